@@ -10,8 +10,7 @@ enum { OPERAND = 1, FIRST_LONG_FLAG = 256, MOST_FLAGS = 16, HELP_COLUMN = 26 };
 
 static const struct flag help_flag = {"help", NULL, "show this", 'h'};
 
-// The command's own flags, then --help, then NULL.
-static const struct flag *flag_at(const struct command *command, int index) {
+const struct flag *flag_at(const struct command *command, int index) {
     int count = 0;
     while (command->flags && command->flags[count].name)
         count++;

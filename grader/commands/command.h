@@ -42,6 +42,14 @@ struct command {
 extern const struct command asm_command, bench_command, count_command, grade_command, hint_command,
     init_command, list_command, pack_command, reset_command, run_command, solution_command,
     watch_command, measure_command, peak_command, roofline_command, selfcheck_command;
+extern const struct command completion_command, doctor_command, manual_command;
+
+// In table.c. NULL ends the list.
+extern const struct command *const all_commands[];
+const struct command *command_named(const char *name, GError **error);
+
+// The command's own flags, then --help, then NULL.
+const struct flag *flag_at(const struct command *command, int index);
 
 // argv[0] is the command's name.
 enum exit_status command_run(const struct command *command, int argc, char **argv, GError **error);

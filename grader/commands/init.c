@@ -16,10 +16,10 @@ static void print_next_steps(const char *folder, const GPtrArray *labs) {
     g_autofree char *quoted = g_shell_quote(first);
     print_styled(stdout, STYLE_PLAIN, "\nEach has its handout in README.md. To begin:\n\n");
     g_autofree char *on_path = g_find_program_in_path("peaklab");
-    g_autofree char *build = kit_path("build");
-    g_autofree char *quoted_build = g_shell_quote(build);
+    g_autofree char *bin = g_path_get_dirname(peaklab_program());
+    g_autofree char *quoted_bin = g_shell_quote(bin);
     if (!on_path)
-        print_styled(stdout, STYLE_PLAIN, "  export PATH=%s:\"$PATH\"\n", quoted_build);
+        print_styled(stdout, STYLE_PLAIN, "  export PATH=%s:\"$PATH\"\n", quoted_bin);
     print_styled(stdout, STYLE_PLAIN, "  cd %s\n  peaklab grade\n", quoted);
 }
 

@@ -4,7 +4,8 @@
 
 #include "common/failure.h"
 
-static char *root;
+static const char cards_file[] = "common/cards.ini"; // it also marks the top of a kit
+static char *root, *program;
 
 char *folder_holding(const char *start, const char *marker) {
     char *folder = g_canonicalize_filename(start, NULL);
@@ -26,24 +27,37 @@ static void add_own_tools_to_path(void) {
     g_setenv("PATH", path, true);
 }
 
+// `make install` puts the program in PREFIX/bin, and the kit in PREFIX/share/peaklab.
+static char *kit_of_program(void) {
+    g_autofree char *installed =
+        program ? g_canonicalize_filename("../../share/peaklab", program) : g_strdup(".");
+    g_autofree char *cards_path = g_build_filename(installed, cards_file, NULL);
+    return g_file_test(cards_path, G_FILE_TEST_EXISTS)
+               ? g_steal_pointer(&installed)
+               : folder_holding(peaklab_program(), cards_file);
+}
+
 bool kit_open(GError **error) {
     if (root)
         return true;
     const char *chosen = g_getenv("PEAKLAB_KIT");
-    g_autofree char *program = realpath("/proc/self/exe", NULL);
-    const char *start = chosen ? chosen : program ? program : ".";
-    root = folder_holding(start, "common/cards.ini");
+    program = realpath("/proc/self/exe", NULL);
+    root = chosen ? folder_holding(chosen, cards_file) : kit_of_program();
     if (!root)
         return fail(error,
-                    "the kit's files are not at or above %s. Run peaklab from its checkout, or set "
-                    "PEAKLAB_KIT to the checkout's path",
-                    start);
+                    "the kit's files are not at or above %s. Run peaklab from its checkout or from "
+                    "where `make install` put it, or set PEAKLAB_KIT to the kit's folder",
+                    chosen ? chosen : peaklab_program());
     add_own_tools_to_path();
     return true;
 }
 
 const char *kit_root(void) {
     return root;
+}
+
+const char *peaklab_program(void) {
+    return program ? program : ".";
 }
 
 char *kit_path(const char *relative) {
@@ -60,7 +74,7 @@ static char *users_cards(void) {
 }
 
 bool kit_card(struct card *out, const char *name, GError **error) {
-    g_autofree char *kits = kit_path("common/cards.ini");
+    g_autofree char *kits = kit_path(cards_file);
     g_autofree char *users = name ? users_cards() : NULL;
     return users ? card_find_in(out, (const char *[]){users, kits, NULL}, name, error)
                  : card_find(out, kits, name ? name : "H100", error);

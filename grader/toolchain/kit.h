@@ -7,9 +7,11 @@
 
 #include "common/card.h"
 
-// Takes $PEAKLAB_KIT, or else the nearest folder above this program that holds the kit.
+// Takes $PEAKLAB_KIT, or else the kit that was installed with this program, or else the nearest
+// folder above the program that holds one.
 bool kit_open(GError **error);
 
+const char *peaklab_program(void); // the path of this program
 const char *kit_root(void);
 char *kit_path(const char *relative);
 

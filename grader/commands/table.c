@@ -1,0 +1,49 @@
+// Every command, in the order of the help. The man page and shell completion are made from this.
+#include "grader/commands/command.h"
+
+#include "common/failure.h"
+#include "common/text.h"
+
+// clang-format off
+const struct command *const all_commands[] = {
+    // Working through the labs.
+    &init_command,
+    &list_command,
+    &grade_command,
+    &watch_command,
+    &hint_command,
+    &solution_command,
+    &reset_command,
+    &run_command,
+    &pack_command,
+    // Any program, and the card.
+    &count_command,
+    &measure_command,
+    &asm_command,
+    &peak_command,
+    &roofline_command,
+    &bench_command,
+    // Teaching.
+    &selfcheck_command,
+    // The kit itself.
+    &doctor_command,
+    &manual_command,
+    &completion_command,
+    NULL,
+};
+// clang-format on
+
+const struct command *command_named(const char *name, GError **error) {
+    const char *names[G_N_ELEMENTS(all_commands)] = {NULL};
+    for (size_t i = 0; all_commands[i]; i++) {
+        if (strcmp(all_commands[i]->name, name) == 0)
+            return all_commands[i];
+        names[i] = all_commands[i]->name;
+    }
+    const char *near = text_nearest(name, names);
+    if (near)
+        fail(error, "there is no command \"%s\". Did you mean `peaklab %s`?", name, near);
+    else
+        fail(error, "there is no command \"%s\". `peaklab --help` lists them", name);
+    return NULL;
+}
