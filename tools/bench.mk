@@ -1,6 +1,8 @@
 # The measurements behind the handouts, and their plots. docs/results.md gives the method.
 # Measuring needs a GPU, and nothing of the grader.
 GPU_ARCH ?= native
+# The folder that holds labs/*/measured.
+RECORDINGS ?= .
 NVCC = tools/nvcc.sh -std=c++17 -O2 -arch=$(GPU_ARCH) -I.
 BENCH_HEADERS := $(wildcard kernels/support/*.cuh) common/random.h
 BENCH_LABS := 04-fma-peak 05-bandwidth 06-transpose 07-reduction 08-roofline 10-sgemm-tiled \
@@ -23,7 +25,7 @@ $(SWEEPS:%=sweep-%): sweep-%: $(BUILD)/bench/sweep-%
 # A sweep names its lab in its first line. A run that fails leaves the old record as it was.
 record: bench-programs ## measure again all that is in labs/*/measured (GPU)
 	@set -e; \
-	keep() { echo "  record $$1"; to=$$1; shift; "$$@" >$(BUILD)/bench/new; \
+	keep() { echo "  record $$1"; to=$(RECORDINGS)/$$1; shift; "$$@" >$(BUILD)/bench/new; \
 		mkdir -p "$${to%/*}"; mv $(BUILD)/bench/new "$$to"; }; \
 	for lab in $(BENCH_LABS); do \
 		keep labs/$$lab/measured/starter.txt $(BUILD)/bench/starters $$lab; \
@@ -56,7 +58,8 @@ $(SWEEPS:%=$(BUILD)/bench/sweep-%): $(BUILD)/bench/sweep-%: $(BUILD)/bench/kerne
 figures: $(PLOTS:slides/figures/%.gnuplot=figure/%) ## redraw the handouts' figures (gnuplot)
 
 figure/%: slides/figures/%.gnuplot
-	$(call show,gnuplot $*)mkdir -p labs/$(*D)/figures && cd labs/$(*D)/measured && \
+	$(call show,gnuplot $*)mkdir -p labs/$(*D)/figures && export KIT="$$PWD" && \
+		cd labs/$(*D)/measured && \
 		gnuplot -e 'figure="../figures/$(*F).svg"' $(CURDIR)/slides/figures/style.gnuplot $(CURDIR)/$<
 
 .PHONY: bench-references bench-starters $(SWEEPS:%=sweep-%) record bench-programs figures

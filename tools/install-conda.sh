@@ -3,13 +3,21 @@
 # .deps/bin. The environment never has to be activated.
 #
 # usage: tools/install-conda.sh MANAGER CUDA_RELEASE PACKAGE...    an empty release means no nvcc
+#        tools/install-conda.sh MANAGER typst                      only that, into .deps/typst
 set -eu
 manager=$1 release=$2
 shift 2
-prefix=$PWD/.deps/conda
 
-# The libraries come as a set, since conda's compiler does not see the system's.
-set -- "$@" pkg-config glib jansson libseccomp libzip cunit
+if [ "$release" = typst ]; then
+    environment=typst release=''
+    set -- 'typst>=0.13'
+else
+    environment=conda
+    # The libraries come as a set, since conda's compiler does not see the system's.
+    set -- "$@" pkg-config glib jansson libseccomp libzip cunit
+fi
+prefix=$PWD/.deps/$environment
+
 # nvcc gets a host compiler beside it, since it refuses one that is newer than itself. Every release
 # of CUDA 12 and 13 takes gcc 12.
 [ -z "$release" ] ||
@@ -38,8 +46,8 @@ if ! "$manager" $action --yes --prefix "$prefix" --override-channels --channel c
     exit 1
 fi
 
-for program in cc gcc g++ patch cuobjdump nvdisasm gnuplot nvcc; do
-    [ ! -e "$prefix/bin/$program" ] || ln -sf ../conda/bin/$program .deps/bin/
+for program in cc gcc g++ patch cuobjdump nvdisasm gnuplot typst nvcc; do
+    [ ! -e "$prefix/bin/$program" ] || ln -sf ../$environment/bin/$program .deps/bin/
 done
 archiver=$(uname -m)-conda-linux-gnu-ar
 [ ! -e "$prefix/bin/$archiver" ] || ln -sf "../conda/bin/$archiver" .deps/bin/ar

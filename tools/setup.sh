@@ -23,6 +23,8 @@ run|patch|has patch|patch|patch
 run|nvcc|has_nvcc||
 extras|cuobjdump|has_disassembler||cuda-cuobjdump cuda-nvdisasm
 extras|gnuplot|has gnuplot|gnuplot-nox|gnuplot
+slides|gnuplot|has gnuplot|gnuplot-nox|gnuplot
+slides|Typst 0.13 or later|has_typst||
 lint|clang|has clang|clang|
 lint|clang-format|has clang-format|clang-format|
 lint|clang-tidy|has clang-tidy|clang-tidy|
@@ -49,6 +51,11 @@ has_disassembler() {
 
 has_libfuzzer() {
     compgen -G "$(clang -print-runtime-dir)/libclang_rt.fuzzer*"
+}
+
+has_typst() {
+    [[ $(typst --version) =~ ^typst\ ([0-9]+)\.([0-9]+) ]] &&
+        ((BASH_REMATCH[1] > 0 || BASH_REMATCH[2] >= 13))
 }
 
 nvcc_release() {
@@ -131,10 +138,19 @@ install_with_apt() {
         fail "apt-get failed. INSTALL=conda installs without it."
 }
 
+# Debian has no Typst. It gets an environment of its own, so that it brings no libraries to the build.
+install_typst() {
+    [[ -n $1 ]] || fail "Typst comes from conda-forge, and micromamba, mamba or conda is not on PATH." \
+        "Put one of them there, or install Typst yourself: https://typst.app/open-source"
+    tools/install-conda.sh "$1" typst
+}
+
 # Takes the first route that can supply everything: apt and NVIDIA's wheels, or else conda-forge.
 install_missing() {
     local release='' wheels='' manager
     manager=$(command -v "${MAMBA_EXE:-micromamba}" mamba "${CONDA_EXE:-conda}" | sed -n 1p) || true
+    [[ $missing != *Typst* ]] || install_typst "$manager"
+    [[ $missing != Typst* ]] || return 0
     [[ $missing != *cuobjdump* ]] || wheels=disassembler
     if [[ $missing == *nvcc* ]]; then
         wheels=$WHEEL_RELEASE release=${CUDA_RELEASE:-$(release_for_driver)}

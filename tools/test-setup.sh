@@ -32,7 +32,7 @@ mock_installers() {
 # usage: machine NAME    root on Debian 12, with a compiler and no libraries, nvcc, driver or conda
 machine() {
     local program
-    name=$1 machine=$top/$((passed + failed))
+    name=$1 machine=$top/$((passed + failed)) groups=(build run)
     mkdir -p "$machine/bin" && cp -r tools "$machine/" && touch "$machine/calls"
     # The machine that runs this test may have a toolkit in the usual place.
     sed -i 's|/usr/local/cuda|/absent|' "$machine"/tools/*.sh
@@ -64,7 +64,7 @@ without_root() {
 # usage: expect STATUS OUTPUT CALLS [VARIABLE=VALUE...]    OUTPUT and CALLS are glob patterns
 expect() {
     local output calls status=0
-    output=$(cd "$machine" && env -i PATH="$machine/bin" "${@:4}" tools/setup.sh build run 2>&1) ||
+    output=$(cd "$machine" && env -i PATH="$machine/bin" "${@:4}" tools/setup.sh "${groups[@]}" 2>&1) ||
         status=$?
     calls=$(<"$machine/calls")
     # shellcheck disable=SC2053
@@ -114,6 +114,14 @@ expect 1 '*gcc is too new*not a working nvcc*' ''
 
 machine "a new nvcc that cannot compile points to conda" && will_install 13.0 'gcc is too new'
 expect 1 '*gcc is too new*Still missing*INSTALL=conda*' '*'
+
+machine "Typst alone comes from conda, with no libraries" && groups=(slides) && mock gnuplot true
+mock micromamba 'echo conda "$@" >>calls; mkdir -p .deps/typst/bin; cp bin/new .deps/typst/bin/typst'
+mock new 'echo typst 0.15.1'
+expect 0 'Missing: Typst*' 'conda create*/.deps/typst *conda-forge typst>=0.13'
+
+machine "an old Typst and no conda names both ways" && groups=(slides) && mock typst 'echo typst 0.12.0'
+expect 1 'Missing: gnuplot, Typst 0.13*micromamba*install Typst yourself*' ''
 
 machine "a bad setting is named"
 expect 1 "INSTALL is 'maybe'*" '' INSTALL=maybe

@@ -1,4 +1,5 @@
-# What every figure shares. `make figures` loads it first, with `figure` set to the output's path.
+# What every figure shares. `make figures` loads it first, with `figure` set to the output's path
+# and $KIT to the top of the checkout.
 # A script starts with `eval chart(width, height)` or `eval drawing(width, height)`, in pixels.
 set encoding utf8
 set datafile separator ","
@@ -18,11 +19,16 @@ set style line 9 linecolor rgb grey linewidth 1.5 dashtype 2 # a model or a limi
 canvas(width, height) = sprintf("set terminal svg size %d,%d font 'sans-serif,13' noenhanced \
 background '%s'; set output figure;", width, height, white)
 
-chart(width, height) = canvas(width, height) . "set border 3 linecolor rgb grey; \
+chart_height(height) = height # the slides have their own
+chart(width, height) = canvas(width, chart_height(height)) . "set border 3 linecolor rgb grey; \
 set tics nomirror out textcolor rgb 'black'; set grid ytics linetype -1 linecolor rgb faint;"
 
 # The card, from the first line of a file of measurements.
 card(file) = system("sed -n '1s/^# \\([^,]*\\),.*/\\1/p' " . file)
+
+# That card's bandwidth on its data sheet, or NaN, which draws nothing, if common/cards.ini lacks it.
+listed_gbs(file) = real(system("awk -v card='" . card(file) . "' " . \
+    '-f "$KIT/slides/figures/listed.awk" "$KIT/common/cards.ini"'))
 
 # A drawing's coordinates are pixels from the top left corner. It ends with `plot NaN`.
 drawing(width, height) = canvas(width, height) . sprintf("unset border; unset tics; unset key; \

@@ -5,14 +5,20 @@ set title "Transposing 16384 × 16384 floats on an " . card(tiles)
 set xlabel "GB/s"
 set grid xtics noytics
 set ytics scale 0 ("no tile" 1, "32 × 32 tile" 2, "and a spare column" 3, \
-                   "and 4 elements for each thread" 4)
+                   "and 4 floats a thread" 4)
 set style fill solid noborder
 unset key
 
-set xrange [0:3500]
+set xrange [0:*]
+set offsets 0, graph 0.1, 0, 0
 set yrange [4.6:0.4]
-set arrow from 3352, graph 0 to 3352, graph 1 nohead linestyle 9
-set label "H100 data sheet" at 3320, 1 right textcolor rgb grey
+sheet_gbs = listed_gbs(tiles)
+if (sheet_gbs > 0) {
+    set xrange [0:1.05 * sheet_gbs]
+    unset offsets
+    set arrow from sheet_gbs, graph 0 to sheet_gbs, graph 1 nohead linestyle 9
+    set label "data sheet" at sheet_gbs, 1 right offset -0.5, 0 textcolor rgb grey
+}
 
 # Which bar a line of data is, or NaN for none.
 direct_bar(unused) = strcol("warp_writes") eq "column" ? 1 : NaN

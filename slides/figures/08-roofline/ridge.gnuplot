@@ -1,21 +1,22 @@
-# The polynomial's rate as k crosses the ridge, under an H200's two roofs.
+# The polynomial's rate as k crosses the ridge, under the card's two roofs.
 eval chart(760, 420)
 data = "polynomial-ridge.csv"
-peak_gflops = 66908; bandwidth_gbs = 4814
+peak_gflops = real(system("awk '/peak at/ { print $(NF - 1) }' reference.txt"))
+bandwidth_gbs = listed_gbs(data)
 set title "A polynomial of degree k at 2²⁶ points, on an " . card(data)
 set xlabel "FLOPs a byte (k ÷ 4)"
 set ylabel "GFLOPS"
 set logscale x 2
 set logscale y
 set xrange [0.2:320]
-set yrange [500:100000]
+set yrange [peak_gflops / 250:peak_gflops * 1.5]
 set key bottom right
 set samples 1000
 
 array kernels[3] = ["starter", "reference", "shared"]
 array titles[3] = ["the starter", "the reference", "coefficients in shared memory"]
-plot (x * bandwidth_gbs < peak_gflops ? x * bandwidth_gbs : peak_gflops) linestyle 9 \
-        title "the roofline", \
+plot (x * bandwidth_gbs > peak_gflops ? peak_gflops : x * bandwidth_gbs) linestyle 9 \
+        title (bandwidth_gbs > 0 ? "the roofline" : ""), \
     for [i = 1:3] data using "flops_per_byte": \
         (strcol("kernel") eq kernels[i] ? column("gflops") : NaN) with linespoints linetype i \
         title titles[i]

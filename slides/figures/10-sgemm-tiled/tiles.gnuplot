@@ -6,7 +6,7 @@ set xlabel "side of the square of c that a block owns"
 set ylabel "GFLOPS"
 set logscale x 2
 set xrange [3.5:36]
-set yrange [0:10000]
+set yrange [0:*]
 set key bottom right
 
 rate(operands) = strcol("operands") eq operands && column("results_per_thread") == 1 ? \

@@ -1,0 +1,64 @@
+// Reads measurements, so that no deck has to type one. tools/slides.mk says where they are.
+
+#let typed(field) = {
+  if field.contains(regex("^-?[0-9.]+(e[-+]?[0-9]+)?$")) { float(field) } else { field }
+}
+
+#let lines-of(path) = read(sys.inputs.recordings + "/" + path).trim().split("\n")
+
+#let columns-of(line) = line.trim().split(regex(" {2,}"))
+
+// A file in a lab's measured/ folder: a line that names the card, and then CSV or a table.
+#let recording(lab, file) = {
+  let path = "labs/" + lab + "/measured/" + file
+  let (origin, ..lines) = lines-of(path)
+  let (names, ..rows) = if file.ends-with(".csv") {
+    csv(bytes(lines.join("\n")))
+  } else {
+    lines.map(columns-of)
+  }
+  (
+    path: path,
+    card: origin.trim("# ").split(",").first(),
+    rows: rows.map(row => names.zip(row.map(typed)).to-dict()),
+  )
+}
+
+// The output of `peaklab peak`: a row for each probe that has a theory, a rate, a clock and a share.
+#let peak-recording() = {
+  let path = "labs/03-theoretical-peak/measured/peak.txt"
+  let (card, ..lines) = lines-of(path)
+  let names = ("probe", "theory", "rate", "clock_mhz", "percent")
+  let rows = lines.map(columns-of).filter(row => row.len() == 5 and row.last().ends-with("%"))
+  let number(field) = typed(field.split(" ").first().trim("%"))
+  (
+    path: path,
+    card: card,
+    rows: rows.map(row => (
+      names.zip(row.map(number)).to-dict() + (unit: row.at(2).split(" ").last())
+    )),
+  )
+}
+
+// The first row with these values, as in `pick(stride, chunk: 32).gb_per_s`.
+#let pick(recording, ..wanted) = {
+  let wanted = wanted.named()
+  let row = recording.rows.find(row => wanted.pairs().all(((name, value)) => row.at(name) == value))
+  assert(row != none, message: recording.path + " has no row with " + repr(wanted))
+  row
+}
+
+// 12345.678 as 12,346, or with one digit as 12,345.7.
+#let num(value, digits: 0) = {
+  let scale = calc.pow(10, digits)
+  let scaled = int(calc.round(calc.abs(value) * scale))
+  let thousands = str(calc.quo(scaled, scale)).rev().clusters().chunks(3)
+  if value < 0 and scaled > 0 { "−" }
+  thousands.map(array.join).join(",").rev()
+  if digits > 0 { "." + str(scale + calc.rem(scaled, scale)).slice(1) }
+}
+
+#let percent(part, whole, digits: 0) = num(100 * part / whole, digits: digits) + "%"
+
+// A ratio, with a decimal while it is small.
+#let times(larger, smaller) = num(larger / smaller, digits: if larger < 10 * smaller { 1 } else { 0 })
