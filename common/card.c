@@ -66,6 +66,10 @@ double card_peak_tensor_flops(const struct card *card, double clock_mhz) {
     return (double)card->tensor_flops_per_clock * card->sm_count * clock_mhz * 1e6;
 }
 
+double card_tensor_speedup(const struct card *card, size_t input_bytes, bool is_integer) {
+    return (card->is_geforce && !is_integer ? 1.0 : 2.0) / (double)input_bytes;
+}
+
 static void reject_capability(const struct card *card, struct ini *ini) {
     g_autoptr(GString) known = g_string_new("");
     for (size_t i = 0; i < G_N_ELEMENTS(architectures); i++)

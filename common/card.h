@@ -59,5 +59,7 @@ void card_set_rates(struct card *card);
 // FLOPs a second with every FMA unit busy at that clock.
 double card_peak_flops(const struct card *card, enum precision precision, double clock_mhz);
 double card_peak_tensor_flops(const struct card *card, double clock_mhz);
+// The tensor cores' rate on inputs of 1, 2 or 4 bytes, with sums of 32 bits, over that peak.
+double card_tensor_speedup(const struct card *card, size_t input_bytes, bool is_integer);
 
 #endif

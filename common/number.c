@@ -12,12 +12,15 @@ enum precision precision_counted_as(enum precision precision) {
 }
 
 const char *precision_name(enum precision precision) {
-    static const char *const names[] = {"fp16", "fp32", "fp64", [PRECISION_BF16] = "bf16"};
+    static const char *const names[] = {"fp16", "fp32", "fp64", "bf16", "int8", "int32"};
     return names[precision];
 }
 
 size_t precision_bytes(enum precision precision) {
-    return (size_t)2 << precision_counted_as(precision);
+    static const size_t sizes[] = {
+        [PRECISION_FP16] = 2, [PRECISION_FP32] = 4, [PRECISION_FP64] = 8,
+        [PRECISION_BF16] = 2, [PRECISION_INT8] = 1, [PRECISION_INT32] = 4};
+    return sizes[precision];
 }
 
 uint16_t half_from_double(double value) {
@@ -72,6 +75,10 @@ double number_load(const void *array, size_t index, enum precision precision) {
         return bfloat_to_double(((const uint16_t *)array)[index]);
     if (precision == PRECISION_FP32)
         return ((const float *)array)[index];
+    if (precision == PRECISION_INT8)
+        return ((const int8_t *)array)[index];
+    if (precision == PRECISION_INT32)
+        return ((const int32_t *)array)[index];
     return ((const double *)array)[index];
 }
 
@@ -82,6 +89,10 @@ void number_store(void *array, size_t index, enum precision precision, double va
         ((uint16_t *)array)[index] = bfloat_from_double(value);
     else if (precision == PRECISION_FP32)
         ((float *)array)[index] = (float)value;
+    else if (precision == PRECISION_INT8)
+        ((int8_t *)array)[index] = (int8_t)value;
+    else if (precision == PRECISION_INT32)
+        ((int32_t *)array)[index] = (int32_t)value;
     else
         ((double *)array)[index] = value;
 }

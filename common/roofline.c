@@ -15,7 +15,9 @@ struct roofline roofline_of(const struct card *card, const struct work *work, do
     for (int precision = 0; precision < PRECISION_COUNT; precision++)
         consider_unit(&out, precision_name(precision), work->flops[precision],
                       card_peak_flops(card, precision, clock_mhz));
-    consider_unit(&out, "tensor", work->tensor_flops, card_peak_tensor_flops(card, clock_mhz));
+    const double speedup = work->tensor_speedup > 0 ? work->tensor_speedup : 1;
+    consider_unit(&out, "tensor", work->tensor_flops,
+                  speedup * card_peak_tensor_flops(card, clock_mhz));
     if (card->bandwidth_gbs > 0)
         out.memory_s = work->bytes / (card->bandwidth_gbs * 1e9);
     return out;

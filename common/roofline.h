@@ -6,8 +6,9 @@
 
 struct work {
     double flops[PRECISION_COUNT];
-    double tensor_flops; // priced at the fp16 rate
-    double bytes;        // to and from DRAM
+    double tensor_flops;
+    double bytes;          // to and from DRAM
+    double tensor_speedup; // from card_tensor_speedup; 0 prices tensor_flops at the fp16 peak
 };
 
 // The least time that each roof allows. A unit whose rate is unknown adds nothing.

@@ -35,7 +35,8 @@ static enum exit_status run_under_tool(const char *const *tool, const char *prog
     return process_succeeded(&process) ? EXIT_PASSED : EXIT_FELL_SHORT;
 }
 
-static enum exit_status build_and_run(const char *file, const char *source,
+// Hopper's tensor maps come from the driver's own library.
+static enum exit_status build_and_run(const struct task *task, const char *file, const char *source,
                                       const struct arguments *arguments,
                                       const struct toolchain *toolchain, GError **error) {
     struct gpu_facts gpu;
@@ -45,11 +46,19 @@ static enum exit_status build_and_run(const char *file, const char *source,
              why_not->message);
         return EXIT_FAILED;
     }
+    if (!task_runs_on(task, &gpu.card)) {
+        fail(error, "the %s cannot run %s. --main writes a program for `peaklab count`",
+             gpu.card.name, task->name);
+        return EXIT_FAILED;
+    }
     g_autofree char *folder = scratch_new_folder(error);
     g_autofree char *main_path = folder ? g_build_filename(folder, "main.cu", NULL) : NULL;
     const struct build build = {(const char *[]){main_path, file, NULL},
                                 .macros = (const char *[]){"main=unused", NULL},
-                                .capability = gpu.card.capability, .ordinary = true,
+                                .capability = gpu.card.capability,
+                                .libraries =
+                                    (const char *[]){task->is_exclusive ? "cuda" : NULL, NULL},
+                                .ordinary = true,
                                 .for_debugger = argument_text(arguments, "debug")};
     g_autofree struct findings *findings = g_new0(struct findings, 1);
     g_autofree char *built = folder ? scratch_new_folder(error) : NULL;
@@ -82,7 +91,7 @@ static enum exit_status run_task(const struct task *task, const struct arguments
         return save_main(argument_text(arguments, "main"), source, error) ? EXIT_PASSED
                                                                           : EXIT_FAILED;
     g_autofree char *file = choose_file(task, argument_text(arguments, "file"), error);
-    return file ? build_and_run(file, source, arguments, toolchain, error) : EXIT_FAILED;
+    return file ? build_and_run(task, file, source, arguments, toolchain, error) : EXIT_FAILED;
 }
 
 static enum exit_status run(const struct arguments *arguments, GError **error) {

@@ -62,17 +62,20 @@ static double conflict_cycles(G_GNUC_UNUSED const struct study *study,
     return conflicts >= counts_shared_requests(counts) / 5 ? conflicts * CYCLES_PER_PASS : 0;
 }
 
-static char *describe_conflicts(G_GNUC_UNUSED const struct study *study,
-                                const struct counts *counts) {
+static char *describe_conflicts(const struct study *study, const struct counts *counts) {
     const bool is_store = counts->shared_store.extra_passes > counts->shared_load.extra_passes;
     const struct serial_traffic *traffic = is_store ? &counts->shared_store : &counts->shared_load;
     const double extra = per_request(traffic->extra_passes, traffic->requests);
     return g_strdup_printf(
-        "Each warp's %s shared memory takes %.3g extra pass%s. Float number i is in bank i %% 32, "
-        "and a bank serves one float a pass, so threads a multiple of 32 floats apart take turns. "
-        "Make the step between neighbouring threads odd: 1, or a row padded by one. Where four "
-        "floats move at once, count in fours, so that they stay aligned.",
-        is_store ? "store to" : "load from", extra, extra == 1 ? "" : "es");
+        "Each warp's %s shared memory takes %.3g extra pass%s. %s",
+        is_store ? "store to" : "load from", extra, extra == 1 ? "" : "es",
+        study->launch->total.tensor_flops
+            ? "The banks repeat every 128 bytes, so the same 16 bytes of rows that long all meet "
+              "in four banks. Swizzle the rows, or pad each by 16 bytes."
+            : "Float number i is in bank i % 32, and a bank serves one float a pass, so threads a "
+              "multiple of 32 floats apart take turns. Make the step between neighbouring threads "
+              "odd: 1, or a row padded by one. Where four floats move at once, count in fours, so "
+              "that they stay aligned.");
 }
 
 static double constant_cycles(G_GNUC_UNUSED const struct study *study,

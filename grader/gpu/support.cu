@@ -19,6 +19,10 @@ static __device__ double load(uint64_t array, uint64_t i, precision format) {
         return __half2float(((const __half *)array)[i]);
     if (format == PRECISION_BF16)
         return __bfloat162float(((const __nv_bfloat16 *)array)[i]);
+    if (format == PRECISION_INT8)
+        return ((const int8_t *)array)[i];
+    if (format == PRECISION_INT32)
+        return ((const int32_t *)array)[i];
     return format == PRECISION_FP32 ? ((const float *)array)[i] : ((const double *)array)[i];
 }
 
@@ -37,6 +41,10 @@ extern "C" __global__ void generate(array_job job) {
             ((__nv_bfloat16 *)job.array)[i] = __double2bfloat16(value);
         else if (job.precision == PRECISION_FP32)
             ((float *)job.array)[i] = (float)value;
+        else if (job.precision == PRECISION_INT8)
+            ((int8_t *)job.array)[i] = (int8_t)value;
+        else if (job.precision == PRECISION_INT32)
+            ((int32_t *)job.array)[i] = (int32_t)value;
         else
             ((double *)job.array)[i] = value;
     }

@@ -22,13 +22,13 @@ bool is_poison(const void *array, size_t index, enum precision precision) {
 static void compare(struct evidence *evidence) {
     const enum precision precision = evidence->argument->precision;
     for (size_t i = 0; i < argument_count(evidence->argument); i++) {
-        if (is_poison(evidence->output, i, precision)) {
-            comparison_add_unwritten(&evidence->comparison, i);
-            continue;
-        }
+        const double got = number_load(evidence->output, i, precision);
         const struct spec_answer answer = problem_answer(evidence->problem, i);
-        comparison_add(&evidence->comparison, i, number_load(evidence->output, i, precision),
-                       answer.value, answer.tolerance);
+        // As an integer, poison is -1, which can be the answer.
+        if (is_poison(evidence->output, i, precision) && got != answer.value)
+            comparison_add_unwritten(&evidence->comparison, i);
+        else
+            comparison_add(&evidence->comparison, i, got, answer.value, answer.tolerance);
     }
 }
 
@@ -110,7 +110,20 @@ static bool holds_answer(const struct evidence *evidence, const struct problem *
     return true;
 }
 
+static bool shows_slip(const struct evidence *evidence, const struct spec_output_slip *slip) {
+    const struct spec_argument *argument = evidence->argument;
+    for (size_t i = 0; i < argument_count(argument); i++)
+        if (number_load(evidence->output, i, argument->precision) !=
+            slip->value(&evidence->problem->call, i))
+            return false;
+    return true;
+}
+
 static char *advice_on_values(const struct evidence *evidence) {
+    for (const struct spec_output_slip *slip = evidence->problem->spec->slips; slip && slip->value;
+         slip++)
+        if (shows_slip(evidence, slip))
+            return g_strdup(slip->advice);
     const struct comparison *comparison = &evidence->comparison;
     const struct problem *earlier = evidence->clues->earlier;
     if (earlier && holds_answer(evidence, earlier, comparison->cols, 1))

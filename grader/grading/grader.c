@@ -50,7 +50,7 @@ static void prepare(struct grading *grading, const struct grader *grader,
                     const struct submission *submission) {
     const struct task *task = submission->task;
     const bool has_gpu = grader->conditions.on_gpu && task->kind == TASK_KERNEL;
-    const bool gpu_can = has_gpu && grader->gpu.card.capability >= task->capability;
+    const bool gpu_can = has_gpu && task_runs_on(task, &grader->gpu.card);
     grading->grader = grader;
     grading->task = task;
     grading->card = gpu_can ? &grader->gpu.card : &grader->default_card;

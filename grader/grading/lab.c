@@ -84,13 +84,21 @@ static void read_rubric(struct rubric *rubric, struct ini *ini) {
         ini_reject(ini, "`counts` names no measure");
 }
 
+static void read_architecture(struct task *task, struct ini *ini) {
+    g_autofree char *text = ini_has(ini, "architecture") ? ini_text(ini, "architecture") : NULL;
+    task->is_exclusive = g_strcmp0(text, "90a") == 0;
+    task->capability =
+        task->is_exclusive
+            ? 90
+            : (int)ini_number_or(ini, "architecture", OLDEST_CAPABILITY, 999, OLDEST_CAPABILITY);
+}
+
 static void read_task(struct lab *lab, struct ini *ini) {
     lab->tasks = g_renew(struct task, lab->tasks, ++lab->task_count);
     struct task *task = &lab->tasks[lab->task_count - 1];
     *task = (struct task){lab, g_strdup(ini->section + strlen(task_prefix)),
                           .file = ini_text(ini, "file")};
-    task->capability =
-        (int)ini_number_or(ini, "architecture", OLDEST_CAPABILITY, 999, OLDEST_CAPABILITY);
+    read_architecture(task, ini);
     if (g_str_has_suffix(task->file, ".c")) {
         ini_allow_only(ini, (const char *[]){"file", "correct", NULL});
         task->kind = TASK_FORMULAS;
@@ -158,6 +166,14 @@ GPtrArray *labs_open(const char *const *names, GError **error) {
             g_ptr_array_add(labs, lab);
     }
     return g_steal_pointer(&labs);
+}
+
+bool task_runs_on(const struct task *task, const struct card *card) {
+    const struct spec_task *spec = task->spec;
+    if (card->lacks_tensor_cores && spec && spec->describe(&spec->counted).on_tensor_cores)
+        return false;
+    return task->is_exclusive ? card->capability == task->capability
+                              : card->capability >= task->capability;
 }
 
 void lab_free(struct lab *lab) {

@@ -34,7 +34,8 @@ struct task {
     char *name;
     char *file;
     enum task_kind kind;
-    int capability; // the lowest that can run it
+    int capability;    // the lowest that can run it
+    bool is_exclusive; // and no later one can, as with sm_90a
     struct rubric rubric;
     // From lab_load_spec.
     const struct spec_task *spec; // of a kernel task
@@ -63,5 +64,8 @@ void lab_free(struct lab *lab);
 
 // Compiles the lab's spec.c, and gives each task its part.
 bool lab_load_spec(struct lab *lab, const struct toolchain *toolchain, GError **error);
+
+// For a task whose spec is loaded.
+bool task_runs_on(const struct task *task, const struct card *card);
 
 #endif

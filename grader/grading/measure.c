@@ -3,6 +3,7 @@
 #include "common/text.h"
 #include "grader/findings/model.h"
 #include "grader/findings/slowness.h"
+#include "grader/findings/tensor.h"
 
 // A cost that has missed its target, and the launch that has most of it.
 struct miss {
@@ -56,7 +57,20 @@ static void explain_idling(const struct miss *miss) {
     explain_low_parallelism(miss->findings, miss->launch, miss->card);
 }
 
+// Takes the message.
+static void explain_tensor_cost(const struct miss *miss, enum finding_code code,
+                                double (*amount)(const struct counts *), char *message) {
+    findings_add_costly(miss->findings, code, busiest_line(miss->launch, amount)->place,
+                        excess_seconds(miss, CYCLES_PER_INSTRUCTION), "%s", message);
+    g_free(message);
+}
+
 static void explain_instructions(const struct miss *miss) {
+    if (miss->total.tensor_flops > 0) {
+        explain_tensor_cost(miss, FINDING_INSTRUCTION_OVERHEAD, counts_instructions,
+                            describe_tensor_instructions(&miss->total, miss->reference_cost));
+        return;
+    }
     const double share = counts_arithmetic(&miss->total) / miss->cost;
     findings_add_costly(
         miss->findings, FINDING_INSTRUCTION_OVERHEAD,
@@ -97,6 +111,12 @@ static double counts_accesses(const struct counts *counts) {
 static void explain_accesses(const struct miss *miss) {
     if (findings_have(miss->findings, FINDING_LOCAL_MEMORY))
         return;
+    if (miss->total.tensor_flops > 0) {
+        explain_tensor_cost(
+            miss, FINDING_FEW_RESULTS, counts_accesses,
+            describe_tensor_accesses(&miss->total, miss->cost, miss->reference_cost));
+        return;
+    }
     const double arithmetic = counts_arithmetic(&miss->total);
     findings_add_costly(
         miss->findings, FINDING_FEW_RESULTS, busiest_line(miss->launch, counts_accesses)->place,
@@ -166,7 +186,7 @@ void explain_cost(struct findings *findings, enum measure measure, double refere
     struct miss miss = survey(measure, launches, card);
     miss.findings = findings;
     miss.reference_cost = reference_cost;
-    if (miss.launch)
+    if (miss.launch && !findings_have(findings, FINDING_NO_TENSOR_CORES))
         measures[measure].explain(&miss);
 }
 

@@ -33,6 +33,13 @@ uint64_t problem_bytes(const struct problem *problem) {
     return size_bytes;
 }
 
+enum precision problem_input_precision(const struct problem *problem) {
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
+        if (problem->call.arguments[i].kind == ARGUMENT_INPUT)
+            return problem->call.arguments[i].precision;
+    return problem->call.arguments[problem->output].precision;
+}
+
 struct spec_answer problem_answer(const struct problem *problem, size_t index) {
     return problem->spec->oracle(&problem->call, problem->shape, index);
 }

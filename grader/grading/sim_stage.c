@@ -7,6 +7,7 @@
 #include "common/text.h"
 #include "grader/findings/recording.h"
 #include "grader/findings/slowness.h"
+#include "grader/findings/tensor.h"
 #include "grader/grading/score.h"
 #include "grader/toolchain/cache.h"
 
@@ -188,6 +189,9 @@ static void take_counts(struct simulation *simulation, struct checker *checker) 
     const double budget = MAX(least_counted_budget, counted_budget_in_references * reference);
     const struct problem problem = problem_new(checker->spec, &checker->spec->counted, 0);
     if (run_counted_case(simulation, checker, budget)) {
+        if (problem.call.on_tensor_cores)
+            check_tensor_work(&result->findings, simulation->recording.launches, problem.call.flops,
+                              simulation->grading->card);
         judge_counts(result, simulation->recording.launches, simulation->grading->card,
                      problem.call.arguments[problem.output].precision);
     } else if (simulation->findings.count == 1 && !simulation->trial.host.missed_deadline &&

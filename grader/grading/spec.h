@@ -42,11 +42,20 @@ struct spec_call {
     struct spec_argument arguments[SPEC_MAX_ARGUMENTS];
     double flops; // in the output's precision
     double bytes; // each input read once and the output written once
+    // The FLOPs all have to be done by the tensor cores, in the format of the first input.
+    bool on_tensor_cores;
 };
 
 struct spec_answer {
     double value;
     double tolerance; // absolute; 0 asks for exactly this value
+};
+
+// A mistake whose output can be predicted, so that a finding can name it.
+struct spec_output_slip {
+    const char *advice;
+    // Element `index` of the output that it leads to, in a case of whole numbers.
+    double (*value)(const struct spec_call *call, size_t index);
 };
 
 struct spec_task {
@@ -63,6 +72,7 @@ struct spec_task {
     // Element `index` of the output. It reads inputs with spec_read.
     struct spec_answer (*oracle)(const struct spec_call *call, const struct spec_case *shape,
                                  size_t index);
+    const struct spec_output_slip *slips; // optional; ends with {0}
 };
 
 // Ends with {0}.

@@ -1,5 +1,7 @@
 #include "grader/peak/roof.h"
 
+#include "grader/peak/values.h"
+
 const struct roof roofs[] = {
     {"fma-fp64", PART_FMA, FORMAT_FP64, 13},       {"fma-fp32", PART_FMA, FORMAT_FP32, 10},
     {"fma-fp16", PART_FMA, FORMAT_FP16, 53},       {"fma-bf16", PART_FMA, FORMAT_BF16, 80},
@@ -55,20 +57,14 @@ static struct theory fma_theory(const struct card *card, enum format format) {
 }
 
 static struct theory tensor_theory(const struct card *card, enum format format) {
-    static const double times_fp16[] = {[FORMAT_TF32] = 0.5,
-                                        [FORMAT_FP16] = 1,
-                                        [FORMAT_BF16] = 1,
-                                        [FORMAT_INT8] = 2,
-                                        [FORMAT_FP8] = 2};
     const double clock_mhz = card->tensor_clock_mhz ? card->tensor_clock_mhz : card->clock_mhz;
     if (format == FORMAT_FP64)
         return card->tensor_flops_per_clock && !card->fp64_tensor_flops_per_clock
                    ? lacking("not on this card")
                    : clocked(card, card->fp64_tensor_flops_per_clock, card->clock_mhz);
-    const bool is_halved = card->is_geforce && format != FORMAT_INT8;
-    struct theory theory = clocked(
-        card, card->tensor_flops_per_clock * times_fp16[format] / (is_halved ? 2 : 1), clock_mhz);
-    theory.is_halved = is_halved && theory.rate > 0;
+    const double speedup = card_tensor_speedup(card, format_bytes(format), format == FORMAT_INT8);
+    struct theory theory = clocked(card, card->tensor_flops_per_clock * speedup, clock_mhz);
+    theory.is_halved = card->is_geforce && format != FORMAT_INT8 && theory.rate > 0;
     return theory;
 }
 

@@ -150,8 +150,6 @@ static void add_link_options(GStrvBuilder *arguments, const struct build *build)
     if (build->measured || build->entry)
         g_strv_builder_add_many(arguments, "-Xlinker", build->entry ? "--wrap=main" : TAP_WRAPPED,
                                 NULL);
-    for (const char *const *name = build->libraries; name && *name; name++)
-        g_strv_builder_add_many(arguments, "-l", *name, NULL);
 }
 
 static void add_options(GStrvBuilder *arguments, const struct build *build) {
@@ -165,6 +163,8 @@ static void add_options(GStrvBuilder *arguments, const struct build *build) {
         g_strv_builder_add_many(arguments, "-o", "program", NULL);
     else
         add_link_options(arguments, build);
+    for (const char *const *name = build->libraries; name && *name; name++)
+        g_strv_builder_add_many(arguments, "-l", *name, NULL);
 }
 
 static char *run_compiler(struct process *ended, const struct compilation *job, GError **error) {

@@ -20,7 +20,7 @@ struct build {
     const char *const *include_folders;
     const char *const *macros; // NAME or NAME=VALUE
     int capability;
-    const char *const *libraries; // names to link, for a measured program
+    const char *const *libraries; // names to link, for a measured or ordinary program
     bool measured;     // linked with the real runtime, behind the tap, instead of the stand-in
     bool ordinary;     // linked with the real runtime and nothing of the kit
     bool for_debugger; // device code unoptimised, with all that cuda-gdb needs

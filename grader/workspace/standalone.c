@@ -5,6 +5,7 @@
 
 static const char preamble[] =
     "#include <cuda_fp16.h>\n"
+    "#include <stdint.h>\n"
     "#include <stdio.h>\n"
     "#include <stdlib.h>\n"
     "#include <vector>\n"
@@ -33,8 +34,11 @@ static const char preamble[] =
     "    return buffer;\n"
     "}\n";
 
-static const char *const type_names[] = {
-    [PRECISION_FP16] = "__half", [PRECISION_FP32] = "float", [PRECISION_FP64] = "double"};
+static const char *const type_names[] = {[PRECISION_FP16] = "__half",
+                                         [PRECISION_FP32] = "float",
+                                         [PRECISION_FP64] = "double",
+                                         [PRECISION_INT8] = "int8_t",
+                                         [PRECISION_INT32] = "int"};
 
 bool standalone_shape(struct spec_case *out, const struct task *task, const char *sizes,
                       GError **error) {
