@@ -1,5 +1,5 @@
 // Checked CUDA calls, facts about the card, and arrays in its memory, for the measuring programs.
-// Any failure ends the program with status 2.
+// Any failure ends the program with status 2, and a card that cannot run it with status 3.
 #ifndef KERNELS_SUPPORT_GPU_CUH
 #define KERNELS_SUPPORT_GPU_CUH
 
@@ -25,6 +25,18 @@ inline cudaDeviceProp card() {
     cudaDeviceProp properties;
     CHECK(cudaGetDeviceProperties(&properties, 0));
     return properties;
+}
+
+inline int capability() {
+    const cudaDeviceProp properties = card();
+    return properties.major * 10 + properties.minor;
+}
+
+inline void require_capability(int least, int most = 999) {
+    if (least <= capability() && capability() <= most)
+        return;
+    fprintf(stderr, "the %s cannot run this: it needs sm_%d\n", card().name, least);
+    exit(3);
 }
 
 // The first line of a table or CSV file: where its numbers come from.

@@ -27,7 +27,7 @@ static struct problem solve(float out[COUNT], uint64_t key) {
     return problem;
 }
 
-static const struct findings *diagnose(const struct problem *problem, const float *out,
+static const struct findings *diagnose(const struct problem *problem, const void *out,
                                        struct clues clues) {
     static struct findings findings;
     findings = (struct findings){0};
@@ -86,4 +86,41 @@ TEST(other_values_are_explained_only_as_far_as_the_clues_go) {
                    "the call before");
     CHECK_CONTAINS(diagnose(&problem, out, (struct clues){.right_squares = 1})->items[0].message,
                    "A square matrix");
+}
+
+static double negated(const struct spec_call *call, size_t index) {
+    return -spec_read(call, 1, index);
+}
+
+TEST(a_slip_is_named_only_when_it_explains_every_element) {
+    struct spec_task task = copy;
+    task.slips = (const struct spec_output_slip[]){{"The signs are wrong.", negated}, {0}};
+    const struct problem problem = problem_new(&task, NULL, 1);
+    float out[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        out[i] = (float)negated(&problem.call, i);
+    CHECK_CONTAINS(diagnose(&problem, out, (struct clues){0})->items[0].message, "The signs are");
+    out[COUNT - 1] = 7;
+    CHECK_CONTAINS(diagnose(&problem, out, (struct clues){0})->items[0].message, "unexplained");
+}
+
+static struct spec_call describe_integers(G_GNUC_UNUSED const struct spec_case *shape) {
+    return (struct spec_call){
+        .arguments = {spec_output("out", PRECISION_INT32, ROWS, COLS),
+                      spec_input("in", PRECISION_INT8, ROWS, COLS, spec_integers(1))}};
+}
+
+TEST(an_integer_of_minus_one_is_unwritten_only_where_it_is_wrong) {
+    const struct spec_task task = {.describe = describe_integers, .oracle = oracle};
+    const struct problem problem = problem_new(&task, NULL, 1);
+    int32_t out[COUNT];
+    size_t minus_ones = 0;
+    for (size_t i = 0; i < COUNT; i++) {
+        number_store(out, i, PRECISION_INT32, problem_answer(&problem, i).value);
+        minus_ones += out[i] == -1;
+    }
+    CHECK(minus_ones > 0);
+    CHECK_INT(diagnose(&problem, out, (struct clues){0})->count, 0);
+    memset(out, 0xff, sizeof out);
+    CHECK(findings_have(diagnose(&problem, out, (struct clues){0}), FINDING_UNWRITTEN_OUTPUT));
 }
