@@ -65,7 +65,7 @@ static void read_target(struct rubric *rubric, struct ini *ini, const char *text
 
 static void read_rubric(struct rubric *rubric, struct ini *ini) {
     ini_allow_only(ini, (const char *[]){"file", "architecture", "unit", "correct", "efficient",
-                                         "fast", "tolerance", "floor", "counts", NULL});
+                                         "fast", "tolerance", "floor", "record", "counts", NULL});
     rubric->correct_points = ini_number_or(ini, "correct", 0, 1000, 30);
     rubric->efficient_points = ini_number_or(ini, "efficient", 0, 1000, 30);
     rubric->fast_points = ini_number_or(ini, "fast", 0, 1000, 40);
@@ -105,6 +105,7 @@ static void read_task(struct lab *lab, struct ini *ini) {
         task->rubric.correct_points = ini_number_or(ini, "correct", 0, 1000, 100);
     } else {
         read_rubric(&task->rubric, ini);
+        task->record = ini_has(ini, "record") ? ini_text(ini, "record") : NULL;
     }
 }
 
@@ -179,6 +180,7 @@ bool task_runs_on(const struct task *task, const struct card *card) {
 void lab_free(struct lab *lab) {
     for (struct task *task = lab->tasks; task < lab->tasks + lab->task_count; task++) {
         g_free(task->name);
+        g_free(task->record);
         g_free(task->file);
         for (size_t i = 0; i < task->formula_count; i++)
             formula_clear(&task->formulas[i]);

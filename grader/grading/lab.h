@@ -33,6 +33,7 @@ struct task {
     const struct lab *lab;
     char *name;
     char *file;
+    char *record; // the row of `peaklab bench` that does the same job, or NULL
     enum task_kind kind;
     int capability;    // the lowest that can run it
     bool is_exclusive; // and no later one can, as with sm_90a

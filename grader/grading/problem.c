@@ -40,6 +40,20 @@ enum precision problem_input_precision(const struct problem *problem) {
     return problem->call.arguments[problem->output].precision;
 }
 
+struct work problem_work(const struct problem *problem, const struct card *card) {
+    const struct spec_call *call = &problem->call;
+    struct work work = {.bytes = call->bytes};
+    if (!call->on_tensor_cores) {
+        work.flops[precision_counted_as(call->arguments[problem->output].precision)] = call->flops;
+        return work;
+    }
+    const enum precision format = problem_input_precision(problem);
+    work.tensor_flops = call->flops;
+    work.tensor_speedup =
+        card_tensor_speedup(card, precision_bytes(format), format == PRECISION_INT8);
+    return work;
+}
+
 struct spec_answer problem_answer(const struct problem *problem, size_t index) {
     return problem->spec->oracle(&problem->call, problem->shape, index);
 }

@@ -2,6 +2,7 @@
 #ifndef GRADER_GRADING_PROBLEM_H
 #define GRADER_GRADING_PROBLEM_H
 
+#include "common/roofline.h"
 #include "grader/findings/finding.h"
 #include "grader/grading/spec.h"
 
@@ -24,6 +25,7 @@ size_t argument_bytes(const struct spec_argument *argument);
 uint64_t problem_bytes(const struct problem *problem);
 // Of the first input, or with none of the output.
 enum precision problem_input_precision(const struct problem *problem);
+struct work problem_work(const struct problem *problem, const struct card *card); // at the least
 struct spec_answer problem_answer(const struct problem *problem, size_t index);
 
 // "rows = 31, cols = 33"

@@ -7,6 +7,7 @@
 
 #include "common/statistics.h"
 #include "grader/grading/lab.h"
+#include "grader/grading/portrait.h"
 
 enum verdict { VERDICT_UNDECIDED, VERDICT_WRONG, VERDICT_RIGHT };
 
@@ -60,6 +61,7 @@ struct task_result {
     struct costs costs, reference_costs;
     struct speed speed;
     struct findings findings;
+    struct portrait portrait;
     char output[1024];  // the start of what the submission printed
     char failure[2048]; // of the kit or the machine, or ""
     struct score score;

@@ -194,6 +194,8 @@ static void take_counts(struct simulation *simulation, struct checker *checker) 
                               simulation->grading->card);
         judge_counts(result, simulation->recording.launches, simulation->grading->card,
                      problem.call.arguments[problem.output].precision);
+        portray_counts(&result->portrait, &problem, simulation->recording.launches,
+                       &result->findings);
     } else if (simulation->findings.count == 1 && !simulation->trial.host.missed_deadline &&
                findings_have(&simulation->findings, FINDING_TIMEOUT)) {
         result->counting = COUNTS_OVER_BUDGET;
@@ -225,6 +227,7 @@ bool sim_stage(struct grading *grading, GError **error) {
                                         : NULL;
     if (!simulation)
         return false;
+    portray_roofs(&result->portrait, grading->task->spec, grading->card);
     struct checker checker =
         checker_start(result, grading->task->spec, grading->grader->conditions.seed);
     const bool ok = run_checked_cases(simulation, &checker, error);

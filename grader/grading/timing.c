@@ -21,20 +21,6 @@ struct timing {
     GError *failure;
 };
 
-static struct work work_of(const struct problem *problem, const struct card *card) {
-    const struct spec_call *call = &problem->call;
-    struct work work = {.bytes = call->bytes};
-    if (!call->on_tensor_cores) {
-        work.flops[precision_counted_as(large_output(problem).precision)] = call->flops;
-        return work;
-    }
-    const enum precision format = problem_input_precision(problem);
-    work.tensor_flops = call->flops;
-    work.tensor_speedup =
-        card_tensor_speedup(card, precision_bytes(format), format == PRECISION_INT8);
-    return work;
-}
-
 // There has to be room for the scratch memory that the submission is allowed.
 static bool choose_problem(struct timing *timing, const struct spec_task *spec) {
     const struct card *card = &timing->device->card;
@@ -42,7 +28,7 @@ static bool choose_problem(struct timing *timing, const struct spec_task *spec) 
     for (const struct spec_case *shape = spec->timed; shape->group; shape++) {
         struct problem *problem = &timing->problem;
         *problem = problem_new(spec, shape, 0);
-        const struct work work = work_of(problem, card);
+        const struct work work = problem_work(problem, card);
         const struct roofline roofs = roofline_of(card, &work, card->clock_mhz);
         const uint64_t needed_bytes =
             2 * problem_bytes(problem) + large_output_bytes(problem) + GRADED_SCRATCH_LIMIT_BYTES;
@@ -159,7 +145,7 @@ bool time_submission(struct grading *grading, struct rig *rig, struct trial *stu
     if (choose_problem(&timing, grading->task->spec) && allocate(&timing)) {
         g_autofree char *shape = problem_describe(&timing.problem);
         text_copy(result->speed.shape, sizeof result->speed.shape, shape);
-        const struct work work = work_of(&timing.problem, grading->card);
+        const struct work work = problem_work(&timing.problem, grading->card);
         struct samples samples = {0};
         if (take_samples(&samples, &timing, ~grading->grader->conditions.seed))
             judge_speed(result, &samples, &work, grading->card);

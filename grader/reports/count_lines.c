@@ -2,6 +2,7 @@
 #include "grader/reports/count_report.h"
 
 #include "common/text.h"
+#include "grader/findings/line_columns.h"
 #include "grader/reports/terminal.h"
 
 enum { TABLE_COLUMNS = 100, LEAST_SOURCE_COLUMNS = 30 };
@@ -9,40 +10,16 @@ enum { TABLE_COLUMNS = 100, LEAST_SOURCE_COLUMNS = 30 };
 // A line is busy if it has this share of some column's total.
 static const double busy_share = 0.03;
 
-static double flops(const struct counts *counts) {
-    const uint64_t *of = counts->flops;
-    return (double)(of[PRECISION_FP16] + of[PRECISION_FP32] + of[PRECISION_FP64] +
-                    counts->tensor_flops);
-}
-
-static double divergent_branches(const struct counts *counts) {
-    return (double)counts->divergent_branches;
-}
-
-static double serial_passes(const struct counts *counts) {
-    return (double)(counts->constant.extra_passes + counts->global_atomic.extra_passes +
-                    counts->shared_atomic.extra_passes);
-}
-
-static const struct column {
-    const char *heading;
-    double (*amount)(const struct counts *);
-} columns[] = {
-    {"instr.", counts_instructions},  {"FLOPs", flops},
-    {"sectors", counts_sectors},      {"conflicts", counts_bank_conflicts},
-    {"diverged", divergent_branches}, {"serialised", serial_passes},
-};
-
 // 0 for a column that would hold only zeros.
-static int column_width(const struct column *column, const struct launch_record *launch) {
+static int column_width(const struct line_column *column, const struct launch_record *launch) {
     const double total = column->amount(&launch->total);
     return total > 0 ? 2 + (int)MAX(strlen(column->heading), strlen(text_count(total).text)) : 0;
 }
 
 static bool is_busy(const struct line_counts *line, const struct launch_record *launch) {
-    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
-        const double amount = columns[i].amount(&line->counts);
-        if (amount > 0 && amount >= busy_share * columns[i].amount(&launch->total))
+    for (size_t i = 0; i < LINE_COLUMNS; i++) {
+        const double amount = line_columns[i].amount(&line->counts);
+        if (amount > 0 && amount >= busy_share * line_columns[i].amount(&launch->total))
             return true;
     }
     return false;
@@ -50,19 +27,19 @@ static bool is_busy(const struct line_counts *line, const struct launch_record *
 
 static void print_heading(FILE *out, const struct launch_record *launch) {
     print_styled(out, STYLE_FAINT, "\n  line");
-    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
-        if (column_width(&columns[i], launch) > 0)
-            print_styled(out, STYLE_FAINT, "%*s", column_width(&columns[i], launch),
-                         columns[i].heading);
+    for (size_t i = 0; i < LINE_COLUMNS; i++)
+        if (column_width(&line_columns[i], launch) > 0)
+            print_styled(out, STYLE_FAINT, "%*s", column_width(&line_columns[i], launch),
+                         line_columns[i].heading);
     fputc('\n', out);
 }
 
 static void print_line(FILE *out, const struct line_counts *line, const char *source,
                        const struct launch_record *launch) {
     int used = fprintf(out, "%6d", line->place.line);
-    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
-        const int width = column_width(&columns[i], launch);
-        const double amount = columns[i].amount(&line->counts);
+    for (size_t i = 0; i < LINE_COLUMNS; i++) {
+        const int width = column_width(&line_columns[i], launch);
+        const double amount = line_columns[i].amount(&line->counts);
         if (width > 0)
             used += fprintf(out, "%*s", width, amount > 0 ? text_count(amount).text : "");
     }

@@ -73,9 +73,22 @@ struct source_place {
     int line;
 };
 
+enum waste_kind { WASTE_SECTORS, WASTE_PASSES, WASTE_KIND_COUNT }; // in global and shared memory
+
+// One warp's load or store that took more sectors, or more passes, than its bytes need.
+struct wasteful_request {
+    uint32_t waste; // how many more; 0 if there was no such request
+    uint32_t lanes, lane_bytes;
+    uint32_t group_lanes; // in shared memory, how many neighbours can share a pass
+    bool is_store;
+    uint64_t block;
+    uint64_t offsets[WARP_SIZE]; // in bytes, from the start of the allocation or of shared memory
+};
+
 struct line_counts {
     struct source_place place;
     struct counts counts;
+    struct wasteful_request worst[WASTE_KIND_COUNT]; // of equals, the first in the lowest block
 };
 
 enum hazard_kind {

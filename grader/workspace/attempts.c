@@ -4,6 +4,7 @@
 #include "common/text.h"
 #include "grader/grading/score.h"
 #include "grader/reports/grade_report.h"
+#include "grader/reports/portrait_json.h"
 #include "grader/reports/terminal.h"
 #include "grader/toolchain/kit.h"
 #include "grader/workspace/workspace.h"
@@ -23,12 +24,14 @@ bool attempt_keep(const char *top, const struct lab *lab, const struct task_resu
                   const struct conditions *conditions, GError **error) {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *time = g_date_time_format_iso8601(now);
-    json_t *sources = json_object();
-    for (size_t i = 0; i < lab->task_count; i++)
+    json_t *sources = json_object(), *portraits = json_object();
+    for (size_t i = 0; i < lab->task_count; i++) {
         json_object_set_new(sources, lab->tasks[i].file, graded_source(&results[i]));
-    json_auto_t *attempt =
-        json_pack("{si ss so so}", "format", FORMAT, "time", time, "grade",
-                  json_of_grades(results, lab->task_count, conditions), "sources", sources);
+        json_object_set_new(portraits, lab->tasks[i].name, json_of_portrait(&results[i].portrait));
+    }
+    json_auto_t *attempt = json_pack("{si ss so so so}", "format", FORMAT, "time", time, "grade",
+                                     json_of_grades(results, lab->task_count, conditions),
+                                     "sources", sources, "portraits", portraits);
     g_autofree char *text = json_dumps(attempt, JSON_STYLE);
     g_autofree char *stamp = g_date_time_format(now, "%Y%m%d-%H%M%S-%f");
     g_autofree char *name = g_strconcat(stamp, suffix, NULL);

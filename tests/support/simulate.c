@@ -55,9 +55,13 @@ struct device *open_simulator(int host_threads, struct sim_observer observer) {
 static void keep_profile(void *context, const struct launch_profile *profile) {
     struct simulated *result = context;
     result->profile = *profile;
-    for (size_t i = 0; i < profile->line_count; i++)
-        if (profile->lines[i].place.line < KEPT_LINES)
-            result->lines[profile->lines[i].place.line] = profile->lines[i].counts;
+    for (size_t i = 0; i < profile->line_count; i++) {
+        const struct line_counts *line = &profile->lines[i];
+        if (line->place.line >= KEPT_LINES)
+            continue;
+        result->lines[line->place.line] = line->counts;
+        memcpy(result->worst[line->place.line], line->worst, sizeof line->worst);
+    }
     for (size_t i = 0; i < MIN(profile->hazard_count, KEPT_HAZARDS); i++) {
         const struct hazard *hazard = &profile->hazards[i];
         result->hazards[i] = *hazard;

@@ -32,6 +32,7 @@ struct simulated {
     uint32_t out[WORDS];           // after a launch that did not fail
     struct launch_profile profile; // without its pointers
     struct counts lines[KEPT_LINES];
+    struct wasteful_request worst[KEPT_LINES][WASTE_KIND_COUNT];
     struct hazard hazards[KEPT_HAZARDS];
     const char *found; // each hazard's kind and line: "race:3 uninitialized:5"
     const char *printed;

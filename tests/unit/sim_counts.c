@@ -38,6 +38,30 @@ TEST(a_request_moves_each_sector_that_it_touches_once) {
     CHECK_INT(strided_load(0, 0).bytes, 128);
 }
 
+// In block b, neighbouring threads are min(b, 32) words apart.
+TEST(each_line_keeps_its_worst_request_from_the_lowest_block_that_made_one) {
+    for (int threads = 1; threads <= 4; threads += 3) {
+        const struct simulated *run =
+            SIMULATE("mov.u32 %r1, %ctaid.x; min.u32 %r1, %r1, 32; mul.lo.u32 %r1, %r1, t;\n"
+                     "mad.wide.u32 %rd1, %r1, 4, in; ld.global.u32 %r2, [%rd1];\n"
+                     "mad.lo.u32 %r3, %r1, 4, base; st.shared.u32 [%r3], 1;\n"
+                     "st.global.u32 [mine], %r2;",
+                     .blocks = 500, .host_threads = threads);
+        const struct wasteful_request *load = &run->worst[2][WASTE_SECTORS];
+        CHECK_INT(load->waste, 32 - 4);
+        CHECK_INT(load->block, 8);
+        CHECK_INT(load->offsets[31], 31 * 8 * 4);
+        CHECK(!load->is_store);
+        const struct wasteful_request *store = &run->worst[3][WASTE_PASSES];
+        CHECK_INT(store->waste, 32 - 1);
+        CHECK_INT(store->block, 32);
+        CHECK_INT(store->offsets[1] - store->offsets[0], 32 * 4);
+        CHECK_INT(store->group_lanes, 32);
+        CHECK(store->is_store);
+        CHECK_INT(run->worst[4][WASTE_SECTORS].waste, 0);
+    }
+}
+
 TEST(scattered_loads_match_a_count_made_with_sets) {
     for (uint64_t seed = 0; seed < 40; seed++) {
         const uint32_t factor = random_bits(seed, 0) % 999, range = 1 + random_bits(seed, 1) % 500;

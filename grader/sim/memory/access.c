@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "grader/sim/run/warp.h"
+#include "grader/sim/run/block.h"
 
 static const struct {
     const char *name;
@@ -174,6 +174,19 @@ bool access_memory(struct warp *warp, struct access *access) {
     if ((differences | access->address[0]) & (access->bytes - 1))
         return fail_misaligned(warp, access);
     return spaces[access->space].access(warp, access);
+}
+
+struct wasteful_request *access_note_waste(struct warp *warp, const struct access *access,
+                                           enum waste_kind kind, uint32_t waste, uint64_t start) {
+    struct wasteful_request *worst = &warp->worker->worst[access->instruction->line][kind];
+    if (!is_worse(waste, warp->block->index, worst))
+        return NULL;
+    *worst = (struct wasteful_request){waste, access->lanes, access->bytes,
+                                       .is_store = access->kind == ACCESS_STORE,
+                                       .block = warp->block->index};
+    EACH_LANE (lane, access->lanes)
+        worst->offsets[lane] = access->address[lane] - start;
+    return worst;
 }
 
 void access_read_states(struct access *access, uint32_t lane, const uint8_t *states) {

@@ -74,6 +74,11 @@ bool access_stray(struct warp *warp, const struct access *access, uint32_t lane,
 bool access_missed(struct warp *warp, const struct access *access, uint32_t lane, const char *name,
                    uint64_t start, uint64_t size_bytes);
 
+// Keeps a load or store as its line's example of that waste, if none so far was worse. Its offsets
+// count from `start`. Returns the example, or NULL if it is not kept.
+struct wasteful_request *access_note_waste(struct warp *warp, const struct access *access,
+                                           enum waste_kind kind, uint32_t waste, uint64_t start);
+
 // block_race.c. The lanes fall in that allocation, which has its `writers`.
 struct allocation;
 bool block_race_applies(const struct warp *warp, const struct access *access);
@@ -87,6 +92,7 @@ void block_race_check_update(struct warp *warp, const struct access *access,
 // passes.c
 uint32_t lanes_at(const struct access *access, uint64_t address);
 void count_atomic(struct serial_traffic *traffic, const struct access *access);
+uint32_t lanes_in_a_pass(const struct access *access, const uint32_t offsets[WARP_SIZE]);
 uint32_t bank_conflicts(const struct access *access, const uint32_t offsets[WARP_SIZE]);
 
 // Shared and local memory keep one of these beside each byte.

@@ -191,7 +191,7 @@ static uint32_t distinct_addresses(const struct access *access) {
 }
 
 static void count_request(struct counts *counts, const struct access *access, uint32_t sectors,
-                          uint32_t distinct_bytes) {
+                          uint32_t least_sectors) {
     if (access->space == SPACE_CONSTANT) {
         counts->constant.requests++;
         counts->constant.extra_passes += distinct_addresses(access) - 1;
@@ -204,7 +204,7 @@ static void count_request(struct counts *counts, const struct access *access, ui
         traffic->requests++;
         traffic->bytes += lane_count(access->lanes) * access->bytes;
         traffic->sectors += sectors;
-        traffic->least_sectors += (distinct_bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+        traffic->least_sectors += least_sectors;
     }
 }
 
@@ -241,6 +241,7 @@ static bool access_part(struct warp *warp, struct access *access, struct part *p
 bool access_global(struct warp *warp, struct access *access) {
     uint32_t sectors = 0, distinct_bytes = 0;
     struct part part;
+    part.lanes = 0;
     for (uint32_t left = access->lanes; left; left &= ~part.lanes) {
         const uint64_t address = access->address[first_lane(left)];
         part.allocation = heap_find(warp->worker->launch->heap, address, access->bytes);
@@ -253,7 +254,13 @@ bool access_global(struct warp *warp, struct access *access) {
         if (access->counted_bytes && access->space == SPACE_GLOBAL)
             distinct_bytes += count_distinct(warp->worker, &part, access->kind);
     }
-    if (access->counted_bytes)
-        count_request(counts_of(warp, access->instruction), access, sectors, distinct_bytes);
+    if (!access->counted_bytes)
+        return true;
+    const uint32_t least_sectors = (distinct_bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    count_request(counts_of(warp, access->instruction), access, sectors, least_sectors);
+    if (sectors > least_sectors && access->space == SPACE_GLOBAL && access->kind != ACCESS_UPDATE &&
+        part.lanes == access->lanes)
+        access_note_waste(warp, access, WASTE_SECTORS, sectors - least_sectors,
+                          part.allocation->address);
     return true;
 }

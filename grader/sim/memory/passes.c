@@ -53,11 +53,16 @@ static uint32_t conflicts_among(const uint32_t *offsets, uint32_t lanes) {
 
 // A pass serves as many neighbouring lanes as fill one row, or twice that if a load's lanes pair
 // up.
-uint32_t bank_conflicts(const struct access *access, const uint32_t offsets[WARP_SIZE]) {
+uint32_t lanes_in_a_pass(const struct access *access, const uint32_t offsets[WARP_SIZE]) {
     uint32_t group = MIN(WARP_SIZE, ROW_BYTES / access->counted_bytes);
     if (group < WARP_SIZE && access->kind == ACCESS_LOAD && !access->never_pairs &&
         (are_paired(offsets, access->lanes, 1) || are_paired(offsets, access->lanes, 2)))
         group *= 2;
+    return group;
+}
+
+uint32_t bank_conflicts(const struct access *access, const uint32_t offsets[WARP_SIZE]) {
+    const uint32_t group = lanes_in_a_pass(access, offsets);
     uint32_t conflicts = 0;
     for (uint32_t first = 0; first < WARP_SIZE; first += group)
         conflicts += conflicts_among(offsets, access->lanes & first_lanes(group) << first);

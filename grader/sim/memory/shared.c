@@ -119,8 +119,9 @@ static uint32_t first_outside(const struct block *block, const struct shared_req
     return first_lane(request->lanes);
 }
 
-static void count_request(struct counts *counts, const struct access *access,
+static void count_request(struct warp *warp, const struct access *access,
                           const struct shared_request *request) {
+    struct counts *counts = counts_of(warp, access->instruction);
     if (access->kind == ACCESS_UPDATE) {
         count_atomic(&counts->shared_atomic, access);
         return;
@@ -128,8 +129,14 @@ static void count_request(struct counts *counts, const struct access *access,
     struct serial_traffic *traffic =
         access->kind == ACCESS_LOAD ? &counts->shared_load : &counts->shared_store;
     traffic->requests++;
-    if (request->high - request->low > (SHARED_BANKS - 1) * 4)
-        traffic->extra_passes += bank_conflicts(access, request->offsets);
+    if (request->high - request->low <= (SHARED_BANKS - 1) * 4)
+        return;
+    const uint32_t conflicts = bank_conflicts(access, request->offsets);
+    traffic->extra_passes += conflicts;
+    struct wasteful_request *example =
+        conflicts ? access_note_waste(warp, access, WASTE_PASSES, conflicts, 0) : NULL;
+    if (example)
+        example->group_lanes = lanes_in_a_pass(access, request->offsets);
 }
 
 static bool is_same(const uint8_t *a, const uint8_t *b, uint32_t bytes) {
@@ -173,6 +180,6 @@ bool access_shared(struct warp *warp, struct access *access) {
     else
         race_check_store(warp, access, &request, 0);
     if (access->counted_bytes)
-        count_request(counts_of(warp, access->instruction), access, &request);
+        count_request(warp, access, &request);
     return true;
 }

@@ -75,10 +75,11 @@ struct worker {
     uint64_t next_checkpoint;
     uint64_t reported; // to the launch
 
-    struct tally *tallies;      // by instruction
-    struct counts *line_counts; // what tallies cannot tell
-    uint16_t *reported_kinds;   // by line
-    GArray *hazards;            // of seen_hazard
+    struct tally *tallies;                              // by instruction
+    struct counts *line_counts;                         // what tallies cannot tell
+    struct wasteful_request (*worst)[WASTE_KIND_COUNT]; // by line
+    uint16_t *reported_kinds;                           // by line
+    GArray *hazards;                                    // of seen_hazard
     GString *text;
     GArray *printed;
     GArray *touched_pages; // of device_address
@@ -149,6 +150,10 @@ static inline uint64_t block_cycles(const struct block *block) {
 
 static inline double cycles_per_nanosecond(const struct launch *launch) {
     return MAX(launch->options->card.clock_mhz, 1) / 1000;
+}
+
+static inline bool is_worse(uint32_t waste, uint64_t block, const struct wasteful_request *than) {
+    return waste > than->waste || (waste == than->waste && block < than->block);
 }
 
 // block.c. NULL, and the launch has failed, if there is no memory. A block can be started again.

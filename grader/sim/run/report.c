@@ -38,6 +38,15 @@ static int compare_lines(const void *first, const void *second) {
     return compare_places(a->place, b->place);
 }
 
+static void gather_worst(struct wasteful_request *worst, const struct launch *launch, guint line) {
+    for (guint w = 0; w < launch->workers->len; w++) {
+        const struct wasteful_request *seen = worker_at(launch, w)->worst[line];
+        for (int kind = 0; kind < WASTE_KIND_COUNT; kind++)
+            if (is_worse(seen[kind].waste, seen[kind].block, &worst[kind]))
+                worst[kind] = seen[kind];
+    }
+}
+
 static void gather_counts(struct launch_profile *profile, GArray *lines,
                           const struct launch *launch) {
     const struct sim_program *program = launch->program;
@@ -61,8 +70,9 @@ static void gather_counts(struct launch_profile *profile, GArray *lines,
     }
     profile->independent_chains = depths ? (double)arithmetic / (double)depths : 0;
     for (guint i = 0; i < program->places->len; i++) {
-        const struct line_counts line = {g_array_index(program->places, struct source_place, i),
-                                         counts[i]};
+        struct line_counts line = {g_array_index(program->places, struct source_place, i),
+                                   .counts = counts[i]};
+        gather_worst(line.worst, launch, i);
         if (line.counts.thread_instructions)
             g_array_append_val(lines, line);
         counts_add(&profile->total, &line.counts);

@@ -18,6 +18,7 @@ struct worker *worker_new(struct launch *launch) {
         .failed_block = UINT64_MAX,
         .tallies = g_new0(struct tally, program->code_length),
         .line_counts = g_new0(struct counts, program->places->len),
+        .worst = g_malloc0_n(program->places->len, sizeof *worker->worst),
         .reported_kinds = g_new0(uint16_t, program->places->len),
         .hazards = g_array_new(false, false, sizeof(struct seen_hazard)),
         .text = g_string_new(""),
@@ -32,6 +33,7 @@ void worker_free(void *memory) {
     struct worker *worker = memory;
     g_free(worker->tallies);
     g_free(worker->line_counts);
+    g_free(worker->worst);
     g_free(worker->reported_kinds);
     g_array_unref(worker->hazards);
     g_string_free(worker->text, true);
