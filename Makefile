@@ -1,7 +1,7 @@
 # Builds and tests peaklab. `make help` lists the targets; docs/install.md explains the set-up.
 BUILD ?= build
 CFLAGS ?= -O2 -g
-PACKAGES := glib-2.0 jansson libseccomp libzip
+PACKAGES := glib-2.0 jansson libseccomp libzip yaml-0.1
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wvla $(if $(filter yes,$(WERROR)),-Werror)
 # No contraction: the simulator and the oracles decide for themselves what is fused.

@@ -18,17 +18,23 @@ static bool is_small_file(const char *path, GError **error) {
     return true;
 }
 
+char *text_from_bytes(const char *bytes, size_t size_bytes) {
+    if (size_bytes == 0)
+        return g_strdup("");
+    const size_t mark_bytes = size_bytes >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    return memchr(bytes, '\0', size_bytes) ? NULL
+                                           : g_strndup(bytes + mark_bytes, size_bytes - mark_bytes);
+}
+
 char *text_read(const char *path, GError **error) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     g_autofree char *bytes = NULL;
     gsize size_bytes = 0;
     if (!is_small_file(path, error) || !g_file_get_contents(path, &bytes, &size_bytes, error))
         return NULL;
-    if (strlen(bytes) != size_bytes) {
+    char *text = text_from_bytes(bytes, size_bytes);
+    if (!text)
         fail(error, "%s holds NUL bytes, so it is UTF-16 or not text: save it as UTF-8", path);
-        return NULL;
-    }
-    return g_strdup(bytes + (g_str_has_prefix(bytes, byte_order_mark) ? 3 : 0));
+    return text;
 }
 
 void text_copy(char *out, size_t out_bytes, const char *text) {

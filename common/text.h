@@ -10,6 +10,8 @@ enum { TEXT_FILE_LIMIT_BYTES = 4 << 20 };
 // A whole text file, less its byte order mark. Refuses what is not a plain file, is past the limit,
 // or holds NUL bytes, as UTF-16 does.
 char *text_read(const char *path, GError **error);
+// The same of a file that is in memory. NULL if it holds NUL bytes.
+char *text_from_bytes(const char *bytes, size_t size_bytes);
 
 // Copies as much as fits, as valid UTF-8 with no control character but newline and tab.
 void text_copy(char *out, size_t out_bytes, const char *text);

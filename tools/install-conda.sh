@@ -14,7 +14,7 @@ if [ "$release" = typst ]; then
 else
     environment=conda
     # The libraries come as a set, since conda's compiler does not see the system's.
-    set -- "$@" pkg-config glib jansson libseccomp libzip cunit
+    set -- "$@" pkg-config glib jansson libseccomp libzip yaml cunit
 fi
 prefix=$PWD/.deps/$environment
 

@@ -18,6 +18,7 @@ build|GLib 2.72 or later|has_library glib-2.0 >= 2.72|libglib2.0-dev|glib
 build|Jansson|has_library jansson|libjansson-dev|jansson
 build|libseccomp|has_library libseccomp|libseccomp-dev|libseccomp
 build|libzip|has_library libzip|libzip-dev|libzip
+build|LibYAML|has_library yaml-0.1|libyaml-dev|yaml
 run|CUnit|has_library cunit|libcunit1-dev|cunit
 run|patch|has patch|patch|patch
 run|nvcc|has_nvcc||

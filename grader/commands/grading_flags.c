@@ -3,7 +3,8 @@
 #include "common/failure.h"
 #include "grader/grading/score.h"
 
-static bool read_backend(enum backend *out, const char *name, GError **error) {
+bool backend_from_flags(enum backend *out, const struct arguments *arguments, GError **error) {
+    const char *name = argument_text(arguments, "backend");
     if (!name)
         return true;
     *out = strcmp(name, "gpu") == 0 ? BACKEND_GPU : BACKEND_SIM;
@@ -15,7 +16,7 @@ struct grader *grader_from_flags(const struct arguments *arguments, enum backend
                                  const GPtrArray *labs, GError **error) {
     enum backend backend = usual;
     uint64_t seed = g_random_int();
-    if (!read_backend(&backend, argument_text(arguments, "backend"), error) ||
+    if (!backend_from_flags(&backend, arguments, error) ||
         !argument_number(&seed, arguments, "seed", 0, INT64_MAX, error))
         return NULL;
     struct grader *grader = grader_open(backend, seed, error);

@@ -12,6 +12,9 @@
     SEED_FLAG
 // clang-format on
 
+// Leaves `out` alone if --backend was not given.
+bool backend_from_flags(enum backend *out, const struct arguments *arguments, GError **error);
+
 // Opens the grader that the flags ask for, or else `usual`, and loads the labs' specs.
 struct grader *grader_from_flags(const struct arguments *arguments, enum backend usual,
                                  const GPtrArray *labs, GError **error);

@@ -24,6 +24,7 @@ const struct command *const all_commands[] = {
     &roofline_command,
     &bench_command,
     // Teaching.
+    &class_command,
     &selfcheck_command,
     // The kit itself.
     &doctor_command,

@@ -46,6 +46,15 @@ void grader_close(struct grader *grader) {
     g_free(grader);
 }
 
+void result_start(struct task_result *result, const struct task *task, const char *path) {
+    text_copy(result->lab, sizeof result->lab, task->lab->name);
+    text_copy(result->lab_title, sizeof result->lab_title, task->lab->title);
+    text_copy(result->task, sizeof result->task, task->name);
+    g_strlcpy(result->path, path, sizeof result->path);
+    result->kind = task->kind;
+    result->rubric = task->rubric;
+}
+
 static void prepare(struct grading *grading, const struct grader *grader,
                     const struct submission *submission) {
     const struct task *task = submission->task;
@@ -56,12 +65,7 @@ static void prepare(struct grading *grading, const struct grader *grader,
     grading->card = gpu_can ? &grader->gpu.card : &grader->default_card;
     grading->sim_threads = MIN(usable_processors(), MOST_SIM_THREADS);
     struct task_result *result = &grading->result;
-    text_copy(result->lab, sizeof result->lab, task->lab->name);
-    text_copy(result->lab_title, sizeof result->lab_title, task->lab->title);
-    text_copy(result->task, sizeof result->task, task->name);
-    g_strlcpy(result->path, submission->path, sizeof result->path);
-    result->kind = task->kind;
-    result->rubric = task->rubric;
+    result_start(result, task, submission->path);
     result->speed.state = has_gpu && !gpu_can ? SPEED_CARD_CANNOT : SPEED_NOT_TAKEN;
 }
 

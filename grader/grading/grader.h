@@ -23,6 +23,9 @@ struct submission {
 struct grader *grader_open(enum backend backend, uint64_t seed, GError **error);
 void grader_close(struct grader *grader);
 
+// Fills in what is known of a result before any grading.
+void result_start(struct task_result *result, const struct task *task, const char *path);
+
 // A result for each submission, whatever happens to any of them.
 struct task_result *grade_all(const struct grader *grader, const struct submission *submissions,
                               size_t count);

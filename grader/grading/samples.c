@@ -74,6 +74,18 @@ static void explain_speed(struct task_result *result) {
                            "`peaklab asm` shows what the compiler made.");
 }
 
+void explain_speed_again(struct task_result *result) {
+    struct findings *findings = &result->findings;
+    if (result->speed.state == SPEED_TIMED_OUT || result->speed.state == SPEED_TOO_FAST)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i].code != FINDING_TOO_SLOW)
+            findings->items[kept++] = findings->items[i];
+    findings->count = kept;
+    explain_speed(result);
+}
+
 void judge_speed(struct task_result *result, const struct samples *samples, const struct work *work,
                  const struct card *card) {
     struct speed *speed = &result->speed;

@@ -19,6 +19,9 @@ bool samples_suffice(const struct samples *samples, const struct rubric *rubric,
 void judge_speed(struct task_result *result, const struct samples *samples, const struct work *work,
                  const struct card *card);
 
+// After the rubric has changed: the finding of a speed that is too low follows its tolerance.
+void explain_speed_again(struct task_result *result);
+
 // In the task's unit: 10^9 bytes or FLOPs a second.
 double speed_rate(const struct task_result *result, double time_s);
 const char *speed_unit(const struct task_result *result);

@@ -26,6 +26,10 @@ struct slot {
 
 // A cluster's job is pinned to a few of its machine's processors.
 int usable_processors(void) {
+    const char *jobs = g_getenv("PEAKLAB_JOBS");
+    guint64 chosen = 0;
+    if (jobs && g_ascii_string_to_unsigned(jobs, 10, 1, CPU_SETSIZE, &chosen, NULL))
+        return (int)chosen;
     cpu_set_t allowed;
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
                                                                : (int)g_get_num_processors();

@@ -18,7 +18,7 @@ struct jobs {
     void (*done)(void *result, size_t index, const void *context, const char *failure);
 };
 
-int usable_processors(void);
+int usable_processors(void); // or $PEAKLAB_JOBS
 void isolate_each(const struct jobs *jobs);
 
 // One job, with its failure as an error.

@@ -13,6 +13,7 @@
 // killed, and then removes the root.
 static struct {
     char *root;
+    char *inner; // where new folders go, if not in the root
     pid_t janitor;
     int pipe_fd;
 } scratch;
@@ -69,8 +70,13 @@ const char *scratch_root(void) {
     return scratch.root;
 }
 
+void scratch_narrow(const char *folder) {
+    scratch.inner = g_strdup(folder);
+}
+
 char *scratch_new_folder(GError **error) {
-    g_autofree char *path = g_build_filename(scratch.root, "XXXXXX", NULL);
+    g_autofree char *path =
+        g_build_filename(scratch.inner ? scratch.inner : scratch.root, "XXXXXX", NULL);
     if (g_mkdtemp(path))
         return g_steal_pointer(&path);
     fail(error, "cannot make a folder in %s: %s", scratch.root, g_strerror(errno));

@@ -11,6 +11,8 @@ void scratch_close(void);
 
 const char *scratch_root(void);
 char *scratch_new_folder(GError **error);
+// In a job, has all its later folders made in this one, so that it can remove them when it is done.
+void scratch_narrow(const char *folder);
 
 // Follows no links.
 void remove_tree(const char *path);

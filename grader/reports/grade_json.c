@@ -124,8 +124,10 @@ json_t *json_of_grades(const struct task_result *results, size_t count,
         span = lab_span(&total, results + first, count - first);
         json_array_append_new(labs, json_of_lab(results + first, span, total));
     }
-    return json_pack("{si ss ss ss sI sb so}", "format", JSON_FORMAT, "backend",
+    json_t *seed =
+        conditions->seed == SECRET_SEED ? json_null() : json_integer((json_int_t)conditions->seed);
+    return json_pack("{si ss ss ss so sb so}", "format", JSON_FORMAT, "backend",
                      conditions->on_gpu ? "gpu" : "sim", "card", conditions->card, "toolkit",
-                     conditions->toolkit, "seed", (json_int_t)conditions->seed, "confined",
+                     conditions->toolkit, "seed", seed, "confined",
                      !conditions->lacks_confinement[0], "labs", labs);
 }

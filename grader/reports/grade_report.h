@@ -7,6 +7,9 @@
 #include "grader/grading/result.h"
 #include "grader/reports/json.h"
 
+// In place of the seed of some conditions, where a report must not give it away.
+#define SECRET_SEED UINT64_MAX
+
 void print_grades(FILE *out, const struct task_result *results, size_t count,
                   const struct conditions *conditions);
 void print_task(FILE *out, const struct task_result *result, const struct conditions *conditions);

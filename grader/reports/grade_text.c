@@ -143,7 +143,8 @@ static void print_speed(FILE *out, const struct task_result *result,
     g_autofree char *counts = is_gated ? NULL : describe_counts(result);
     g_autofree char *speed = is_gated ? NULL : describe_speed(result, conditions);
     print_points(out, "efficient", result->score.efficient, counts ? counts : "once it is correct");
-    print_points(out, "fast", result->score.fast, speed ? speed : "once it is correct");
+    if (result->rubric.fast_points > 0 || result->speed.state != SPEED_NOT_TAKEN)
+        print_points(out, "fast", result->score.fast, speed ? speed : "once it is correct");
 }
 
 void print_task(FILE *out, const struct task_result *result, const struct conditions *conditions) {
@@ -169,9 +170,10 @@ void print_task(FILE *out, const struct task_result *result, const struct condit
 void print_conditions(FILE *out, const struct conditions *conditions) {
     g_autofree char *why =
         conditions->why_no_gpu[0] ? g_strdup_printf(" (%s)", conditions->why_no_gpu) : g_strdup("");
-    print_wrapped(out, 0, "Graded on %s %s%s, with CUDA %s and --seed %" PRIu64 ".",
+    g_autofree char *seed = g_strdup_printf(" and --seed %" PRIu64, conditions->seed);
+    print_wrapped(out, 0, "Graded on %s %s%s, with CUDA %s%s.",
                   conditions->on_gpu ? "the" : "a simulated", conditions->card, why,
-                  conditions->toolkit, conditions->seed);
+                  conditions->toolkit, conditions->seed == SECRET_SEED ? "" : seed);
     if (conditions->lacks_confinement[0])
         print_wrapped(out, 0,
                       "This machine's kernel offers no %s, so the code was not fully confined. "

@@ -1,5 +1,8 @@
 #include "grader/toolchain/diagnostics.h"
 
+#include <signal.h>
+#include <sys/wait.h>
+
 #include "common/failure.h"
 
 enum { ERRORS_SHOWN = 5, LOG_READ_BYTES = 1 << 20 };
@@ -149,11 +152,23 @@ static void add_remainder(struct findings *findings, const char *log) {
     findings_add(findings, FINDING_COMPILE_ERROR, NOWHERE, "nvcc says:\n%s", g_strchomp(rest));
 }
 
+// Our own limits show as other signals.
+static bool was_stopped_from_outside(const struct process *ended, const char *log) {
+    const int signal = WIFSIGNALED(ended->status) ? WTERMSIG(ended->status) : 0;
+    return !ended->timed_out &&
+           (signal == SIGKILL || signal == SIGTERM ||
+            matches("\\A(Killed|Terminated)\n|\\Anvcc error .* due to signal (9|15)\\b|"
+                    "\\A\\S+: fatal error: (Killed|Terminated) signal",
+                    log));
+}
+
 bool diagnose_build(struct findings *findings, const char *whole_log, const struct process *ended,
                     const char *folder, const struct build *build, GError **error) {
     g_autofree char *log = g_strndup(whole_log, LOG_READ_BYTES);
     if (matches("No space left on device|Disk quota exceeded", log))
         return fail(error, "nvcc has run out of disk space in %s", folder);
+    if (was_stopped_from_outside(ended, log))
+        return fail(error, "nvcc was killed, perhaps because the machine ran out of memory");
     const size_t before = findings->count;
     if (ended->timed_out || matches("time limit exceeded|signal 24|size limit exceeded|"
                                     "[Oo]ut of memory|memory exhausted|bad_alloc",

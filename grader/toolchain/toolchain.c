@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/failure.h"
+#include "grader/process/scratch.h"
 #include "grader/toolchain/cache.h"
 #include "grader/toolchain/kit.h"
 
@@ -80,10 +81,26 @@ static char **list_readable(const struct toolchain *toolchain) {
     return g_strv_builder_end(readable);
 }
 
-static char **list_hidden(void) {
-    char *paths[] = {kit_path("solutions"), kit_path("kernels"), kit_path(".git"), cache_root(),
-                     NULL};
-    return g_memdup2(paths, sizeof paths);
+void toolchain_hide(struct toolchain *toolchain, const char *path) {
+    const guint count = toolchain->hidden ? g_strv_length(toolchain->hidden) : 0;
+    toolchain->hidden = g_renew(char *, toolchain->hidden, count + 2);
+    toolchain->hidden[count] = g_canonicalize_filename(path, NULL);
+    toolchain->hidden[count + 1] = NULL;
+}
+
+// Specs and the grader's own source hold answers too, and scratch holds other submissions.
+static void hide_answers(struct toolchain *toolchain) {
+    static const char *const parts[] = {"solutions", "kernels", "labs",  "common", "grader",
+                                        "compiled",  "docs",    "tests", ".git"};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        g_autofree char *path = kit_path(parts[i]);
+        toolchain_hide(toolchain, path);
+    }
+    g_autofree char *cache = cache_root();
+    if (cache)
+        toolchain_hide(toolchain, cache);
+    if (scratch_root())
+        toolchain_hide(toolchain, scratch_root());
 }
 
 static char **list_library_folders(const char *root) {
@@ -121,7 +138,7 @@ struct toolchain *toolchain_find(GError **error) {
         return NULL;
     }
     toolchain->readable = list_readable(toolchain);
-    toolchain->hidden = list_hidden();
+    hide_answers(toolchain);
     toolchain->library_folders = list_library_folders(toolchain->root);
     return toolchain;
 }

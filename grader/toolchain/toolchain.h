@@ -22,6 +22,9 @@ struct toolchain {
 struct toolchain *toolchain_find(GError **error);
 void toolchain_free(struct toolchain *toolchain);
 
+// Closes one more file or folder to confined processes.
+void toolchain_hide(struct toolchain *toolchain, const char *path);
+
 bool toolchain_has_target(const struct toolchain *toolchain, int capability);
 
 // A program that comes with the toolkit, or NULL.

@@ -1,0 +1,247 @@
+#include "grader/class/download.h"
+
+#include "common/failure.h"
+#include "grader/class/gradescope_export.h"
+#include "grader/grading/lab.h"
+
+enum { METADATA_LIMIT_BYTES = 256 << 20 };
+
+// How each layout says whose a path is. Canvas keeps digits between underscores out of a name, so
+// the first such run is the id, whatever the file is called.
+static const struct {
+    const char *name;
+    const char *pattern;
+} layouts[] = {
+    [LAYOUT_MOODLE] = {"moodle",
+                       "^(?<name>[^/]*?)_(?<id>\\d+)_assignsubmission_[a-z]+_?/?(?<path>.*)"},
+    [LAYOUT_CANVAS] = {"canvas", "^(?<name>[^/]*?)(?<late>_LATE|_late)?_(?<id>\\d+)_"
+                                 "(?:(?<version>\\d+)_|(?=(?:text|link)\\.html$))(?<path>[^/]+)$"},
+    [LAYOUT_FOLDERS] = {"folders",
+                        "^(?|(?<id>(?!\\.\\./)[^/]+)/|(?=(?<id>[^/]+)\\.(?i:zip)$))(?<path>.*)"},
+    [LAYOUT_GRADESCOPE] = {"gradescope", "^(?<id>(?!\\.\\./)[^/]+)/(?<path>.*)"},
+};
+
+struct sorting {
+    struct download *download;
+    size_t top_bytes; // of the folder that holds everything, which paths are read without
+    GRegex *patterns[LAYOUT_COUNT];
+    GHashTable *senders;    // by id
+    GHashTable *submitters; // of a Gradescope export
+};
+
+const char *layout_name(enum layout layout) {
+    return layouts[layout].name;
+}
+
+static const struct entry *entry_at(const struct sorting *sorting, guint index) {
+    return &g_array_index(sorting->download->archive->entries, struct entry, index);
+}
+
+static guint entry_count(const struct sorting *sorting) {
+    return sorting->download->archive->entries->len;
+}
+
+// A refused path need not lie in the top folder.
+static const char *path_below_top(const struct sorting *sorting, const struct entry *entry) {
+    const char *slash = strchr(entry->path, '/');
+    const bool is_below = slash && (size_t)(slash + 1 - entry->path) == sorting->top_bytes;
+    return entry->path + (is_below ? sorting->top_bytes : 0);
+}
+
+static const struct entry *find_metadata(const struct sorting *sorting) {
+    for (guint i = 0; i < entry_count(sorting); i++)
+        if (!entry_at(sorting, i)->refusal &&
+            strcmp(path_below_top(sorting, entry_at(sorting, i)), GRADESCOPE_METADATA) == 0)
+            return entry_at(sorting, i);
+    return NULL;
+}
+
+// The layout that finds the most students, so that no one file's name can sway it.
+static enum layout choose_layout(guint *most, const struct sorting *sorting) {
+    enum layout best = LAYOUT_FOLDERS;
+    g_autoptr(GHashTable) claimed = g_hash_table_new(NULL, NULL);
+    *most = 0;
+    for (enum layout layout = 0; layout <= LAYOUT_FOLDERS; layout++) {
+        g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        for (guint i = 0; i < entry_count(sorting); i++) {
+            const struct entry *entry = entry_at(sorting, i);
+            g_autoptr(GMatchInfo) match = NULL;
+            if (!g_regex_match(sorting->patterns[layout], path_below_top(sorting, entry), 0,
+                               &match))
+                continue;
+            if (g_hash_table_add(claimed, (void *)entry) || layout != LAYOUT_FOLDERS)
+                g_hash_table_add(ids, g_match_info_fetch_named(match, "id"));
+        }
+        best = g_hash_table_size(ids) > *most ? layout : best;
+        *most = MAX(*most, g_hash_table_size(ids));
+    }
+    return find_metadata(sorting) ? LAYOUT_GRADESCOPE : best;
+}
+
+// The length of "name/", if one folder holds everything; else 0.
+static size_t lone_folder_bytes(const struct sorting *sorting) {
+    const char *first = NULL;
+    for (guint i = 0; i < entry_count(sorting); i++) {
+        const struct entry *entry = entry_at(sorting, i);
+        if (entry->refusal)
+            continue;
+        first = first ? first : entry->path;
+        if (!strchr(first, '/') || strncmp(first, entry->path, strcspn(first, "/") + 1) != 0)
+            return 0;
+    }
+    return first ? strcspn(first, "/") + 1 : 0;
+}
+
+static bool looks_like_one_students(const struct sorting *sorting) {
+    g_auto(GStrv) labs = lab_names();
+    for (guint i = 0; i < entry_count(sorting); i++) {
+        const char *path = path_below_top(sorting, entry_at(sorting, i));
+        g_autofree char *first = g_strndup(path, strcspn(path, "/"));
+        if (g_strv_contains((const char *const *)labs, first) || g_str_has_suffix(first, ".cu") ||
+            g_str_has_suffix(first, ".c"))
+            return true;
+    }
+    return false;
+}
+
+// Zipping a folder of students, or unzipping a download, puts one more folder around them.
+static enum layout find_layout(struct sorting *sorting) {
+    guint count = 0;
+    sorting->top_bytes = lone_folder_bytes(sorting);
+    const enum layout inside = choose_layout(&count, sorting);
+    if (inside != LAYOUT_FOLDERS ||
+        (sorting->download->archive->zip && count > 1 && !looks_like_one_students(sorting)))
+        return inside;
+    sorting->top_bytes = 0;
+    return choose_layout(&count, sorting);
+}
+
+static void clear_piece(void *piece) {
+    g_free(((struct piece *)piece)->path);
+}
+
+static void sender_free(struct sender *sender) {
+    g_array_unref(sender->pieces);
+    g_free(sender->id);
+    g_free(sender->name);
+    g_free(sender->email);
+    g_free(sender);
+}
+
+static void give(struct sorting *sorting, const char *id, const char *name, const char *email,
+                 struct piece piece) {
+    struct sender *sender = g_hash_table_lookup(sorting->senders, id);
+    if (!sender) {
+        sender = g_new(struct sender, 1);
+        *sender = (struct sender){g_strdup(id), g_strdup(name), g_strdup(email),
+                                  g_array_new(false, false, sizeof(struct piece))};
+        g_array_set_clear_func(sender->pieces, clear_piece);
+        g_hash_table_insert(sorting->senders, sender->id, sender);
+        g_ptr_array_add(sorting->download->senders, sender);
+    }
+    piece.path = g_strdup(piece.path);
+    g_array_append_val(sender->pieces, piece);
+}
+
+// Each member of a group gets its files. A folder that the metadata lacks goes by its own name.
+static void give_to_submitters(struct sorting *sorting, const char *folder, struct piece piece) {
+    const GArray *submitters = g_hash_table_lookup(sorting->submitters, folder);
+    if (!submitters || submitters->len == 0)
+        give(sorting, folder, "", "", piece);
+    for (guint i = 0; submitters && i < submitters->len; i++) {
+        const struct submitter *who = &g_array_index(submitters, struct submitter, i);
+        piece.version = piece.time_s = who->time_s;
+        give(sorting,
+             *who->sid     ? who->sid
+             : *who->email ? who->email
+                           : folder,
+             who->name, who->email, piece);
+    }
+}
+
+static char *group_text(const GMatchInfo *match, const char *name) {
+    char *text = g_match_info_fetch_named(match, name);
+    return text ? text : g_strdup("");
+}
+
+static void note_stray(struct sorting *sorting, const struct entry *entry, const char *path) {
+    if (entry->refusal)
+        g_ptr_array_add(sorting->download->strays,
+                        g_strdup_printf("%s %s, and is refused.", entry->path, entry->refusal));
+    else if (*path && !g_str_has_suffix(path, "/") && strcmp(path, GRADESCOPE_METADATA) != 0)
+        g_ptr_array_add(
+            sorting->download->strays,
+            g_strdup_printf("%s is not graded: its path does not say whose it is.", entry->path));
+}
+
+static void sort_entry(struct sorting *sorting, const struct entry *entry) {
+    const char *whole = path_below_top(sorting, entry);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(sorting->patterns[sorting->download->layout], whole, 0, &match)) {
+        note_stray(sorting, entry, whole);
+        return;
+    }
+    g_autofree char *id = group_text(match, "id"), *name = group_text(match, "name");
+    g_autofree char *path = group_text(match, "path"), *late = group_text(match, "late");
+    g_autofree char *version = group_text(match, "version");
+    const struct piece piece = {entry, path, g_ascii_strtoll(version, NULL, 10), .is_late = *late};
+    if (sorting->submitters)
+        give_to_submitters(sorting, id, piece);
+    else
+        give(sorting, id, name, "", piece);
+}
+
+static bool read_metadata(struct sorting *sorting, GError **error) {
+    g_autoptr(GBytes) bytes = archive_read(sorting->download->archive, find_metadata(sorting),
+                                           METADATA_LIMIT_BYTES, error);
+    sorting->submitters = bytes ? gradescope_submitters(bytes, error) : NULL;
+    if (!sorting->submitters)
+        g_prefix_error(error, GRADESCOPE_METADATA " ");
+    return sorting->submitters != NULL;
+}
+
+static int compare_senders(const void *a, const void *b) {
+    return strverscmp((*(struct sender *const *)a)->id, (*(struct sender *const *)b)->id);
+}
+
+static bool sort_entries(struct download *download, GError **error) {
+    g_autoptr(GHashTable) senders = g_hash_table_new(g_str_hash, g_str_equal);
+    struct sorting sorting = {download, .senders = senders};
+    for (int i = 0; i < LAYOUT_COUNT; i++)
+        sorting.patterns[i] =
+            g_regex_new(layouts[i].pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    download->layout = find_layout(&sorting);
+    const bool ok = download->layout != LAYOUT_GRADESCOPE || read_metadata(&sorting, error);
+    for (guint i = 0; ok && i < entry_count(&sorting); i++)
+        sort_entry(&sorting, entry_at(&sorting, i));
+    g_ptr_array_sort(download->senders, compare_senders);
+    for (int i = 0; i < LAYOUT_COUNT; i++)
+        g_regex_unref(sorting.patterns[i]);
+    g_clear_pointer(&sorting.submitters, g_hash_table_unref);
+    return ok;
+}
+
+struct download *download_open(const char *path, const char *skipped, GError **error) {
+    struct archive *archive = archive_open(path, skipped, error);
+    if (!archive)
+        return NULL;
+    struct download *download = g_new0(struct download, 1);
+    download->archive = archive;
+    download->senders = g_ptr_array_new_with_free_func((GDestroyNotify)sender_free);
+    download->strays = g_ptr_array_new_with_free_func(g_free);
+    if (!sort_entries(download, error) ||
+        !(download->senders->len > 0 ||
+          fail(error,
+               "%s holds no student's work. It should be a download from Canvas, Moodle or "
+               "Gradescope, or have a folder for each student",
+               path)))
+        g_clear_pointer(&download, download_free);
+    return download;
+}
+
+void download_free(struct download *download) {
+    g_ptr_array_unref(download->senders);
+    g_ptr_array_unref(download->strays);
+    archive_free(download->archive);
+    g_free(download);
+}

@@ -1,0 +1,47 @@
+// Which of a student's files is the one for each task. docs/instructors.md gives the rules in
+// words.
+#ifndef GRADER_CLASS_MATCH_H
+#define GRADER_CLASS_MATCH_H
+
+#include "grader/class/handin.h"
+#include "grader/grading/lab.h"
+
+// A file that a lab asks for.
+struct wanted {
+    const struct lab *lab;
+    const struct task *task; // NULL for the lab's notes
+    const char *file;
+    char *name;    // its plain_name
+    char *starter; // the text that students were given
+};
+
+struct wishlist {
+    GArray *wanted;        // each lab's tasks in order, and then its notes
+    GHashTable *kit_names; // the plain names of all files in all labs' folders
+    char **lab_names;      // all of the kit's
+};
+
+struct wishlist wishlist_new(const GPtrArray *labs);
+void wishlist_clear(struct wishlist *wishlist);
+
+struct match {
+    const struct handed_file *file; // or NULL
+    bool is_held;                   // with no file: a person has to look before it counts as none
+    char *remark;                   // what was odd about it, or NULL
+};
+
+// A file that the instructor has picked, which wins over all others.
+struct choice {
+    const struct lab *lab; // or NULL
+    const char *path;
+};
+
+// A struct match for each of the wanted files. `choices` is NULL, or ends with {0}.
+GArray *match_files(const struct wishlist *wishlist, const struct handin *handin,
+                    const struct choice *choices);
+
+// Whether the hand-in has work that can only be for this one of the wishlist's labs.
+bool handin_is_for(const struct wishlist *wishlist, const struct handin *handin,
+                   const struct lab *lab);
+
+#endif

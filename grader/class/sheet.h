@@ -1,0 +1,32 @@
+// A CSV file as a spreadsheet or a course system saved it. It remembers where each cell lies, so
+// that some can be replaced while every other byte stays as it was.
+#ifndef GRADER_CLASS_SHEET_H
+#define GRADER_CLASS_SHEET_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct sheet {
+    char *path;
+    char *bytes;
+    char separator;  // a comma, a semicolon or a tab
+    GPtrArray *rows; // of arrays of cells
+};
+
+struct sheet *sheet_open(const char *path, GError **error);
+void sheet_free(struct sheet *sheet);
+
+int sheet_width(const struct sheet *sheet, guint row);
+// Without its quotes and the space around it. "" outside the row.
+const char *sheet_text(const struct sheet *sheet, guint row, int column);
+// The first cell of the row that has this text, in any letter case; or -1.
+int sheet_find(const struct sheet *sheet, guint row, const char *text);
+// With a decimal point or a decimal comma. "1,234" could be either, and is not a number.
+bool sheet_number(double *out, const char *cell);
+
+// Once for each row at most. A row that ends early is lengthened.
+void sheet_replace(struct sheet *sheet, guint row, int column, const char *text);
+// The file, with the replacements made.
+GString *sheet_bytes(const struct sheet *sheet);
+
+#endif

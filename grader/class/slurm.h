@@ -1,0 +1,20 @@
+// Grading a class as a Slurm job array, with a job after it that merges the results.
+#ifndef GRADER_CLASS_SLURM_H
+#define GRADER_CLASS_SLURM_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum { MOST_SLURM_TASKS = 1000 };
+
+// Lists end with NULL.
+struct slurm_plan {
+    guint task_count;
+    const char *const *sbatch_options;                  // for both jobs
+    const char *const *task_flags, *const *merge_flags; // of `peaklab class`
+};
+
+// Says on stdout what it has submitted.
+bool slurm_submit(const char *folder, const struct slurm_plan *plan, GError **error);
+
+#endif

@@ -1,0 +1,21 @@
+// Grades each of a class's files that has no settled grade yet, several at a time.
+#ifndef GRADER_CLASS_WORK_H
+#define GRADER_CLASS_WORK_H
+
+#include "grader/class/crew.h"
+
+// Every `count`th file, from number `index` on. The whole class is {0, 1}.
+struct part {
+    guint index, count;
+};
+
+struct tally {
+    guint graded, kept, failed; // files; identical ones count once
+};
+
+struct tally work_through(const struct class *class, const GArray *crew, struct part part);
+
+// Removes the grades of the students with these ids, or of "all", so that they are graded again.
+bool work_forget(const struct class *class, const char *const *ids, GError **error);
+
+#endif

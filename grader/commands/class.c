@@ -1,0 +1,238 @@
+#include "grader/commands/grading_flags.h"
+
+#include "common/failure.h"
+#include "grader/class/publish.h"
+#include "grader/class/slurm.h"
+#include "grader/class/work.h"
+#include "grader/reports/class_report.h"
+#include "grader/reports/terminal.h"
+
+static bool is_given(const struct arguments *arguments, const char *flag) {
+    return argument_text(arguments, flag) != NULL;
+}
+
+// Refuses each of `others` beside `flag`.
+static bool check_apart(const struct arguments *arguments, const char *flag,
+                        const char *const *others, GError **error) {
+    for (; is_given(arguments, flag) && *others; others++)
+        if (is_given(arguments, *others))
+            return fail(error, "--%s cannot go with %s%s", flag, **others ? "--" : "a download",
+                        *others);
+    return true;
+}
+
+static bool check_flags(const struct arguments *arguments, GError **error) {
+    if (!is_given(arguments, "out") || !*argument_text(arguments, "out"))
+        return fail(error, "--out DIR is missing: the folder for the grades");
+    if (*arguments->passed_on && !is_given(arguments, "slurm"))
+        return fail(error, "what follows -- is for sbatch, and needs --slurm");
+    if (!*arguments->operands && (is_given(arguments, "course") || is_given(arguments, "labs") ||
+                                  is_given(arguments, "seed")))
+        return fail(error, "--course, --labs and --seed need the download named too");
+    return check_apart(arguments, "part",
+                       (const char *[]){"", "slurm", "merge", "regrade", "gradebook", NULL},
+                       error) &&
+           check_apart(arguments, "merge", (const char *[]){"slurm", "regrade", NULL}, error);
+}
+
+static bool read_part(struct part *out, const char *text, GError **error) {
+    *out = (struct part){0, 1};
+    if (!text)
+        return true;
+    g_auto(GStrv) halves = g_strsplit(text, "/", 2);
+    guint64 number = 0, count = 0;
+    if (g_strv_length(halves) != 2 ||
+        !g_ascii_string_to_unsigned(halves[1], 10, 1, G_MAXINT, &count, NULL) ||
+        !g_ascii_string_to_unsigned(halves[0], 10, 1, count, &number, NULL))
+        return fail(error, "--part takes I/N with I from 1 to N, not \"%s\"", text);
+    *out = (struct part){number - 1, count};
+    return true;
+}
+
+static bool check_confinement(const struct arguments *arguments, GError **error) {
+    return !confinement_missing() || is_given(arguments, "unconfined") ||
+           fail(error,
+                "this machine's kernel offers no %s, so a submission could read the solutions or "
+                "change your files. Grade elsewhere, or go on with --unconfined",
+                confinement_missing());
+}
+
+// What a job needs of this call's flags. A path is made absolute.
+static char **flags_to_pass(const struct arguments *arguments, const char *const *names) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (; *names; names++) {
+        const char *value = argument_text(arguments, *names);
+        if (!value)
+            continue;
+        g_autofree char *whole = strcmp(*names, "gradebook") == 0
+                                     ? g_canonicalize_filename(value, NULL)
+                                     : g_strdup(value);
+        g_autofree char *word = g_strconcat("--", *names, *whole ? "=" : "", whole, NULL);
+        g_strv_builder_add(words, word);
+    }
+    return g_strv_builder_end(words);
+}
+
+static bool submit(const char *folder, guint task_count, const struct arguments *arguments,
+                   GError **error) {
+    g_auto(GStrv) task_flags =
+        flags_to_pass(arguments, (const char *[]){"backend", "jobs", "unconfined", NULL});
+    g_auto(GStrv) merge_flags =
+        flags_to_pass(arguments, (const char *[]){"gradebook", "column", NULL});
+    const struct slurm_plan plan = {task_count, arguments->passed_on,
+                                    (const char *const *)task_flags,
+                                    (const char *const *)merge_flags};
+    return slurm_submit(folder, &plan, error);
+}
+
+// What the flags ask for, beyond the class itself.
+struct order {
+    enum backend backend;
+    struct part part;
+    uint64_t slurm_tasks;
+};
+
+static bool grade(struct tally *out, struct class *class, const struct order *order,
+                  const struct arguments *arguments, GError **error) {
+    const char *course = class->roster->course_path;
+    const char *const secrets[] = {class->folder, *course ? course : class->folder,
+                                   arguments->operands[0], NULL};
+    g_autoptr(GArray) crew = crew_open(class, order->backend, secrets, error);
+    if (!crew || !work_forget(class, argument_list(arguments, "regrade"), error))
+        return false;
+    *out = work_through(class, crew, order->part);
+    const struct conditions *conditions =
+        &g_array_index(crew, struct crew_member, 0).grader->conditions;
+    printf("Files: %u graded now, %u graded before, %u failed.", out->graded, out->kept,
+           out->failed);
+    if (conditions->on_gpu)
+        printf(" GPUs: %u x %s.", crew->len, conditions->card);
+    else if (conditions->why_no_gpu[0])
+        printf(" No GPU: %s.", conditions->why_no_gpu);
+    putchar('\n');
+    return true;
+}
+
+static enum exit_status report(const struct class *class, struct gradebook *gradebook,
+                               GError **error) {
+    struct summary summary = summary_start(class);
+    enum exit_status status = EXIT_FAILED;
+    if (publish(&summary, gradebook, error)) {
+        print_summary(stdout, &summary);
+        const guint open_count = class->roster->students->len - summary.statuses[MARK_FINAL];
+        print_wrapped(
+            stdout, 0,
+            "\nWrote grades.csv, %ssummary.html, feedback/, results/ and answers/ in %s.%s%s",
+            gradebook ? "gradebook.csv, " : "", class->folder,
+            gradebook && open_count ? " Only final marks are in the gradebook." : "",
+            summary.statuses[MARK_UNGRADED]  ? " Run it again to grade the rest."
+            : summary.statuses[MARK_PENDING] ? " Run it again with a GPU to settle what is pending."
+                                             : "");
+        const bool needs_look = summary.statuses[MARK_HELD] ||
+                                summary_count_notices(&summary, "unmatched") ||
+                                summary_count_notices(&summary, "pending");
+        status = summary.statuses[MARK_UNGRADED] ? EXIT_FAILED
+                 : needs_look                    ? EXIT_FELL_SHORT
+                                                 : EXIT_PASSED;
+    }
+    summary_clear(&summary);
+    return status;
+}
+
+static void announce(const struct class *class) {
+    printf("%u students, from %s, for", class->roster->students->len, class->roster->layout);
+    for (guint i = 0; i < class->course->labs->len; i++)
+        printf("%s %s", i ? "," : "", ((const struct lab *)class->course->labs->pdata[i])->name);
+    puts(".");
+    fflush(stdout);
+}
+
+// The gradebook is read first, so that a slip in it is found before the long part.
+static enum exit_status run_class(struct class *class, const struct order *order,
+                                  const struct arguments *arguments, GError **error) {
+    const char *path = argument_text(arguments, "gradebook");
+    const char *column =
+        is_given(arguments, "column") ? argument_text(arguments, "column") : class->course->column;
+    struct gradebook *gradebook = path ? gradebook_open(path, column, class->roster, error) : NULL;
+    if (path && !gradebook)
+        return EXIT_FAILED;
+    announce(class);
+    struct tally tally = {0};
+    enum exit_status status = EXIT_FAILED;
+    if (order->slurm_tasks) {
+        if (work_forget(class, argument_list(arguments, "regrade"), error)) {
+            class_unlock(class);
+            status = submit(class->folder, order->slurm_tasks, arguments, error) ? EXIT_PASSED
+                                                                                 : EXIT_FAILED;
+        }
+    } else if (is_given(arguments, "merge") || grade(&tally, class, order, arguments, error)) {
+        status = is_given(arguments, "part") ? EXIT_PASSED : report(class, gradebook, error);
+    }
+    g_clear_pointer(&gradebook, gradebook_free);
+    return tally.failed ? EXIT_FAILED : status;
+}
+
+static bool read_order(struct order *out, const struct arguments *arguments, GError **error) {
+    *out = (struct order){BACKEND_BEST};
+    uint64_t jobs = 0;
+    if (!check_flags(arguments, error) || !backend_from_flags(&out->backend, arguments, error) ||
+        !read_part(&out->part, argument_text(arguments, "part"), error) ||
+        !argument_number(&out->slurm_tasks, arguments, "slurm", 1, MOST_SLURM_TASKS, error) ||
+        !argument_number(&jobs, arguments, "jobs", 1, 1024, error))
+        return false;
+    if (jobs)
+        g_setenv("PEAKLAB_JOBS", argument_text(arguments, "jobs"), true);
+    return out->slurm_tasks || is_given(arguments, "merge") || check_confinement(arguments, error);
+}
+
+static enum exit_status run(const struct arguments *arguments, GError **error) {
+    struct order order;
+    uint64_t seed = 0;
+    if (!read_order(&order, arguments, error) ||
+        !argument_number(&seed, arguments, "seed", 0, INT64_MAX, error))
+        return EXIT_FAILED;
+    const struct class_request request = {argument_text(arguments, "out"),
+                                          arguments->operands[0],
+                                          argument_text(arguments, "course"),
+                                          argument_list(arguments, "labs"),
+                                          is_given(arguments, "seed") ? &seed : NULL,
+                                          is_given(arguments, "part")};
+    struct class *class = class_open(&request, error);
+    if (!class)
+        return EXIT_FAILED;
+    const enum exit_status status = run_class(class, &order, arguments, error);
+    class_close(class);
+    return status;
+}
+
+const struct command class_command = {
+    .name = "class",
+    .operands = "[ZIP|DIR] --out DIR [OPTIONS] [-- SBATCH OPTIONS]",
+    .summary = "grade a whole class, from the download to the gradebook",
+    .details =
+        "Takes a download from Canvas, Moodle or Gradescope, or a folder with a folder for each "
+        "student, and writes grades, feedback and a summary. Run it again at any time: it grades "
+        "only what is new, changed or pending. With no download, it goes on with what --out holds. "
+        "The exit status is 1 if something needs your decision, and 2 if something is ungraded.",
+    .example = "peaklab class submissions.zip --out week3 --labs 05,06 --gradebook export.csv",
+    .flags =
+        (const struct flag[]){
+            {"out", "DIR", "where the class's results are kept", 0},
+            {"labs", "LAB,...",
+             "(default: the course file's, or those that half the class handed in)", 0},
+            {"course", "FILE", "weights, tolerances, speed, card, lateness and seed", 0},
+            {"gradebook", "FILE", "fill in a copy of this Canvas export or Moodle worksheet", 0},
+            {"column", "TITLE", "the gradebook's column, if it has several", 0},
+            GRADING_FLAGS,
+            {"jobs", "N", "how many files to grade at a time (default: one a processor)", 0},
+            {"regrade", "ID|all", "grade this student's files again; may be repeated", 0},
+            {"unconfined", NULL, "go on even if submissions cannot be confined here", 0},
+            {"slurm", "N", "submit an array of N Slurm tasks, and a job that merges them", 0},
+            {"part", "I/N", "grade one Nth of the class, and write no reports", 0},
+            {"merge", NULL, "write the reports, and grade nothing", 0},
+            {0},
+        },
+    .most_operands = 1,
+    .passes_on = true,
+    .run = run,
+};

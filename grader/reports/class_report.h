@@ -1,0 +1,25 @@
+// What `peaklab class` writes. None of it holds the seed, so any of it may be passed on.
+#ifndef GRADER_REPORTS_CLASS_REPORT_H
+#define GRADER_REPORTS_CLASS_REPORT_H
+
+#include <stdio.h>
+
+#include "grader/class/summary.h"
+#include "grader/reports/json.h"
+
+// For one student.
+GString *feedback_of(const struct course *course, const struct mark *mark);
+json_t *json_of_mark(const struct course *course, const struct mark *mark);
+
+// For spreadsheets.
+GString *grades_csv_start(const struct course *course);
+void grades_csv_add(GString *csv, const struct course *course, const struct mark *mark);
+GString *problems_csv(const struct summary *summary);
+
+// Of the whole class.
+void print_summary(FILE *out, const struct summary *summary);
+json_t *json_of_summary(const struct summary *summary);
+GString *summary_page(const struct summary *summary);
+GString *answers_page(const struct class *class, const struct lab *lab);
+
+#endif
