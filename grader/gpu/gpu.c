@@ -229,3 +229,17 @@ enum device_status gpu_queue_download(void *pinned, struct device *device, devic
 enum device_status gpu_spin(struct device *device) {
     return wait_for_work(device, 0);
 }
+
+enum device_status gpu_record_event(void **event, struct device *device) {
+    if (!*event)
+        GPU_CALL(gpu_of(device), event_create, event, 0);
+    return GPU_CALL(gpu_of(device), event_record, *event, NULL);
+}
+
+enum device_status gpu_time_between(double *time_s, struct device *device, void *start, void *end) {
+    float time_ms = 0;
+    gpu_spin(device);
+    const enum device_status status = GPU_CALL(gpu_of(device), event_elapsed, &time_ms, start, end);
+    *time_s = time_ms / 1e3;
+    return status;
+}

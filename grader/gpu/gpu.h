@@ -33,4 +33,9 @@ enum device_status gpu_queue_download(void *pinned, struct device *device, devic
 // Like `finish`, but it keeps a core busy in order to return the moment that the GPU is done.
 enum device_status gpu_spin(struct device *device);
 
+// Makes the event first if it is NULL. It lasts as long as the device.
+enum device_status gpu_record_event(void **event, struct device *device);
+// Waits for all work first.
+enum device_status gpu_time_between(double *time_s, struct device *device, void *start, void *end);
+
 #endif

@@ -85,19 +85,19 @@ static void check_memory(struct checker *checker, struct trial *trial,
             check_input(trial, problem, i);
     g_autofree void *output = download(trial, problem, problem->output);
     const bool is_sampled =
-        problem->shape == &checker->spec->counted &&
+        checker->samples_output &&
         argument_count(&problem->call.arguments[problem->output]) > SAMPLED_ELEMENTS;
     if (output && !(is_sampled && sample_is_right(problem, output)))
         diagnose_output(trial->findings, problem, output, &checker->clues);
 }
 
 // After a call that failed, the output would only show the symptom.
-static bool attempt(struct checker *checker, struct trial *trial, struct problem *problem) {
+bool check_problem(struct checker *checker, struct trial *trial, struct problem *problem) {
     if (!trial->is_over && trial_check(trial, problem_allocate(problem, trial->device)) &&
         upload_inputs(trial, problem) && trial_call(trial, problem)) {
         const bool calls_worked = trial->findings->count == 0;
-        checker->clues.asked_for_nothing = session_queue_length(trial->session) == 0;
-        if (trial_run(trial) && calls_worked)
+        checker->clues.asked_for_nothing = !session_was_given_work(trial->session);
+        if (trial_run(trial) && calls_worked && !checker->ignores_memory)
             check_memory(checker, trial, problem);
     }
     problem_release(problem);
@@ -133,11 +133,11 @@ void check_case(struct checker *checker, struct trial *trial, const struct spec_
     checker->clues.right_group = first_is_right ? first_group->name : NULL;
 
     struct problem problem = next_problem(checker, shape);
-    bool passed = attempt(checker, trial, &problem);
+    bool passed = check_problem(checker, trial, &problem);
     if (passed && shape == checker->spec->checked) {
         struct problem again = next_problem(checker, shape);
         checker->clues.earlier = &problem;
-        passed = attempt(checker, trial, &again);
+        passed = check_problem(checker, trial, &again);
         checker->clues.earlier = NULL;
     }
     if (passed)
@@ -158,8 +158,9 @@ bool check_all_cases(struct task_result *result, const struct spec_task *spec, s
 
 bool check_counted_case(struct checker *checker, struct trial *trial) {
     checker->clues = (struct clues){0};
+    checker->samples_output = true;
     struct problem problem = next_problem(checker, &checker->spec->counted);
-    return attempt(checker, trial, &problem);
+    return check_problem(checker, trial, &problem);
 }
 
 enum verdict verdict_of(const struct task_result *result) {

@@ -12,11 +12,16 @@ struct checker {
     uint64_t key;
     uint64_t calls;
     struct clues clues;
+    bool samples_output; // the oracle sees only some elements of a large one
+    bool ignores_memory; // because no kernel is run
 };
 
 // Sets up the result's groups, with no case passed.
 struct checker checker_start(struct task_result *result, const struct spec_task *spec,
                              uint64_t key);
+
+// Makes one call, and leaves its findings with the trial. True if there are none.
+bool check_problem(struct checker *checker, struct trial *trial, struct problem *problem);
 
 // One of spec->checked. Whatever the trial finds is moved to the result, with the case's sizes.
 // The first case is run twice, with different values.

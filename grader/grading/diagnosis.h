@@ -7,6 +7,7 @@
 // What else is known about the submission.
 struct clues {
     bool asked_for_nothing;        // no launch, and no copy
+    bool output_is_on_host;        // so the function has to copy it there
     const struct problem *earlier; // the same shape with other values, which it got right; or NULL
     const char *right_group;       // of other shapes, all of which it got right; or NULL
     int right_squares, right_oblongs; // outputs that it got right, by shape

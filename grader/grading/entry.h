@@ -7,6 +7,7 @@
 #include "grader/toolchain/compile.h"
 
 struct entry_point entry_point_new(const struct spec_task *spec);
+struct entry_point entry_point_of_timer(const struct spec_task *spec);
 struct entry_point entry_point_of_formulas(const struct formula *formulas, size_t count);
 void entry_point_clear(struct entry_point *entry);
 

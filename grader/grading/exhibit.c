@@ -12,6 +12,7 @@ static void clear_exhibit(void *element) {
     struct exhibit *exhibit = element;
     g_free(exhibit->title);
     g_free(exhibit->path);
+    g_free(exhibit->words);
 }
 
 static struct exhibit *add(GArray *exhibits, enum exhibit_kind kind, const struct task *task,
@@ -56,7 +57,7 @@ static bool apply_patch(const struct exhibit *exhibit, const char *patch_path, G
 
 static bool add_mistake(GArray *exhibits, const struct lab *lab, const char *patch_path,
                         GError **error) {
-    static const char key[] = "finding:";
+    static const char key[] = "finding:", words_key[] = "says:";
     g_autofree char *patch = text_read(patch_path, error);
     g_autofree char *folder = patch ? scratch_new_folder(error) : NULL;
     if (!folder)
@@ -74,6 +75,9 @@ static bool add_mistake(GArray *exhibits, const struct lab *lab, const char *pat
         g_strdup_printf("mistake %.*s", (int)(strrchr(name, '.') - name), name);
     struct exhibit *exhibit = add(exhibits, EXHIBIT_MISTAKE, task, title, folder);
     exhibit->finding = code;
+    g_autofree char *second_line = text_line(patch, 2);
+    exhibit->words = g_strdup(
+        g_str_has_prefix(second_line, words_key) ? g_strchug(second_line + strlen(words_key)) : "");
     return apply_patch(exhibit, patch_path, error);
 }
 
@@ -116,10 +120,20 @@ static const char *complain_of_right_answer(const struct task_result *result, bo
     return result->findings.count > excused ? "it has to get no finding" : NULL;
 }
 
+static bool is_said(const struct exhibit *exhibit, const struct findings *findings) {
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i].code == exhibit->finding &&
+            strstr(findings->items[i].message, exhibit->words))
+            return true;
+    return false;
+}
+
 // A mistake that costs no speed on this GPU earns full marks there, as a student's would.
 static char *complain_of_mistake(const struct exhibit *exhibit, const struct task_result *result) {
     if (!findings_have(&result->findings, exhibit->finding))
         return g_strdup_printf("it has to get the finding %s", finding_name(exhibit->finding));
+    if (!is_said(exhibit, &result->findings))
+        return g_strdup_printf("its finding has to say \"%s\"", exhibit->words);
     const bool is_excused = result->speed.state == SPEED_MEASURED;
     return is_excused || points_were_lost(result->score.total) ? NULL
                                                                : g_strdup("it has to lose points");

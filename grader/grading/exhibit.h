@@ -17,6 +17,7 @@ struct exhibit {
     char *title;
     char *path;
     enum finding_code finding; // of a mistake
+    char *words;               // that its message has to hold; often ""
 };
 
 // An array of struct exhibit. Mistakes are patches of the reference, applied here in scratch.

@@ -1,12 +1,21 @@
 #include "grader/grading/trial.h"
 
+#include <math.h>
+
 #include "grader/findings/hazard.h"
 
 G_STATIC_ASSERT((int)SPEC_MAX_ARGUMENTS <= (int)WIRE_VALUES);
 
 bool trial_open(struct trial *out, struct device *device, const struct program *program,
                 const struct toolchain *toolchain, struct findings *findings, GError **error) {
-    const struct session_options options = {device, program, findings, .graded = true};
+    return trial_open_timed(out, device, program, toolchain, findings, NULL, error);
+}
+
+bool trial_open_timed(struct trial *out, struct device *device, const struct program *program,
+                      const struct toolchain *toolchain, struct findings *findings,
+                      struct timekeeper *timekeeper, GError **error) {
+    const struct session_options options = {device, program, findings, .graded = true,
+                                            .timekeeper = timekeeper};
     *out = (struct trial){device, findings, .session = session_open(&options)};
     if (host_start_graded(&out->host, out->session, program, toolchain, error)) {
         out->is_over = !host_serve(&out->host);
@@ -37,6 +46,13 @@ bool trial_call_with(struct trial *trial, const uint64_t values[WIRE_VALUES]) {
         host_explain_end(&trial->host, trial->findings, NULL); // it has started, so cannot fail
     }
     return !trial->is_over;
+}
+
+double trial_returned_real(const struct trial *trial) {
+    double value = NAN;
+    if (!trial->is_over)
+        memcpy(&value, &trial->host.returned, sizeof value);
+    return value;
 }
 
 bool trial_call(struct trial *trial, const struct problem *problem) {

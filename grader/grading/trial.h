@@ -15,11 +15,17 @@ struct trial {
 
 bool trial_open(struct trial *out, struct device *device, const struct program *program,
                 const struct toolchain *toolchain, struct findings *findings, GError **error);
+// For a timer, whose calls take effect at once.
+bool trial_open_timed(struct trial *out, struct device *device, const struct program *program,
+                      const struct toolchain *toolchain, struct findings *findings,
+                      struct timekeeper *timekeeper, GError **error);
 void trial_close(struct trial *trial);
 
 // Calls the function, whose device work is left in the session's queue. False if the trial is over.
 bool trial_call(struct trial *trial, const struct problem *problem);
 bool trial_call_with(struct trial *trial, const uint64_t values[WIRE_VALUES]);
+// What the last call returned, as a double. NaN if the trial is over.
+double trial_returned_real(const struct trial *trial);
 
 // Runs that queue to its end, untimed. False if the trial is over.
 bool trial_run(struct trial *trial);

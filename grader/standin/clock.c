@@ -19,6 +19,10 @@ static int64_t to_ns(struct timespec time) {
     return (int64_t)time.tv_sec * NS_PER_S + time.tv_nsec;
 }
 
+static struct timespec from_ns(int64_t time_ns) {
+    return (struct timespec){time_ns / NS_PER_S, time_ns % NS_PER_S};
+}
+
 uint64_t standin_real_ns(void) {
     struct timespec now = {0};
     syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
@@ -48,23 +52,31 @@ void standin_wait_until(uint64_t time_ns) {
 
 void standin_note_time_read(void) {
     static atomic_bool noted;
-    if (device_done_ns > 0 && !atomic_exchange(&noted, true))
+    if (device_done_ns > 0 && !standin_worker_keeps_time() && !atomic_exchange(&noted, true))
         standin_ask(&(struct wire_message){.code = WIRE_CLOCK_READ});
 }
 
 // A host that waits for a GPU spins, so the wait counts as processor time too.
 static int read_clock(struct timespec *time, clockid_t id) {
+    struct wire_message message = {.code = WIRE_CLOCK_READ};
+    if (standin_worker_keeps_time() && standin_ask(&message) == cudaSuccess) {
+        *time = from_ns((int64_t)message.value[0]);
+        return 0;
+    }
     if (syscall(SYS_clock_gettime, id, time) != 0)
         return -1;
     const bool is_wall = id != CLOCK_PROCESS_CPUTIME_ID && id != CLOCK_THREAD_CPUTIME_ID;
-    const int64_t time_ns = to_ns(*time) + waited_ns - (is_wall ? asked_ns : 0);
-    *time = (struct timespec){time_ns / NS_PER_S, time_ns % NS_PER_S};
+    *time = from_ns(to_ns(*time) + waited_ns - (is_wall ? asked_ns : 0));
     standin_note_time_read();
     return 0;
 }
 
 int clock_gettime(clockid_t id, struct timespec *time) {
     return read_clock(time, id);
+}
+
+int timespec_get(struct timespec *time, int base) {
+    return base == TIME_UTC && read_clock(time, CLOCK_REALTIME) == 0 ? base : 0;
 }
 
 int gettimeofday(struct timeval *restrict time, UNUSED void *restrict zone) {

@@ -67,7 +67,7 @@ static cudaError_t copy(void *to, const void *from, struct rectangle shape,
 
     // A copy within the device never holds up the host, and one to pageable memory always does.
     waits = to_kind == WIRE_PAGEABLE || (waits && (to_kind != WIRE_DEVICE || from_kind != to_kind));
-    cudaError_t status = waits ? standin_synchronize() : cudaSuccess;
+    cudaError_t status = waits ? standin_wait(WIRE_WAIT_STREAM, 0) : cudaSuccess;
     shape = fewest_rows(shape);
     for (size_t row = 0; row < shape.height && !status; row++)
         status = copy_row((char *)to + row * shape.to_pitch_bytes, to_kind != WIRE_PAGEABLE,
@@ -83,7 +83,8 @@ cudaError_t cudaMemcpy(void *to, const void *from, size_t size_bytes, enum cudaM
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size_bytes, enum cudaMemcpyKind kind,
-                            UNUSED cudaStream_t stream) {
+                            cudaStream_t stream) {
+    standin_use_stream(stream);
     return standin_result(copy(to, from, one_row(size_bytes), kind, false));
 }
 
@@ -95,7 +96,8 @@ cudaError_t cudaMemcpy2D(void *to, size_t to_pitch_bytes, const void *from, size
 
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch_bytes, const void *from,
                               size_t from_pitch_bytes, size_t width_bytes, size_t height,
-                              enum cudaMemcpyKind kind, UNUSED cudaStream_t stream) {
+                              enum cudaMemcpyKind kind, cudaStream_t stream) {
+    standin_use_stream(stream);
     const struct rectangle shape = {width_bytes, height, to_pitch_bytes, from_pitch_bytes};
     return standin_result(copy(to, from, shape, kind, false));
 }
@@ -126,7 +128,8 @@ cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size
 
 cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size_bytes,
                                     size_t offset_bytes, enum cudaMemcpyKind kind,
-                                    UNUSED cudaStream_t stream) {
+                                    cudaStream_t stream) {
+    standin_use_stream(stream);
     return standin_result(
         copy_symbol(symbol, offset_bytes, (void *)from, size_bytes, kind, true, false));
 }
@@ -138,7 +141,8 @@ cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size_bytes
 
 cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size_bytes,
                                       size_t offset_bytes, enum cudaMemcpyKind kind,
-                                      UNUSED cudaStream_t stream) {
+                                      cudaStream_t stream) {
+    standin_use_stream(stream);
     return standin_result(copy_symbol(symbol, offset_bytes, to, size_bytes, kind, false, false));
 }
 
@@ -166,7 +170,8 @@ cudaError_t cudaMemset2D(void *to, size_t pitch_bytes, int byte, size_t width_by
 }
 
 cudaError_t cudaMemset2DAsync(void *to, size_t pitch_bytes, int byte, size_t width_bytes,
-                              size_t height, UNUSED cudaStream_t stream) {
+                              size_t height, cudaStream_t stream) {
+    standin_use_stream(stream);
     return cudaMemset2D(to, pitch_bytes, byte, width_bytes, height);
 }
 
@@ -174,6 +179,7 @@ cudaError_t cudaMemset(void *to, int byte, size_t size_bytes) {
     return cudaMemset2D(to, size_bytes, byte, size_bytes, 1);
 }
 
-cudaError_t cudaMemsetAsync(void *to, int byte, size_t size_bytes, UNUSED cudaStream_t stream) {
+cudaError_t cudaMemsetAsync(void *to, int byte, size_t size_bytes, cudaStream_t stream) {
+    standin_use_stream(stream);
     return cudaMemset(to, byte, size_bytes);
 }

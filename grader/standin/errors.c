@@ -4,6 +4,7 @@
 static _Thread_local cudaError_t last_error;
 
 cudaError_t standin_result(cudaError_t status) {
+    standin_use_stream(NULL);
     if (status != cudaSuccess)
         last_error = status;
     return status;

@@ -33,7 +33,7 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_b
 }
 
 static cudaError_t launch(const void *function, dim3 grid, dim3 block, void **arguments,
-                          size_t shared_bytes, bool cooperative) {
+                          size_t shared_bytes, cudaStream_t stream, bool cooperative) {
     struct standin_kernel kernel;
     cudaError_t status = standin_find_kernel(&kernel, function);
     if (status != cudaSuccess)
@@ -47,6 +47,7 @@ static cudaError_t launch(const void *function, dim3 grid, dim3 block, void **ar
         memcpy(params + param.offset_bytes, arguments[i], param.size_bytes);
         message.payload_bytes = param.offset_bytes + param.size_bytes;
     }
+    standin_use_stream(stream);
     status = standin_exchange(&message, params, NULL);
     if (status == cudaErrorInvalidConfiguration && CUDART_VERSION >= 13000)
         status = cudaErrorInvalidValue;
@@ -59,19 +60,19 @@ cudaError_t __cudaGetKernel(const void **kernel, const void *function) {
 }
 
 cudaError_t __cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
-                               size_t shared_bytes, UNUSED cudaStream_t stream) {
-    return launch(kernel, grid, block, arguments, shared_bytes, false);
+                               size_t shared_bytes, cudaStream_t stream) {
+    return launch(kernel, grid, block, arguments, shared_bytes, stream, false);
 }
 
 cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **arguments,
-                             size_t shared_bytes, UNUSED cudaStream_t stream) {
-    return launch(function, grid, block, arguments, shared_bytes, false);
+                             size_t shared_bytes, cudaStream_t stream) {
+    return launch(function, grid, block, arguments, shared_bytes, stream, false);
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void *function, dim3 grid, dim3 block,
                                         void **arguments, size_t shared_bytes,
-                                        UNUSED cudaStream_t stream) {
-    return launch(function, grid, block, arguments, shared_bytes, true);
+                                        cudaStream_t stream) {
+    return launch(function, grid, block, arguments, shared_bytes, stream, true);
 }
 
 // The other attributes only hint at scheduling, but for clusters.
@@ -86,7 +87,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
             attribute->id == cudaLaunchAttributeCooperative && attribute->val.cooperative;
     }
     return launch(function, config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes,
-                  cooperative);
+                  config->stream, cooperative);
 }
 
 // The kernel is the first value of each such call.

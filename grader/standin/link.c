@@ -13,7 +13,9 @@
 
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static struct wire_card card;
+static bool worker_keeps_time;
 static _Atomic cudaError_t fault;
+static _Thread_local uint64_t stream_in_use;
 
 static _Noreturn void give_up(const char *reason) {
     fprintf(stderr, "peaklab: %s\n", reason);
@@ -38,6 +40,7 @@ static void transfer(void *bytes, size_t size_bytes, bool sending) {
 cudaError_t standin_exchange(struct wire_message *message, const void *payload, void *answer) {
     if (fault && message->code != WIRE_NEXT_CALL)
         return fault;
+    message->value[WIRE_STREAM] = stream_in_use;
     pthread_mutex_lock(&turn);
     const uint64_t start_ns = standin_real_ns();
     transfer(message, sizeof *message, true);
@@ -54,7 +57,7 @@ cudaError_t standin_ask(struct wire_message *message) {
 }
 
 // As on a GPU, this is when kernels' output appears and when their faults are heard of.
-cudaError_t standin_synchronize(void) {
+cudaError_t standin_wait(enum wire_wait scope, uint64_t event) {
     if (fault)
         return fault;
     char *printed = malloc(WIRE_PAYLOAD_LIMIT_BYTES);
@@ -62,7 +65,7 @@ cudaError_t standin_synchronize(void) {
         return cudaErrorMemoryAllocation;
     struct wire_message message;
     do {
-        message = (struct wire_message){.code = WIRE_SYNCHRONIZE};
+        message = (struct wire_message){WIRE_SYNCHRONIZE, .value = {scope, event}};
         standin_exchange(&message, NULL, printed);
         fwrite(printed, 1, message.payload_bytes, stdout);
     } while (message.value[0] > 0 && !fault);
@@ -71,6 +74,10 @@ cudaError_t standin_synchronize(void) {
     if (!fault)
         fault = message.code;
     return fault;
+}
+
+cudaError_t standin_synchronize(void) {
+    return standin_wait(WIRE_WAIT_DEVICE, 0);
 }
 
 cudaError_t standin_fault(void) {
@@ -86,11 +93,20 @@ const struct wire_card *standin_card(void) {
     return &card;
 }
 
+bool standin_worker_keeps_time(void) {
+    return worker_keeps_time;
+}
+
+void standin_use_stream(cudaStream_t stream) {
+    stream_in_use = stream == cudaStreamLegacy ? WIRE_DEFAULT_STREAM : (uint64_t)stream;
+}
+
 // Before any constructor of the program's, which may already call the runtime.
 __attribute__((constructor(101))) static void connect_to_worker(void) {
     standin_catch_crashes();
     struct wire_message message = {.code = WIRE_DESCRIBE};
     standin_exchange(&message, NULL, &card);
+    worker_keeps_time = message.value[1];
     void *const arena = (void *)WIRE_ARENA_ADDRESS;
     const size_t arena_bytes = message.value[0];
     if (arena_bytes > 0 && mmap(arena, arena_bytes, PROT_READ | PROT_WRITE,

@@ -3,6 +3,7 @@
 // headers of the user's own toolkit when it is first needed.
 //
 // All streams are one queue. That is an order CUDA allows, and it puts all work under one clock.
+// Only where a timer is graded does the worker keep the time instead, stream by stream.
 #ifndef GRADER_STANDIN_STANDIN_H
 #define GRADER_STANDIN_STANDIN_H
 
@@ -18,12 +19,17 @@
 // After a kernel has faulted, every call fails with that fault.
 cudaError_t standin_exchange(struct wire_message *message, const void *payload, void *answer);
 cudaError_t standin_ask(struct wire_message *message);
-cudaError_t standin_synchronize(void);
+cudaError_t standin_wait(enum wire_wait scope, uint64_t event);
+cudaError_t standin_synchronize(void); // with the whole device
 cudaError_t standin_fault(void);
 cudaError_t standin_refuse(const char *feature); // a limit of the kit: the run ends
 const struct wire_card *standin_card(void);
+bool standin_worker_keeps_time(void);
+// For the rest of this runtime call.
+void standin_use_stream(cudaStream_t stream);
 
-// errors.c. Every runtime call returns through this, which keeps the last error.
+// errors.c. Every runtime call returns through this, which keeps the last error, and goes back to
+// the default stream.
 cudaError_t standin_result(cudaError_t status);
 
 // clock.c. The virtual clock runs while host code does, and jumps ahead when the host waits.

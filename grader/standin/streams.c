@@ -1,11 +1,12 @@
 // Streams and events. Work runs in the order it was asked for, so a stream is only a name, and an
-// event is a moment on the virtual clock.
+// event is a moment on the virtual clock. A worker that keeps time is told of both.
 #include "grader/standin/standin.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
 struct CUevent_st {
+    uint64_t name; // to the worker
     bool keeps_time;
     uint64_t time_ns; // 0 until it is recorded
 };
@@ -14,15 +15,16 @@ cudaError_t cudaDeviceSynchronize(void) {
     return standin_result(standin_synchronize());
 }
 
-cudaError_t cudaStreamCreate(cudaStream_t *stream) {
-    static _Atomic uintptr_t next = 16; // CUDA keeps the first few for default streams
-    *stream = (cudaStream_t)next++;
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
+    static _Atomic uintptr_t next = 8; // CUDA keeps the first few for default streams
+    if (flags > cudaStreamNonBlocking)
+        return standin_result(cudaErrorInvalidValue);
+    *stream = (cudaStream_t)(2 * next++ + (flags ? WIRE_NON_BLOCKING : 0));
     return standin_result(standin_fault());
 }
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
-    return flags > cudaStreamNonBlocking ? standin_result(cudaErrorInvalidValue)
-                                         : cudaStreamCreate(stream);
+cudaError_t cudaStreamCreate(cudaStream_t *stream) {
+    return cudaStreamCreateWithFlags(stream, cudaStreamDefault);
 }
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags,
@@ -34,18 +36,25 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
     return standin_result(stream ? standin_fault() : cudaErrorInvalidResourceHandle);
 }
 
-cudaError_t cudaStreamSynchronize(UNUSED cudaStream_t stream) {
-    return cudaDeviceSynchronize();
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+    standin_use_stream(stream);
+    return standin_result(standin_wait(WIRE_WAIT_STREAM, 0));
 }
 
 // A program that polls is told at once that the work is done, and the wait is put on its clock.
-cudaError_t cudaStreamQuery(UNUSED cudaStream_t stream) {
-    return cudaDeviceSynchronize();
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+    return cudaStreamSynchronize(stream);
 }
 
-cudaError_t cudaStreamWaitEvent(UNUSED cudaStream_t stream, cudaEvent_t event,
-                                UNUSED unsigned flags) {
-    return standin_result(event ? standin_fault() : cudaErrorInvalidResourceHandle);
+static cudaError_t tell_of_event(enum wire_call call, cudaEvent_t event, cudaStream_t stream) {
+    if (!event || !standin_worker_keeps_time())
+        return standin_result(event ? standin_fault() : cudaErrorInvalidResourceHandle);
+    standin_use_stream(stream);
+    return standin_result(standin_ask(&(struct wire_message){call, .value = {event->name}}));
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, UNUSED unsigned flags) {
+    return tell_of_event(WIRE_HOLD_STREAM, event, stream);
 }
 
 cudaError_t cudaStreamIsCapturing(UNUSED cudaStream_t stream,
@@ -68,9 +77,11 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t func
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
+    static _Atomic uint64_t next;
     *event = calloc(1, sizeof **event);
     if (!*event)
         return standin_result(cudaErrorMemoryAllocation);
+    (*event)->name = next++;
     (*event)->keeps_time = !(flags & cudaEventDisableTiming);
     return standin_result(standin_fault());
 }
@@ -85,11 +96,10 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
     return standin_result(status);
 }
 
-cudaError_t cudaEventRecord(cudaEvent_t event, UNUSED cudaStream_t stream) {
-    if (!event)
-        return standin_result(cudaErrorInvalidResourceHandle);
-    event->time_ns = standin_device_done_ns();
-    return standin_result(standin_fault());
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+    if (event)
+        event->time_ns = standin_device_done_ns();
+    return tell_of_event(WIRE_RECORD_EVENT, event, stream);
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream,
@@ -98,7 +108,8 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream,
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-    return event ? cudaDeviceSynchronize() : standin_result(cudaErrorInvalidResourceHandle);
+    return standin_result(event ? standin_wait(WIRE_WAIT_EVENT, event->name)
+                                : cudaErrorInvalidResourceHandle);
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
@@ -112,7 +123,15 @@ static bool holds_time(cudaEvent_t event) {
 cudaError_t cudaEventElapsedTime(float *time_ms, cudaEvent_t start, cudaEvent_t end) {
     if (!holds_time(start) || !holds_time(end))
         return standin_result(cudaErrorInvalidResourceHandle);
-    *time_ms = (float)((double)(int64_t)(end->time_ns - start->time_ns) / 1e6);
+    uint64_t time_ns = end->time_ns - start->time_ns;
+    if (standin_worker_keeps_time()) {
+        struct wire_message message = {WIRE_ELAPSED_TIME, .value = {start->name, end->name}};
+        const cudaError_t status = standin_ask(&message);
+        if (status != cudaSuccess)
+            return standin_result(status);
+        time_ns = message.value[0];
+    }
+    *time_ms = (float)((double)(int64_t)time_ns / 1e6);
     standin_note_time_read();
     return standin_result(standin_fault());
 }

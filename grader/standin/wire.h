@@ -14,7 +14,7 @@ enum { WIRE_VALUES = 10, WIRE_PAYLOAD_LIMIT_BYTES = 1 << 20 };
 
 // "values of the call; its payload -> values of the reply; its payload"
 enum wire_call {
-    WIRE_DESCRIBE,         // -> arena bytes; a wire_card
+    WIRE_DESCRIBE,         // -> arena bytes, whether the worker keeps time; a wire_card
     WIRE_FIND_KERNEL,      // unit; name -> kernel; a wire_param for each parameter
     WIRE_FIND_VARIABLE,    // unit, is managed; name -> address, bytes
     WIRE_KERNEL_FACTS,     // kernel -> registers, shared, stack, most threads, dynamic shared limit
@@ -23,7 +23,7 @@ enum wire_call {
     WIRE_LAUNCH,           // see wire_launch; parameters
     WIRE_ALLOCATE,         // bytes, wire_memory -> address
     WIRE_RELEASE,          // address
-    WIRE_LOCATE,           // address -> wire_memory
+    WIRE_LOCATE,           // address -> wire_memory, bytes of the whole allocation
     WIRE_MEMORY_INFO,      // -> free bytes
     WIRE_FILL,             // address, bytes, byte
     WIRE_COPY,             // to, bytes, from
@@ -31,13 +31,23 @@ enum wire_call {
     WIRE_DOWNLOAD,         // from, bytes left of the whole copy -> ; data
     WIRE_BAD_COPY,         // cudaMemcpyKind: a copy whose pointers are not what it says
     WIRE_UNSUPPORTED,      // ; what the program asked for
-    WIRE_SYNCHRONIZE,      // -> bytes of output still to fetch; what kernels have printed
-    WIRE_CLOCK_READ,       // the program has read a time
+    WIRE_SYNCHRONIZE,      // wire_wait, event -> bytes of output to come; what kernels printed
+    WIRE_CLOCK_READ,       // -> the time in ns, if the worker keeps it
     WIRE_DYING,            // signal, address or system call, errno
     WIRE_NEXT_CALL,        // what the task's function has returned -> its next arguments
     WIRE_ENCODE_TENSOR_MAP, // ; a tensor_layout -> ; the map
+    // Only to a worker that keeps time.
+    WIRE_RECORD_EVENT, // event
+    WIRE_HOLD_STREAM,  // event
+    WIRE_ELAPSED_TIME, // event, later event -> ns
     WIRE_CALL_COUNT
 };
+
+// The last value of every call is its stream. A blocking stream's number is even.
+enum { WIRE_STREAM = WIRE_VALUES - 1 };
+enum { WIRE_DEFAULT_STREAM = 0, WIRE_NON_BLOCKING = 1 };
+
+enum wire_wait { WIRE_WAIT_DEVICE, WIRE_WAIT_STREAM, WIRE_WAIT_EVENT };
 
 enum wire_launch {
     WIRE_KERNEL,
@@ -54,6 +64,8 @@ enum {
     WIRE_INVALID_CONFIGURATION = 9,
     WIRE_INVALID_SYMBOL = 13,
     WIRE_INVALID_FUNCTION = 98,
+    WIRE_INVALID_HANDLE = 400,
+    WIRE_NOT_READY = 600,
     WIRE_NOT_PERMITTED = 800,
 };
 

@@ -47,6 +47,7 @@ struct session {
     GArray *queue;          // of operation
     size_t operation_count; // since the queue was last run
     uint64_t uploaded_bytes;
+    size_t launch_count; // of a timer
 
     enum device_status fault; // the program hears of it when it next synchronises
     bool is_over;
@@ -64,6 +65,17 @@ struct call {
 };
 
 typedef int call_handler(struct session *session, const struct call *call);
+
+// Whether device work is queued, so that the program can learn nothing from the device.
+static inline bool session_defers(const struct session *session) {
+    return session->options.graded && !session->options.timekeeper;
+}
+
+// clocks.c. Every call goes through clocks_run_call, which tells the timekeeper of device work.
+call_handler call_clock_read, call_record_event, call_hold_stream, call_elapsed_time;
+int clocks_run_call(struct session *session, enum wire_call code, call_handler *handler,
+                    const struct call *call);
+void clocks_wait(struct session *session, const struct call *call);
 
 // kernels.c
 call_handler call_find_kernel, call_kernel_facts, call_set_shared_limit, call_occupancy,

@@ -48,6 +48,10 @@ void session_take_back(struct session *session, device_address address) {
 }
 
 static int refuse_shared_memory(struct session *session) {
+    if (session->options.timekeeper)
+        return session_stop(session, FINDING_FORBIDDEN_CALL,
+                            "The function asks for managed or pinned memory, which the grader "
+                            "does not have. Use cudaMalloc, and cudaMemcpy to and from it.");
     return session_stop(session, FINDING_FORBIDDEN_CALL,
                         "The function asks for managed or pinned memory, through which host code "
                         "could read the device's. A task's work belongs in its kernels: take "
@@ -138,6 +142,7 @@ int call_release(struct session *session, const struct call *call) {
 int call_locate(struct session *session, const struct call *call) {
     const struct allocation *allocation = memory_at(session, call->in[0]);
     call->reply->value[0] = allocation ? allocation->kind : WIRE_PAGEABLE;
+    call->reply->value[1] = allocation ? allocation->size_bytes : 0;
     return DEVICE_OK;
 }
 

@@ -32,7 +32,7 @@ static enum device_status run(struct session *session, const struct operation *o
 }
 
 bool queue_count(struct session *session) {
-    if (!session->options.graded || ++session->operation_count <= GRADED_MOST_OPERATIONS)
+    if (!session_defers(session) || ++session->operation_count <= GRADED_MOST_OPERATIONS)
         return true;
     session_stop(session, FINDING_TOO_MANY_CALLS,
                  "One call of the function asks for more than %d launches, copies and "
@@ -44,7 +44,8 @@ bool queue_count(struct session *session) {
 // A program outlives its kernel's fault, as on a GPU, but not a limit of the kit: it would go on to
 // print wrong results.
 static void run_now(struct session *session, const struct operation *operation) {
-    if (session->fault)
+    const struct timekeeper *keeper = session->options.timekeeper;
+    if (session->fault || (operation->kind == OPERATION_LAUNCH && keeper && keeper->skips_kernels))
         return;
     session->fault = run(session, operation);
     if (session->fault)
@@ -53,21 +54,21 @@ static void run_now(struct session *session, const struct operation *operation) 
 }
 
 int queue_submit(struct session *session, struct operation operation) {
-    if (!session->options.graded)
+    if (!session_defers(session))
         run_now(session, &operation);
-    if (session->options.graded && queue_count(session))
+    if (session_defers(session) && queue_count(session))
         g_array_append_val(session->queue, operation);
     else
         clear_operation(&operation);
     return session->is_over ? WIRE_NOT_PERMITTED : DEVICE_OK;
 }
 
-size_t session_queue_length(const struct session *session) {
-    return session->queue->len;
+bool session_was_given_work(const struct session *session) {
+    return session->queue->len > 0 || session->launch_count > 0;
 }
 
 enum device_status session_run_queue(struct session *session) {
-    enum device_status status = DEVICE_OK;
+    enum device_status status = session->fault;
     for (guint i = 0; i < session->queue->len && status == DEVICE_OK; i++)
         status = run(session, &g_array_index(session->queue, struct operation, i));
     g_array_set_size(session->queue, 0);

@@ -73,12 +73,14 @@ static int call_describe(struct session *session, const struct call *call) {
     };
     text_copy(facts.name, sizeof facts.name, card->name);
     call->reply->value[0] = session->options.arena_bytes;
+    call->reply->value[1] = session->options.timekeeper != NULL;
     g_byte_array_append(call->answer, (const guint8 *)&facts, sizeof facts);
     return DEVICE_OK;
 }
 
 // A graded function waits for nothing: its work has not started, and it cannot see the results.
 static int call_synchronize(struct session *session, const struct call *call) {
+    clocks_wait(session, call);
     GString *printed = session->options.printed;
     if (printed) {
         const size_t size_bytes = MIN(printed->len, WIRE_PAYLOAD_LIMIT_BYTES);
@@ -87,11 +89,6 @@ static int call_synchronize(struct session *session, const struct call *call) {
         call->reply->value[0] = printed->len;
     }
     return session->fault;
-}
-
-static int call_clock_read(struct session *session, G_GNUC_UNUSED const struct call *call) {
-    session->read_clock = true;
-    return DEVICE_OK;
 }
 
 static int call_unsupported(struct session *session, const struct call *call) {
@@ -120,6 +117,9 @@ static call_handler *const handlers[WIRE_CALL_COUNT] = {
     [WIRE_SYNCHRONIZE] = call_synchronize,
     [WIRE_CLOCK_READ] = call_clock_read,
     [WIRE_ENCODE_TENSOR_MAP] = call_encode_tensor_map,
+    [WIRE_RECORD_EVENT] = call_record_event,
+    [WIRE_HOLD_STREAM] = call_hold_stream,
+    [WIRE_ELAPSED_TIME] = call_elapsed_time,
 };
 
 static int dispatch(struct session *session, const struct wire_message *request,
@@ -130,7 +130,7 @@ static int dispatch(struct session *session, const struct wire_message *request,
         return session_stop(session, FINDING_FORBIDDEN_CALL,
                             "The program wrote to descriptor %d, which belongs to the runtime.",
                             WIRE_SOCKET_FD);
-    return handlers[request->code](session, call);
+    return clocks_run_call(session, request->code, handlers[request->code], call);
 }
 
 void session_answer(struct session *session, struct wire_message *message, const void *payload,

@@ -3,16 +3,20 @@
 //
 // A whole program's calls take effect at once. A graded function's device work is only queued, to
 // be run back to back after the function has returned, and it can learn nothing from the device.
+// A graded timer's calls take effect at once too, and a timekeeper gives it the time.
 #ifndef GRADER_WORKER_SESSION_H
 #define GRADER_WORKER_SESSION_H
 
 #include "grader/findings/finding.h"
 #include "grader/standin/wire.h"
 #include "grader/toolchain/program.h"
+#include "grader/worker/timekeeper.h"
 
 // For one call of a graded function. The driver takes this much without making its caller wait, so
 // all of it can be queued before the clock starts.
 enum { GRADED_MOST_OPERATIONS = 500, GRADED_UPLOAD_LIMIT_BYTES = 64 << 10 };
+// For one call of a graded timer. On a GPU, these take a few seconds.
+enum { TIMED_MOST_LAUNCHES = 250 };
 // Memory of its own that a graded function may hold, beyond the size of the task's buffers.
 enum { GRADED_SCRATCH_LIMIT_BYTES = 256 << 20 };
 
@@ -25,6 +29,7 @@ struct session_options {
     // Or NULL. The device's observer adds to these, and the session passes them to the program.
     GString *printed;
     double *device_time_s;
+    struct timekeeper *timekeeper; // of a graded timer, or NULL
 };
 
 struct session;
@@ -49,7 +54,8 @@ void session_lend(struct session *session, device_address address, size_t size_b
                   const char *name);
 void session_take_back(struct session *session, device_address address);
 
-size_t session_queue_length(const struct session *session);
+// Whether there is work in the queue, or a timer has launched a kernel.
+bool session_was_given_work(const struct session *session);
 // Hands the queue to the device, and does not wait for it.
 enum device_status session_run_queue(struct session *session);
 

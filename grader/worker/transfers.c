@@ -58,7 +58,7 @@ int call_upload(struct session *session, const struct call *call) {
         call->payload_bytes > left_bytes)
         return DEVICE_INVALID_VALUE;
     session->uploaded_bytes += call->payload_bytes;
-    if (session->options.graded && session->uploaded_bytes > GRADED_UPLOAD_LIMIT_BYTES)
+    if (session_defers(session) && session->uploaded_bytes > GRADED_UPLOAD_LIMIT_BYTES)
         return session_stop(session, FINDING_FORBIDDEN_CALL,
                             "The function copies more than %d KiB from the host. The task's "
                             "pointers are to device memory already, and its work belongs in "
@@ -74,7 +74,7 @@ int call_upload(struct session *session, const struct call *call) {
 int call_download(struct session *session, const struct call *call) {
     if (!check_range(session, "cudaMemcpy", call->in[0], call->in[1]))
         return DEVICE_INVALID_VALUE;
-    if (session->options.graded)
+    if (session_defers(session))
         return session_stop(session, FINDING_FORBIDDEN_CALL,
                             "The function copies %s to the host. A task's work belongs in its "
                             "kernels, so its host code cannot read device memory. To look at "
@@ -97,6 +97,6 @@ int call_bad_copy(struct session *session, const struct call *call) {
                  "cudaMemcpy fails: a pointer is null, freed, or not where cudaMemcpy%s says. "
                  "The destination comes first.%s",
                  directions[MIN(call->in[0], G_N_ELEMENTS(directions) - 1)],
-                 session->options.graded ? " The task's pointers are all to device memory." : "");
+                 session_defers(session) ? " The task's pointers are all to device memory." : "");
     return DEVICE_INVALID_VALUE;
 }
