@@ -59,7 +59,7 @@ bool work_forget(const struct class *class, const char *const *ids, GError **err
 }
 
 static bool would_time(const struct grader *grader, const struct task *task) {
-    return grader->conditions.on_gpu && task->rubric.fast_points > 0;
+    return grader->conditions.on_gpu && (task->rubric.fast_points > 0 || task->kind == TASK_TIMER);
 }
 
 static bool is_settled(const struct class *class, const struct grader *grader,

@@ -78,7 +78,7 @@ static struct grader *check_compiler(struct visit *visit) {
 
 static struct lab *first_lab_of_a_kernel(const GPtrArray *labs) {
     for (guint i = 0; i < labs->len; i++)
-        if (((struct lab *)labs->pdata[i])->tasks[0].kind == TASK_KERNEL)
+        if (rubric_grades_speed(&((struct lab *)labs->pdata[i])->tasks[0].rubric))
             return labs->pdata[i];
     return NULL;
 }

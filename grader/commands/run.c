@@ -79,7 +79,7 @@ static char *choose_file(const struct task *task, const char *given, GError **er
 
 static enum exit_status run_task(const struct task *task, const struct arguments *arguments,
                                  const struct toolchain *toolchain, GError **error) {
-    if (task->kind != TASK_KERNEL) {
+    if (task->kind == TASK_FORMULAS) {
         fail(error, "%s launches no kernel, so there is nothing to run", task->file);
         return EXIT_FAILED;
     }

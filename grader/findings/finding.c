@@ -22,12 +22,16 @@ static const char *const names[FINDING_CODE_COUNT] = {
     [FINDING_COPY_NOT_AWAITED] = "copy-not-awaited",
     [FINDING_UNINITIALIZED] = "uninitialized",
     [FINDING_INPUT_MODIFIED] = "input-modified",
+    [FINDING_DEAD_CODE] = "dead-code",
+    [FINDING_TIMER_MISSES_WORK] = "timer-misses-work",
+    [FINDING_OVERHEAD_TIMED] = "overhead-timed",
     [FINDING_MISCOUNTED_WORK] = "miscounted-work",
     [FINDING_WRONG_PEAK] = "wrong-peak",
     [FINDING_CACHE_FOR_DRAM] = "cache-for-dram",
     [FINDING_WRONG_UNITS] = "wrong-units",
     [FINDING_OVERFLOW] = "overflow",
     [FINDING_SKIPPED_WORK] = "skipped-work",
+    [FINDING_TIMER_DISAGREES] = "timer-disagrees",
     [FINDING_UNWRITTEN_OUTPUT] = "unwritten-output",
     [FINDING_WRONG_RESULT] = "wrong-result",
     [FINDING_LOW_PRECISION] = "low-precision",
@@ -36,6 +40,7 @@ static const char *const names[FINDING_CODE_COUNT] = {
     [FINDING_NO_TENSOR_CORES] = "no-tensor-cores",
     [FINDING_UNCOALESCED] = "uncoalesced",
     [FINDING_NO_REUSE] = "no-reuse",
+    [FINDING_UNFUSED] = "unfused",
     [FINDING_FEW_RESULTS] = "few-results",
     [FINDING_NARROW_ACCESS] = "narrow-access",
     [FINDING_BANK_CONFLICT] = "bank-conflict",
@@ -46,6 +51,7 @@ static const char *const names[FINDING_CODE_COUNT] = {
     [FINDING_FP64_IN_FP32] = "fp64-in-fp32",
     [FINDING_LOW_PARALLELISM] = "low-parallelism",
     [FINDING_INSTRUCTION_OVERHEAD] = "instruction-overhead",
+    [FINDING_NEEDLESS_FLOPS] = "needless-flops",
     [FINDING_TOO_SLOW] = "too-slow",
 };
 
@@ -134,6 +140,14 @@ void findings_add_costly(struct findings *findings, enum finding_code code,
 void findings_merge(struct findings *into, const struct findings *from) {
     for (size_t i = 0; i < from->count; i++)
         insert(into, from->items[i]);
+}
+
+void findings_drop(struct findings *findings, enum finding_code code) {
+    size_t kept = 0;
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i].code != code)
+            findings->items[kept++] = findings->items[i];
+    findings->count = kept;
 }
 
 bool findings_have(const struct findings *findings, enum finding_code code) {

@@ -29,12 +29,16 @@ enum finding_code {
     FINDING_COPY_NOT_AWAITED,
     FINDING_UNINITIALIZED,
     FINDING_INPUT_MODIFIED,
+    FINDING_DEAD_CODE,
+    FINDING_TIMER_MISSES_WORK,
+    FINDING_OVERHEAD_TIMED,
     FINDING_MISCOUNTED_WORK,
     FINDING_WRONG_PEAK,
     FINDING_CACHE_FOR_DRAM,
     FINDING_WRONG_UNITS,
     FINDING_OVERFLOW,
     FINDING_SKIPPED_WORK,
+    FINDING_TIMER_DISAGREES,
     FINDING_UNWRITTEN_OUTPUT,
     FINDING_WRONG_RESULT,
     FINDING_LOW_PRECISION,
@@ -45,6 +49,7 @@ enum finding_code {
     FINDING_NO_TENSOR_CORES,
     FINDING_UNCOALESCED,
     FINDING_NO_REUSE,
+    FINDING_UNFUSED,
     FINDING_FEW_RESULTS,
     FINDING_NARROW_ACCESS,
     FINDING_BANK_CONFLICT,
@@ -55,6 +60,7 @@ enum finding_code {
     FINDING_FP64_IN_FP32,
     FINDING_LOW_PARALLELISM,
     FINDING_INSTRUCTION_OVERHEAD,
+    FINDING_NEEDLESS_FLOPS,
     FINDING_TOO_SLOW,
     FINDING_CODE_COUNT
 };
@@ -88,6 +94,7 @@ G_GNUC_PRINTF(5, 6)
 void findings_add_costly(struct findings *, enum finding_code, struct source_place, double cost_s,
                          const char *format, ...);
 void findings_merge(struct findings *into, const struct findings *from);
+void findings_drop(struct findings *findings, enum finding_code code);
 
 bool findings_have(const struct findings *findings, enum finding_code code);
 bool findings_have_severity(const struct findings *findings, enum severity severity);

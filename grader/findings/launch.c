@@ -81,6 +81,10 @@ double counts_arithmetic(const struct counts *counts) {
     return (double)(of[CLASS_FP16] + of[CLASS_FP32] + of[CLASS_FP64]);
 }
 
+double counts_fp64_flops(const struct counts *counts) {
+    return (double)counts->flops[PRECISION_FP64];
+}
+
 double counts_sectors(const struct counts *counts) {
     return (double)(counts->global_load.sectors + counts->global_store.sectors +
                     counts->global_atomic_sectors);

@@ -291,19 +291,21 @@ void explain_low_parallelism(struct findings *findings, const struct launch_reco
                         model_seconds(card, cycles), "%s", message);
 }
 
-static double fp64_flops(const struct counts *counts) {
-    return (double)counts->flops[PRECISION_FP64];
+void explain_fp64(struct findings *findings, const struct launch_record *launch,
+                  const struct card *card) {
+    const struct line_counts *line = busiest_line(launch, counts_fp64_flops);
+    g_autofree char *message = describe_fp64(&(struct study){.launch = launch}, &line->counts);
+    findings_add_costly(findings, FINDING_FP64_IN_FP32, line->place,
+                        model_seconds(card, model_fp64_cycles(card, &launch->total)), "%s",
+                        message);
 }
 
 void explain_any_fp64(struct findings *findings, const struct launch_record *launch,
                       const struct card *card) {
     const double cycles = model_fp64_cycles(card, &launch->total);
-    if (fp64_flops(&launch->total) == 0 || cycles < least_share * model_busy_cycles(card, launch))
-        return;
-    const struct line_counts *line = busiest_line(launch, fp64_flops);
-    g_autofree char *message = describe_fp64(&(struct study){.launch = launch}, &line->counts);
-    findings_add_costly(findings, FINDING_FP64_IN_FP32, line->place, model_seconds(card, cycles),
-                        "%s", message);
+    if (counts_fp64_flops(&launch->total) > 0 &&
+        cycles >= least_share * model_busy_cycles(card, launch))
+        explain_fp64(findings, launch, card);
 }
 
 void explain_bank_conflicts(struct findings *findings, const struct launch_record *launch,

@@ -10,6 +10,8 @@ void explain_slowness(struct findings *findings, const struct launch_record *lau
                       const struct card *card);
 
 // These say the same whatever it costs, for when a count has missed its target.
+void explain_fp64(struct findings *findings, const struct launch_record *launch,
+                  const struct card *card);
 void explain_bank_conflicts(struct findings *, const struct launch_record *, const struct card *);
 void explain_low_parallelism(struct findings *, const struct launch_record *, const struct card *);
 

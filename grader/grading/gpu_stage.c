@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "grader/gpu/station.h"
+#include "grader/grading/timer_gpu.h"
 #include "grader/grading/timing.h"
 #include "grader/toolchain/kit_program.h"
 
@@ -50,11 +51,19 @@ static bool check_and_time(struct gpu_run *run, struct device *device, struct ri
     bool ok = !reference.is_over || fail_for_reference(error, grading->task, reference.findings);
     if (ok && (ok = open_trial(&student, run, device, STUDENT, error))) {
         if (check_all_cases(&grading->result, grading->task->spec, &student,
-                            grading->grader->conditions.seed))
+                            grading->grader->conditions.seed) &&
+            rubric_grades_speed(&grading->task->rubric))
             ok = time_submission(grading, rig, &student, &reference, error);
         trial_close(&student);
     }
     trial_close(&reference);
+    return ok;
+}
+
+static bool check_kernel(struct gpu_run *run, struct device *device, GError **error) {
+    struct rig *rig = rig_open(device, &run->programs[SUPPORT]->units[0], error);
+    const bool ok = rig && check_and_time(run, device, rig, error);
+    rig_close(rig);
     return ok;
 }
 
@@ -68,9 +77,9 @@ static bool use_gpu(struct gpu_run *run, GError **error) {
     struct device *device = gpu_open(facts, error);
     if (!device)
         return false;
-    struct rig *rig = rig_open(device, &run->programs[SUPPORT]->units[0], error);
-    const bool ok = rig && check_and_time(run, device, rig, error);
-    rig_close(rig);
+    const bool ok = run->grading->task->kind == TASK_TIMER
+                        ? check_timer_on_gpu(run->grading, device, run->programs[STUDENT], error)
+                        : check_kernel(run, device, error);
     device->ops->close(device);
     return ok;
 }

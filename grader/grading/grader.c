@@ -58,7 +58,7 @@ void result_start(struct task_result *result, const struct task *task, const cha
 static void prepare(struct grading *grading, const struct grader *grader,
                     const struct submission *submission) {
     const struct task *task = submission->task;
-    const bool has_gpu = grader->conditions.on_gpu && task->kind == TASK_KERNEL;
+    const bool has_gpu = grader->conditions.on_gpu && task->kind != TASK_FORMULAS;
     const bool gpu_can = has_gpu && task_runs_on(task, &grader->gpu.card);
     grading->grader = grader;
     grading->task = task;
@@ -79,13 +79,13 @@ static bool time_stage(double *time_s, bool (*stage)(struct grading *, GError **
 
 static bool run_first_stages(void *state, G_GNUC_UNUSED size_t index,
                              G_GNUC_UNUSED const void *context, GError **error) {
+    static bool (*const stages[])(struct grading *, GError **) = {
+        [TASK_KERNEL] = sim_stage, [TASK_FORMULAS] = formula_stage, [TASK_TIMER] = timer_stage};
     struct grading *grading = state;
     struct task_result *result = &grading->result;
     return time_stage(&result->compile_s, build_stage, grading, error) &&
            (!grading->folder[0] ||
-            time_stage(&result->simulate_s,
-                       grading->task->kind == TASK_KERNEL ? sim_stage : formula_stage, grading,
-                       error));
+            time_stage(&result->simulate_s, stages[grading->task->kind], grading, error));
 }
 
 static void first_stages_done(void *state, size_t index, const void *count, const char *failure) {

@@ -63,18 +63,36 @@ static void read_target(struct rubric *rubric, struct ini *ini, const char *text
         rubric->targets[rubric->target_count++] = target;
 }
 
+bool rubric_grades_speed(const struct rubric *rubric) {
+    return rubric->efficient_points + rubric->fast_points > 0;
+}
+
+const char *speed_unit_name(enum speed_unit unit) {
+    static const char *const names[UNIT_COUNT] = {
+        [UNIT_GFLOPS] = "GFLOPS", [UNIT_GBS] = "GB/s", [UNIT_RESULTS] = "Mresults/s"};
+    return names[unit];
+}
+
+static enum speed_unit read_unit(struct ini *ini) {
+    g_autofree char *text = ini_text(ini, "unit");
+    for (enum speed_unit unit = 0; unit < UNIT_COUNT; unit++)
+        if (strcmp(text, speed_unit_name(unit)) == 0)
+            return unit;
+    ini_reject(ini, "`unit` is GB/s, GFLOPS or Mresults/s, not \"%s\"", text);
+    return UNIT_GFLOPS;
+}
+
 static void read_rubric(struct rubric *rubric, struct ini *ini) {
     ini_allow_only(ini, (const char *[]){"file", "architecture", "unit", "correct", "efficient",
                                          "fast", "tolerance", "floor", "record", "counts", NULL});
     rubric->correct_points = ini_number_or(ini, "correct", 0, 1000, 30);
     rubric->efficient_points = ini_number_or(ini, "efficient", 0, 1000, 30);
     rubric->fast_points = ini_number_or(ini, "fast", 0, 1000, 40);
+    if (!rubric_grades_speed(rubric))
+        return;
     rubric->tolerance = ini_number_or(ini, "tolerance", 0, 0.9, 0.1);
     rubric->floor_ratio = ini_number(ini, "floor", 0, 0.99 - rubric->tolerance);
-    g_autofree char *unit = ini_text(ini, "unit");
-    rubric->in_bytes = strcmp(unit, "GB/s") == 0;
-    if (!rubric->in_bytes && strcmp(unit, "GFLOPS") != 0)
-        ini_reject(ini, "`unit` is GB/s or GFLOPS, not \"%s\"", unit);
+    rubric->unit = read_unit(ini);
     g_autofree char *counts = ini_text(ini, "counts");
     g_auto(GStrv) targets = g_strsplit(counts, ";", -1);
     for (char **target = targets; *target; target++)
@@ -93,6 +111,16 @@ static void read_architecture(struct task *task, struct ini *ini) {
             : (int)ini_number_or(ini, "architecture", OLDEST_CAPABILITY, 999, OLDEST_CAPABILITY);
 }
 
+static void read_timer(struct task *task, struct ini *ini) {
+    ini_allow_only(ini, (const char *[]){"file", "kind", "correct", "tolerance", NULL});
+    g_autofree char *kind = ini_text(ini, "kind");
+    if (strcmp(kind, "timer") != 0)
+        ini_reject(ini, "`kind` is timer, or is left out, and not \"%s\"", kind);
+    task->kind = TASK_TIMER;
+    task->rubric.correct_points = ini_number_or(ini, "correct", 0, 1000, 100);
+    task->rubric.tolerance = ini_number_or(ini, "tolerance", 0, 0.9, 0.1);
+}
+
 static void read_task(struct lab *lab, struct ini *ini) {
     lab->tasks = g_renew(struct task, lab->tasks, ++lab->task_count);
     struct task *task = &lab->tasks[lab->task_count - 1];
@@ -103,6 +131,8 @@ static void read_task(struct lab *lab, struct ini *ini) {
         ini_allow_only(ini, (const char *[]){"file", "correct", NULL});
         task->kind = TASK_FORMULAS;
         task->rubric.correct_points = ini_number_or(ini, "correct", 0, 1000, 100);
+    } else if (ini_has(ini, "kind")) {
+        read_timer(task, ini);
     } else {
         read_rubric(&task->rubric, ini);
         task->record = ini_has(ini, "record") ? ini_text(ini, "record") : NULL;

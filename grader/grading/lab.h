@@ -13,11 +13,13 @@ struct count_target {
     double slack;
 };
 
+enum speed_unit { UNIT_GFLOPS, UNIT_GBS, UNIT_RESULTS, UNIT_COUNT };
+
 struct rubric {
     double correct_points, efficient_points, fast_points;
     double tolerance;   // full speed points from 1 - tolerance of the reference's speed
     double floor_ratio; // and none from here down
-    bool in_bytes;      // speed is in GB/s, not GFLOPS
+    enum speed_unit unit;
     size_t target_count;
     struct count_target targets[MEASURE_COUNT]; // each counts only if those before it pass
 };
@@ -25,6 +27,7 @@ struct rubric {
 enum task_kind {
     TASK_KERNEL,   // one function that launches kernels
     TASK_FORMULAS, // several C functions that return numbers; each is a group
+    TASK_TIMER,    // one function that times a kernel, and returns its GFLOPS
 };
 
 enum { MOST_GROUPS = 8 };
@@ -39,7 +42,7 @@ struct task {
     bool is_exclusive; // and no later one can, as with sm_90a
     struct rubric rubric;
     // From lab_load_spec.
-    const struct spec_task *spec; // of a kernel task
+    const struct spec_task *spec; // of a kernel task or a timer
     size_t formula_count;
     struct formula formulas[MOST_GROUPS];
     struct entry_point entry;
@@ -53,6 +56,10 @@ struct lab {
     size_t task_count;
     struct task *tasks;
 };
+
+// Whether the task is counted and timed, and not only checked.
+bool rubric_grades_speed(const struct rubric *rubric);
+const char *speed_unit_name(enum speed_unit unit);
 
 // Sorted, and ended by NULL.
 char **lab_names(void);

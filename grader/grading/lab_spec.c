@@ -57,7 +57,7 @@ static bool bind_task(struct task *task, const struct spec_task *spec, GError **
         return fail(error, "%s/spec.c has no task `%s` with every field set and one output",
                     task->lab->folder, task->name);
     task->spec = spec;
-    task->entry = entry_point_new(spec);
+    task->entry = task->kind == TASK_TIMER ? entry_point_of_timer(spec) : entry_point_new(spec);
     return true;
 }
 
@@ -94,7 +94,8 @@ bool lab_load_spec(struct lab *lab, const struct toolchain *toolchain, GError **
     void *library = load(lab, toolchain, error);
     bool ok = library != NULL;
     for (struct task *task = lab->tasks; ok && task < lab->tasks + lab->task_count; task++)
-        ok = task->kind == TASK_KERNEL ? bind_task(task, dlsym(library, "lab_tasks"), error)
-                                       : bind_formulas(task, dlsym(library, "lab_formulas"), error);
+        ok = task->kind != TASK_FORMULAS
+                 ? bind_task(task, dlsym(library, "lab_tasks"), error)
+                 : bind_formulas(task, dlsym(library, "lab_formulas"), error);
     return ok;
 }

@@ -129,6 +129,41 @@ static void explain_accesses(const struct miss *miss) {
         text_ratio(arithmetic / miss->reference_cost).text);
 }
 
+static double counts_flops(const struct counts *counts) {
+    return (double)(counts->flops[PRECISION_FP16] + counts->flops[PRECISION_FP32] +
+                    counts->flops[PRECISION_FP64] + counts->tensor_flops);
+}
+
+static void explain_flops(const struct miss *miss) {
+    findings_add_costly(
+        miss->findings, FINDING_NEEDLESS_FLOPS, busiest_line(miss->launch, counts_flops)->place,
+        excess_seconds(miss, CYCLES_PER_INSTRUCTION / WARP_SIZE),
+        "The same results take %s times as many FLOPs as in the reference. They raise your GFLOPS, "
+        "and bring the answer no sooner. Look for a sum that neighbouring results or threads each "
+        "work out for themselves, and work it out once.",
+        text_ratio(miss->cost / miss->reference_cost).text);
+}
+
+static void explain_doubles(const struct miss *miss) {
+    if (!findings_have(miss->findings, FINDING_FP64_IN_FP32))
+        explain_fp64(miss->findings, miss->launch, miss->card);
+}
+
+// Nothing is taken to stay in a cache from one launch to the next.
+static double bytes_of(const struct launch_record *launch, G_GNUC_UNUSED const struct card *card) {
+    return launch_work(launch).bytes;
+}
+
+static void explain_bytes(const struct miss *miss) {
+    findings_add_costly(
+        miss->findings, FINDING_UNFUSED, launch_place(miss->launch),
+        (miss->cost - miss->reference_cost) / (miss->card->bandwidth_gbs * 1e9),
+        "%s times as many bytes go to and from DRAM as in the reference. An array that one kernel "
+        "writes for the next makes that trip twice. Do the steps in one kernel, and keep what lies "
+        "between them in registers or shared memory, even if some of it is then worked out again.",
+        text_ratio(miss->cost / miss->reference_cost).text);
+}
+
 static double idle_slots_of(const struct launch_record *launch, const struct card *card) {
     return counts_arithmetic(&launch->total) * (model_idle_factor(card, launch) - 1);
 }
@@ -137,21 +172,29 @@ static double idle_slots_of(const struct launch_record *launch, const struct car
 // the base, so that a kernel without the problem costs 1.
 static const struct {
     const char *name, *label;
-    double (*amount)(const struct counts *); // NULL for idle slots, which depend on the card
+    double (*launch_amount)(const struct launch_record *, const struct card *);
+    double (*amount)(const struct counts *); // if there is no launch_amount
     double (*base)(const struct counts *);
     void (*explain)(const struct miss *);
 } measures[MEASURE_COUNT] = {
-    [MEASURE_SECTORS] = {"sectors", "sectors moved", counts_sectors, NULL, explain_sectors},
+    [MEASURE_SECTORS] = {"sectors", "sectors moved", .amount = counts_sectors, NULL,
+                         explain_sectors},
     [MEASURE_BANK_CONFLICTS] = {"bank-conflicts", "passes for each shared access",
-                                counts_bank_conflicts, counts_shared_requests, explain_conflicts},
-    [MEASURE_GLOBAL_REQUESTS] = {"global-requests", "global requests", counts_global_requests, NULL,
-                                 explain_requests},
-    [MEASURE_IDLE_LATENCY] = {"idle-latency", "issue slots for each FMA", NULL, counts_arithmetic,
-                              explain_idling},
-    [MEASURE_INSTRUCTIONS] = {"instructions", "warp instructions", counts_instructions, NULL,
-                              explain_instructions},
-    [MEASURE_ATOMICS] = {"atomics", "atomic updates", counts_atomic_passes, NULL, explain_atomics},
-    [MEASURE_ACCESSES] = {"accesses", "loads and stores", counts_accesses, NULL, explain_accesses},
+                                .amount = counts_bank_conflicts, counts_shared_requests,
+                                explain_conflicts},
+    [MEASURE_GLOBAL_REQUESTS] = {"global-requests", "global requests",
+                                 .amount = counts_global_requests, NULL, explain_requests},
+    [MEASURE_IDLE_LATENCY] = {"idle-latency", "issue slots for each FMA", idle_slots_of, NULL,
+                              counts_arithmetic, explain_idling},
+    [MEASURE_INSTRUCTIONS] = {"instructions", "warp instructions", .amount = counts_instructions,
+                              NULL, explain_instructions},
+    [MEASURE_ATOMICS] = {"atomics", "atomic updates", .amount = counts_atomic_passes, NULL,
+                         explain_atomics},
+    [MEASURE_ACCESSES] = {"accesses", "loads and stores", .amount = counts_accesses, NULL,
+                          explain_accesses},
+    [MEASURE_BYTES] = {"bytes", "bytes to and from DRAM", bytes_of, NULL, NULL, explain_bytes},
+    [MEASURE_FLOPS] = {"flops", "FLOPs executed", .amount = counts_flops, NULL, explain_flops},
+    [MEASURE_FP64] = {"fp64", "FLOPs in fp64", .amount = counts_fp64_flops, NULL, explain_doubles},
 };
 
 static struct miss survey(enum measure measure, const GPtrArray *launches,
@@ -160,8 +203,9 @@ static struct miss survey(enum measure measure, const GPtrArray *launches,
     double most = -1;
     for (guint i = 0; i < launches->len; i++) {
         const struct launch_record *launch = launches->pdata[i];
-        const double amount = measures[measure].amount ? measures[measure].amount(&launch->total)
-                                                       : idle_slots_of(launch, card);
+        const double amount = measures[measure].amount
+                                  ? measures[measure].amount(&launch->total)
+                                  : measures[measure].launch_amount(launch, card);
         counts_add(&miss.total, &launch->total);
         miss.cost += amount;
         if (amount > most) {

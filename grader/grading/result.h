@@ -34,8 +34,16 @@ struct speed {
     struct estimate ratio; // the reference's time over the student's, pair by pair
     double time_s, reference_time_s;
     double flops, bytes; // that the timed case needs
+    double results;      // elements of its output
     double clock_mhz;
     double roof_share; // of the card's limit for this work at that clock; 0 if that is unknown
+};
+
+// A timer's own figure beside the grader's, both measured on the GPU.
+struct agreement {
+    char shape[96]; // "" if they were not taken
+    double reported_gflops, gflops;
+    double time_s; // of a launch
 };
 
 // Pending points are neither given nor lost.
@@ -60,6 +68,7 @@ struct task_result {
     enum counting counting;
     struct costs costs, reference_costs;
     struct speed speed;
+    struct agreement agreement;
     struct findings findings;
     struct portrait portrait;
     char output[1024];  // the start of what the submission printed

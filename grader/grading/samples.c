@@ -34,11 +34,15 @@ bool samples_suffice(const struct samples *samples, const struct rubric *rubric,
 }
 
 double speed_rate(const struct task_result *result, double time_s) {
-    return (result->rubric.in_bytes ? result->speed.bytes : result->speed.flops) / time_s / 1e9;
+    const struct speed *speed = &result->speed;
+    const double amounts[UNIT_COUNT] = {[UNIT_GFLOPS] = speed->flops / 1e9,
+                                        [UNIT_GBS] = speed->bytes / 1e9,
+                                        [UNIT_RESULTS] = speed->results / 1e6};
+    return amounts[result->rubric.unit] / time_s;
 }
 
 const char *speed_unit(const struct task_result *result) {
-    return result->rubric.in_bytes ? "GB/s" : "GFLOPS";
+    return speed_unit_name(result->rubric.unit);
 }
 
 static double least_seconds(const struct card *card, struct work work, double clock_mhz) {
@@ -75,14 +79,9 @@ static void explain_speed(struct task_result *result) {
 }
 
 void explain_speed_again(struct task_result *result) {
-    struct findings *findings = &result->findings;
     if (result->speed.state == SPEED_TIMED_OUT || result->speed.state == SPEED_TOO_FAST)
         return;
-    size_t kept = 0;
-    for (size_t i = 0; i < findings->count; i++)
-        if (findings->items[i].code != FINDING_TOO_SLOW)
-            findings->items[kept++] = findings->items[i];
-    findings->count = kept;
+    findings_drop(&result->findings, FINDING_TOO_SLOW);
     explain_speed(result);
 }
 

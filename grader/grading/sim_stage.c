@@ -1,98 +1,14 @@
 // On the simulator: every checked case, with all its checks, and then the counts.
-#include "grader/grading/stages.h"
-
-#include <time.h>
+#include "grader/grading/simulation.h"
 
 #include "common/failure.h"
-#include "common/text.h"
-#include "grader/findings/recording.h"
 #include "grader/findings/slowness.h"
 #include "grader/findings/tensor.h"
 #include "grader/grading/score.h"
 #include "grader/toolchain/cache.h"
 
-// In warp instructions. One thread that does all of a lab's work stays within the first, and an
-// endless loop uses it up in a few seconds.
-static const double checked_budget = 60e6;
+// In warp instructions.
 static const double least_counted_budget = 20e6, counted_budget_in_references = 10;
-// For work that is slow to simulate and yet takes few instructions, such as filling memory.
-enum { PROCESSOR_LIMIT_S = 60 };
-static const uint64_t memory_limit_bytes = 2 * (uint64_t)GRADED_SCRATCH_LIMIT_BYTES;
-
-// A program on a simulator. Both are started afresh after a fault.
-struct simulation {
-    const struct grading *grading;
-    struct program *program;
-    struct findings findings;
-    struct recording recording;
-    struct trial trial;
-    bool is_running;
-    GString *output; // of host halves that have ended
-};
-
-static struct simulation *simulation_new(const struct grading *grading, const char *folder,
-                                         GError **error) {
-    struct program *program = program_open(folder, grading->grader->toolchain, error);
-    if (!program)
-        return NULL;
-    struct simulation *simulation = g_new0(struct simulation, 1);
-    simulation->grading = grading;
-    simulation->program = program;
-    simulation->recording = recording_start(grading->card, program, &simulation->findings);
-    simulation->output = g_string_new("");
-    return simulation;
-}
-
-static void stop(struct simulation *simulation) {
-    if (!simulation->is_running)
-        return;
-    g_autofree char *output = process_output(&simulation->trial.host.process, 4096);
-    g_string_append(simulation->output, output);
-    trial_close(&simulation->trial);
-    simulation->trial.device->ops->close(simulation->trial.device);
-    simulation->is_running = false;
-}
-
-// A worker is a process of its own, so all its processor time is this task's.
-static bool check_time(struct findings *findings) {
-    if (clock() < PROCESSOR_LIMIT_S * CLOCKS_PER_SEC)
-        return true;
-    findings_add(findings, FINDING_TIMEOUT, NOWHERE,
-                 "Simulating takes more than the limit of %d s, where the reference needs a few. "
-                 "Look for a loop that never ends, or a grid far larger than the data.",
-                 PROCESSOR_LIMIT_S);
-    return false;
-}
-
-static bool on_progress(void *recording, G_GNUC_UNUSED const struct ptx_kernel *kernel,
-                        G_GNUC_UNUSED uint64_t blocks_done, G_GNUC_UNUSED uint64_t block_count) {
-    return check_time(((struct recording *)recording)->findings);
-}
-
-static bool keep_running(struct simulation *simulation, GError **error) {
-    if (simulation->is_running && !simulation->trial.is_over)
-        return true;
-    stop(simulation);
-    const struct grading *grading = simulation->grading;
-    struct sim_options options = {*grading->card, grading->sim_threads, memory_limit_bytes,
-                                  recording_observer(&simulation->recording)};
-    options.observer.progressed = on_progress;
-    struct device *device = sim_open(&options);
-    sim_set_budget(device, (uint64_t)checked_budget);
-    simulation->is_running = trial_open(&simulation->trial, device, simulation->program,
-                                        grading->grader->toolchain, &simulation->findings, error);
-    if (!simulation->is_running)
-        device->ops->close(device);
-    return simulation->is_running;
-}
-
-static void simulation_free(struct simulation *simulation) {
-    stop(simulation);
-    recording_end(&simulation->recording);
-    program_free(simulation->program);
-    g_string_free(simulation->output, true);
-    g_free(simulation);
-}
 
 static bool run_counted_case(struct simulation *simulation, struct checker *checker,
                              double budget) {
@@ -107,7 +23,7 @@ static bool count_reference(const char *folder, const void *context, GError **er
     if (!simulation)
         return false;
     struct checker checker = {.spec = grading->task->spec};
-    bool ok = keep_running(simulation, error) &&
+    bool ok = simulation_keep_running(simulation, error) &&
               (run_counted_case(simulation, &checker, 0) ||
                fail_for_reference(error, grading->task, &simulation->findings));
     const struct costs costs = costs_of(simulation->recording.launches, grading->card);
@@ -135,31 +51,16 @@ static bool find_reference_costs(struct costs *out, const struct grading *gradin
     return true;
 }
 
-static void check_printing(struct findings *findings, const struct simulation *simulation) {
-    if (simulation->recording.printed->len >= HOST_OUTPUT_LIMIT_BYTES)
-        findings_add(findings, FINDING_TOO_MUCH_OUTPUT, NOWHERE,
-                     "The kernels print more than the limit of %d MiB. Every thread runs a printf, "
-                     "so put it under a test such as if (blockIdx.x == 0 && threadIdx.x == 0).",
-                     HOST_OUTPUT_LIMIT_BYTES >> 20);
-}
-
-// These would only happen again, and each takes time.
-static bool is_hopeless(const struct findings *findings) {
-    return findings_have(findings, FINDING_TIMEOUT) ||
-           findings_have(findings, FINDING_UNSUPPORTED) ||
-           findings_have(findings, FINDING_TOO_MUCH_OUTPUT);
-}
-
 static bool run_checked_cases(struct simulation *simulation, struct checker *checker,
                               GError **error) {
     struct findings *findings = &checker->result->findings;
     for (const struct spec_case *shape = checker->spec->checked;
-         shape->group && !is_hopeless(findings); shape++) {
-        if (!keep_running(simulation, error))
+         shape->group && !simulation_is_hopeless(findings); shape++) {
+        if (!simulation_keep_running(simulation, error))
             return false;
         check_case(checker, &simulation->trial, shape);
-        check_printing(findings, simulation);
-        check_time(findings);
+        simulation_check_printing(findings, simulation);
+        simulation_check_time(findings);
         recording_forget_launches(&simulation->recording);
     }
     return true;
@@ -231,12 +132,10 @@ bool sim_stage(struct grading *grading, GError **error) {
     struct checker checker =
         checker_start(result, grading->task->spec, grading->grader->conditions.seed);
     const bool ok = run_checked_cases(simulation, &checker, error);
-    if (ok && verdict_of(result) == VERDICT_RIGHT)
+    if (ok && verdict_of(result) == VERDICT_RIGHT && rubric_grades_speed(&result->rubric))
         take_counts(simulation, &checker);
-    check_printing(&result->findings, simulation);
-    stop(simulation);
-    text_format(result->output, sizeof result->output, "%.500s%.1000s", simulation->output->str,
-                simulation->recording.printed->str);
+    simulation_check_printing(&result->findings, simulation);
+    simulation_take_output(result->output, sizeof result->output, simulation);
     simulation_free(simulation);
     return ok;
 }

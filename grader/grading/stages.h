@@ -22,7 +22,9 @@ bool sim_stage(struct grading *grading, GError **error);
 // The checked cases alone, which need no reference.
 bool sim_check_stage(struct grading *grading, GError **error);
 bool gpu_stage(struct grading *grading, GError **error);
-// For a task of formulas, in place of those two.
+// For a timer, in place of sim_stage.
+bool timer_stage(struct grading *grading, GError **error);
+// For a task of formulas, in place of sim_stage and gpu_stage.
 bool formula_stage(struct grading *grading, GError **error);
 
 // The error for a reference that has a finding.

@@ -146,6 +146,7 @@ bool time_submission(struct grading *grading, struct rig *rig, struct trial *stu
         g_autofree char *shape = problem_describe(&timing.problem);
         text_copy(result->speed.shape, sizeof result->speed.shape, shape);
         const struct work work = problem_work(&timing.problem, grading->card);
+        result->speed.results = (double)large_output(&timing.problem).count;
         struct samples samples = {0};
         if (take_samples(&samples, &timing, ~grading->grader->conditions.seed))
             judge_speed(result, &samples, &work, grading->card);

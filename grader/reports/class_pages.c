@@ -93,7 +93,7 @@ static void add_task(GString *page, const struct summary *summary,
     add(page, " Their speed on the %s, as a share of the reference's, has the median %.3f.\n",
         summary->class->card, task->speeds.median);
     add_histogram(page, &task->speeds);
-    add_leaders(page, &task->speeds, task->task->rubric.in_bytes ? "GB/s" : "GFLOPS");
+    add_leaders(page, &task->speeds, speed_unit_name(task->task->rubric.unit));
 }
 
 static void add_notices(GString *page, const struct summary *summary) {

@@ -1,5 +1,7 @@
 #include "grader/reports/grade_report.h"
 
+#include <math.h>
+
 #include "grader/grading/samples.h"
 #include "grader/grading/score.h"
 
@@ -27,6 +29,8 @@ static json_t *json_of_speed(const struct task_result *result) {
     if (!result || !was_timed(result))
         return json_null();
     const struct speed *speed = &result->speed;
+    // Where the method is free, one count of FLOPs would credit one method with another's work.
+    const double flops = result->rubric.unit == UNIT_RESULTS ? NAN : speed->flops;
     const struct {
         const char *key;
         double value;
@@ -37,10 +41,12 @@ static json_t *json_of_speed(const struct task_result *result) {
         {"pairs", speed->pairs},
         {"time_ms", 1e3 * speed->time_s},
         {"reference_time_ms", 1e3 * speed->reference_time_s},
-        {"gflops", speed->flops / speed->time_s / 1e9},
-        {"reference_gflops", speed->flops / speed->reference_time_s / 1e9},
+        {"gflops", flops / speed->time_s / 1e9},
+        {"reference_gflops", flops / speed->reference_time_s / 1e9},
         {"gbs", speed->bytes / speed->time_s / 1e9},
         {"reference_gbs", speed->bytes / speed->reference_time_s / 1e9},
+        {"mresults_per_s", speed->results / speed->time_s / 1e6},
+        {"reference_mresults_per_s", speed->results / speed->reference_time_s / 1e6},
         {"clock_mhz", speed->clock_mhz},
         {"roof_share", speed->roof_share},
     };
@@ -49,6 +55,15 @@ static json_t *json_of_speed(const struct task_result *result) {
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
         json_object_set_new(object, figures[i].key, json_of_number(figures[i].value));
     return object;
+}
+
+static json_t *json_of_agreement(const struct agreement *figures) {
+    if (!figures->shape[0])
+        return json_null();
+    return json_pack("{ss so so so}", "sizes", figures->shape, "reported_gflops",
+                     json_of_number(figures->reported_gflops), "gflops",
+                     json_of_number(figures->gflops), "time_ms",
+                     json_of_number(1e3 * figures->time_s));
 }
 
 static json_t *json_of_groups(const struct task_result *result) {
@@ -88,6 +103,7 @@ static json_t *json_of_task(const struct task_result *result) {
                   json_of_counts(result), "speed", json_of_speed(result), "findings",
                   json_of_findings(&result->findings), "output", json_of_text(result->output),
                   "failure", json_of_text(result->failure)));
+    json_object_set_new(object, "agreement", json_of_agreement(&result->agreement));
     json_object_set_new(object, "grading_seconds",
                         json_pack("{sf sf sf}", "compile", result->compile_s, "simulate",
                                   result->simulate_s, "gpu", result->gpu_s));

@@ -42,7 +42,7 @@ static void list_groups(GString *details, const struct task_result *result) {
                                result->groups[i].passed, result->groups[i].cases);
 }
 
-static void list_formulas(GString *details, const struct task_result *result, bool right) {
+static void list_by_name(GString *details, const struct task_result *result, bool right) {
     g_autoptr(GString) names = g_string_new("");
     for (size_t i = 0; i < result->group_count; i++)
         if ((result->groups[i].passed == result->groups[i].cases) == right)
@@ -54,9 +54,9 @@ static void list_formulas(GString *details, const struct task_result *result, bo
 
 static void print_correct(FILE *out, const struct task_result *result) {
     g_autoptr(GString) details = g_string_new("");
-    if (result->kind == TASK_FORMULAS) {
-        list_formulas(details, result, true);
-        list_formulas(details, result, false);
+    if (result->kind != TASK_KERNEL) {
+        list_by_name(details, result, true);
+        list_by_name(details, result, false);
     } else {
         list_groups(details, result);
     }
@@ -147,12 +147,30 @@ static void print_speed(FILE *out, const struct task_result *result,
         print_points(out, "fast", result->score.fast, speed ? speed : "once it is correct");
 }
 
+static void print_agreement(FILE *out, const struct task_result *result) {
+    const struct agreement *figures = &result->agreement;
+    if (!figures->shape[0]) {
+        print_row(out, "agrees", STYLE_PLAIN, "-",
+                  "only a GPU has a real rate to compare with yours");
+        return;
+    }
+    const bool agrees = !findings_have(&result->findings, FINDING_TIMER_DISAGREES);
+    g_autofree char *details =
+        g_strdup_printf("you report %s GFLOPS, and the grader measures %s\n%.3g ms with %s",
+                        text_count(figures->reported_gflops).text, text_count(figures->gflops).text,
+                        1e3 * figures->time_s, figures->shape);
+    print_row(out, "agrees", agrees ? STYLE_GOOD : STYLE_BAD, agrees ? "yes" : "no", details);
+}
+
 void print_task(FILE *out, const struct task_result *result, const struct conditions *conditions) {
     g_autofree char *name = g_path_get_basename(result->path);
     print_styled(out, STYLE_PLAIN, "\n  %s, in %s\n", result->task, name);
     print_correct(out, result);
-    if (result->kind == TASK_KERNEL)
+    if (rubric_grades_speed(&result->rubric))
         print_speed(out, result, conditions);
+    if (result->kind == TASK_TIMER &&
+        (result->verdict == VERDICT_RIGHT || result->agreement.shape[0]))
+        print_agreement(out, result);
     g_autofree char *source = text_read(result->path, NULL);
     for (size_t i = 0; i < result->findings.count; i++) {
         const struct finding *finding = &result->findings.items[i];

@@ -41,9 +41,9 @@ static double occupy(struct virtual_clock *clock, uint64_t stream, double from_s
 }
 
 static bool was_run(const struct virtual_clock *clock) {
-    const GPtrArray *launches = clock->recording->launches;
-    if (clock->world.skips_kernels || launches->len == 0)
+    if (clock->world.skips_kernels || clock->recording->launches->len == 0)
         return true;
+    const GPtrArray *launches = clock->recording->launches;
     const struct work work = launch_work(launches->pdata[launches->len - 1]);
     return work_flops(&work) > 0;
 }

@@ -34,6 +34,23 @@ static const char preamble[] =
     "    return buffer;\n"
     "}\n";
 
+// A timer's arrays are the host's.
+static const char timer_preamble[] =
+    "#include <stdio.h>\n"
+    "#include <stdlib.h>\n"
+    "\n"
+    "template <class T> static T *new_buffer(size_t count) {\n"
+    "    return new T[count];\n"
+    "}\n"
+    "\n"
+    "// Each element is `step` times a whole number from -limit to limit.\n"
+    "template <class T> static T *new_input(size_t count, long limit, double step) {\n"
+    "    T *values = new T[count];\n"
+    "    for (size_t i = 0; i < count; i++)\n"
+    "        values[i] = (double)(lrand48() % (2 * limit + 1) - limit) * step;\n"
+    "    return values;\n"
+    "}\n";
+
 static const char *const type_names[] = {[PRECISION_FP16] = "__half",
                                          [PRECISION_FP32] = "float",
                                          [PRECISION_FP64] = "double",
@@ -88,19 +105,29 @@ char *standalone_source(const struct task *task, const struct spec_case *shape) 
                     "// Calls %s once, with %s. Compile it together with %s.\n%s\n%s;\n\n"
                     "#undef main // -Dmain=unused sets aside a main in the other file\n"
                     "int main() {\n",
-                    task->name, sizes, task->file, preamble, task->entry.declarations[0]);
+                    task->name, sizes, task->file,
+                    task->kind == TASK_TIMER ? timer_preamble : preamble,
+                    task->entry.declarations[0]);
     g_autoptr(GString) names = g_string_new("");
     const struct spec_argument *arguments = problem.call.arguments;
     for (int i = 0; i < SPEC_MAX_ARGUMENTS && arguments[i].kind != ARGUMENT_NONE; i++) {
         append_variable(text, &arguments[i]);
         g_string_append_printf(names, "%s%s", i ? ", " : "", arguments[i].name);
     }
-    g_string_append_printf(text,
-                           "    %s(%s);\n"
-                           "    check(cudaGetLastError(), \"the launch\");\n"
-                           "    check(cudaDeviceSynchronize(), \"the kernel\");\n"
-                           "    puts(\"%s ran, with %s. Its output is not checked.\");\n"
-                           "}\n",
-                           task->name, names->str, task->name, sizes);
+    if (task->kind == TASK_TIMER)
+        g_string_append_printf(
+            text,
+            "    const double gflops = %s(%s);\n"
+            "    printf(\"%s reports %%.6g GFLOPS, with %s. Nothing is checked.\\n\", gflops);\n"
+            "}\n",
+            task->name, names->str, task->name, sizes);
+    else
+        g_string_append_printf(text,
+                               "    %s(%s);\n"
+                               "    check(cudaGetLastError(), \"the launch\");\n"
+                               "    check(cudaDeviceSynchronize(), \"the kernel\");\n"
+                               "    puts(\"%s ran, with %s. Its output is not checked.\");\n"
+                               "}\n",
+                               task->name, names->str, task->name, sizes);
     return g_string_free(text, false);
 }

@@ -2,7 +2,7 @@
 #include "grader/grading/samples.h"
 #include "tests/support/test.h"
 
-static const struct rubric rubric = {.tolerance = 0.1, .floor_ratio = 0.5, .in_bytes = true};
+static const struct rubric rubric = {.tolerance = 0.1, .floor_ratio = 0.5, .unit = UNIT_GBS};
 // The roof is 1 ms: 10^9 bytes at 1000 GB/s.
 static const struct card card = {.sm_count = 1, .bandwidth_gbs = 1000};
 static const struct work work = {.bytes = 1e9};

@@ -1,0 +1,100 @@
+#include "grader/grading/timer_gpu.h"
+
+#include <math.h>
+
+#include "common/text.h"
+#include "grader/timer/real_clock.h"
+
+// Each call of the timer's takes some 50 us to reach the GPU, which a long run hides.
+static const double least_run_s = 5e-3;
+// A busy host can spoil a sound timer's figure, but hardly every time.
+enum { MOST_TRIES = 3 };
+
+struct gpu_call {
+    struct grading *grading;
+    struct device *gpu;
+    const struct program *program;
+    struct run_times times;
+};
+
+static void keep_figures(struct task_result *result, const struct trial *trial,
+                         const struct problem *problem, const struct run_times *times) {
+    g_autofree char *sizes = problem_describe(problem);
+    result->agreement = (struct agreement){.reported_gflops = trial_returned_real(trial),
+                                           .gflops = problem->call.flops / times->median_s / 1e9,
+                                           .time_s = times->median_s};
+    text_copy(result->agreement.shape, sizeof result->agreement.shape, sizes);
+}
+
+static bool call_timer(struct gpu_call *call, const struct spec_case *shape, GError **error) {
+    struct task_result *result = &call->grading->result;
+    const struct grader *grader = call->grading->grader;
+    g_autofree struct findings *findings = g_new0(struct findings, 1);
+    struct real_clock clock = real_clock_start(call->gpu);
+    struct trial trial;
+    const bool ok = trial_open_timed(&trial, call->gpu, call->program, grader->toolchain, findings,
+                                     &clock.keeper, error);
+    if (ok) {
+        struct problem problem =
+            problem_new(call->grading->task->spec, shape, grader->conditions.seed);
+        struct checker checker = {problem.spec, result, .clues.output_is_on_host = true,
+                                  .samples_output = true};
+        if (check_problem(&checker, &trial, &problem) && real_clock_run_times(&call->times, &clock))
+            keep_figures(result, &trial, &problem, &call->times);
+        move_findings(result, findings, &problem);
+        g_autofree char *output = process_output(&trial.host.process, sizeof result->output);
+        text_copy(result->output, sizeof result->output, output);
+        trial_close(&trial);
+    }
+    real_clock_end(&clock);
+    return ok;
+}
+
+// The smallest case that should take long enough, going by one that did not.
+static const struct spec_case *longer_case(const struct spec_task *spec,
+                                           const struct spec_case *shape, double gflops) {
+    do
+        shape--;
+    while (shape > spec->timed && spec->describe(shape).flops / gflops / 1e9 < least_run_s);
+    return shape;
+}
+
+// The grader has timed the very launches that the timer did, so a noisy GPU touches both alike.
+static bool agrees(const struct task_result *result, const struct run_times *times) {
+    const struct agreement *figures = &result->agreement;
+    const double reported_s = figures->time_s * figures->gflops / figures->reported_gflops;
+    const double tolerance = result->rubric.tolerance;
+    return reported_s >= (1 - tolerance) * times->least_s &&
+           reported_s <= (1 + tolerance) * fmax(times->median_s, times->mean_s);
+}
+
+bool check_timer_on_gpu(struct grading *grading, struct device *gpu, const struct program *program,
+                        GError **error) {
+    struct task_result *result = &grading->result;
+    const struct agreement *figures = &result->agreement;
+    const struct spec_task *spec = grading->task->spec;
+    const struct spec_case *shape = spec->timed;
+    while (shape[1].group)
+        shape++;
+    struct gpu_call call = {grading, gpu, .program = program};
+    for (int tries = 0; tries < MOST_TRIES;) {
+        if (!call_timer(&call, shape, error))
+            return false;
+        if (result->findings.count > 0)
+            return true;
+        if (figures->time_s < least_run_s && shape > spec->timed)
+            shape = longer_case(spec, shape, figures->gflops);
+        else if (agrees(result, &call.times))
+            return true;
+        else
+            tries++;
+    }
+    findings_add(
+        &result->findings, FINDING_TIMER_DISAGREES, NOWHERE,
+        "With %s the function returns %s GFLOPS, where the grader measures %s for the same "
+        "launches. They are over %.0f%% apart in each of %d tries. Look for host work "
+        "between the start and the stop, and for a count that is wrong at this size.",
+        figures->shape, text_count(figures->reported_gflops).text, text_count(figures->gflops).text,
+        100 * result->rubric.tolerance, MOST_TRIES);
+    return true;
+}
