@@ -31,7 +31,7 @@ LINK = $(call show,link $@)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
 all: $(BUILD)/peaklab ## build build/peaklab; installs nothing
 
-demo: $(BUILD)/peaklab ## set up, then grade a starter and a reference
+demo: $(BUILD)/peaklab ## set up, grade a starter and a reference, and write their report
 	@tools/demo.sh $<
 
 test: test-unit test-e2e test-labs ## set up, then run every test
@@ -43,7 +43,8 @@ test-labs: $(BUILD)/peaklab
 	$< selfcheck
 
 setup: ## install what is missing (INSTALL=no: only list it; INSTALL=conda: without root)
-	@tools/setup.sh build run $(if $(filter extras check,$(MAKECMDGOALS)),extras)
+	@tools/setup.sh build run $(if $(filter extras check,$(MAKECMDGOALS)),extras) \
+		$(if $(filter check,$(MAKECMDGOALS)),browser)
 
 extras: setup ## also install what is optional: cuobjdump for SASS, gnuplot for plots
 

@@ -118,6 +118,13 @@ struct short_text text_ratio(double ratio) {
     return out;
 }
 
+struct short_text text_figure(double figure) {
+    struct short_text out = text_count(figure);
+    if (figure < 100)
+        snprintf(out.text, sizeof out.text, "%.3g", figure);
+    return out;
+}
+
 struct short_text text_si(double value, const char *unit) {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E"};
     size_t step = 0;

@@ -30,6 +30,7 @@ struct short_text {
 
 struct short_text text_count(double count);                // 1,234,567
 struct short_text text_ratio(double ratio);                // 0.25, 2.5 and 257, with no exponent
+struct short_text text_figure(double figure);              // 0.0123, 12.3 and 1,234
 struct short_text text_si(double value, const char *unit); // 1.23 GFLOPS
 
 #endif

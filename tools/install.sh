@@ -60,6 +60,7 @@ copy_tools() {
     [[ ! -d .deps/conda ]] || copy_conda_environment
     [[ ! -d .deps/wheels ]] || cp -R .deps/wheels "$kit/.deps/"
     cp -R .deps/bin "$kit/.deps/"
+    find "$kit/.deps/bin" -xtype l -delete # what only builds the slides stays behind
     chmod -R a+rX "$kit/.deps"
 }
 

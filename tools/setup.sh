@@ -26,6 +26,7 @@ extras|cuobjdump|has_disassembler||cuda-cuobjdump cuda-nvdisasm
 extras|gnuplot|has gnuplot|gnuplot-nox|gnuplot
 slides|gnuplot|has gnuplot|gnuplot-nox|gnuplot
 slides|Typst 0.13 or later|has_typst||
+browser|Chromium|has_browser|chromium-headless-shell fonts-dejavu-core|
 lint|clang|has clang|clang|
 lint|clang-format|has clang-format|clang-format|
 lint|clang-tidy|has clang-tidy|clang-tidy|
@@ -48,6 +49,11 @@ has_library() {
 has_disassembler() {
     local PATH=$PATH:/usr/local/cuda/bin
     has cuobjdump && has nvdisasm
+}
+
+# Ubuntu has it only as a snap. Without a browser, the test that needs one is reported as skipped.
+has_browser() {
+    has chromium-headless-shell || has chromium || ! grep -qx ID=debian /etc/os-release
 }
 
 has_libfuzzer() {

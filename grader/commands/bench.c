@@ -6,6 +6,7 @@
 #include "grader/commands/target.h"
 #include "grader/reports/bench_report.h"
 #include "grader/toolchain/kit.h"
+#include "grader/workspace/benches.h"
 
 static enum exit_status status_of_record(const struct record_result *result) {
     const struct task_result *checks = &result->checks;
@@ -23,6 +24,8 @@ static enum exit_status report(const struct bench_result *result, const struct a
     const char *folder = argument_text(arguments, "out");
     FILE *out = g_strcmp0(json_path, "-") == 0 ? stderr : stdout;
     print_bench(out, result);
+    if (result->conditions.on_gpu && !argument_text(arguments, "file"))
+        bench_keep(json_of_bench(result));
     if ((json_path && !json_write(json_of_bench(result), json_path, error)) ||
         (folder && !write_bench_files(result, folder, out, error)))
         return EXIT_FAILED;

@@ -43,7 +43,7 @@ extern const struct command asm_command, bench_command, count_command, grade_com
     init_command, list_command, pack_command, reset_command, run_command, solution_command,
     watch_command, measure_command, peak_command, roofline_command, selfcheck_command;
 extern const struct command class_command;
-extern const struct command completion_command, doctor_command, manual_command;
+extern const struct command completion_command, doctor_command, manual_command, report_command;
 
 // In table.c. NULL ends the list.
 extern const struct command *const all_commands[];

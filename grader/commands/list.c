@@ -6,9 +6,6 @@
 #include "grader/workspace/attempts.h"
 #include "grader/workspace/workspace.h"
 
-static const char *const state_names[] = {
-    [LAB_NOT_STARTED] = "not started", [LAB_STARTED] = "started", [LAB_DONE] = "done"};
-
 static struct short_text points_text(struct points points) {
     struct short_text out;
     text_format(out.text, sizeof out.text,
@@ -22,7 +19,7 @@ static void print_row(FILE *out, const struct lab *lab, const struct standing *s
         [LAB_NOT_STARTED] = STYLE_FAINT, [LAB_STARTED] = STYLE_WARNING, [LAB_DONE] = STYLE_GOOD};
     print_styled(out, STYLE_PLAIN, "%-23s", lab->name);
     print_styled(out, styles[standing->state], "%-*s", standing->attempts ? 12 : 0,
-                 state_names[standing->state]);
+                 lab_state_name(standing->state));
     const bool was_timed = standing->best_ratio > 0;
     if (standing->attempts)
         fprintf(out, "%8d  %-*s", standing->attempts, was_timed ? 22 : 0,
@@ -35,8 +32,8 @@ static void print_row(FILE *out, const struct lab *lab, const struct standing *s
 static json_t *json_of_row(const struct lab *lab, const struct standing *standing) {
     const struct points best = standing->best;
     return json_pack("{ss so ss si so so}", "lab", lab->name, "title", json_of_text(lab->title),
-                     "state", state_names[standing->state], "attempts", standing->attempts, "best",
-                     standing->attempts ? json_of_points(best) : json_null(), "best_ratio",
+                     "state", lab_state_name(standing->state), "attempts", standing->attempts,
+                     "best", standing->attempts ? json_of_points(best) : json_null(), "best_ratio",
                      standing->best_ratio > 0 ? json_of_number(standing->best_ratio) : json_null());
 }
 

@@ -15,6 +15,7 @@ const struct command *const all_commands[] = {
     &solution_command,
     &reset_command,
     &run_command,
+    &report_command,
     &pack_command,
     // Any program, and the card.
     &count_command,

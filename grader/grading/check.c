@@ -87,8 +87,11 @@ static void check_memory(struct checker *checker, struct trial *trial,
     const bool is_sampled =
         checker->samples_output &&
         argument_count(&problem->call.arguments[problem->output]) > SAMPLED_ELEMENTS;
-    if (output && !(is_sampled && sample_is_right(problem, output)))
-        diagnose_output(trial->findings, problem, output, &checker->clues);
+    if (!output || (is_sampled && sample_is_right(problem, output)))
+        return;
+    diagnose_output(trial->findings, problem, output, &checker->clues);
+    if (checker->result && trial->findings->count > 0)
+        portray_output(&checker->result->portrait, problem, output);
 }
 
 // After a call that failed, the output would only show the symptom.

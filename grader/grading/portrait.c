@@ -6,6 +6,8 @@
 #include "grader/findings/launch.h"
 #include "grader/grading/diagnosis.h"
 
+enum { VECTOR_ROW_CELLS = 2 * WARP_SIZE, VECTOR_CELLS = 32 * VECTOR_ROW_CELLS };
+
 static void copy_sizes(char *out, size_t out_bytes, const struct problem *problem) {
     g_autofree char *sizes = problem_describe(problem);
     text_copy(out, out_bytes, sizes);
@@ -94,7 +96,7 @@ static enum cell judge_element(const struct problem *problem, const void *output
 static char *cell_of(struct cell_map *map, size_t index) {
     const size_t across = index % map->cols / map->cell_cols;
     if (map->rows == 1)
-        return &map->cells[across / MAP_SIDE][across % MAP_SIDE];
+        return &map->cells[across / VECTOR_ROW_CELLS][across % VECTOR_ROW_CELLS];
     return &map->cells[index / map->cols / map->cell_rows][across];
 }
 
@@ -102,11 +104,13 @@ void portray_output(struct portrait *portrait, const struct problem *problem, co
     const struct spec_argument *argument = &problem->call.arguments[problem->output];
     if (portrait->map.rows > 0 || argument_count(argument) < 2)
         return;
-    const size_t cells_across = argument->rows == 1 ? MAP_SIDE * MAP_SIDE / 4 : MAP_SIDE;
+    const size_t step = argument->rows == 1
+                            ? divide_up(argument->cols, VECTOR_CELLS)
+                            : divide_up(MAX(argument->rows, argument->cols), MAP_SIDE);
     struct cell_map map = {.rows = argument->rows,
                            .cols = argument->cols,
-                           .cell_rows = divide_up(argument->rows, MAP_SIDE),
-                           .cell_cols = divide_up(argument->cols, cells_across)};
+                           .cell_rows = MIN(step, argument->rows),
+                           .cell_cols = MIN(step, argument->cols)};
     for (size_t i = 0; i < argument_count(argument); i++) {
         const enum cell verdict = judge_element(problem, output, i);
         char *cell = cell_of(&map, i);

@@ -6,7 +6,7 @@
 #include "grader/findings/line_columns.h"
 #include "grader/grading/problem.h"
 
-enum { PORTRAIT_LINES = 160, PORTRAIT_REQUESTS = 4, MAP_SIDE = 64 };
+enum { PORTRAIT_LINES = 160, PORTRAIT_REQUESTS = 4, MAP_SIDE = 80 };
 
 // The task's timed problem under the roofs of a card, at its listed clock.
 struct portrait_roofs {

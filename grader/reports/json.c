@@ -51,6 +51,15 @@ json_t *json_of_findings(const struct findings *findings) {
     return list;
 }
 
+double field_number(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}
+
+const char *field_text(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
 bool json_write(json_t *value, const char *path, GError **error) {
     g_assert(value);
     FILE *out = strcmp(path, "-") == 0 ? stdout : fopen(path, "we");

@@ -17,6 +17,10 @@ json_t *json_of_launch_heading(const struct ptx_kernel *kernel, const uint32_t g
                                const uint32_t block[3]);
 json_t *json_of_findings(const struct findings *findings);
 
+// A field of an object. 0 and "" if it is not there, or there is no object.
+double field_number(const json_t *object, const char *key);
+const char *field_text(const json_t *object, const char *key);
+
 // Takes over the reference to `value`. The path "-" is stdout.
 bool json_write(json_t *value, const char *path, GError **error);
 

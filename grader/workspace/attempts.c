@@ -5,12 +5,35 @@
 #include "grader/grading/score.h"
 #include "grader/reports/grade_report.h"
 #include "grader/reports/portrait_json.h"
-#include "grader/reports/terminal.h"
-#include "grader/toolchain/kit.h"
+#include "grader/workspace/stored.h"
 #include "grader/workspace/workspace.h"
 
 enum { FORMAT = 1 };
-static const char suffix[] = ".attempt.json";
+
+struct attempt {
+    struct points points;
+    bool is_right;
+    double ratio;
+};
+
+static bool read_attempt(struct attempt *out, json_t *whole, GError **error) {
+    json_error_t problem;
+    json_t *correct = NULL, *speed = NULL;
+    struct points *points = &out->points;
+    if (json_unpack_ex(whole, &problem, 0, "{s{s[{sF sF sF so so}]}}", "grade", "labs", "points",
+                       &points->earned, "pending_points", &points->pending, "max_points",
+                       &points->most, "correct", &correct, "speed", &speed) != 0)
+        return fail(error, "%s", problem.text);
+    out->is_right = json_is_true(correct);
+    out->ratio = out->is_right ? field_number(speed, "ratio") : 0;
+    return true;
+}
+
+static bool is_sound(json_t *whole, GError **error) {
+    return read_attempt(&(struct attempt){0}, whole, error);
+}
+
+static const struct stored_kind kind = {".attempt.json", FORMAT, is_sound};
 
 // Null if the file has been saved again since it was graded.
 static json_t *graded_source(const struct task_result *result) {
@@ -32,36 +55,19 @@ bool attempt_keep(const char *top, const struct lab *lab, const struct task_resu
     json_auto_t *attempt = json_pack("{si ss so so so}", "format", FORMAT, "time", time, "grade",
                                      json_of_grades(results, lab->task_count, conditions),
                                      "sources", sources, "portraits", portraits);
-    g_autofree char *text = json_dumps(attempt, JSON_STYLE);
-    g_autofree char *stamp = g_date_time_format(now, "%Y%m%d-%H%M%S-%f");
-    g_autofree char *name = g_strconcat(stamp, suffix, NULL);
-    g_autofree char *path = workspace_record_path(top, lab, name);
-    return write_safely(path, text, strlen(text), error);
+    g_autofree char *folder = workspace_record_path(top, lab, NULL);
+    return stored_add(folder, &kind, attempt, error);
 }
 
-struct attempt {
-    struct points points;
-    bool is_right;
-    double ratio;
-};
+json_t *attempts_at(const char *top, const struct lab *lab) {
+    g_autofree char *folder = workspace_record_path(top, lab, NULL);
+    return stored_in(folder, &kind);
+}
 
-static bool read_attempt(struct attempt *out, const char *path, GError **error) {
-    json_error_t problem;
-    json_auto_t *whole = json_load_file(path, 0, &problem);
-    int format = 0;
-    if (!whole || json_unpack_ex(whole, &problem, 0, "{si}", "format", &format) != 0)
-        return fail(error, "%s", problem.text);
-    if (format > FORMAT)
-        return fail(error, "its format is that of a newer peaklab than this one");
-    json_t *correct = NULL, *speed = NULL;
-    struct points *points = &out->points;
-    if (json_unpack_ex(whole, &problem, 0, "{s{s[{sF sF sF so so}]}}", "grade", "labs", "points",
-                       &points->earned, "pending_points", &points->pending, "max_points",
-                       &points->most, "correct", &correct, "speed", &speed) != 0)
-        return fail(error, "%s", problem.text);
-    out->is_right = json_is_true(correct);
-    out->ratio = out->is_right ? json_number_value(json_object_get(speed, "ratio")) : 0;
-    return true;
+const char *lab_state_name(enum lab_state state) {
+    static const char *const names[] = {
+        [LAB_NOT_STARTED] = "not started", [LAB_STARTED] = "started", [LAB_DONE] = "done"};
+    return names[state];
 }
 
 // Of two with equal points, the one that settled more says more: a GPU that found the work slow
@@ -82,23 +88,22 @@ static void add_attempt(struct standing *standing, const struct attempt *attempt
     standing->state = is_done ? LAB_DONE : LAB_STARTED;
 }
 
-struct standing standing_in(const char *top, const struct lab *lab) {
+struct standing standing_after(const char *top, const struct lab *lab, json_t *attempts) {
     struct standing standing = {0};
     for (size_t i = 0; i < lab->task_count; i++)
         if (workspace_has_work(top, lab, lab->tasks[i].file))
             standing.state = LAB_STARTED;
-    g_autofree char *folder = workspace_record_path(top, lab, NULL);
-    g_auto(GStrv) paths = folder_entries(folder, suffix);
-    for (char **path = paths; *path; path++) {
-        g_autoptr(GError) error = NULL;
+    for (size_t i = 0; i < json_array_size(attempts); i++) {
         struct attempt attempt = {0};
-        if (read_attempt(&attempt, *path, &error))
+        if (read_attempt(&attempt, json_array_get(attempts, i), NULL))
             add_attempt(&standing, &attempt);
-        else
-            print_styled(stderr, STYLE_WARNING, "peaklab: %s is left out: %s\n", *path,
-                         error->message);
     }
     return standing;
+}
+
+struct standing standing_in(const char *top, const struct lab *lab) {
+    json_auto_t *attempts = attempts_at(top, lab);
+    return standing_after(top, lab, attempts);
 }
 
 const struct lab *next_unfinished(const char *top, const GPtrArray *labs) {

@@ -1,8 +1,8 @@
-// The attempts at a lab that a workspace remembers. Each is a JSON file of its own that is written
-// once and never changed, so no failure can damage an earlier one. docs/workspace.md has the
-// format.
+// The attempts at a lab that a workspace remembers. docs/workspace.md has the format.
 #ifndef GRADER_WORKSPACE_ATTEMPTS_H
 #define GRADER_WORKSPACE_ATTEMPTS_H
+
+#include <jansson.h>
 
 #include "grader/grading/result.h"
 
@@ -10,7 +10,11 @@
 bool attempt_keep(const char *top, const struct lab *lab, const struct task_result *results,
                   const struct conditions *conditions, GError **error);
 
+// An array, oldest first. An attempt that cannot be read is named on stderr, and left out.
+json_t *attempts_at(const char *top, const struct lab *lab);
+
 enum lab_state { LAB_NOT_STARTED, LAB_STARTED, LAB_DONE };
+const char *lab_state_name(enum lab_state state);
 
 // How far a student has come with a lab. It is done if its best attempt lost no points.
 struct standing {
@@ -20,7 +24,7 @@ struct standing {
     double best_ratio;  // of a right answer's speed to the reference's; 0 if none was timed
 };
 
-// An attempt that cannot be read is named on stderr, and left out.
+struct standing standing_after(const char *top, const struct lab *lab, json_t *attempts);
 struct standing standing_in(const char *top, const struct lab *lab);
 
 // The first that is not done, or NULL.

@@ -105,7 +105,7 @@ char *workspace_path(const char *top, const struct lab *lab, const char *file) {
 }
 
 char *workspace_record_path(const char *top, const struct lab *lab, const char *name) {
-    return g_build_filename(top, ".peaklab", lab->name, name, NULL);
+    return g_build_filename(top, ".peaklab", lab ? lab->name : "bench", name, NULL);
 }
 
 // Without the carriage returns that an editor or git may have added.

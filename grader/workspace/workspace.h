@@ -31,7 +31,8 @@ bool workspace_has_work(const char *top, const struct lab *lab, const char *file
 bool workspace_restore(char **kept, const char *top, const struct lab *lab, const char *file,
                        GError **error);
 
-// A file, or with a NULL name the folder, of what is remembered about a lab.
+// A file, or with a NULL name the folder, of what is remembered about a lab. With a NULL lab, about
+// the record kernels.
 char *workspace_record_path(const char *top, const struct lab *lab, const char *name);
 
 // Makes the file's folder too. If it is interrupted, the file is as it was or wholly new.
