@@ -6,7 +6,8 @@ ARCHIVE := $(BUILD)/peaklab-$(VERSION).tar.gz
 # An installed kit keeps its sources: peaklab compiles some when it runs, and packs others.
 KIT_PARTS := $(wildcard LICENSE Makefile README.md common docs grader kernels labs slides \
 	solutions tools)
-ARCHIVE_PARTS := $(KIT_PARTS) $(wildcard tests .ci .clang-format .clang-tidy .devcontainer .gitignore)
+ARCHIVE_PARTS := $(KIT_PARTS) $(wildcard tests .ci .clang-format .clang-tidy .devcontainer \
+	.dockerignore .gitattributes .gitignore)
 
 # They go by the environment, which carries any space or quote.
 install uninstall: export PREFIX := $(PREFIX)
