@@ -73,13 +73,6 @@ static void print_correct(FILE *out, const struct task_result *result) {
         print_row(out, "correct", styles[result->verdict], words[result->verdict], details->str);
 }
 
-static struct short_text cost_text(double cost) {
-    struct short_text text = text_count(cost);
-    if (cost < 100)
-        snprintf(text.text, sizeof text.text, "%.3g", cost);
-    return text;
-}
-
 static char *describe_counts(const struct task_result *result) {
     if (result->counting != COUNTS_TAKEN)
         return g_strdup(result->counting == COUNTS_OVER_BUDGET ? "too slow to count"
@@ -91,8 +84,8 @@ static char *describe_counts(const struct task_result *result) {
         const double limit = target->slack * result->reference_costs.of[target->measure];
         const bool is_met = target_is_met(result, target);
         g_string_append_printf(text, "%s: %s, %s %s%s\n", measure_label(target->measure),
-                               cost_text(result->costs.of[target->measure]).text,
-                               is_met ? "within" : "over the limit of", cost_text(limit).text,
+                               text_figure(result->costs.of[target->measure]).text,
+                               is_met ? "within" : "over the limit of", text_figure(limit).text,
                                is_met && !earlier_are_met ? " (no points yet)" : "");
         earlier_are_met &= is_met;
     }

@@ -81,6 +81,8 @@ TEST(a_workspace_from_before_the_report_opens_whole) {
     CHECK_CONTAINS(page, "touches 32 sectors where 4 would do");
     CHECK_CONTAINS(page, "<mark>uncoalesced</mark>");
     CHECK_CONTAINS(page, "<b>294,912</b>");
+    CHECK_CONTAINS(page, "measured on the NVIDIA H100 80GB HBM3");
+    CHECK(strstr(page, "<b>4,755</b>") && strstr(page, "<b>8,901</b>"));
     CHECK_CONTAINS(PEAKLAB_IN(top, "hint", "06").out, "hint 2 of");
 }
 

@@ -15,9 +15,12 @@ static void draw_bar(GString *out, const char *style, const char *label, double 
 
 // From the task's GB/s to the unit that it is graded in.
 static double unit_per_gbs(json_t *speed) {
-    const char *key = strcmp(field_text(speed, "unit"), "GB/s") == 0 ? "gbs" : "gflops";
-    return field_number(speed, json_object_get(speed, "rate") ? "rate" : key) /
-           field_number(speed, "gbs");
+    static const char *const keys[UNIT_COUNT] = {
+        [UNIT_GFLOPS] = "gflops", [UNIT_GBS] = "gbs", [UNIT_RESULTS] = "mresults_per_s"};
+    for (int unit = 0; unit < UNIT_COUNT; unit++)
+        if (strcmp(field_text(speed, "unit"), speed_unit_name(unit)) == 0)
+            return field_number(speed, keys[unit]) / field_number(speed, "gbs");
+    return 1;
 }
 
 static void explain_speeds(GString *out, const struct history *history, double roof_gbs) {

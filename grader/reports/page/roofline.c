@@ -6,8 +6,16 @@
 enum { WIDTH = 420, HEIGHT = 300, LEFT = 44, RIGHT = 410, TOP = 30, BOTTOM = 256 };
 enum { MOST_ATTEMPTS = 6, LABEL_STEP = 17, LABEL_GAP = 30, MOST_TICKS = 6 };
 
-struct mark {
+// The three differ in size, so that each can be seen where they meet.
+struct mark_kind {
     const char *style;
+    double radius;
+};
+static const struct mark_kind own = {"own", 3}, reference = {"reference", 5.5},
+                              record = {"record", 8};
+
+struct mark {
+    const struct mark_kind *kind;
     struct short_text label;
     double intensity, gflops;
 };
@@ -39,13 +47,13 @@ static bool is_plottable(double value) {
     return value > 1e-9 && value < 1e12;
 }
 
-static void add_mark(struct plot *plot, const char *style, const char *name, json_t *speed,
-                     double gbs) {
+static void add_mark(struct plot *plot, const struct mark_kind *kind, const char *name,
+                     json_t *speed, double gbs) {
     const double intensity = field_number(speed, "gflops") / field_number(speed, "gbs");
     if (!is_plottable(intensity) || !is_plottable(gbs))
         return;
     struct mark *mark = &plot->marks[plot->mark_count++];
-    *mark = (struct mark){style, .intensity = intensity, .gflops = gbs * intensity};
+    *mark = (struct mark){kind, .intensity = intensity, .gflops = gbs * intensity};
     text_copy(mark->label.text, sizeof mark->label.text, name);
 }
 
@@ -60,11 +68,11 @@ static void add_measurements(struct plot *plot, const struct history *history) {
     g_autoptr(GPtrArray) versions = versions_to_chart(history, MOST_ATTEMPTS, speed_merit, NULL);
     for (guint i = 0; i < versions->len; i++) {
         const struct version *version = versions->pdata[i];
-        add_mark(plot, "own", attempt_label(version).text, version->speed,
+        add_mark(plot, &own, attempt_label(version).text, version->speed,
                  field_number(version->speed, "gbs"));
     }
-    add_mark(plot, "reference", "reference", speed, field_number(speed, "reference_gbs"));
-    add_mark(plot, "record", "record", speed, history->record_gbs);
+    add_mark(plot, &reference, "reference", speed, field_number(speed, "reference_gbs"));
+    add_mark(plot, &record, "record", speed, history->record_gbs);
     qsort(plot->marks, plot->mark_count, sizeof *plot->marks, compare_marks);
     plot->intensity = field_number(speed, "gflops") / field_number(speed, "gbs");
     if (field_number(speed, "clock_mhz") > 0)
@@ -88,7 +96,7 @@ static struct plot plot_of(const struct history *history) {
     if (moved_bytes > 2 * field_number(counted, "needed_bytes") &&
         is_plottable(field_number(counted, "needed_flops") / moved_bytes))
         plot.own_intensity = field_number(counted, "needed_flops") / moved_bytes;
-    if (plot.roofs && history->timed)
+    if (plot.roofs && history->timed && history->task->rubric.unit != UNIT_RESULTS)
         add_measurements(&plot, history);
     return plot;
 }
@@ -161,8 +169,8 @@ static void draw_marks(GString *out, const struct plot *plot) {
         html(out,
              "<g class=%s><path class=leader d='M%.1f %.1fL%.1f %.1f'/>"
              "<circle cx=%.1f cy=%.1f r=%.1f /><text x=%.1f y=%.1f>%s</text></g>\n",
-             mark->style, x, y, label_x - 4, label_y, x, y,
-             strcmp(mark->style, "own") == 0 ? 3.5 : 6.0, label_x, label_y + 4, mark->label.text);
+             mark->kind->style, x, y, label_x - 4, label_y, x, y, mark->kind->radius, label_x,
+             label_y + 4, mark->label.text);
     }
 }
 
@@ -176,7 +184,7 @@ static void draw_task_line(GString *out, const struct plot *plot) {
              BOTTOM - 10);
 }
 
-static void explain_plot(GString *out, const struct plot *plot) {
+static void explain_plot(GString *out, const struct plot *plot, const struct rubric *rubric) {
     html(out,
          "<p class=note>With each byte moved once, this task does %s FLOPs a byte. The roofs meet "
          "at %s, so it is <b>bound by %s</b>.",
@@ -184,11 +192,14 @@ static void explain_plot(GString *out, const struct plot *plot) {
          plot->gbs * plot->intensity < plot->peak_gflops ? "memory" : "arithmetic");
     if (plot->own_intensity > 0)
         html(out,
-             " <span class=traffic>&#9650;</span> In the counted case, attempt %d does only %s for "
+             " <span class=traffic>&#9650;</span> In the counted case, attempt %d does %s for "
              "each byte of the sectors that it asks for, and leaves the rest to the caches.",
              plot->version->number, text_figure(plot->own_intensity).text);
-    if (plot->mark_count == 0)
-        html(out, " No attempt has been timed, so there is no point to plot.");
+    if (rubric->unit == UNIT_RESULTS)
+        html(out, " That is the least work that any method needs. Yours may do more, so its speed "
+                  "is not given in GFLOPS.");
+    else if (plot->mark_count == 0 && rubric_grades_speed(rubric))
+        html(out, " No attempt has been timed, so no speed is plotted.");
     html(out, "</p>");
 }
 
@@ -213,7 +224,7 @@ void draw_roofline(GString *out, const struct history *history) {
         draw_task_line(out, &plot);
         draw_marks(out, &plot);
         html(out, "</svg>");
-        explain_plot(out, &plot);
+        explain_plot(out, &plot, &history->task->rubric);
     } else {
         html(out, "<p class=note>The peak of this card for this task is not known.</p>");
     }

@@ -8,6 +8,7 @@ struct listing {
     const struct version *version;
     json_t *counted_lines;
     double most[LINE_COLUMNS]; // on any one line; a column with 0 is left out
+    int columns;               // that are shown
     GHashTable *old_lines;     // the texts of the version before, or NULL
     GRegex *tokens;
 };
@@ -45,9 +46,8 @@ static json_t *item_on_line(json_t *list, int line) {
     return NULL;
 }
 
-static void draw_amounts(GString *out, const struct listing *listing, int number) {
-    json_t *counts = item_on_line(listing->counted_lines, number);
-    for (int i = 0; i < LINE_COLUMNS; i++) {
+static void draw_amounts(GString *out, const struct listing *listing, json_t *counts) {
+    for (int i = 0; counts && i < LINE_COLUMNS; i++) {
         const double amount = field_number(counts, line_columns[i].key);
         if (amount > 0)
             html(out, "<td class=count data-name='%s' style='--share:%.0f%%'>%s",
@@ -66,7 +66,9 @@ static void draw_line(GString *out, const struct listing *listing, const char *t
         html(out, "<tr class='blamed %s' id='%s-%d'>", finding_style(first), id, number);
     else
         html(out, "<tr>");
-    html(out, "<th%s>%d<td class=code>", is_new ? " class=new" : "", number);
+    json_t *counts = item_on_line(listing->counted_lines, number);
+    html(out, "<th%s>%d<td class=code colspan=%d>", is_new ? " class=new" : "", number,
+         counts ? 1 : 1 + listing->columns);
     const bool is_cut = g_utf8_strlen(text, -1) > LONGEST_LINE_CHARACTERS;
     g_autofree char *shown = is_cut ? g_utf8_substring(text, 0, LONGEST_LINE_CHARACTERS) : NULL;
     draw_code(out, listing, is_cut ? shown : text);
@@ -74,7 +76,7 @@ static void draw_line(GString *out, const struct listing *listing, const char *t
     for (size_t i = 0; i < json_array_size(findings); i++)
         if (field_number(json_array_get(findings, i), "line") == number)
             html(out, " <mark>%s</mark>", field_text(json_array_get(findings, i), "code"));
-    draw_amounts(out, listing, number);
+    draw_amounts(out, listing, counts);
     html(out, "\n");
 }
 
@@ -93,6 +95,7 @@ static void draw_heading(GString *out, struct listing *listing) {
             listing->most[i] =
                 MAX(listing->most[i],
                     field_number(json_array_get(listing->counted_lines, j), line_columns[i].key));
+        listing->columns += listing->most[i] > 0;
         if (listing->most[i] > 0)
             html(out, "<th>%s", line_columns[i].heading);
     }

@@ -29,7 +29,7 @@ static void draw_summary(GString *out, const struct version *version) {
     html(out, " %d</b> ", version->number);
     draw_verdict(out, version);
     if (version->speed)
-        html(out, " <span>%.2f of the reference</span>", field_number(version->speed, "ratio"));
+        html(out, " <span>%.3f of the reference</span>", field_number(version->speed, "ratio"));
     html(out, " <small class=when>%s, %s</small> ", time_text(version->time).text,
          version->on_gpu ? version->card : "simulator");
     html_points(out, points_in(version->task));
@@ -46,6 +46,11 @@ static void describe_groups(GString *out, const struct version *version) {
     }
     if (json_array_size(groups) == 0)
         html(out, "<li>it was not run");
+    json_t *agreement = json_object_get(version->task, "agreement");
+    if (json_is_object(agreement))
+        html(out, "<li>on the GPU your timer gave %s GFLOPS, and the grader's %s",
+             text_figure(field_number(agreement, "reported_gflops")).text,
+             text_figure(field_number(agreement, "gflops")).text);
 }
 
 static void describe_counts(GString *out, const struct version *version) {
