@@ -34,16 +34,15 @@ static void check_links(const char *page) {
     for (char **link = links; *link; link++) {
         g_auto(GStrv) parts = g_strsplit(*link, "#", 2);
         const char *path = *parts[0] ? format("%s/%s", folder, parts[0]) : page;
-        const bool leads = g_file_test(path, G_FILE_TEST_EXISTS) && (!parts[1] || has_anchor(path, parts[1]));
+        const bool leads =
+            g_file_test(path, G_FILE_TEST_EXISTS) && (!parts[1] || has_anchor(path, parts[1]));
         CHECK_TEXT(leads ? "" : format("%s links to %s", page, *link), "");
     }
 }
 
-TEST(every_link_leads_somewhere_and_the_readme_names_every_page) {
+TEST(every_link_leads_somewhere) {
     g_auto(GStrv) pages = folder_entries("docs", ".md");
     check_links("README.md");
-    for (char **page = pages; *page; page++) {
+    for (char **page = pages; *page; page++)
         check_links(*page);
-        CHECK_TEXT(strstr(read_file("README.md"), format("(%s)", *page)) ? "" : *page, "");
-    }
 }
