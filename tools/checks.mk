@@ -1,6 +1,6 @@
 # What CI checks beyond `make test`. Each file is a target of its own, so that `make -j` spreads
 # the work and `make tidy/common/number.c` or `make cuda/kernels/sum.cu` checks just one.
-sources = $(sort $(shell find $(wildcard common grader kernels labs solutions tests) \
+sources = $(sort $(shell find $(wildcard common docs grader kernels labs solutions tests) \
 	-name '*.$(1)' -not -path 'tests/fuzz/seeds/*'))
 C_FILES := $(call sources,c)
 CUDA_FILES := $(call sources,cu)
