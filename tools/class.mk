@@ -6,4 +6,12 @@ $(BUILD)/bench-class: PACKAGES += cunit
 $(BUILD)/bench-class: $(call objects,tests/bench/class.c) $(TEST_SUPPORT)
 	$(LINK)
 
-.PHONY: bench-class
+check-slurm: $(BUILD)/peaklab ## grade on a Slurm of its own, on loopback (root; slurm-wlm)
+	tests/system/slurm.sh $<
+
+check-gradescope: $(BUILD)/peaklab ## install the autograder in a clean root (root; debootstrap)
+	tests/system/gradescope.sh $<
+
+SCRIPTS += $(wildcard tools/templates/gradescope/*)
+
+.PHONY: bench-class check-slurm check-gradescope

@@ -2,6 +2,7 @@
 
 #include "common/failure.h"
 #include "common/ini.h"
+#include "grader/grading/samples.h"
 #include "grader/grading/score.h"
 
 enum { FORMAT = 1 };
@@ -187,11 +188,23 @@ enum speed_rule course_speed_rule(const struct course *course, const struct lab 
 void course_turn_speed_off(struct course *course) {
     for (guint i = 0; i < course->labs->len; i++) {
         struct lab *lab = course->labs->pdata[i];
-        g_assert(course_speed_rule(course, lab) == SPEED_REQUIRED);
-        for (size_t t = 0; t < lab->task_count; t++)
+        for (size_t t = 0; t < lab->task_count; t++) {
+            if (course_speed_rule(course, lab) == SPEED_BONUS)
+                lab->tasks[t].rubric.fast_points = 0;
             share_points(&lab->tasks[t].rubric, (struct terms){SPEED_OFF, .weight = 1});
+        }
         g_hash_table_insert(course->speed_rules, lab, GINT_TO_POINTER(SPEED_OFF));
     }
+}
+
+bool course_wants_speed(const struct course *course) {
+    for (guint i = 0; i < course->labs->len; i++) {
+        const struct lab *lab = course->labs->pdata[i];
+        for (size_t t = 0; t < lab->task_count; t++)
+            if (lab->tasks[t].rubric.fast_points > 0)
+                return true;
+    }
+    return false;
 }
 
 size_t course_task_count(const struct course *course) {
@@ -205,6 +218,9 @@ void course_score(struct task_result *result, const struct course *course,
                   const struct task *task) {
     const enum speed_rule rule = course_speed_rule(course, task->lab);
     result->rubric = task->rubric;
+    if (rule == SPEED_OFF)
+        result->speed.state = SPEED_NOT_TAKEN;
+    explain_speed_again(result);
     if (rule != SPEED_REQUIRED && result->speed.state == SPEED_CARD_CANNOT)
         result->rubric.fast_points = 0; // the other parts make up the whole already
     result->score = score_of(result);

@@ -25,6 +25,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(course_t, course_free)
 
 enum speed_rule course_speed_rule(const struct course *course, const struct lab *lab);
 void course_turn_speed_off(struct course *course);
+bool course_wants_speed(const struct course *course); // whether any task has points for it
 size_t course_task_count(const struct course *course);
 
 // Scores the result anew. A bonus can be earned or pending, and is no part of the total's `most`.

@@ -13,16 +13,6 @@ static void enlist(GArray *crew, struct grader *grader, const char *device) {
     g_array_append_val(crew, member);
 }
 
-static bool wants_speed(const struct course *course) {
-    for (guint i = 0; i < course->labs->len; i++) {
-        const struct lab *lab = course->labs->pdata[i];
-        for (size_t t = 0; t < lab->task_count; t++)
-            if (lab->tasks[t].rubric.fast_points > 0)
-                return true;
-    }
-    return false;
-}
-
 // Those that the variable lists, or if it is not set, every number.
 static char **device_names(const char *visible) {
     if (visible)
@@ -66,7 +56,7 @@ GArray *crew_open(struct class *class, enum backend backend, const char *const *
                   GError **error) {
     g_autoptr(GArray) crew = g_array_new(false, false, sizeof(struct crew_member));
     g_array_set_clear_func(crew, clear_member);
-    backend = wants_speed(class->course) ? backend : BACKEND_SIM;
+    backend = course_wants_speed(class->course) ? backend : BACKEND_SIM;
     if (backend != BACKEND_SIM && !enlist_gpus(crew, class, error))
         return NULL;
     if (crew->len == 0) { // this one knows why there is no GPU

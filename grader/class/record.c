@@ -5,7 +5,6 @@
 #include "common/text.h"
 #include "grader/class/storage.h"
 #include "grader/grading/grader.h"
-#include "grader/grading/samples.h"
 
 enum { FORMAT = 1 };
 
@@ -47,6 +46,7 @@ static const struct field record_fields[] = {
     RESULT("reference_time_s", REAL, speed.reference_time_s),
     RESULT("flops", REAL, speed.flops),
     RESULT("bytes", REAL, speed.bytes),
+    RESULT("results", REAL, speed.results),
     RESULT("results", REAL, speed.results),
     RESULT("clock_mhz", REAL, speed.clock_mhz),
     RESULT("roof_share", REAL, speed.roof_share),
@@ -179,10 +179,6 @@ bool record_read(struct record *out, const struct class *class, const struct tas
         return false;
     read_fields(out, record_fields, whole);
     read_lists(&out->result, whole);
-    out->result.rubric = task->rubric;
-    if (course_speed_rule(class->course, task->lab) == SPEED_OFF)
-        out->result.speed.state = SPEED_NOT_TAKEN;
-    explain_speed_again(&out->result);
     course_score(&out->result, class->course, task);
     return true;
 }

@@ -1,106 +1,147 @@
-#include "grader/commands/grading_flags.h"
-
-#include <errno.h>
-#include <unistd.h>
+#include "grader/commands/given_files.h"
 
 #include "common/failure.h"
 #include "grader/commands/own_work.h"
 #include "grader/reports/grade_report.h"
+#include "grader/reports/lms.h"
+#include "grader/reports/terminal.h"
 #include "grader/workspace/workspace.h"
 
-static bool is_named_for(const char *path, const struct task *task) {
-    g_autofree char *name = g_path_get_basename(path);
-    return g_ascii_strcasecmp(name, task->file) == 0;
+struct request {
+    const struct arguments *arguments;
+    const struct lms_format *format; // or NULL
+    struct course *course;
+    GArray *submissions;
+    GString *remarks;
+    char *top; // of the workspace whose files they are, or NULL
+};
+
+static bool is_stdout(const char *path) {
+    return g_strcmp0(path, "-") == 0;
 }
 
-static const char *file_for(const struct task *task, const char *const *files) {
-    while (*files && !is_named_for(*files, task))
-        files++;
-    return *files;
+static const char *format_path(const struct request *request) {
+    const char *path = argument_text(request->arguments, "out");
+    return !request->format ? NULL : path ? path : "-";
 }
 
-static void add_files_by_name(GArray *submissions, const GPtrArray *labs,
-                              const char *const *files) {
-    for (guint i = 0; i < labs->len; i++) {
-        const struct lab *lab = labs->pdata[i];
-        for (const struct task *task = lab->tasks; task < lab->tasks + lab->task_count; task++)
-            if (file_for(task, files))
-                submissions_add(submissions, task, file_for(task, files));
-    }
-}
-
-static bool is_submitted(const GArray *submissions, const char *path) {
-    for (guint i = 0; i < submissions->len; i++)
-        if (strcmp(g_array_index(submissions, struct submission, i).path, path) == 0)
-            return true;
-    return false;
-}
-
-// One lab and one path need no matching names: the file holds every task, or the folder does.
-static bool add_files(GArray *submissions, const GPtrArray *labs, const char *const *files,
-                      GError **error) {
-    add_files_by_name(submissions, labs, files);
-    const struct lab *lab = labs->len == 1 ? labs->pdata[0] : NULL;
-    if (lab && !files[1] && g_file_test(files[0], G_FILE_TEST_IS_DIR)) {
-        submissions_add_folder(submissions, lab, files[0]);
-        return true;
-    }
-    if (lab && !files[1] && submissions->len == 0)
-        for (size_t i = 0; i < lab->task_count; i++)
-            submissions_add(submissions, &lab->tasks[i], files[0]);
-    for (; *files; files++) {
-        if (access(*files, R_OK) != 0)
-            return fail(error, "cannot read %s: %s", *files, g_strerror(errno));
-        if (!is_submitted(submissions, *files))
-            return fail(error,
-                        "cannot tell which task %s is for. Give it the name of its starter, "
-                        "or name one lab and one file",
-                        *files);
-    }
-    return true;
+static bool read_format(struct request *request, GError **error) {
+    const struct arguments *arguments = request->arguments;
+    const char *name = argument_text(arguments, "format");
+    if (!name)
+        return !argument_text(arguments, "out") || fail(error, "--out needs --format");
+    return (request->format = lms_format_named(name, error)) &&
+           (!is_stdout(format_path(request)) || !is_stdout(argument_text(arguments, "json")) ||
+            fail(error, "--json and --format cannot both go to stdout"));
 }
 
 static GPtrArray *choose_labs(const struct arguments *arguments, GError **error) {
+    if (argument_text(arguments, "handin") && !*arguments->operands) {
+        fail(error, "--handin needs the labs named, here or in a --course file");
+        return NULL;
+    }
     const bool takes_any = argument_text(arguments, "file") || argument_text(arguments, "all");
     return (takes_any ? labs_open : labs_named_or_next)(arguments->operands, error);
 }
 
-// With a workspace's `top`, the attempts are kept there.
-static enum exit_status grade(const struct arguments *arguments, const GPtrArray *labs,
-                              const GArray *submissions, const char *top, GError **error) {
-    struct grader *grader = grader_from_flags(arguments, BACKEND_BEST, labs, error);
+// With no course file, it has each lab's own rubric.
+static bool open_course(struct request *request, GError **error) {
+    const char *path = argument_text(request->arguments, "course");
+    if (path && !*request->arguments->operands) {
+        request->course = course_open(path, request->arguments->operands, error);
+        if (!request->course || request->course->labs->len > 0)
+            return request->course != NULL;
+        g_clear_pointer(&request->course, course_free);
+    }
+    g_autoptr(GPtrArray) labs = choose_labs(request->arguments, error);
+    g_autofree const char **names = labs ? g_new0(const char *, labs->len + 1) : NULL;
+    for (guint i = 0; labs && i < labs->len; i++)
+        names[i] = ((const struct lab *)labs->pdata[i])->name;
+    return labs && (request->course = course_open(path, names, error));
+}
+
+static bool find_submissions(struct request *request, GError **error) {
+    const GPtrArray *labs = request->course->labs;
+    const char *const *files = argument_list(request->arguments, "file");
+    const char *handin = argument_text(request->arguments, "handin");
+    if (handin && *files)
+        return fail(error, "--handin cannot go with --file");
+    if (handin || *files) {
+        request->submissions = submissions_new();
+        return handin ? submissions_add_handin(request->submissions, request->remarks, labs, handin,
+                                               error)
+                      : submissions_add_files(request->submissions, labs, files, error);
+    }
+    if (!(request->top = workspace_find(error))) {
+        g_prefix_error(error, "no --file is given, and ");
+        return false;
+    }
+    request->submissions = workspace_submissions(request->top, labs);
+    return true;
+}
+
+// Whether the points are other than the labs' own, so that a workspace must not remember them.
+static bool settle_speed(const struct request *request, const struct grader *grader) {
+    if (argument_text(request->arguments, "course"))
+        return true;
+    if (!request->format || !request->format->needs_score || grader->conditions.on_gpu)
+        return false;
+    course_turn_speed_off(request->course);
+    g_string_append(request->remarks,
+                    "With no GPU, speed is off: the other parts make up the whole.\n");
+    return true;
+}
+
+static bool write_format(const struct request *request, const struct task_result *results,
+                         const struct conditions *conditions, GError **error) {
+    const struct lms_grade grade = {results, request->submissions->len, *conditions,
+                                    request->remarks->str};
+    g_autofree char *text = request->format->write(&grade);
+    if (!is_stdout(format_path(request)))
+        return write_safely(format_path(request), text, strlen(text), error);
+    return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) ||
+           fail(error, "cannot write to stdout");
+}
+
+static bool report(const struct request *request, const struct task_result *results,
+                   const struct conditions *conditions, GError **error) {
+    const size_t count = request->submissions->len;
+    const char *json_path = argument_text(request->arguments, "json");
+    FILE *out = is_stdout(json_path) || is_stdout(format_path(request)) ? stderr : stdout;
+    print_styled(out, STYLE_WARNING, "%s", request->remarks->str);
+    print_grades(out, results, count, conditions);
+    return (!json_path ||
+            json_write(json_of_grades(results, count, conditions), json_path, error)) &&
+           (!request->format || write_format(request, results, conditions, error));
+}
+
+static enum exit_status grade(const struct request *request, GError **error) {
+    const struct course *course = request->course;
+    struct grader *grader = grader_for_course(request->arguments, course, error);
     if (!grader)
         return EXIT_FAILED;
-    g_autofree struct task_result *results = grade_submissions(grader, submissions);
-    const struct conditions conditions = grader->conditions;
+    const bool has_other_points = settle_speed(request, grader);
+    g_autofree struct task_result *results = grade_for_course(grader, course, request->submissions);
+    struct conditions conditions = grader->conditions;
     grader_close(grader);
-    if (top)
-        keep_attempts(top, labs, results, &conditions);
-    const size_t count = submissions->len;
-    const char *json_path = argument_text(arguments, "json");
-    print_grades(g_strcmp0(json_path, "-") == 0 ? stderr : stdout, results, count, &conditions);
-    if (json_path && !json_write(json_of_grades(results, count, &conditions), json_path, error))
-        return EXIT_FAILED;
-    return status_of_results(results, count);
+    if (request->top && !has_other_points)
+        keep_attempts(request->top, course->labs, results, &conditions);
+    conditions.seed = course->has_seed ? SECRET_SEED : conditions.seed;
+    return report(request, results, &conditions, error)
+               ? status_of_results(results, request->submissions->len)
+               : EXIT_FAILED;
 }
 
 static enum exit_status run(const struct arguments *arguments, GError **error) {
-    g_autoptr(GPtrArray) labs = choose_labs(arguments, error);
-    if (!labs)
-        return EXIT_FAILED;
-    const char *const *files = argument_list(arguments, "file");
-    if (*files) {
-        g_autoptr(GArray) given = submissions_new();
-        return add_files(given, labs, files, error) ? grade(arguments, labs, given, NULL, error)
-                                                    : EXIT_FAILED;
-    }
-    g_autofree char *top = workspace_find(error);
-    if (!top) {
-        g_prefix_error(error, "no --file is given, and ");
-        return EXIT_FAILED;
-    }
-    g_autoptr(GArray) own = workspace_submissions(top, labs);
-    return grade(arguments, labs, own, top, error);
+    g_autoptr(GString) remarks = g_string_new("");
+    struct request request = {arguments, .remarks = remarks};
+    const bool is_ready = read_format(&request, error) && open_course(&request, error) &&
+                          find_submissions(&request, error);
+    const enum exit_status status = is_ready ? grade(&request, error) : EXIT_FAILED;
+    g_clear_pointer(&request.submissions, g_array_unref);
+    g_clear_pointer(&request.course, course_free);
+    g_free(request.top);
+    return status;
 }
 
 const struct command grade_command = {
@@ -117,8 +158,13 @@ const struct command grade_command = {
              "grade this file, or a lab's files in this folder, with no workspace; may be repeated",
              0},
             {"all", NULL, "grade every lab of the workspace", 0},
+            {"handin", "ZIP|DIR", "grade one student's hand-in, finding its files as `class` does",
+             0},
+            {"course", "FILE", "mark as this course file says", 0},
             GRADING_FLAGS,
             {"json", "OUT", "also write the result there as JSON; - is stdout", 0},
+            {"format", "NAME", "also write it for gradescope, autolab, prairielearn or junit", 0},
+            {"out", "FILE", "where that goes (default: stdout)", 0},
             {0},
         },
     .most_operands = G_MAXINT,

@@ -26,6 +26,20 @@ struct grader *grader_from_flags(const struct arguments *arguments, enum backend
     return grader;
 }
 
+struct grader *grader_for_course(const struct arguments *arguments, const struct course *course,
+                                 GError **error) {
+    if (course->has_seed && argument_text(arguments, "seed")) {
+        fail(error, "the course file sets the seed, so --seed cannot");
+        return NULL;
+    }
+    const bool is_off = argument_text(arguments, "course") && !course_wants_speed(course);
+    struct grader *grader =
+        grader_from_flags(arguments, is_off ? BACKEND_SIM : BACKEND_BEST, course->labs, error);
+    if (grader && course->has_seed)
+        grader->conditions.seed = course->seed;
+    return grader;
+}
+
 static void clear_submission(void *submission) {
     g_free(((struct submission *)submission)->path);
 }
@@ -50,6 +64,14 @@ void submissions_add_folder(GArray *submissions, const struct lab *lab, const ch
 
 struct task_result *grade_submissions(const struct grader *grader, const GArray *submissions) {
     return grade_all(grader, (const struct submission *)submissions->data, submissions->len);
+}
+
+struct task_result *grade_for_course(const struct grader *grader, const struct course *course,
+                                     const GArray *submissions) {
+    struct task_result *results = grade_submissions(grader, submissions);
+    for (guint i = 0; i < submissions->len; i++)
+        course_score(&results[i], course, g_array_index(submissions, struct submission, i).task);
+    return results;
 }
 
 enum exit_status status_of_results(const struct task_result *results, size_t count) {

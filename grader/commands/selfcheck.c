@@ -1,9 +1,12 @@
 #include "grader/commands/grading_flags.h"
 
+#include "common/failure.h"
 #include "grader/grading/exhibit.h"
 #include "grader/grading/score.h"
+#include "grader/reports/calibration.h"
 #include "grader/reports/grade_report.h"
 #include "grader/reports/terminal.h"
+#include "grader/toolchain/compiled.h"
 
 static void print_row(const struct exhibit *exhibit, const struct task_result *result,
                       bool is_sound) {
@@ -44,7 +47,62 @@ static enum exit_status report(const GArray *exhibits, const struct task_result 
     return status;
 }
 
+// Of the tasks with points for speed, each starter and then its reference.
+static GArray *pairs_to_calibrate(const GPtrArray *labs) {
+    GArray *submissions = submissions_new();
+    for (guint i = 0; i < labs->len; i++) {
+        const struct lab *lab = labs->pdata[i];
+        for (const struct task *task = lab->tasks; task < lab->tasks + lab->task_count; task++) {
+            g_autofree char *starter = g_build_filename(lab->folder, task->file, NULL);
+            g_autofree char *reference = g_build_filename(lab->solution_folder, task->file, NULL);
+            if (task->rubric.fast_points == 0)
+                continue;
+            submissions_add(submissions, task, starter);
+            submissions_add(submissions, task, reference);
+        }
+    }
+    return submissions;
+}
+
+static struct course *course_to_calibrate(const struct arguments *arguments, GError **error) {
+    const char *path = argument_text(arguments, "course");
+    g_autoptr(course_t) course = course_open(path, arguments->operands, error);
+    if (!course || course->labs->len > 0)
+        return g_steal_pointer(&course);
+    g_auto(GStrv) all = lab_names();
+    return course_open(path, (const char *const *)all, error);
+}
+
+static enum exit_status calibrate(const struct arguments *arguments, GError **error) {
+    g_autoptr(course_t) course = course_to_calibrate(arguments, error);
+    if (!course ||
+        !(course_wants_speed(course) || fail(error, "none of these labs has points for speed")))
+        return EXIT_FAILED;
+    struct grader *grader = grader_from_flags(arguments, BACKEND_GPU, course->labs, error);
+    if (!grader)
+        return EXIT_FAILED;
+    enum exit_status status = EXIT_FAILED;
+    if (grader->conditions.on_gpu || fail(error, "--calibrate needs the GPU")) {
+        g_autoptr(GArray) submissions = pairs_to_calibrate(course->labs);
+        g_autofree struct task_result *results = grade_for_course(grader, course, submissions);
+        const int warnings = print_calibration(stdout, results, submissions->len / 2);
+        print_conditions(stdout, &grader->conditions);
+        if (status_of_results(results, submissions->len) != EXIT_FAILED)
+            status = warnings ? EXIT_FELL_SHORT : EXIT_PASSED;
+    }
+    grader_close(grader);
+    return status;
+}
+
 static enum exit_status run(const struct arguments *arguments, GError **error) {
+    if (!kit_check_has_sources("selfcheck", error))
+        return EXIT_FAILED;
+    if (argument_text(arguments, "calibrate"))
+        return calibrate(arguments, error);
+    if (argument_text(arguments, "course")) {
+        fail(error, "--course needs --calibrate");
+        return EXIT_FAILED;
+    }
     g_autoptr(GPtrArray) labs = labs_open(arguments->operands, error);
     g_autoptr(GArray) exhibits = labs ? exhibits_of(labs, error) : NULL;
     struct grader *grader =
@@ -75,6 +133,11 @@ const struct command selfcheck_command = {
         (const struct flag[]){
             GRADING_FLAGS,
             {"all", NULL, "show each result as a student would see it", 0},
+            {"calibrate", NULL,
+             "time each starter and reference on this GPU, and warn where a starter would earn "
+             "points",
+             0},
+            {"course", "FILE", "calibrate with this course file's labs, floors and tolerances", 0},
             {0},
         },
     .most_operands = G_MAXINT,

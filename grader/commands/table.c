@@ -26,6 +26,8 @@ const struct command *const all_commands[] = {
     &bench_command,
     // Teaching.
     &class_command,
+    &package_command,
+    &new_lab_command,
     &selfcheck_command,
     // The kit itself.
     &doctor_command,

@@ -5,43 +5,47 @@
 #include "common/text.h"
 #include "grader/process/scratch.h"
 #include "grader/toolchain/cache.h"
+#include "grader/toolchain/compiled.h"
 
 bool fail_for_reference(GError **error, const struct task *task, const struct findings *findings) {
     return fail(error, "the reference for `%s` does not work on this machine: %s: %s", task->name,
                 finding_name(findings->items[0].code), findings->items[0].message);
 }
 
-static bool compile_task(struct findings *findings, const char *folder, const char *path,
-                         const struct grading *grading, GError **error) {
-    const struct build build = {.sources = (const char *[]){path, NULL},
-                                .capability = grading->card->capability,
-                                .entry = &grading->task->entry};
-    return compile(findings, folder, &build, grading->grader->toolchain, error);
-}
+// A file for a task, and how to compile it.
+struct task_build {
+    const struct task *task;
+    const char *path;
+    int capability;
+    const struct toolchain *toolchain;
+};
 
-static char *reference_path(const struct task *task) {
-    return g_build_filename(task->lab->solution_folder, task->file, NULL);
+static bool compile_task(struct findings *findings, const char *folder,
+                         const struct task_build *job, GError **error) {
+    const struct build build = {.sources = (const char *[]){job->path, NULL},
+                                .capability = job->capability,
+                                .entry = &job->task->entry};
+    return compile(findings, folder, &build, job->toolchain, error);
 }
 
 static bool build_reference(const char *folder, const void *context, GError **error) {
-    const struct grading *grading = context;
-    g_autofree char *path = reference_path(grading->task);
+    const struct task_build *job = context;
     g_autofree struct findings *findings = g_new0(struct findings, 1);
-    return compile_task(findings, folder, path, grading, error) &&
-           (findings->count == 0 || fail_for_reference(error, grading->task, findings));
+    return compile_task(findings, folder, job, error) &&
+           (findings->count == 0 || fail_for_reference(error, job->task, findings));
 }
 
-static bool find_reference(struct grading *grading, GError **error) {
-    const struct task *task = grading->task;
-    g_autofree char *path = reference_path(task);
-    g_autofree char *settings = g_strdup_printf("%s %d %s", grading->grader->toolchain->identity,
-                                                grading->card->capability, task->entry.stub);
+char *reference_folder(const struct task *task, int capability, const struct toolchain *toolchain,
+                       GError **error) {
+    if (kit_is_for_students())
+        return compiled_folder(task->lab->name, task->file, capability, error);
+    g_autofree char *path = g_build_filename(task->lab->solution_folder, task->file, NULL);
+    g_autofree char *settings =
+        g_strdup_printf("%s %d %s", toolchain->identity, capability, task->entry.stub);
+    const struct task_build job = {task, path, capability, toolchain};
     const struct cache_recipe recipe = {"reference", settings, (const char *[]){path, NULL},
-                                        build_reference, grading};
-    g_autofree char *folder = cache_entry(&recipe, error);
-    if (folder)
-        g_strlcpy(grading->reference_folder, folder, sizeof grading->reference_folder);
-    return folder != NULL;
+                                        build_reference, &job};
+    return cache_entry(&recipe, error);
 }
 
 static bool read_source(struct task_result *result) {
@@ -60,12 +64,16 @@ static bool read_source(struct task_result *result) {
 
 bool build_stage(struct grading *grading, GError **error) {
     struct task_result *result = &grading->result;
-    if (!find_reference(grading, error))
+    const struct task_build job = {grading->task, result->path, grading->card->capability,
+                                   grading->grader->toolchain};
+    g_autofree char *reference = reference_folder(job.task, job.capability, job.toolchain, error);
+    if (!reference)
         return false;
+    g_strlcpy(grading->reference_folder, reference, sizeof grading->reference_folder);
     if (!read_source(result))
         return true;
     g_autofree char *folder = scratch_new_folder(error);
-    if (!folder || !compile_task(&result->findings, folder, result->path, grading, error))
+    if (!folder || !compile_task(&result->findings, folder, &job, error))
         return false;
     if (result->findings.count == 0)
         g_strlcpy(grading->folder, folder, sizeof grading->folder);

@@ -70,6 +70,9 @@ struct lab *lab_open(const char *name, GError **error);
 GPtrArray *labs_open(const char *const *names, GError **error);
 void lab_free(struct lab *lab);
 
+// Its spec.c; in a student's kit, the library that was made of that.
+char *lab_spec_file(const struct lab *lab);
+char *lab_spec_library(const struct lab *lab, const struct toolchain *toolchain, GError **error);
 // Compiles the lab's spec.c, and gives each task its part.
 bool lab_load_spec(struct lab *lab, const struct toolchain *toolchain, GError **error);
 

@@ -6,6 +6,8 @@
 #include "common/failure.h"
 #include "grader/grading/entry.h"
 #include "grader/toolchain/cache.h"
+#include "grader/toolchain/compiled.h"
+#include "grader/toolchain/kit.h"
 
 struct spec_build {
     const struct toolchain *toolchain;
@@ -24,18 +26,28 @@ static bool build_spec(const char *folder, const void *context, GError **error) 
            toolchain_build(build->toolchain, folder, arguments, error);
 }
 
-static void *load(const struct lab *lab, const struct toolchain *toolchain, GError **error) {
-    g_autofree char *path = g_build_filename(lab->folder, "spec.c", NULL);
+char *lab_spec_file(const struct lab *lab) {
+    return kit_is_for_students()
+               ? g_build_filename(kit_root(), COMPILED_FOLDER, lab->name, "spec.so", NULL)
+               : g_build_filename(lab->folder, "spec.c", NULL);
+}
+
+char *lab_spec_library(const struct lab *lab, const struct toolchain *toolchain, GError **error) {
+    g_autofree char *path = lab_spec_file(lab);
+    if (kit_is_for_students())
+        return g_steal_pointer(&path);
     const struct spec_build build = {toolchain, path};
     const struct cache_recipe recipe = {"spec", toolchain->identity, (const char *[]){path, NULL},
                                         build_spec, &build};
     g_autofree char *folder = cache_entry(&recipe, error);
-    if (!folder)
-        return NULL;
-    g_autofree char *library_path = g_build_filename(folder, "spec.so", NULL);
-    void *library = dlopen(library_path, RTLD_NOW);
-    if (!library)
-        fail(error, "cannot load %s: %s", path, dlerror());
+    return folder ? g_build_filename(folder, "spec.so", NULL) : NULL;
+}
+
+static void *load(const struct lab *lab, const struct toolchain *toolchain, GError **error) {
+    g_autofree char *path = lab_spec_library(lab, toolchain, error);
+    void *library = path ? dlopen(path, RTLD_NOW) : NULL;
+    if (path && !library)
+        fail(error, "cannot load the spec of %s: %s", lab->name, dlerror());
     return library;
 }
 

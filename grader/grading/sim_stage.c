@@ -34,7 +34,7 @@ static bool count_reference(const char *folder, const void *context, GError **er
 }
 
 static bool find_reference_costs(struct costs *out, const struct grading *grading, GError **error) {
-    g_autofree char *spec = g_build_filename(grading->task->lab->folder, "spec.c", NULL);
+    g_autofree char *spec = lab_spec_file(grading->task->lab);
     g_autofree char *settings = g_strdup_printf("%s %s %d", grading->reference_folder,
                                                 grading->card->name, grading->card->sm_count);
     const struct cache_recipe recipe = {"costs", settings, (const char *[]){spec, NULL},

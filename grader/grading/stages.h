@@ -27,6 +27,9 @@ bool timer_stage(struct grading *grading, GError **error);
 // For a task of formulas, in place of sim_stage and gpu_stage.
 bool formula_stage(struct grading *grading, GError **error);
 
+// The folder of the task's compiled reference.
+char *reference_folder(const struct task *task, int capability, const struct toolchain *toolchain,
+                       GError **error);
 // The error for a reference that has a finding.
 bool fail_for_reference(GError **error, const struct task *task, const struct findings *findings);
 

@@ -3,6 +3,7 @@
 #include "common/failure.h"
 #include "grader/process/isolate.h"
 #include "grader/toolchain/cache.h"
+#include "grader/toolchain/compiled.h"
 #include "grader/toolchain/kit.h"
 
 struct request {
@@ -12,8 +13,7 @@ struct request {
     const struct entry_point *entry;
 };
 
-// Adds the file, and each file of the kit that it includes at any depth.
-static void add_with_headers(GPtrArray *paths, const char *relative) {
+void kit_add_with_headers(GPtrArray *paths, const char *relative) {
     g_autofree char *path = kit_path(relative);
     g_autofree char *text = NULL;
     if (g_ptr_array_find_with_equal_func(paths, path, g_str_equal, NULL) ||
@@ -25,7 +25,7 @@ static void add_with_headers(GPtrArray *paths, const char *relative) {
     for (g_regex_match(include, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *header = g_match_info_fetch(match, 1);
-        add_with_headers(paths, header);
+        kit_add_with_headers(paths, header);
     }
 }
 
@@ -46,8 +46,12 @@ static bool build_kernels(const char *folder, const void *context, GError **erro
 
 char *kit_build(const char *relative, const struct entry_point *entry, int capability,
                 const struct toolchain *toolchain, GError **error) {
+    if (kit_is_for_students())
+        return !entry || kit_check_has_sources("running the record kernels", error)
+                   ? compiled_folder(COMPILED_KERNELS, relative, capability, error)
+                   : NULL;
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
-    add_with_headers(sources, relative);
+    kit_add_with_headers(sources, relative);
     g_ptr_array_add(sources, NULL);
     g_autofree char *name = g_path_get_basename(relative);
     g_autofree char *settings =

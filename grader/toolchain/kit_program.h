@@ -19,4 +19,7 @@ char *kit_build(const char *relative, const struct entry_point *entry, int capab
 void kit_prepare_kernels(const char *const *relatives, int capability,
                          const struct toolchain *toolchain);
 
+// Adds the path of the file, and of each file of the kit that it includes at any depth.
+void kit_add_with_headers(GPtrArray *paths, const char *relative);
+
 #endif

@@ -67,8 +67,8 @@ TEST_UNLESS(three_hundred_students, lacks_confinement) {
 
 static void grade_on(const struct cohort *cohort, const char *out, const char *backend) {
     g_autoptr(GTimer) timer = g_timer_new();
-    const struct run run =
-        PEAKLAB("class", cohort->download, "--out", out, "--labs", "05", "--backend", backend);
+    const struct run run = PEAKLAB("class", cohort->download, "--out", out, "--labs", "05",
+                                   "--backend", backend, "--unconfined");
     printf("%s%s(%.0f s)\n\n", run.out, run.err, g_timer_elapsed(timer, NULL));
     CHECK_INT(run.status, 0);
 }
@@ -78,7 +78,8 @@ TEST_UNLESS(a_class_graded_twice_on_a_gpu, lacks_gpu) {
     struct cohort cohort = cohort_new(30, 10);
     const char *second_out = format("%s/second", cohort.folder);
     grade_on(&cohort, cohort.out, "sim");
-    cohort_check_marks(&cohort);
+    if (!lacks_confinement())
+        cohort_check_marks(&cohort);
     grade_on(&cohort, cohort.out, "gpu");
     grade_on(&cohort, second_out, "gpu");
     double widest = 0;

@@ -2,6 +2,7 @@
 // out here. Whatever is timed takes 20 ms, at 1500 MHz.
 //
 //   MOCK_VERSION, MOCK_CAPABILITY, MOCK_FREE_MIB   what it reports
+//   MOCK_COUNT                                     how many CUDA_VISIBLE_DEVICES chooses among
 //   MOCK_INIT, MOCK_CONTEXT, MOCK_LAUNCH           the statuses of those calls
 #include <stdint.h>
 #include <stdio.h>
@@ -29,7 +30,9 @@ SUCCEEDS(cuEventCreate)
 SUCCEEDS(cuEventRecord)
 
 int cuInit(void) {
-    return setting("MOCK_INIT", 0);
+    const int no_device = 100;
+    const int is_there = setting("CUDA_VISIBLE_DEVICES", 0) < setting("MOCK_COUNT", 1);
+    return setting("MOCK_INIT", is_there || !getenv("MOCK_COUNT") ? 0 : no_device);
 }
 
 int cuDevicePrimaryCtxRetain(void) {
@@ -55,7 +58,7 @@ int cuDeviceGetName(char *name, int size_bytes) {
 
 int cuDeviceGetUuid_v2(uint8_t uuid[16]) {
     for (int i = 0; i < 16; i++)
-        uuid[i] = i;
+        uuid[i] = i + (getenv("MOCK_COUNT") ? setting("CUDA_VISIBLE_DEVICES", 0) : 0);
     return 0;
 }
 

@@ -1,0 +1,92 @@
+#include "grader/commands/given_files.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "common/failure.h"
+#include "grader/class/match.h"
+#include "grader/process/scratch.h"
+
+static bool is_named_for(const char *path, const struct task *task) {
+    g_autofree char *name = g_path_get_basename(path);
+    return g_ascii_strcasecmp(name, task->file) == 0;
+}
+
+static const char *file_for(const struct task *task, const char *const *files) {
+    while (*files && !is_named_for(*files, task))
+        files++;
+    return *files;
+}
+
+static void add_files_by_name(GArray *submissions, const GPtrArray *labs,
+                              const char *const *files) {
+    for (guint i = 0; i < labs->len; i++) {
+        const struct lab *lab = labs->pdata[i];
+        for (const struct task *task = lab->tasks; task < lab->tasks + lab->task_count; task++)
+            if (file_for(task, files))
+                submissions_add(submissions, task, file_for(task, files));
+    }
+}
+
+static bool is_submitted(const GArray *submissions, const char *path) {
+    for (guint i = 0; i < submissions->len; i++)
+        if (strcmp(g_array_index(submissions, struct submission, i).path, path) == 0)
+            return true;
+    return false;
+}
+
+// One lab and one path need no matching names: the file holds every task, or the folder does.
+bool submissions_add_files(GArray *submissions, const GPtrArray *labs, const char *const *files,
+                           GError **error) {
+    add_files_by_name(submissions, labs, files);
+    const struct lab *lab = labs->len == 1 ? labs->pdata[0] : NULL;
+    if (lab && !files[1] && g_file_test(files[0], G_FILE_TEST_IS_DIR)) {
+        submissions_add_folder(submissions, lab, files[0]);
+        return true;
+    }
+    if (lab && !files[1] && submissions->len == 0)
+        for (size_t i = 0; i < lab->task_count; i++)
+            submissions_add(submissions, &lab->tasks[i], files[0]);
+    for (; *files; files++) {
+        if (access(*files, R_OK) != 0)
+            return fail(error, "cannot read %s: %s", *files, g_strerror(errno));
+        if (!is_submitted(submissions, *files))
+            return fail(error,
+                        "cannot tell which task %s is for. Give it the name of its starter, "
+                        "or name one lab and one file",
+                        *files);
+    }
+    return true;
+}
+
+static bool add_match(GArray *submissions, const struct task *task, const struct match *match,
+                      GError **error) {
+    g_autofree char *folder = scratch_new_folder(error);
+    if (!folder)
+        return false;
+    g_autofree char *path = g_build_filename(folder, task->file, NULL);
+    submissions_add(submissions, task, path);
+    return !match->file || g_file_set_contents(path, match->file->text, -1, error);
+}
+
+bool submissions_add_handin(GArray *submissions, GString *remarks, const GPtrArray *labs,
+                            const char *path, GError **error) {
+    struct handin handin;
+    if (!handin_read_path(&handin, path, error))
+        return false;
+    for (guint i = 0; i < handin.refusals->len; i++)
+        g_string_append_printf(remarks, "%s\n", (const char *)handin.refusals->pdata[i]);
+    struct wishlist wishlist = wishlist_new(labs);
+    g_autoptr(GArray) matches = match_files(&wishlist, &handin, NULL);
+    bool ok = true;
+    for (guint i = 0; ok && i < matches->len; i++) {
+        const struct task *task = g_array_index(wishlist.wanted, struct wanted, i).task;
+        const struct match *match = &g_array_index(matches, struct match, i);
+        if (task && match->remark)
+            g_string_append_printf(remarks, "%s\n", match->remark);
+        ok = !task || add_match(submissions, task, match, error);
+    }
+    wishlist_clear(&wishlist);
+    handin_clear(&handin);
+    return ok;
+}

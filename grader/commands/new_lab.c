@@ -1,0 +1,121 @@
+#include "grader/commands/command.h"
+
+#include <unistd.h>
+
+#include "common/failure.h"
+#include "common/text.h"
+#include "grader/grading/lab.h"
+#include "grader/process/scratch.h"
+#include "grader/reports/terminal.h"
+#include "grader/toolchain/compiled.h"
+#include "grader/toolchain/kit.h"
+#include "grader/workspace/workspace.h"
+
+struct names {
+    const char *lab, *title;
+    const char *stem; // of the file and the function
+};
+
+static char *fill_in(const char *template, const struct names *names) {
+    GString *text = g_string_new(template);
+    g_string_replace(text, "LABNAME", names->lab, 0);
+    g_string_replace(text, "TASKNAME", names->stem, 0);
+    g_string_replace(text, "LABTITLE", names->title, 0);
+    return g_string_free(text, false);
+}
+
+static bool copy_filled_in(const char *to, const char *from, const struct names *names,
+                           GError **error) {
+    if (!g_file_test(from, G_FILE_TEST_IS_DIR)) {
+        g_autofree char *template = text_read(from, error);
+        g_autofree char *text = template ? fill_in(template, names) : NULL;
+        return text && write_safely(to, text, strlen(text), error);
+    }
+    g_auto(GStrv) entries = folder_entries(from, "");
+    for (char **entry = entries; *entry; entry++) {
+        const char *name = strrchr(*entry, '/') + 1;
+        g_autofree char *target = strcmp(name, "task.cu") == 0
+                                      ? g_strdup_printf("%s/%s.cu", to, names->stem)
+                                      : g_build_filename(to, name, NULL);
+        if (!copy_filled_in(target, *entry, names, error))
+            return false;
+    }
+    return true;
+}
+
+// A lab is asked for by its number or by its words, so both have to be new.
+static bool check_name(const char *name, GError **error) {
+    if (!g_regex_match_simple("^(?!00)\\d\\d-[a-z][a-z0-9]*(-[a-z0-9]+)*\\z", name, G_REGEX_RAW,
+                              0) ||
+        strlen(name) > 40)
+        return fail(error,
+                    "a lab's name is two digits and a few small words, as in 20-stencil or "
+                    "21-prefix-sum, not \"%s\"",
+                    name);
+    g_auto(GStrv) others = lab_names();
+    for (char **other = others; *other; other++)
+        if (strncmp(*other, name, 3) == 0 || g_strcmp0(strchr(*other, '-'), name + 2) == 0)
+            return fail(error, "there is a lab %s already. Choose another number and other words",
+                        *other);
+    return true;
+}
+
+static bool check_room(const char *folder, GError **error) {
+    g_autofree char *parent = g_path_get_dirname(folder);
+    if (g_file_test(folder, G_FILE_TEST_EXISTS))
+        return fail(error, "%s is there already", folder);
+    return access(parent, W_OK) == 0 ||
+           fail(error, "you cannot write in %s. Copy the kit, and set PEAKLAB_KIT to the copy",
+                parent);
+}
+
+static bool scaffold(const char *lab, const char *solution, const struct names *names,
+                     GError **error) {
+    g_autofree char *lab_template = kit_path("tools/templates/lab/labs");
+    g_autofree char *solution_template = kit_path("tools/templates/lab/solutions");
+    if (!check_room(lab, error) || !check_room(solution, error))
+        return false;
+    if (copy_filled_in(solution, solution_template, names, error) &&
+        copy_filled_in(lab, lab_template, names, error))
+        return true;
+    remove_tree(solution);
+    remove_tree(lab);
+    return false;
+}
+
+static enum exit_status run(const struct arguments *arguments, GError **error) {
+    const char *name = arguments->operands[0];
+    if (!kit_check_has_sources("writing a lab", error) || !check_name(name, error))
+        return EXIT_FAILED;
+    g_autofree char *stem = g_strdelimit(g_strdup(name + 3), "-", '_');
+    g_autofree char *words = g_strdelimit(g_strdup(name + 3), "-", ' ');
+    words[0] = g_ascii_toupper(words[0]);
+    char title[128];
+    text_copy(title, sizeof title,
+              argument_text(arguments, "title") ? argument_text(arguments, "title") : words);
+    g_autofree char *lab = g_build_filename(kit_root(), "labs", name, NULL);
+    g_autofree char *solution = g_build_filename(kit_root(), "solutions", name, NULL);
+    if (!scaffold(lab, solution, &(struct names){name, g_strdelimit(title, "\n", ' '), stem},
+                  error))
+        return EXIT_FAILED;
+    print_styled(
+        stdout, STYLE_PLAIN,
+        "Made %s\nand  %s\n\nIt is a small lab that works. Make it yours a step at a time, "
+        "as docs/labs.md describes,\nand after each step run: peaklab selfcheck %.2s\n",
+        lab, solution, name);
+    return EXIT_PASSED;
+}
+
+const struct command new_lab_command = {
+    .name = "new-lab",
+    .operands = "NN-NAME [OPTIONS]",
+    .summary = "start a lab of your own",
+    .details =
+        "Adds a small working lab to the kit's labs/ and solutions/: a handout, a starter, a "
+        "spec, a reference, an alternative and three mistakes. It passes `selfcheck` as it is.",
+    .example = "peaklab new-lab 20-stencil --title \"A 1-D stencil\"",
+    .flags = (const struct flag[]){{"title", "TEXT", "(default: the words of its name)", 0}, {0}},
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,177 @@
+// Nothing goes into a student's kit unless it is named here, so that a new file of the kit's is
+// withheld until someone has thought about it.
+#include "grader/package/packages.h"
+
+#include <stdio.h>
+
+#include "common/failure.h"
+#include "common/text.h"
+#include "grader/gpu/station.h"
+#include "grader/grading/stages.h"
+#include "grader/package/parcel.h"
+#include "grader/process/isolate.h"
+#include "grader/process/progress.h"
+#include "grader/toolchain/compiled.h"
+#include "grader/toolchain/kit.h"
+#include "grader/toolchain/kit_program.h"
+
+const char *const student_pages[] = {"workspace.md", "commands.md",  "grading.md", "count.md",
+                                     "measure.md",   "simulator.md", NULL};
+
+// A card also runs what was compiled for an earlier one of its own family.
+static const int usual_capabilities[] = {75, 80, 86, 89, 90, 100, 120, 0};
+
+// A task's reference, or else one of the kit's own CUDA files.
+struct build_job {
+    const struct task *task;
+    char source[256];
+    int capability;
+    char folder[PATH_MAX]; // what it made; "" if the file is not for that architecture
+};
+
+struct building {
+    const struct toolchain *toolchain;
+    struct parcel *parcel;
+    guint count;
+};
+
+static void add_jobs(GArray *jobs, const GPtrArray *labs, int capability, bool is_default) {
+    for (guint i = 0; i < labs->len; i++) {
+        const struct lab *lab = labs->pdata[i];
+        for (const struct task *task = lab->tasks; task < lab->tasks + lab->task_count; task++)
+            if (is_default || (task->kind != TASK_FORMULAS && !task->is_exclusive &&
+                               capability >= task->capability))
+                g_array_append_vals(jobs, &(struct build_job){task, .capability = capability}, 1);
+    }
+    struct build_job job = {.source = RIG_SOURCE, .capability = capability};
+    g_array_append_val(jobs, job);
+    g_autofree char *home = kit_path("kernels/probes");
+    g_auto(GStrv) probes = folder_entries(home, ".cu");
+    for (char **probe = probes; *probe; probe++) {
+        snprintf(job.source, sizeof job.source, "kernels/probes%s", strrchr(*probe, '/'));
+        g_array_append_val(jobs, job);
+    }
+}
+
+static bool is_for_architecture(const struct build_job *job) {
+    g_autofree char *path = kit_path(job->source);
+    g_autofree char *text = text_read(path, NULL);
+    g_auto(GStrv) parts = g_regex_split_simple("^// Needs sm_(\\d+)(a?)", text ? text : "",
+                                               G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    const int needed = parts[0] && parts[1] ? (int)g_ascii_strtoll(parts[1], NULL, 10) : 0;
+    return needed && *parts[2] ? job->capability == needed : job->capability >= needed;
+}
+
+static bool build(void *element, G_GNUC_UNUSED size_t index, const void *context, GError **error) {
+    struct build_job *job = element;
+    const struct toolchain *toolchain = ((const struct building *)context)->toolchain;
+    if (!job->task && !is_for_architecture(job))
+        return true;
+    g_autofree char *folder = job->task
+                                  ? reference_folder(job->task, job->capability, toolchain, error)
+                                  : kit_build(job->source, NULL, job->capability, toolchain, error);
+    g_strlcpy(job->folder, folder ? folder : "", sizeof job->folder);
+    return folder != NULL;
+}
+
+static void add_built(void *element, size_t index, const void *context, const char *failure) {
+    const struct build_job *job = element;
+    const struct building *building = context;
+    if (failure && !building->parcel->error)
+        fail(&building->parcel->error, "%s", failure);
+    g_autofree char *name =
+        job->task ? compiled_name(job->task->lab->name, job->task->file, job->capability)
+                  : compiled_name(COMPILED_KERNELS, job->source, job->capability);
+    if (job->folder[0])
+        parcel_add_copy(building->parcel, name, job->folder, NULL);
+    progress_show("Compiled %zu of %u", index + 1, building->count);
+}
+
+static bool add_compiled(struct parcel *parcel, const GPtrArray *labs, const int *capabilities,
+                         const struct toolchain *toolchain, GError **error) {
+    struct card simulated;
+    if (!kit_card(&simulated, NULL, error))
+        return false;
+    g_autoptr(GArray) jobs = g_array_new(false, false, sizeof(struct build_job));
+    add_jobs(jobs, labs, simulated.capability, true);
+    for (const int *capability = *capabilities ? capabilities : usual_capabilities; *capability;
+         capability++) {
+        const bool is_known = toolchain_has_target(toolchain, *capability);
+        if (!is_known && *capabilities)
+            return fail(error, "CUDA %s cannot compile for sm_%d", toolchain->version, *capability);
+        if (is_known && *capability != simulated.capability)
+            add_jobs(jobs, labs, *capability, false);
+    }
+    const struct building building = {toolchain, parcel, jobs->len};
+    isolate_each(&(struct jobs){jobs->len, usable_processors(), jobs->data,
+                                sizeof(struct build_job), &building, build, add_built});
+    progress_clear();
+    return true;
+}
+
+// A spec has the answers to formulas, and the work of kernels.
+static bool add_labs(struct parcel *parcel, const GPtrArray *labs,
+                     const struct toolchain *toolchain, GError **error) {
+    for (guint i = 0; i < labs->len; i++) {
+        struct lab *lab = labs->pdata[i];
+        g_autofree char *library = lab_spec_library(lab, toolchain, error);
+        if (!library || !lab_load_spec(lab, toolchain, error))
+            return false;
+        g_autofree char *name = g_build_filename("labs", lab->name, NULL);
+        g_autofree char *library_name =
+            g_build_filename(COMPILED_FOLDER, lab->name, "spec.so", NULL);
+        parcel_add_copy(parcel, name, lab->folder, "spec.c");
+        parcel_add_copy(parcel, library_name, library, NULL);
+    }
+    parcel_add_text(parcel, "labs/course.ini", "[course]\nsolutions = never\n");
+    return true;
+}
+
+// These two are compiled by the student's own nvcc, since they are linked with what it makes.
+static void add_runtimes(struct parcel *parcel) {
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    const char *const folders[] = {"grader/standin", "grader/tap"};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *home = kit_path(folders[i]);
+        g_auto(GStrv) files = folder_entries(home, "");
+        for (char **file = files; *file; file++) {
+            g_autofree char *name = g_strconcat(folders[i], strrchr(*file, '/'), NULL);
+            kit_add_with_headers(paths, name);
+        }
+    }
+    for (guint i = 0; i < paths->len; i++)
+        parcel_add_from_kit(parcel, "%s", (const char *)paths->pdata[i] + strlen(kit_root()) + 1);
+}
+
+static void add_program(struct parcel *parcel) {
+    static const char *const parts[] = {"LICENSE",
+                                        "common/cards.ini",
+                                        "tools/setup.sh",
+                                        "tools/nvcc.sh",
+                                        "tools/pkg-config.sh",
+                                        "tools/install-wheels.sh",
+                                        "tools/install-conda.sh"};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        parcel_add_from_kit(parcel, "%s", parts[i]);
+    for (const char *const *page = student_pages; *page; page++)
+        parcel_add_from_kit(parcel, "docs/%s", *page);
+    g_autofree char *own_files = kit_path("tools/templates/student");
+    parcel_add_copy(parcel, "", own_files, NULL);
+    parcel_add_copy(parcel, "bin/peaklab", peaklab_program(), NULL);
+    add_runtimes(parcel);
+}
+
+bool package_student(const char *path, const GPtrArray *labs, const int *capabilities,
+                     GError **error) {
+    struct parcel parcel = parcel_new();
+    parcel.prefix = "peaklab/";
+    g_autoptr(GError) failure = NULL;
+    struct toolchain *toolchain = toolchain_find(&failure);
+    if (toolchain && add_labs(&parcel, labs, toolchain, &failure) &&
+        add_compiled(&parcel, labs, capabilities, toolchain, &failure))
+        add_program(&parcel);
+    toolchain_free(toolchain);
+    if (!parcel.error)
+        parcel.error = g_steal_pointer(&failure);
+    return parcel_finish(&parcel, path, error);
+}

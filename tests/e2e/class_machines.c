@@ -1,0 +1,91 @@
+// `peaklab class` on other machines: one that cannot confine, and the mock driver's GPUs.
+#include <errno.h>
+#include <seccomp.h>
+#include <sys/wait.h>
+
+#include "tests/support/downloads.h"
+
+enum { LANDLOCK_CREATE_RULESET = 444 };
+
+static void lose_landlock(G_GNUC_UNUSED void *nothing) {
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), LANDLOCK_CREATE_RULESET, 0);
+    seccomp_load(filter);
+}
+
+static struct run without_landlock(const char *out, const char *flag) {
+    const char *download = ZIP({"a/count.c", .path = "solutions/01-count-flops/count.c"});
+    const char *argv[] = {peaklab_path(), "class", download, "--out", out, flag, NULL};
+    char *printed = NULL, *complained = NULL;
+    int status = 0;
+    REQUIRE(g_spawn_sync(NULL, (char **)argv, NULL, 0, lose_landlock, NULL, &printed, &complained,
+                         &status, NULL));
+    return (struct run){WEXITSTATUS(status), printed, complained, NULL};
+}
+
+TEST(without_confinement_it_refuses_unless_told_to_go_on) {
+    const char *out = format("%s/out", new_folder());
+    check_refused(without_landlock(out, NULL), "go on with --unconfined");
+    CHECK(!g_file_test(out, G_FILE_TEST_EXISTS));
+    CHECK_INT(without_landlock(out, "--unconfined").status, 0);
+    CHECK(json_is_false(at(result_of(out, "a"), "confined")));
+    CHECK_CONTAINS(read_file(format("%s/feedback/a.txt", out)), "not fully confined");
+}
+
+static struct run on_mock(const char *setting, const char *download, const char *out,
+                          const char *course) {
+    g_autofree char *mocks = g_canonicalize_filename("../mock", peaklab_path());
+    const char *others = g_getenv("LD_LIBRARY_PATH");
+    const char *path = write_file(NULL, "course.ini", format("[course]\nlabs = 05\n%s\n", course));
+    return run_program(NULL, format("LD_LIBRARY_PATH=%s:%s", mocks, others ? others : mocks),
+                       (const char *[]){"env", "-u", "CUDA_VISIBLE_DEVICES",
+                                        format("PEAKLAB_LOCK_DIR=%s", out), setting, peaklab_path(),
+                                        "class", download, "--out", out, "--course", path,
+                                        "--unconfined", NULL});
+}
+
+TEST(a_class_is_timed_on_one_model_of_card_and_on_each_gpu_of_it) {
+    const char *download = ZIP({"a/essay.pdf", .text = ""}), *out = new_folder();
+    check_refused(on_mock("MOCK_COUNT=1", download, out, "card = H100"),
+                  "timed on the H100, and this GPU is the Mock GPU");
+    CHECK_CONTAINS(on_mock("MOCK_COUNT=3", download, out, "card = mock").out, "GPUs: 3 x Mock GPU");
+    CHECK_TEXT(read_file(format("%s/card.txt", out)), "Mock GPU");
+    write_file(out, "card.txt", "Other GPU");
+    check_refused(on_mock("MOCK_COUNT=1", download, out, ""), "has been timed on the Other GPU");
+    CHECK_CONTAINS(on_mock("CUDA_VISIBLE_DEVICES=0", download, out, "card = Mock").out,
+                   "GPUs: 1 x Mock GPU");
+}
+
+// What the first release stored for a timed file. Later ones have to read it.
+static const char stored_record[] =
+    "{\"format\": 1, \"on_gpu\": true, \"card\": \"Other GPU\", \"toolkit\": \"13.0.88\", "
+    "\"verdict\": \"right\","
+    " \"counting\": \"taken\", \"speed\": \"measured\", \"source_sha256\": \"ab\", \"ratio\": 0.75,"
+    " \"time_s\": 0.002, \"reference_time_s\": 0.0015, \"bytes\": 3e9, \"pairs\": 11,"
+    " \"groups\": [{\"group\": \"tiny\", \"cases\": 4, \"passed\": 4}],"
+    " \"costs\": {\"sectors\": [10, 10], \"global-requests\": [40, 10]},"
+    " \"findings\": [{\"code\": \"narrow-access\", \"file\": \"triad.cu\", \"line\": 1, "
+    "\"message\": \"Words.\"}]}";
+
+TEST(a_stored_time_is_marked_anew_and_counts_only_on_the_courses_card) {
+    const char *download = ZIP({"a/triad.cu", .text = "?"}), *out = new_folder();
+    const char *course = write_file(NULL, "course.ini", "[course]\nlabs = 05\n");
+    PEAKLAB("class", download, "--out", out, "--course", course, "--backend", "sim",
+            "--unconfined");
+    const char *record = run_program(NULL, NULL,
+                                     (const char *[]){"find", format("%s/store", out), "-name",
+                                                      "*.json", "-printf", "%p", NULL})
+                             .out;
+    REQUIRE(g_file_set_contents(record, stored_record, -1, NULL));
+    write_file(out, "card.txt", "Other GPU");
+    CHECK_INT(PEAKLAB("class", "--out", out, "--merge").status, 0);
+    CHECK_TEXT(grade_of(out, "a", "points"), "50");
+    CHECK_TEXT(codes_of(at(result_of(out, "a"), "labs/0")), "narrow-access too-slow");
+    CHECK_CONTAINS(read_file(format("%s/summary.html", out)), "1,500 GB/s<td class=n>0.750");
+    REQUIRE(g_file_set_contents(course, "[course]\nlabs = 05\ntolerance = 0.25\n", -1, NULL));
+    PEAKLAB("class", "--out", out, "--merge");
+    CHECK_TEXT(grade_of(out, "a", "points"), "100");
+    REQUIRE(g_file_set_contents(course, "[course]\nlabs = 05\ncard = H100\n", -1, NULL));
+    PEAKLAB("class", "--out", out, "--merge");
+    CHECK_TEXT(grade_of(out, "a", "status"), "ungraded");
+}

@@ -1,0 +1,68 @@
+#!/usr/bin/env bash
+# Installs the Gradescope autograder in a clean Debian root, and grades in it within 768 MB. Needs
+# root, debootstrap, unzip, and a network.
+#
+# usage: tests/system/gradescope.sh PEAKLAB    from the top of the checkout
+#   CLEAN_ROOT=DIR    copy this root, of Debian or Ubuntu, and do not make one
+set -euo pipefail
+peaklab=$(realpath "$1")
+root=$(mktemp -d)
+trap 'rm -rf --one-file-system "$root"' EXIT
+
+# Its mounts and processes go with the command. Only this machine's certificates are passed on.
+in_root() {
+    unshare --pid --fork --kill-child --mount-proc="$root/proc" chroot "$root" \
+        env -i HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin PIP_CERT=/etc/host-certificates.crt "$@"
+}
+
+# Runs the autograder, and prints the most kB that all processes in the root held, sampled every
+# 20 ms. Shared pages count once for each process, so it errs on the high side.
+# shellcheck disable=SC2016 # the shell in the root expands it
+readonly WEIGH='/autograder/run_autograder >/dev/null &
+most=0
+while kill -0 $! 2>/dev/null; do
+    now=$(cat /proc/[0-9]*/status 2>/dev/null | awk "/^VmRSS/ { kb += \$2 } END { print kb }")
+    most=$((now > most ? now : most))
+    sleep 0.02
+done
+echo $most'
+
+make_root() {
+    if [[ -n ${CLEAN_ROOT:-} ]]; then
+        cp -a "$CLEAN_ROOT/." "$root"
+    else
+        debootstrap --variant=minbase bookworm "$root" >/dev/null
+    fi
+    cp -L /etc/resolv.conf /etc/hosts "$root/etc/"
+    cp -L /etc/ssl/certs/ca-certificates.crt "$root/etc/host-certificates.crt"
+    mkdir -p "$root"/autograder/{source,submission,results}
+}
+
+# Grades these files, and checks the score and the memory.
+expect_score() {
+    local score=$1 start=$SECONDS megabytes
+    rm -rf "$root"/autograder/{submission,results}/*
+    cp "${@:2}" "$root/autograder/submission/"
+    megabytes=$(($(in_root bash -c "$WEIGH") * 1024 / 1000000))
+    echo "$((SECONDS - start)) s and at most $megabytes MB for ${*:2}"
+    ((megabytes <= 768)) || { echo "FAIL: that is over 768 MB" && exit 1; }
+    grep -qE "^ \"score\": $score,?$" "$root/autograder/results/results.json" ||
+        { cat "$root/autograder/results/results.json" && echo "FAIL: the score is not $score" && exit 1; }
+}
+
+make_root
+"$peaklab" package gradescope --labs 01,04,05 --out "$root/autograder.zip"
+unzip -q "$root/autograder.zip" -d "$root/autograder/source"
+[[ -x $root/autograder/source/run_autograder ]]
+cp -p "$root/autograder/source/run_autograder" "$root/autograder/"
+start=$SECONDS
+in_root bash /autograder/source/setup.sh
+echo "It installed itself in $((SECONDS - start)) s."
+[[ -z $(find "$root/autograder" -name solutions -o -name spec.c) ]]
+
+expect_score 300 solutions/01-*/*.c solutions/0[45]-*/*.cu
+expect_score 0 labs/01-*/count.c labs/0[45]-*/*.cu
+mkdir "$root/heavy"
+{ echo '#include <cub/cub.cuh>' && cat solutions/05-*/triad.cu; } >"$root/heavy/triad.cu"
+expect_score 100 "$root/heavy/triad.cu"
+echo ok

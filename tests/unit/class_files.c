@@ -1,0 +1,204 @@
+// The files that an instructor edits: gradebooks, the course file and adjustments.
+
+#include "grader/class/adjustments.h"
+#include "grader/class/course.h"
+#include "grader/class/gradebook.h"
+#include "grader/reports/calibration.h"
+#include "grader/toolchain/kit.h"
+#include "tests/support/run.h"
+
+// The gradebook with 62.5 of 100 points entered for one student; or the error, or the refusal.
+static const char *filled(const char *text, const char *layout, const char *id,
+                          const char *column) {
+    struct roster *roster = roster_new();
+    roster->layout = g_strdup(layout);
+    const struct student *student = roster_add(roster, id, "", "");
+    g_autoptr(GError) error = NULL;
+    struct gradebook *book =
+        gradebook_open(write_file(NULL, "book.csv", text), column, roster, &error);
+    const char *refusal =
+        book ? gradebook_enter(book, student, &(struct points){62.5, 0, 100}) : error->message;
+    g_autoptr(GString) bytes = refusal ? g_string_new(refusal) : sheet_bytes(book->sheet);
+    g_clear_pointer(&book, gradebook_free);
+    roster_free(roster);
+    return format("%s", bytes->str);
+}
+
+// `text` has @@ in the cell that is to be filled in.
+static void check_filled(const char *text, const char *before, const char *after,
+                         const char *layout, const char *id, const char *column) {
+    CHECK_TEXT(filled(replaced(text, "@@", before), layout, id, column),
+               replaced(text, "@@", after));
+}
+
+static const char canvas[] =
+    "\xef\xbb\xbfStudent,ID,SIS User ID,SIS Login ID,Section,Lab 5 (71),Quiz (72),Current Score\r\n"
+    ",,,,,Manual Posting,,\r\n"
+    "    Points Possible,,,,,20.00,5.00,(read only)\r\n"
+    "\"One, \"\"Student\"\"\",11,0042,one,\"A\nB\",@@,EX,\"80.0\"\r\n"
+    "\"Two, Student\",12,0043,two,A,EX,4,1e2\r\n";
+
+TEST(a_canvas_export_changes_in_one_cell) {
+    check_filled(canvas, "", "12.5", "canvas", "11", "lab 5");
+    check_filled(canvas, "\"3.00\"", "12.5", "folders", "ONE", "Lab 5 (71)");
+    check_filled(canvas, "", "12.5", "gradescope", "42", "71");
+    CHECK_CONTAINS(filled(canvas, "canvas", "12", "Lab"), "excused");
+    CHECK_CONTAINS(filled(canvas, "canvas", "42", "Lab"), "No row");
+    CHECK_CONTAINS(filled(canvas, "gradescope", "11", "Lab"), "No row");
+    CHECK_CONTAINS(
+        filled(canvas, "canvas", "11", NULL),
+        "more than one column for marks. Name one with --column:\n  Lab 5 (71)\n  Quiz (72)");
+    CHECK_CONTAINS(filled(canvas, "canvas", "11", "Exam"), "no column like Exam");
+    CHECK_CONTAINS(filled(canvas, "moodle", "11", "Lab"), "ids are unrelated");
+}
+
+TEST(a_canvas_export_as_spreadsheets_save_it) {
+    check_filled(
+        "Student;ID;Section;Lab (7)\n    Points Possible;;;10,00\n\xc9l\xe8ve, Un;11;A;@@\n;;;\n",
+        "", "6,25", "canvas", "11", NULL);
+    check_filled("Student,ID,Section,Lab\n Points Possible,,,\"10,00\"\nA,11,s,@@\n", "",
+                 "\"6,25\"", "canvas", "11", NULL);
+    check_filled("Week 3\t\t\t\r\rStudent\tID\tSection\tLab\rA, B\t 11 \ts\t@@", "", "62.5",
+                 "canvas", "11", NULL);
+    check_filled("Student,ID,Section,Lab\nA,11@@\n", "", ",,62.5", "canvas", "11", NULL);
+    CHECK_CONTAINS(filled("Student,ID,Lab\nA,11,\nB,11,\n", "canvas", "11", NULL),
+                   "More than one row");
+    CHECK_CONTAINS(filled("Student,ID,Lab\n\"A,11,\n", "canvas", "11", NULL),
+                   "in row 2, a quotation mark");
+    CHECK_CONTAINS(filled("name,mark\nA,\n", "canvas", "11", NULL), "neither a Canvas export");
+}
+
+TEST(a_moodle_worksheet_in_any_language) {
+    const char *english =
+        "\xef\xbb\xbfIdentifier,\"Full name\",\"Email address\",Status,Grade,\"Maximum "
+        "Grade\",\"Grade can be changed\"\n"
+        "\"Participant 21\",\"Student One\",one@example.org,Submitted,@@,40.00,Yes\n"
+        "\"Participant 22\",\"Student Two\",two@example.org,\"No submission\",,40.00,Yes\n";
+    check_filled(english, "", "25", "moodle", "21", NULL);
+    check_filled(english, "", "25", "folders", "One@Example.org", NULL);
+    check_filled(
+        "ID,\"Vollständiger Name\",Matrikelnummer,Status,Bewertung,Bestwertung,\"Bewertung kann "
+        "geändert werden\"\n"
+        "Teilnehmer/in21,\"Student Eins\",555,Abgegeben,@@,\"10,00\",Ja\n",
+        "\"10,00\"", "\"6,25\"", "moodle", "21", NULL);
+}
+
+TEST(any_cells_come_back_as_they_were_written) {
+    static const char *const pieces[] = {"a", "\"", ",", ";", "\n", "\r\n", "é", "=1", "\t"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    for (int round = 0; round < 100; round++) {
+        const char *separator = (const char *[]){",", ";", "\t"}[round % 3], *cells[9];
+        g_autoptr(GString) text = g_string_new("");
+        for (int i = 0; i < 9; i++) {
+            g_autoptr(GString) cell = g_string_new("x");
+            for (int count = g_rand_int_range(random, 0, 5); count > 0; count--)
+                g_string_append(cell, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
+            cells[i] = format("%sx", cell->str);
+            g_string_replace(cell, "\"", "\"\"", 0);
+            g_string_append_printf(text, "\"%sx\"%s", cell->str,
+                                   i % 3 < 2   ? separator
+                                   : round % 2 ? "\r\n"
+                                               : "\n");
+        }
+        struct sheet *sheet = sheet_open(write_file(NULL, "a.csv", text->str), NULL);
+        REQUIRE(sheet);
+        for (int i = 0; i < 9; i++)
+            CHECK_TEXT(sheet_text(sheet, i / 3, i % 3), cells[i]);
+        g_autoptr(GString) back = sheet_bytes(sheet);
+        CHECK_TEXT(back->str, text->str);
+        sheet_free(sheet);
+    }
+}
+
+static struct course *course_of(const char *text, GError **error) {
+    REQUIRE(kit_open(NULL));
+    return course_open(write_file(NULL, "course.ini", text), (const char *[]){NULL}, error);
+}
+
+// A right and efficient answer to the first task of the course's first lab.
+static struct task_result *timed_at(const struct course *course, double ratio) {
+    const struct task *task = ((const struct lab *)course->labs->pdata[0])->tasks;
+    struct task_result *result = g_new0(struct task_result, 1);
+    result->verdict = VERDICT_RIGHT;
+    result->counting = COUNTS_TAKEN;
+    result->speed =
+        (struct speed){SPEED_MEASURED, .ratio.median = ratio, .time_s = 1e-3 / ratio, .bytes = 2e9};
+    course_score(result, course, task);
+    return result;
+}
+
+static void check_points(const char *settings, double ratio, double earned, double most,
+                         const char *code) {
+    g_autoptr(course_t) course = course_of(format("[course]\r\nlabs = 05\r\n%s", settings), NULL);
+    REQUIRE(course);
+    g_autofree struct task_result *result = timed_at(course, ratio);
+    CHECK_NEAR(result->score.total.earned, earned, 1e-9);
+    CHECK_NEAR(result->score.total.most, most, 1e-9);
+    CHECK_TEXT(result->findings.count ? finding_name(result->findings.items[0].code) : "", code);
+}
+
+// Lab 05 has 60 points for efficiency, and 40 for speed from 0.6 to 0.9.
+TEST(a_course_file_weighs_speed) {
+    check_points("", 0.75, 80, 100, "too-slow");
+    check_points("tolerance = 0.25", 0.75, 100, 100, "");
+    check_points("speed = OFF ", 0.75, 100, 100, "");
+    check_points("speed = bonus\nbonus = 20", 0.75, 110, 100, "too-slow");
+    check_points("speed = off\n[lab bandwidth]\nspeed = required\nweight = 2\nfloor = 0.7", 0.75,
+                 140, 200, "too-slow");
+}
+
+TEST(a_slip_in_a_course_file_is_named) {
+    const char *const slips[][2] = {
+        {"[course]\nspeed = fast", "required, bonus or off"},
+        {"[course]\nlate = 10", "`late` is not one of"},
+        {"[course]\nlate_penalty = 10%", "plain number"},
+        {"[course]\ndue = 01/03/2026", "`due` is a time such as"},
+        {"[course]\nformat = 2", "a newer peaklab"},
+        {"[course]\nlabs = 05\ntolerance = 0.5", "not above its floor"},
+        {"[lab 99]", "there is no lab"},
+        {"[lab 5]\n[lab 05]", "has a section already"},
+        {"[grades]", "neither [course] nor"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(slips); i++) {
+        g_autoptr(GError) error = NULL;
+        REQUIRE(!course_of(slips[i][0], &error));
+        CHECK_CONTAINS(error->message, slips[i][1]);
+    }
+}
+
+TEST(a_slip_in_the_adjustments_is_named) {
+    g_autoptr(course_t) course = course_of("[course]\nlabs = 05", NULL);
+    const char *const slips[][2] = {
+        {"id,points\na,\"1,234\"", "row 2, `points` must be a plain number"},
+        {"id,points\na,2,5", "more cells than titles"},
+        {"id,point\na,2", "the column \"point\""},
+        {"id,points\na,1\nA,2", "row 3, an earlier row"},
+        {"id,lab,points\na,06,1", "not one of the labs"},
+        {"id,points\n,1", "the id is missing"},
+        {"name,points\na,1", "a column `id`"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(slips); i++) {
+        g_autoptr(GError) error = NULL;
+        REQUIRE(!adjustments_read(write_file(NULL, "a.csv", slips[i][0]), course->labs, &error));
+        CHECK_CONTAINS(error->message, slips[i][1]);
+    }
+}
+
+static const char *calibration_at(double starter_ratio, double reference_ratio, int warnings) {
+    g_autoptr(course_t) course = course_of("[course]\nlabs = 05", NULL);
+    g_autofree struct task_result *starter = timed_at(course, starter_ratio);
+    g_autofree struct task_result *reference = timed_at(course, reference_ratio);
+    g_autofree char *text = NULL;
+    size_t size_bytes = 0;
+    FILE *out = open_memstream(&text, &size_bytes);
+    CHECK_INT(print_calibration(out, (struct task_result[]){*starter, *reference}, 1), warnings);
+    fclose(out);
+    return format("%s", text);
+}
+
+TEST(calibration_warns_where_a_starter_would_earn_speed_points) {
+    CHECK_CONTAINS(calibration_at(0.5, 1, 0), "1,000      2,000   0.500   0.60   0.90");
+    CHECK_CONTAINS(calibration_at(0.7, 1, 1), "0.75`");
+    CHECK_CONTAINS(calibration_at(0.95, 1, 1), "starter would pass");
+    CHECK_CONTAINS(calibration_at(0.5, 0.8, 1), "the reference does not earn");
+}

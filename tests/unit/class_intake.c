@@ -1,0 +1,269 @@
+// From a download to the file for each task: layouts, odd names, ambiguity, and what is refused.
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "grader/class/class.h"
+#include "grader/class/handin.h"
+#include "grader/toolchain/kit.h"
+#include "tests/support/downloads.h"
+
+#define TRIAD "extern \"C\" void triad(float *a) { work(); }"
+#define OTHER_TRIAD "extern \"C\" void triad(float *a) { other_work(); }"
+
+// A line for each student: the id, and for each task the path taken, "held" or "missing".
+struct taken {
+    const char *lines, *remarks, *layout;
+};
+
+static const char *describe(const struct delivery *delivery) {
+    return *delivery->stored ? delivery->from : delivery->is_held ? "held" : "missing";
+}
+
+static struct taken take(const char *download, const char *labs) {
+    g_autoptr(GError) error = NULL;
+    REQUIRE(kit_open(NULL));
+    const struct class_request request = {format("%s/out", new_folder()), download,
+                                          .labs = (const char *[]){labs, NULL}};
+    struct class *class = class_open(&request, &error);
+    if (!class)
+        return (struct taken){format("%s", error->message), "", ""};
+    struct taken taken = {"", "", format("%s", class->roster->layout)};
+    for (guint i = 0; i < class->roster->students->len; i++) {
+        const struct student *student = class->roster->students->pdata[i];
+        taken.lines = format("%s%s%s", taken.lines, student->id, student->is_late ? " late" : "");
+        for (guint d = 0; d < student->deliveries->len; d++) {
+            const struct delivery *delivery =
+                &g_array_index(student->deliveries, struct delivery, d);
+            if (strcmp(delivery->file, "NOTES.md") != 0 || *delivery->stored)
+                taken.lines = format("%s | %s", taken.lines, describe(delivery));
+        }
+        taken.lines = format("%s\n", taken.lines);
+        for (guint r = 0; r < student->remarks->len; r++)
+            taken.remarks =
+                format("%s%s\n", taken.remarks, (const char *)student->remarks->pdata[r]);
+    }
+    for (guint i = 0; i < class->roster->strays->len; i++)
+        taken.remarks =
+            format("%s%s\n", taken.remarks, (const char *)class->roster->strays->pdata[i]);
+    class_close(class);
+    return taken;
+}
+
+TEST(canvas_names_resubmissions_and_lateness) {
+    const struct taken taken = take(
+        ZIP({"onestudent_11_500_triad.cu", .text = TRIAD},
+            {"onestudent_11_1001_triad-1.cu", .text = OTHER_TRIAD},
+            {"de_la_étudiante_LATE_12_502_Triad-0a1b2c3d-1111-2222-3333-444455556666.CU",
+             .text = TRIAD},
+            {"three_13_503_05_2026_final.cu", .text = TRIAD}, {"four_14_text.html", .text = "<p>"},
+            {"five_15_505_week3.zip", .path = ZIP({"05-bandwidth/triad.cu", .text = TRIAD})},
+            {"six_16_506_x_1_assignsubmission_file.cu", .text = TRIAD}),
+        "05");
+    CHECK_TEXT(taken.layout, "canvas");
+    CHECK_TEXT(taken.lines,
+               "11 | triad-1.cu\n12 late | Triad-0a1b2c3d-1111-2222-3333-444455556666.CU\n"
+               "13 | 05_2026_final.cu\n14 | held\n15 | week3.zip/05-bandwidth/triad.cu\n"
+               "16 | x_1_assignsubmission_file.cu\n");
+    CHECK_CONTAINS(taken.remarks, "triad-1.cu is taken, and not triad.cu");
+}
+
+TEST(moodle_in_folders_or_flat_and_inside_one_more_folder) {
+    for (const char *const *top = (const char *[]){"", "Course-Week 3-77/", NULL}; *top; top++) {
+        const struct taken taken = take(
+            ZIP({format("%sStudent One_21_assignsubmission_file_/triad.cu", *top), .text = TRIAD},
+                {format("%sÉlève_Deux_22_assignsubmission_file/src/triad.cu", *top), .text = TRIAD},
+                {format("%sStudent Three_23_assignsubmission_file_triad.cu", *top), .text = TRIAD},
+                {format("%sStudent Four_24_assignsubmission_onlinetext_/onlinetext.html", *top),
+                 .text = ""}),
+            "05");
+        CHECK_TEXT(taken.layout, "moodle");
+        CHECK_TEXT(taken.lines, "21 | triad.cu\n22 | src/triad.cu\n23 | triad.cu\n24 | held\n");
+    }
+}
+
+TEST(gradescope_groups_and_a_later_submission) {
+    const char *metadata =
+        "---\nsubmission_1:\n  :submitters:\n  - :name: One\n    :sid: '31'\n  - :name: Two\n    "
+        ":sid:\n"
+        "    :email: two@example.org\n  :created_at: 2026-03-01 10:00:00.000000000 Z\n"
+        "submission_2:\n  :submitters:\n  - :name: One\n    :sid: 31\n  :created_at: 2026-03-02 "
+        "10:00:00 -08:00\n";
+    const struct taken taken =
+        take(ZIP({"assignment_9_export/submission_metadata.yml", .text = metadata},
+                 {"assignment_9_export/submission_1/triad.cu", .text = TRIAD},
+                 {"assignment_9_export/submission_2/new/triad.cu", .text = OTHER_TRIAD},
+                 {"assignment_9_export/submission_3/triad.cu", .text = TRIAD}),
+             "05");
+    CHECK_TEXT(taken.lines,
+               "31 | new/triad.cu\nsubmission_3 | triad.cu\ntwo@example.org | triad.cu\n");
+    CHECK_CONTAINS(take(ZIP({"submission_metadata.yml", .text = "a: [b"}), "05").lines,
+                   "is not YAML");
+}
+
+TEST(a_students_file_cannot_change_the_layout) {
+    const struct taken taken =
+        take(ZIP({"a/submission_metadata.yml", .text = "a: [b"}, {"a/triad.cu", .text = TRIAD},
+                 {"b/x_1_2_triad.cu", .text = TRIAD}),
+             "05");
+    CHECK_TEXT(taken.lines, "a | triad.cu\nb | x_1_2_triad.cu\n");
+}
+
+TEST(folders_checkouts_and_whole_workspaces) {
+    const char *top = new_folder(), *starter = read_file("labs/05-bandwidth/triad.cu");
+    write_file(top, "checkout/.git/objects/triad.cu", OTHER_TRIAD);
+    write_file(top, "checkout/src/TRIAD.cu", "\xef\xbb\xbf" TRIAD "\r\n");
+    write_file(top, "e\xcc\x81/triad.cu.txt", TRIAD);
+    write_file(top, "empty/.gitignore", "");
+    write_file(top, "latin\xe9/triad (1).cu", TRIAD);
+    write_file(top, "renamed/triad.cu", starter);
+    write_file(top, "renamed/mine.cu", TRIAD);
+    write_file(top, "workspace/05-bandwidth/triad.cu", TRIAD);
+    write_file(top, "workspace/05-bandwidth/earlier/1/triad.cu", OTHER_TRIAD);
+    write_file(top, "workspace/05-bandwidth/notes.md", "words");
+    write_file(top, "workspace/06-transpose/NOTES.md", "other words");
+    REQUIRE(rename(ZIP({"x/triad.cu", .text = TRIAD}), format("%s/zipped.zip", top)) == 0);
+    CHECK_TEXT(take(top, "05").lines,
+               "checkout | src/TRIAD.cu\nempty | held\nlatin%E9 | triad (1).cu\nrenamed | mine.cu\n"
+               "workspace | 05-bandwidth/triad.cu | 05-bandwidth/notes.md\nzipped | "
+               "zipped.zip/x/triad.cu\n"
+               "\xc3\xa9 | triad.cu.txt\n");
+}
+
+TEST(zips_as_macs_and_windows_make_them) {
+    const struct taken taken = take(
+        ZIP({"class/a/triad.cu", .text = TRIAD}, {"__MACOSX/class/a/._triad.cu", .text = "junk"},
+            {"class/.DS_Store", .text = "junk"}, {"class\\b\\triad.cu", .text = TRIAD},
+            {"class/c/triad.cu", .text = ""}, {"class/\x82/triad - Copy.cu", .text = TRIAD}),
+        "05");
+    CHECK_TEXT(taken.lines, "a | triad.cu\nb | triad.cu\nc | triad.cu\né | triad - Copy.cu\n");
+    CHECK_TEXT(taken.remarks, "For 05-bandwidth/triad.cu, triad.cu is taken. It is empty.\n");
+    CHECK_TEXT(
+        take(ZIP({"alone/05-bandwidth/triad.cu", .text = TRIAD}, {"alone/docs/a.txt", .text = ""}),
+             "05")
+            .lines,
+        "alone | 05-bandwidth/triad.cu\n");
+}
+
+TEST(two_labs_that_share_a_file_name) {
+    const struct taken taken =
+        take(ZIP({"a/10-sgemm-tiled/sgemm.cu", .text = "ten"},
+                 {"a/11-sgemm-registers/sgemm.cu", .text = "eleven"},
+                 {"b/lab10/sgemm.cu", .text = "ten"}, {"c/sgemm.cu", .text = "which"}),
+             "10,11");
+    CHECK_TEXT(taken.lines, "a | 10-sgemm-tiled/sgemm.cu | 11-sgemm-registers/sgemm.cu\n"
+                            "b | lab10/sgemm.cu | missing\nc | held | held\n");
+    CHECK_CONTAINS(taken.remarks, "11-sgemm-registers/sgemm.cu is missing.");
+    CHECK_CONTAINS(taken.remarks, "sgemm.cu could be for 10-sgemm-tiled or for 11-sgemm-registers");
+}
+
+TEST(a_missing_file_is_held_if_another_could_be_meant) {
+    const struct taken taken =
+        take(ZIP({"a/triad.cu", .text = TRIAD}, {"a/second.cu", .text = "int x;"},
+                 {"b/triad.cu", .text = TRIAD}, {"b/rest.tar.gz", .text = "x"},
+                 {"c/one.cu", .text = TRIAD}, {"c/two.cu", .text = OTHER_TRIAD},
+                 {"d/triad.cu", .text = TRIAD}, {"d/copy/triad.cu", .text = TRIAD "\r\n"}),
+             "05,06");
+    CHECK_TEXT(taken.lines, "a | triad.cu | held\nb | triad.cu | held\nc | held | missing\nd | "
+                            "copy/triad.cu | missing\n");
+    CHECK_CONTAINS(taken.remarks, "these fit no task: second.cu");
+    CHECK_CONTAINS(taken.remarks, "rest.tar.gz is refused: it is an archive, but not a zip");
+}
+
+TEST(one_students_other_lab_does_not_become_everyones) {
+    CHECK_TEXT(take(ZIP({"a/triad.cu", .text = TRIAD}, {"b/triad.cu", .text = TRIAD},
+                        {"c/transpose.cu", .text = "x"}),
+                    NULL)
+                   .lines,
+               "a | triad.cu\nb | triad.cu\nc | held\n");
+}
+
+TEST(paths_that_escape_and_links_are_refused) {
+    const char *target = format("%s/triad.cu", new_folder());
+    const char *secret = write_file(NULL, "triad.cu", TRIAD);
+    struct taken taken =
+        take(ZIP({"a/../../triad.cu", .text = TRIAD}, {target, .text = TRIAD},
+                 {"../up/triad.cu", .text = TRIAD}, {"b/triad.cu", .text = secret, .is_link = true},
+                 {"c/triad.cu", .text = TRIAD},
+                 {"d/in.zip",
+                  .path = ZIP({"..\\triad.cu", .text = TRIAD}, {"C:\\triad.cu", .text = TRIAD})}),
+             "05");
+    CHECK_TEXT(taken.lines, "a | held\nb | held\nc | triad.cu\nd | held\n");
+    CHECK_CONTAINS(taken.remarks, "../../triad.cu is refused: it has a path that leads out");
+    CHECK_CONTAINS(taken.remarks, "../up/triad.cu has a path that leads out");
+    CHECK_CONTAINS(taken.remarks, "triad.cu is refused: it is a link");
+    CHECK(!g_file_test(target, G_FILE_TEST_EXISTS));
+
+    const char *top = new_folder();
+    for (const char *name = "abc"; *name; name++)
+        write_file(top, format("%c/README", *name), "");
+    REQUIRE(symlink(secret, format("%s/a/triad.cu", top)) == 0 &&
+            symlink("..", format("%s/b/up", top)) == 0 &&
+            mkfifo(format("%s/c/triad.cu", top), 0600) == 0);
+    CHECK_TEXT(take(top, "05").lines, "a | held\nb | held\nc | held\n");
+}
+
+static const char *zipped_times(int times) {
+    const char *path = ZIP({"triad.cu", .text = TRIAD});
+    while (--times > 0)
+        path = ZIP({"z.zip", .path = path});
+    return path;
+}
+
+static const char *zip_of_many(int count, const char *suffix, const char *text) {
+    g_autofree struct zipped *entries = g_new0(struct zipped, count + 1);
+    for (int i = 0; i < count; i++)
+        entries[i] = (struct zipped){format("%d%s", i, suffix), .text = text};
+    return write_zip(entries);
+}
+
+TEST(what_is_too_large_too_deep_or_too_many_is_refused_and_costs_no_one_else) {
+    g_autofree char *large = g_strnfill((4 << 20) + 1, ' ');
+    const char *wide = format("%s/triad.cu", new_folder());
+    REQUIRE(g_file_set_contents(wide, "\xff\xfe/\0/\0", 6, NULL));
+    const struct taken taken =
+        take(ZIP({"a/triad.cu", .text = large}, {"b/z.zip", .path = zipped_times(3)},
+                 {"c/z.zip", .path = zipped_times(4)},
+                 {"d/1/2/3/4/5/6/7/8/9/10/11/12/13/14/15/16/triad.cu", .text = TRIAD},
+                 {"e/z.zip", .path = zip_of_many(MOST_IN_HANDIN + 1, ".txt", "")},
+                 {"f/z.zip", .path = zip_of_many(18, ".cu", large + 1)},
+                 {"g/z.zip", .text = "PK, but no zip"}, {"h/triad.cu", .path = wide},
+                 {"i/triad.cu", .text = TRIAD}),
+             "05");
+    CHECK_TEXT(taken.lines,
+               "a | held\nb | z.zip/z.zip/z.zip/triad.cu\nc | held\nd | held\ne | held\nf | held\n"
+               "g | held\nh | held\ni | triad.cu\n");
+    const char *const causes[] = {"limit of 4 MiB",
+                                  "a zip inside three others",
+                                  "more than 16 folders deep",
+                                  "limit of 10000 files",
+                                  "limit of 64 MiB",
+                                  "cannot be opened as a zip",
+                                  "UTF-16"};
+    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++)
+        CHECK_CONTAINS(taken.remarks, causes[i]);
+}
+
+// Whatever becomes of one student's zip, the run goes on, and what is taken is what was packed.
+TEST(a_damaged_zip_is_refused_or_read_whole) {
+    g_autofree char *whole = NULL;
+    gsize size_bytes = 0;
+    REQUIRE(g_file_get_contents(ZIP({"triad.cu", .text = TRIAD TRIAD TRIAD}), &whole, &size_bytes,
+                                NULL));
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    const char *folder = new_folder(), *path = format("%s/a.zip", folder);
+    int refused = 0;
+    for (int round = 0; round < 300; round++) {
+        g_autofree char *bytes = g_memdup2(whole, size_bytes);
+        bytes[g_rand_int_range(random, 0, (int)size_bytes)] ^=
+            (char)g_rand_int_range(random, 1, 256);
+        unlink(path);
+        REQUIRE(g_file_set_contents(path, bytes, (gssize)size_bytes, NULL));
+        struct handin handin;
+        REQUIRE(handin_read_path(&handin, folder, NULL));
+        if (handin.files->len > 0)
+            CHECK_TEXT(((struct handed_file *)handin.files->pdata[0])->text, TRIAD TRIAD TRIAD);
+        refused += handin.refusals->len > 0;
+        handin_clear(&handin);
+    }
+    CHECK(refused > 50);
+}
