@@ -72,7 +72,7 @@ TEST(a_mistake_in_lab_ini_is_named) {
     check_refused(selfcheck(new_kit(replaced(own_settings, "floor", "flor"))),
                   "`flor` is not one of");
     check_refused(selfcheck(new_kit(replaced(own_settings, "0.5", "0,5"))), "not \"0,5\"");
-    check_refused(selfcheck(new_kit(replaced(own_settings, "sectors", "bytes"))), "\"bytes 1.15\"");
+    check_refused(selfcheck(new_kit(replaced(own_settings, "sectors", "bites"))), "\"bites 1.15\"");
     check_refused(selfcheck(new_kit(replaced(own_settings, "task triad", "task sum"))),
                   "no task `sum`");
 }
