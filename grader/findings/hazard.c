@@ -38,6 +38,11 @@ static const struct {
     [HAZARD_BARRIER_DIVERGENCE] = {FINDING_BARRIER_DIVERGENCE,
                                    "That can hang, or let threads through early. Move the barrier "
                                    "out of the branch or loop that only some of them take."},
+    [HAZARD_STUCK_MBARRIER] = {FINDING_BARRIER_DIVERGENCE,
+                               "On a GPU that hangs. The bytes announced have to be those that are "
+                               "copied, and the arrivals those that it was set up for. If they "
+                               "are, the wait has the wrong parity, or the barrier was let run two "
+                               "rounds ahead of this thread."},
     [HAZARD_WRONG_MASK] = {FINDING_BARRIER_DIVERGENCE,
                            "What a GPU does then is undefined. The mask has to name every lane "
                            "that makes the call: 0xffffffff for a whole warp."},

@@ -132,6 +132,9 @@ static char *advice_on_values(const struct evidence *evidence) {
     if (holds_answer(evidence, evidence->problem, 1, comparison->rows))
         return g_strdup("The values are right but transposed: the matrix is row-major, so element "
                         "[r][c] belongs at r * (row length) + c.");
+    if (isinf(comparison->worst_error) && comparison->wrong_nans == 0)
+        return g_strdup("Some are infinite, so a value outgrew its format. In fp16 that happens "
+                        "past 65,504: keep sums in fp32.");
     if (comparison->wrong_nans == comparison->wrong.count)
         return g_strdup("Each of them is NaN, which is what the output and new memory hold at "
                         "first: look for a += into memory that nothing has set.");

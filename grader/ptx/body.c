@@ -127,6 +127,7 @@ static void parse_statement(struct parser *parser) {
     struct lexer *lexer = &parser->lexer;
     struct ptx_function *function = parser->function;
     const size_t offset_bytes = lexer->offset_bytes;
+    places_notice_asm(parser);
     const bool is_extern = lexer_accept(lexer, ".extern");
     if (is_extern || parser_at_declaration(parser)) {
         parse_declaration(parser, function->variables, is_extern);

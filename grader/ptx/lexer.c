@@ -53,6 +53,7 @@ static void skip_blanks(struct lexer *lexer) {
         if (g_ascii_isspace(*lexer->next)) {
             skip_character(lexer);
         } else if (sees(lexer, "//")) {
+            lexer->has_entered_asm |= sees(lexer, "// begin inline asm");
             const char *newline = memchr(lexer->next, '\n', lexer->end - lexer->next);
             lexer->next = newline ? newline : lexer->end;
         } else if (sees(lexer, "/*")) {

@@ -20,6 +20,7 @@ struct lexer {
     const char *next;
     const char *end;
     int line;
+    bool has_entered_asm; // it has passed the comment that nvcc puts before inline PTX
     enum token_kind kind; // of the current token
     size_t offset_bytes;
     GString *text;

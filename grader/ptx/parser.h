@@ -57,6 +57,8 @@ void scope_resolve(struct parser *parser, struct ptx_operand *operands, size_t c
 
 // place.c
 void places_start(struct parser *parser);
+// Before each statement: marks the present location if inline PTX has just begun.
+void places_notice_asm(struct parser *parser);
 void places_finish(struct parser *parser, const char *const *library_folders);
 void parse_file(struct parser *parser);
 void parse_location(struct parser *parser);

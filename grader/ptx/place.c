@@ -6,6 +6,7 @@ struct location {
     struct ptx_place place;
     uint32_t file;
     uint32_t line; // 0 for code that comes from no single line
+    bool is_asm;
     const struct location *inlined_at;
     const struct ptx_place *before;
 };
@@ -71,6 +72,13 @@ void parse_location(struct parser *parser) {
     parser->place = &add_location(parser, location, key)->place;
 }
 
+void places_notice_asm(struct parser *parser) {
+    GPtrArray *locations = parser->locations;
+    if (parser->lexer.has_entered_asm && locations->len > 0)
+        ((struct location *)locations->pdata[locations->len - 1])->is_asm = true;
+    parser->lexer.has_entered_asm = false;
+}
+
 bool ptx_is_library(const char *file, const char *const *folders) {
     g_autofree char *tidy = g_canonicalize_filename(file, "/");
     for (; folders && *folders; folders++)
@@ -80,9 +88,11 @@ bool ptx_is_library(const char *file, const char *const *folders) {
     return false;
 }
 
+// Inline PTX is nearly always wrapped in a function of its own, and it is the call that is at
+// fault.
 static struct ptx_place place_of(const struct location *location, const char *file,
                                  bool in_library) {
-    if (in_library && location->inlined_at)
+    if ((in_library || location->is_asm) && location->inlined_at)
         return location->inlined_at->place;
     if (file && location->line)
         return (struct ptx_place){file, (int)location->line, .in_library = in_library};

@@ -103,6 +103,7 @@ enum hazard_kind {
     HAZARD_ABSENT_SOURCE, // a value was shuffled from a lane that took no part, and then used
     HAZARD_ABSENT_LANE,   // a warp's shuffle, vote or barrier waits for a lane that never comes
     HAZARD_BARRIER_DIVERGENCE,
+    HAZARD_STUCK_MBARRIER,   // ends the launch
     HAZARD_WRONG_MASK,       // of a warp's shuffle, vote or barrier: it leaves out the caller
     HAZARD_COPY_NOT_AWAITED, // the target of an asynchronous copy was used before its wait
     HAZARD_TRAP,             // ends the launch: __trap, a failed assert, a stack overflow

@@ -123,3 +123,24 @@ TEST(damaged_text_gives_a_module_or_an_error) {
         ptx_free(module);
     }
 }
+
+TEST(inline_ptx_counts_at_the_line_that_called_its_wrapper) {
+    static const char text[] = ".version 8.0\n.target sm_90\n.address_size 64\n.entry first() {\n"
+                               "  .loc 1 30 5\n"
+                               "  .loc 1 4 5, function_name $L__name, inlined_at 1 30 5\n"
+                               "  // begin inline asm\n  exit;\n  // end inline asm\n"
+                               "  .loc 1 5 5, function_name $L__name, inlined_at 1 30 5\n"
+                               "  exit;\n"
+                               "  .loc 1 31 5\n"
+                               "  // begin inline asm\n  exit;\n  // end inline asm\n"
+                               "}\n.file 1 \"own.cu\"\n";
+    struct ptx_module *module = ptx_parse(text, strlen(text), NULL, NULL);
+    REQUIRE(module);
+    const struct ptx_function *function = module->kernels->pdata[0];
+    REQUIRE(function->instructions->len == 3);
+    const int lines[] = {30, 5, 31};
+    for (guint i = 0; i < 3; i++)
+        CHECK_INT(g_array_index(function->instructions, struct ptx_instruction, i).place->line,
+                  lines[i]);
+    ptx_free(module);
+}

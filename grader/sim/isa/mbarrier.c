@@ -176,9 +176,10 @@ static void stall(const struct step *step) {
     warp->block->stalls += !warp->is_stalled;
     warp->has_polled = warp->is_stalled = true;
     if (warp->block->stalls > MOST_STALLS)
-        warp_fail(warp, step->instruction, step->lane, HAZARD_BARRIER_DIVERGENCE,
-                  "waits forever at an mbarrier that still expects %lld arrivals and %lld bytes.",
-                  (long long)step->mbarrier->missing, (long long)step->mbarrier->missing_bytes);
+        warp_fail(warp, step->instruction, step->lane, HAZARD_STUCK_MBARRIER,
+                  "waits forever at an mbarrier that still expects %lld arrival%s and %lld bytes.",
+                  (long long)step->mbarrier->missing, step->mbarrier->missing == 1 ? "" : "s",
+                  (long long)step->mbarrier->missing_bytes);
 }
 
 static uint64_t test(const struct step *step) {
