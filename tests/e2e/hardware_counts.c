@@ -98,8 +98,24 @@ TEST(the_sample_program_prints_and_counts_as_recorded) {
     check_counts("sample/kernels", HARDWARE "sample/counts.csv", as_recorded);
 }
 
+// The last column is bank conflicts. That counter also takes in the odd pass that is lost to
+// another warp's access: 8,193 and 8,194 have been seen for 8,192.
+static void check_same_counts(const char *got, const char *recorded) {
+    const char *got_last = strrchr(got, ','), *recorded_last = strrchr(recorded, ',');
+    REQUIRE(got_last && recorded_last);
+    CHECK_TEXT(format("%.*s", (int)(got_last - got), got),
+               format("%.*s", (int)(recorded_last - recorded), recorded));
+    const int64_t conflicts = g_ascii_strtoll(recorded_last + 1, NULL, 10);
+    const int64_t extra = g_ascii_strtoll(got_last + 1, NULL, 10) - conflicts;
+    test_check(extra >= 0 && extra <= conflicts / 1000, got, __FILE__, __LINE__);
+}
+
 TEST_UNLESS(nsight_compute_gives_the_recordings, lacks_profiler) {
     const char *folder = record_again("counts");
-    check_same_recording(folder, "kernels.csv");
+    g_auto(GStrv) got = lines_of(read_file(format("%s/kernels.csv", folder)));
+    g_auto(GStrv) recorded = lines_of(read_file(HARDWARE "recorded/kernels.csv"));
+    REQUIRE(g_strv_length(got) == g_strv_length(recorded));
+    for (size_t row = 0; got[row]; row++)
+        check_same_counts(got[row], recorded[row]);
     check_same_recording(folder, "banks.csv");
 }
