@@ -1,4 +1,4 @@
-// Measures the labs' functions beside their peers: the FMA peak at the measured clock, cudaMemcpy,
+// Measures the labs' functions beside their peers: the peaks at the measured clock, cudaMemcpy,
 // CUB and cuBLAS. It checks every output, cuBLAS's too, and needs 4 GiB of free GPU memory.
 //
 // Linked with solutions/ it measures the references, and linked with labs/ the starters.
@@ -9,6 +9,7 @@
 
 #include "kernels/support/fma_peak.cuh"
 #include "kernels/support/problems.cuh"
+#include "kernels/support/tensor_problems.cuh"
 #include "kernels/support/timing.cuh"
 
 extern "C" {
@@ -22,8 +23,15 @@ void polynomial(float *y, const float *x, const float *c, int k, size_t n);
 // Labs 10 and 11 both define sgemm, so tools/bench.mk renames each.
 typedef void sgemm_function(float *c, const float *a, const float *b, int m, int n, int k);
 sgemm_function sgemm_10, sgemm_11;
+typedef void peak_function(float *c, const __half *a, const __half *b, int m, int steps);
+peak_function wmma_fp16, mma_fp16, wgmma_peak;
+void mma_tf32(float *c, const float *a, const float *b, int m, int steps);
+void mma_int8(int *c, const int8_t *a, const int8_t *b, int m, int steps);
+typedef void hgemm_function(float *c, const __half *a, const __half *b, int m, int n, int k);
+hgemm_function hgemm, hopper_gemm;
 }
 
+static bool are_starters; // as the program's name says
 static const float one = 1;
 static const float zero = 0;
 
@@ -45,7 +53,16 @@ static void free_arrays(std::initializer_list<void *> arrays) {
         CHECK(cudaFree(array));
 }
 
-// For a problem whose only peer is the FMA peak in the precision of its output.
+template <typename Problem> static double peak_gflops(const Problem &problem, double clock_ghz) {
+    return fma_peak_gflops(sizeof *problem.out, clock_ghz);
+}
+
+template <typename T, typename Sum>
+static double peak_gflops(const product_problem<T, Sum> &, double clock_ghz) {
+    return tensor_peak_gflops(sizeof(T), clock_ghz);
+}
+
+// For a problem whose only peer is the peak of the unit that it runs on.
 template <typename Problem, typename Ours>
 static void race_the_peak(const Problem &problem, double flops, const char *name, Ours ours) {
     const clocked_time run = median_with_clock(ours);
@@ -54,7 +71,7 @@ static void race_the_peak(const Problem &problem, double flops, const char *name
     char peer[32];
     snprintf(peer, sizeof peer, "peak at %.0f MHz", run.clock_ghz * 1000);
     print_row(name, "GFLOPS", billions_per_second(flops, run.time_ms), peer,
-              fma_peak_gflops(sizeof *problem.out, run.clock_ghz));
+              peak_gflops(problem, run.clock_ghz));
 }
 
 template <typename T, typename Real>
@@ -147,9 +164,52 @@ template <sgemm_function *SGEMM> static void bench_sgemm_lab(cublasHandle_t cubl
     bench_sgemm(cublas, SGEMM, "sgemm 4096", 4096);
 }
 
+template <typename T, typename Sum>
+static void bench_tensor_peak(const char *name,
+                              void (*function)(Sum *, const T *, const T *, int, int), int m, int n,
+                              int k, int steps) {
+    const product_problem<T, Sum> p = {m, n, k, steps};
+    race_the_peak(p, p.flops, name, [&] { function(p.out, p.a, p.b, m, steps); });
+    free_arrays({p.a, p.b, p.out});
+}
+
+static void bench_hgemm(cublasHandle_t cublas, hgemm_function *gemm, const char *name) {
+    const int side = 4096;
+    const product_problem<__half> p = {side, side, side};
+    const auto ours = [&] { gemm(p.out, p.a, p.b, side, side, side); };
+    // To cuBLAS, c is transposed: (a b^T)^T is b a^T, and it sees b^T and a^T.
+    const auto peer = [&] {
+        check_cublas(cublasGemmEx(cublas, CUBLAS_OP_T, CUBLAS_OP_N, side, side, side, &one, p.b,
+                                  CUDA_R_16F, side, p.a, CUDA_R_16F, side, &zero, p.out, CUDA_R_32F,
+                                  side, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+    };
+    race(p, p.flops, "GFLOPS", name, ours, "cublasGemmEx", peer);
+    free_arrays({p.a, p.b, p.out});
+}
+
+static void bench_tensor_peak_lab(cublasHandle_t) {
+    bench_tensor_peak("wmma_fp16", wmma_fp16, 1 << 20, 32, 16, 2048);
+    if (are_starters)
+        return; // the others do not give the right answer yet
+    bench_tensor_peak("mma_fp16", mma_fp16, 1 << 20, 32, 16, 2048);
+    if (capability() >= 80)
+        bench_tensor_peak("mma_tf32", mma_tf32, 1 << 20, 32, 8, 2048);
+    bench_tensor_peak("mma_int8", mma_int8, 1 << 20, 32, 32, 2048);
+}
+
+static void bench_tensor_gemm_lab(cublasHandle_t cublas) {
+    bench_hgemm(cublas, hgemm, "hgemm");
+}
+
+static void bench_hopper_lab(cublasHandle_t cublas) {
+    bench_tensor_peak("wgmma_peak", wgmma_peak, 64 * 2508, 256, 64, 512);
+    bench_hgemm(cublas, hopper_gemm, "hopper_gemm");
+}
+
 struct lab_bench {
     const char *name;
     void (*bench)(cublasHandle_t cublas);
+    int only_capability; // 0 if any will do
 };
 
 // The sizes are the largest that the labs time, and for SGEMM also the customary 4096.
@@ -161,6 +221,9 @@ static const lab_bench benches[] = {
     {"08-roofline", bench_polynomial},
     {"10-sgemm-tiled", bench_sgemm_lab<sgemm_10>},
     {"11-sgemm-registers", bench_sgemm_lab<sgemm_11>},
+    {"12-tensor-peak", bench_tensor_peak_lab},
+    {"13-tensor-gemm", bench_tensor_gemm_lab},
+    {"14-hopper", bench_hopper_lab, 90},
 };
 
 int main(int argc, char **argv) {
@@ -170,13 +233,18 @@ int main(int argc, char **argv) {
         return 2;
     }
 
+    are_starters = strstr(basename(argv[0]), "starters");
     print_origin("kernels/reference_bench.cu");
     cublasHandle_t cublas;
     check_cublas(cublasCreate(&cublas));
     printf("%-12s %-7s %9s   %-17s %9s   %5s\n", "task", "unit", "rate", "peer", "its rate",
            "ratio");
-    for (const auto &lab : benches)
-        if (is_wanted(lab))
-            lab.bench(cublas);
+    for (const auto &lab : benches) {
+        if (!is_wanted(lab))
+            continue;
+        if (lab.only_capability)
+            require_capability(lab.only_capability, lab.only_capability);
+        lab.bench(cublas);
+    }
     check_cublas(cublasDestroy(cublas));
 }

@@ -1,0 +1,51 @@
+// Lab 13: c = a * transpose(b), in fp16 with sums in fp32.
+#include "grader/grading/tensor_spec.h"
+
+// The sizes are m, n and k. Five phases of 64 go round a ring of up to four stages.
+static const struct spec_case checked[] = {
+    {"whole tiles", .size = {128, 128, 64}},
+    {"whole tiles", .size = {256, 128, 320}},
+    {"partial tiles", .size = {127, 136, 128}},
+    {"partial tiles", .size = {129, 120, 72}},
+    {"partial tiles", .size = {251, 264, 56}},
+    {"tiny", .size = {1, 8, 8}},
+    {"tiny", .size = {9, 8, 1000}},
+    {"tiny", .size = {1033, 16, 24}},
+    {"precision", .size = {64, 64, 64}, .tests_precision = true},
+    {0},
+};
+
+static const struct spec_case timed[] = {
+    {"timed", .size = {4096, 4096, 4096}},
+    {"timed", .size = {2048, 2048, 2048}},
+    {0},
+};
+
+static double with_b_crossed(const struct spec_call *call, size_t index) {
+    return product_with(call, index, read_right, read_crossed);
+}
+
+static const struct spec_output_slip slips[] = {
+    SLIP_B_AS_K_BY_N,
+    SLIP_HALF_A_SWIZZLE,
+    SLIP_SUMS_CROSSED,
+    SLIP_A_CROSSED,
+    {"Registers 1 and 2 of each load of b have changed places. One product takes the left and "
+     "right quarters of the same 8 rows, so load b's across first, and not down first as a's.",
+     with_b_crossed},
+    {0},
+};
+
+const struct spec_task lab_tasks[] = {
+    {
+        .name = "hgemm",
+        .prototype = GEMM_PROTOTYPE("hgemm"),
+        .checked = checked,
+        .counted = {"counted", .size = {256, 256, 1024}},
+        .timed = timed,
+        .describe = describe_gemm,
+        .oracle = oracle,
+        .slips = slips,
+    },
+    {0},
+};
