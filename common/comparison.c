@@ -36,10 +36,6 @@ void comparison_add_unwritten(struct comparison *comparison, size_t index) {
     region_add(&comparison->unwritten, index / comparison->cols, index % comparison->cols);
 }
 
-bool comparison_passed(const struct comparison *comparison) {
-    return comparison->wrong.count == 0 && comparison->unwritten.count == 0;
-}
-
 // bf16, the coarsest format in common use, keeps 8 bits.
 bool comparison_looks_rounded(const struct comparison *comparison) {
     return comparison->wrong.count * 8 > comparison->rows * comparison->cols &&

@@ -30,7 +30,6 @@ struct comparison {
 void comparison_add(struct comparison *comparison, size_t index, double got, double want,
                     double tolerance);
 void comparison_add_unwritten(struct comparison *comparison, size_t index);
-bool comparison_passed(const struct comparison *comparison);
 
 // Whether the errors are what arithmetic in fewer bits leaves: small, and spread all over.
 bool comparison_looks_rounded(const struct comparison *comparison);

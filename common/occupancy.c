@@ -1,11 +1,9 @@
 #include "common/occupancy.h"
 
+#include "common/rounding.h"
+
 // An SM has four schedulers, each with a quarter of the registers, handed out 256 to a warp.
 enum { SCHEDULERS = 4, REGISTER_GRAIN = 256 };
-
-static uint64_t round_up(uint64_t value, uint64_t grain) {
-    return (value + grain - 1) / grain * grain;
-}
 
 static int warps_by_registers(int registers) {
     const int per_warp = (int)round_up((uint64_t)MAX(registers, 1) * WARP_SIZE, REGISTER_GRAIN);

@@ -91,7 +91,7 @@ static void build_probes(const struct record_result *result, const struct grader
     const char *names[MOST_ROWS + 1] = {NULL};
     for (size_t i = 0; i < result->row_count; i++)
         names[i] = result->rows[i].row->name;
-    probes_prepare_named(names, card_of(grader), grader->toolchain);
+    probes_prepare(names, card_of(grader), grader->toolchain);
 }
 
 // All that needs no GPU, and so can be done for several records at once.

@@ -22,7 +22,7 @@ static enum exit_status report(const struct bench_result *result, const struct a
                                GError **error) {
     const char *json_path = argument_text(arguments, "json");
     const char *folder = argument_text(arguments, "out");
-    FILE *out = g_strcmp0(json_path, "-") == 0 ? stderr : stdout;
+    FILE *out = stream_beside_json(json_path);
     print_bench(out, result);
     if (result->conditions.on_gpu && !argument_text(arguments, "file"))
         bench_keep(json_of_bench(result));

@@ -153,7 +153,7 @@ static void check_all(struct visit *visit) {
 
 static enum exit_status run(const struct arguments *arguments, GError **error) {
     const char *json_path = argument_text(arguments, "json");
-    struct visit visit = {g_strcmp0(json_path, "-") == 0 ? stderr : stdout, json_array(), true};
+    struct visit visit = {stream_beside_json(json_path), json_array(), true};
     check_all(&visit);
     fputs(visit.can_grade ? "\nThis machine can grade. Whatever is absent is optional.\n"
                           : "\nThis machine cannot grade until what is broken is mended.\n",

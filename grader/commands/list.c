@@ -74,7 +74,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
     if (!labs)
         return EXIT_FAILED;
     const char *json_path = argument_text(arguments, "json");
-    json_auto_t *json = list_labs(g_strcmp0(json_path, "-") == 0 ? stderr : stdout, top, labs);
+    json_auto_t *json = list_labs(stream_beside_json(json_path), top, labs);
     return !json_path || json_write(json_incref(json), json_path, error) ? EXIT_PASSED
                                                                          : EXIT_FAILED;
 }

@@ -78,7 +78,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
     if (!check_flags(&request, arguments, error))
         return EXIT_FAILED;
     const char *json_path = argument_text(arguments, "json");
-    FILE *out = g_strcmp0(json_path, "-") == 0 ? stderr : stdout;
+    FILE *out = stream_beside_json(json_path);
     g_autofree struct survey *survey = g_new0(struct survey, 1);
     json_auto_t *json = argument_text(arguments, "claim")
                             ? explain(out, survey, arguments, error)

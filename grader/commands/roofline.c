@@ -13,7 +13,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
     if (!(name ? kit_card(&survey->card, name, error) : survey_take(survey, &request, error)) ||
         !survey_check(survey, error))
         return EXIT_FAILED;
-    FILE *out = g_strcmp0(json_path, "-") == 0 ? stderr : stdout;
+    FILE *out = stream_beside_json(json_path);
     print_card(out, survey);
     print_roofline(out, survey);
     const bool ok = (!json_path || json_write(json_of_survey(survey), json_path, error)) &&

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "common/rounding.h"
 #include "common/text.h"
 #include "grader/findings/launch.h"
 #include "grader/grading/diagnosis.h"
@@ -79,10 +80,6 @@ void portray_counts(struct portrait *portrait, const struct problem *counted,
         if (finding->code == FINDING_UNCOALESCED || finding->code == FINDING_BANK_CONFLICT)
             add_request(portrait, launches, finding->line,
                         finding->code == FINDING_UNCOALESCED ? WASTE_SECTORS : WASTE_PASSES);
-}
-
-static size_t divide_up(size_t dividend, size_t divisor) {
-    return (dividend + divisor - 1) / divisor;
 }
 
 static enum cell judge_element(const struct problem *problem, const void *output, size_t index) {

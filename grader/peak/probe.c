@@ -5,8 +5,8 @@
 #include "grader/peak/timed.h"
 #include "grader/toolchain/kit_program.h"
 
-void probes_prepare_named(const char *const *names, const struct card *card,
-                          const struct toolchain *toolchain) {
+void probes_prepare(const char *const *names, const struct card *card,
+                    const struct toolchain *toolchain) {
     const char *sources[MOST_PROBES + 1] = {RIG_SOURCE};
     for (size_t count = 1; *names; names++) {
         const struct probe *probe = probe_find(*names, card, NULL);
@@ -14,13 +14,6 @@ void probes_prepare_named(const char *const *names, const struct card *card,
             sources[count++] = probe->method->source;
     }
     kit_prepare_kernels(sources, card->capability, toolchain);
-}
-
-void probes_prepare(const struct card *card, const struct toolchain *toolchain) {
-    const char *names[MOST_PROBES] = {NULL};
-    for (size_t i = 0; probes[i].name; i++)
-        names[i] = probes[i].name;
-    probes_prepare_named(names, card, toolchain);
 }
 
 bool probe_run(struct probe_result *out, const char *name, const struct station *station,

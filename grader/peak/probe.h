@@ -22,11 +22,10 @@ struct probe_result {
     char note[160];   // why it is lacking, or what was wrong
 };
 
-// Compiles every probe, and the rig, side by side. It only saves time. Call it before station_open.
-void probes_prepare(const struct card *card, const struct toolchain *toolchain);
-// The same for only these, all of which exist. NULL ends them.
-void probes_prepare_named(const char *const *names, const struct card *card,
-                          const struct toolchain *toolchain);
+// Compiles the probes named, all of which exist, and the rig, side by side. It only saves time.
+// Call it before station_open. NULL ends the list.
+void probes_prepare(const char *const *names, const struct card *card,
+                    const struct toolchain *toolchain);
 
 // The names are those that `peaklab peak` lists, such as "fma-fp32" and "wgmma-int8". Each of
 // "tensor-fp16", -bf16, -tf32, -int8, -fp8 and -fp64 is the fastest route that this card has.

@@ -132,7 +132,7 @@ static void compile_rows(const struct survey *survey, const struct toolchain *to
     for (size_t i = 0; i < survey->row_count; i++)
         names[i] = survey->rows[i].probe->name;
     progress_show("Compiling the probes");
-    probes_prepare_named(names, &survey->card, toolchain);
+    probes_prepare(names, &survey->card, toolchain);
 }
 
 static bool visit_gpu(struct survey *out, struct visit *visit, GError **error) {

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "grader/reports/grade_report.h"
+
 // Null where there is no such figure.
 static json_t *json_of_figure(double figure, bool exists) {
     return json_of_number(exists ? figure : NAN);
@@ -43,9 +45,7 @@ static json_t *json_of_kernel(const struct record_result *result) {
          group < checks->groups + checks->group_count; group++)
         json_array_append_new(groups, json_pack("{ss si si}", "name", group->name, "cases",
                                                 group->cases, "passed", group->passed));
-    json_t *correct = checks->verdict == VERDICT_UNDECIDED
-                          ? json_null()
-                          : json_boolean(checks->verdict == VERDICT_RIGHT);
+    json_t *correct = json_of_verdict(checks->verdict);
     return json_pack("{so so so so so so}", "file", json_of_text(record_file(result)), "correct",
                      correct, "skipped", json_of_text(result->skipped), "groups", groups,
                      "findings", json_of_findings(&checks->findings), "failure",

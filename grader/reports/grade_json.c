@@ -17,7 +17,7 @@ json_t *json_of_points(struct points points) {
     return object;
 }
 
-static json_t *json_of_verdict(enum verdict verdict) {
+json_t *json_of_verdict(enum verdict verdict) {
     return verdict == VERDICT_UNDECIDED ? json_null() : json_boolean(verdict == VERDICT_RIGHT);
 }
 

@@ -15,6 +15,7 @@ void print_grades(FILE *out, const struct task_result *results, size_t count,
 void print_task(FILE *out, const struct task_result *result, const struct conditions *conditions);
 void print_total(FILE *out, struct points total);
 void print_conditions(FILE *out, const struct conditions *conditions);
+json_t *json_of_verdict(enum verdict verdict); // null if it is undecided
 json_t *json_of_points(struct points points);
 json_t *json_of_grades(const struct task_result *results, size_t count,
                        const struct conditions *conditions);

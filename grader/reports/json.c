@@ -70,3 +70,7 @@ bool json_write(json_t *value, const char *path, GError **error) {
     json_decref(value);
     return written || fail(error, "cannot write %s: %s", path, g_strerror(cause));
 }
+
+FILE *stream_beside_json(const char *path) {
+    return g_strcmp0(path, "-") == 0 ? stderr : stdout;
+}

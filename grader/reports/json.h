@@ -23,5 +23,7 @@ const char *field_text(const json_t *object, const char *key);
 
 // Takes over the reference to `value`. The path "-" is stdout.
 bool json_write(json_t *value, const char *path, GError **error);
+// Where a report for people goes: stdout, unless the JSON does. The path may be NULL.
+FILE *stream_beside_json(const char *path);
 
 #endif

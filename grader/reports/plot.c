@@ -1,9 +1,9 @@
 #include "grader/reports/plot.h"
 
-#include <errno.h>
 #include <math.h>
 
 #include "common/failure.h"
+#include "common/files.h"
 #include "common/text.h"
 #include "grader/process/process.h"
 #include "grader/reports/terminal.h"
@@ -109,8 +109,8 @@ bool plot_write(const struct plot *plot, FILE *report, GError **error) {
     g_autofree char *name = g_path_get_basename(plot->stem);
     g_autofree char *script = script_of(plot, name);
     g_autofree char *gnuplot = g_find_program_in_path("gnuplot");
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return fail(error, "cannot make %s: %s", folder, g_strerror(errno));
+    if (!make_folder(folder, error))
+        return false;
     if (!write_part(plot->stem, ".csv", plot->csv, error) ||
         !write_part(plot->stem, ".gnuplot", script, error) ||
         (gnuplot && !draw(gnuplot, folder, name, error)))

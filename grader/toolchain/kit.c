@@ -7,19 +7,6 @@
 static const char cards_file[] = "common/cards.ini"; // it also marks the top of a kit
 static char *root, *program;
 
-char *folder_holding(const char *start, const char *marker) {
-    char *folder = g_canonicalize_filename(start, NULL);
-    for (;;) {
-        g_autofree char *path = g_build_filename(folder, marker, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            return folder;
-        g_autofree char *child = folder;
-        if (strcmp(child, "/") == 0)
-            return NULL;
-        folder = g_path_get_dirname(child);
-    }
-}
-
 // `make setup` installs into .deps/ what it cannot install for the whole machine.
 static void add_own_tools_to_path(void) {
     const char *before = g_getenv("PATH");
@@ -78,19 +65,4 @@ bool kit_card(struct card *out, const char *name, GError **error) {
     g_autofree char *users = name ? users_cards() : NULL;
     return users ? card_find_in(out, (const char *[]){users, kits, NULL}, name, error)
                  : card_find(out, kits, name ? name : "H100", error);
-}
-
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-char **folder_entries(const char *folder, const char *suffix) {
-    GPtrArray *paths = g_ptr_array_new();
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));)
-        if (name[0] != '.' && g_str_has_suffix(name, suffix))
-            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-    g_ptr_array_sort(paths, compare_paths);
-    g_ptr_array_add(paths, NULL);
-    return (char **)g_ptr_array_free(paths, false);
 }

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "common/card.h"
+#include "common/files.h"
 
 // Takes $PEAKLAB_KIT, or else the kit that was installed with this program, or else the nearest
 // folder above the program that holds one.
@@ -18,11 +19,5 @@ char *kit_path(const char *relative);
 // A card from the user's list or else the kit's. NULL is the one that the simulator stands for by
 // default, which no user's list can change.
 bool kit_card(struct card *out, const char *name, GError **error);
-
-// The paths of a folder's entries whose names end in `suffix`, sorted. None if it cannot be read.
-char **folder_entries(const char *folder, const char *suffix);
-
-// The nearest of `start` and the folders above it that holds `marker`, or NULL.
-char *folder_holding(const char *start, const char *marker);
 
 #endif

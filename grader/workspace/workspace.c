@@ -1,7 +1,5 @@
 #include "grader/workspace/workspace.h"
 
-#include <errno.h>
-
 #include "common/failure.h"
 #include "common/ini.h"
 #include "common/text.h"
@@ -9,19 +7,6 @@
 
 static const char marker[] = "peaklab.ini";
 enum { FORMAT = 1 };
-
-static bool make_folder(const char *path, GError **error) {
-    return g_mkdir_with_parents(path, 0777) == 0 ||
-           fail(error, "cannot make the folder %s: %s", path, g_strerror(errno));
-}
-
-bool write_safely(const char *path, const char *bytes, size_t size_bytes, GError **error) {
-    g_autofree char *folder = g_path_get_dirname(path);
-    return make_folder(folder, error) &&
-           g_file_set_contents_full(path, bytes, (gssize)size_bytes,
-                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                    0666, error);
-}
 
 // A link that leads nowhere is the user's too.
 static bool is_taken(const char *path) {

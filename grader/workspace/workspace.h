@@ -3,6 +3,7 @@
 #ifndef GRADER_WORKSPACE_WORKSPACE_H
 #define GRADER_WORKSPACE_WORKSPACE_H
 
+#include "common/files.h"
 #include "grader/grading/lab.h"
 
 #define NOTES_FILE "NOTES.md" // where a student writes predictions and answers
@@ -34,8 +35,5 @@ bool workspace_restore(char **kept, const char *top, const struct lab *lab, cons
 // A file, or with a NULL name the folder, of what is remembered about a lab. With a NULL lab, about
 // the record kernels.
 char *workspace_record_path(const char *top, const struct lab *lab, const char *name);
-
-// Makes the file's folder too. If it is interrupted, the file is as it was or wholly new.
-bool write_safely(const char *path, const char *bytes, size_t size_bytes, GError **error);
 
 #endif

@@ -8,10 +8,6 @@
 // The program is taken as built, and the make that runs these tests passes nothing on.
 #define MAKE(folder, ...) RUN(folder, "MAKEFLAGS=", "make", "-o", "build/peaklab", __VA_ARGS__)
 
-static bool exists(const char *folder, const char *name) {
-    return g_file_test(format("%s/%s", folder, name), G_FILE_TEST_EXISTS);
-}
-
 static const char *unpacked_archive(void) {
     const char *folder = new_folder();
     REQUIRE(MAKE(NULL, "dist", format("BUILD=%s", folder)).status == 0);

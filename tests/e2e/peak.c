@@ -5,10 +5,6 @@ static const char own_card[] = "[RTX 4070]\naliases = desk; lab 2\ncapability = 
                                "clock_mhz = 2475\nbandwidth_gbs = 504.2\nbus_bits = 192\n"
                                "memory_gib = 12\nl2_mib = 36\n";
 
-static bool exists(const char *folder, const char *name) {
-    return g_file_test(format("%s/%s", folder, name), G_FILE_TEST_EXISTS);
-}
-
 static struct run peak_with_cards(const char *cards, const char *name) {
     return run_program(
         NULL, format("PEAKLAB_CARDS=%s", write_file(NULL, "cards.ini", cards)),

@@ -46,6 +46,10 @@ const char *read_file(const char *path) {
     return keep(text);
 }
 
+bool exists(const char *folder, const char *name) {
+    return g_file_test(format("%s/%s", folder, name), G_FILE_TEST_EXISTS);
+}
+
 const char *replaced(const char *text, const char *old, const char *with) {
     const char *found = strstr(text, old);
     REQUIRE(found);
@@ -103,6 +107,12 @@ const char *codes_of(json_t *holder) {
     for (size_t i = 0; i < json_array_size(findings); i++)
         codes = format("%s%s%s", codes, i ? " " : "", text_at(json_array_get(findings, i), "code"));
     return codes;
+}
+
+struct card card_named(const char *name) {
+    struct card card;
+    REQUIRE(card_find(&card, "common/cards.ini", name, NULL));
+    return card;
 }
 
 const struct toolchain *the_toolchain(void) {

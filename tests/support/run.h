@@ -6,6 +6,7 @@
 #include <glib.h>
 #include <jansson.h>
 
+#include "common/card.h"
 #include "grader/toolchain/toolchain.h"
 #include "tests/support/test.h"
 
@@ -31,6 +32,7 @@ const char *new_folder(void);
 // `name` may have folders in it. With a NULL folder, the file gets a new one.
 const char *write_file(const char *folder, const char *name, const char *text);
 const char *read_file(const char *path);
+bool exists(const char *folder, const char *name);
 // The first `old` in `text` has to be there.
 const char *replaced(const char *text, const char *old, const char *with);
 
@@ -41,6 +43,7 @@ const char *text_at(json_t *json, const char *path);
 // The codes of an object's findings, in order, with spaces between.
 const char *codes_of(json_t *holder);
 
+struct card card_named(const char *name);
 const struct toolchain *the_toolchain(void);
 
 // For TEST_UNLESS.

@@ -4,12 +4,6 @@
 #include "common/roofline.h"
 #include "tests/support/run.h"
 
-static struct card card_named(const char *name) {
-    struct card card;
-    REQUIRE(card_find(&card, "common/cards.ini", name, NULL));
-    return card;
-}
-
 TEST(peaks_match_the_datasheets) {
     const struct card a100 = card_named("a100-sxm"), h100 = card_named("H100");
     CHECK_NEAR(card_peak_flops(&a100, PRECISION_FP32, a100.clock_mhz), 19.5e12, 0.05e12);

@@ -6,12 +6,6 @@
 #include "grader/reports/peak_report.h"
 #include "tests/support/run.h"
 
-static struct card card_named(const char *name) {
-    struct card card;
-    REQUIRE(card_find(&card, "common/cards.ini", name, NULL));
-    return card;
-}
-
 static struct explanations explain(const char *card_name, const char *text) {
     const struct card card = card_named(card_name);
     struct claim claim;

@@ -15,8 +15,9 @@ void load_taint(struct warp *warp, const struct access *access, struct operand o
                   NULL);
 }
 
-void load_element(struct warp *warp, const struct access *access, struct operand out,
-                  uint32_t offset) {
+// Sets `out` to the element that starts `offset` bytes into what each lane has loaded.
+static void load_element(struct warp *warp, const struct access *access, struct operand out,
+                         uint32_t offset) {
     struct reg *reg = reg_of(warp, out);
     const uint32_t bytes = type_facts[out.type].bytes;
     if (bytes == 4 && out.form == FORM_32 && access->lanes == warp->live) {

@@ -11,9 +11,7 @@ bool take_memory_hints(struct decoder *decoder);
 // Takes .v2 or the like and the type, and sets `type` and `bytes`. Returns the number of elements.
 uint32_t take_shape(struct decoder *decoder);
 
-// Sets `out` to the element that starts `offset` bytes into what each lane has loaded.
-void load_element(struct warp *warp, const struct access *access, struct operand out,
-                  uint32_t offset);
+// Marks what is unwritten in the element that starts `offset` bytes into what each lane has loaded.
 void load_taint(struct warp *warp, const struct access *access, struct operand out,
                 uint32_t offset);
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "common/rounding.h"
 #include "grader/sim/sim.h"
 
 #define ADDRESS_LIMIT (2 * SIM_MEMORY_BASE)
@@ -13,10 +14,6 @@ enum {
     KERNEL_HEAP_BYTES = 8 << 20, // CUDA's default
     KEPT_RELEASES = 4096,
 };
-
-static uint64_t round_up(uint64_t value, uint64_t unit) {
-    return (value + unit - 1) / unit * unit;
-}
 
 static void free_contents(struct allocation *allocation) {
     if (allocation->owner != OWNER_HOST)

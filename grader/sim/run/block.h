@@ -166,7 +166,6 @@ bool block_run(struct block *block);
 bool block_reserve(struct block *block, int64_t size_bytes);
 
 // worker.c
-struct worker *worker_new(struct launch *launch);
 void worker_free(void *memory);
 void workers_run(struct launch *launch);
 // Looks at the budget and at the other workers. Returns false if this one has to stop.

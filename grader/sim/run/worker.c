@@ -8,7 +8,7 @@
 
 enum { CHECKPOINT_INSTRUCTIONS = 1 << 14, PROGRESS_INTERVAL_US = 100000, MOST_IN_BATCH = 16 };
 
-struct worker *worker_new(struct launch *launch) {
+static struct worker *worker_new(struct launch *launch) {
     const struct sim_program *program = launch->program;
     struct worker *worker = g_new(struct worker, 1);
     *worker = (struct worker){
