@@ -16,7 +16,7 @@
 #include "grader/toolchain/kit_program.h"
 
 const char *const student_pages[] = {"workspace.md", "commands.md",  "grading.md", "count.md",
-                                     "measure.md",   "simulator.md", NULL};
+                                     "measure.md",   "simulator.md", "report.md",  NULL};
 
 // A card also runs what was compiled for an earlier one of its own family.
 static const int usual_capabilities[] = {75, 80, 86, 89, 90, 100, 120, 0};
@@ -146,6 +146,7 @@ static void add_runtimes(struct parcel *parcel) {
 static void add_program(struct parcel *parcel) {
     static const char *const parts[] = {"LICENSE",
                                         "common/cards.ini",
+                                        "grader/reports/page/page.css",
                                         "tools/setup.sh",
                                         "tools/nvcc.sh",
                                         "tools/pkg-config.sh",
