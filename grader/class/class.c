@@ -113,7 +113,7 @@ static void drop_leavers(struct class *class, const struct roster *last) {
 static bool open_roster(struct class *class, const struct class_request *request, GError **error) {
     g_autofree char *path = class_path(class, ROSTER_FILE);
     struct roster *last = NULL;
-    if (has_file(class, ROSTER_FILE) && !(last = roster_read(path, error)))
+    if ((!request->download || has_file(class, ROSTER_FILE)) && !(last = roster_read(path, error)))
         return false;
     if (!request->download) {
         class->roster = last;
@@ -168,14 +168,14 @@ static bool course_allows(const struct course *course, const char *card) {
     return g_regex_match_simple(pattern, card, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
-// When the course moves to another card, the times taken on the old one no longer count.
-static void read_card(struct class *class) {
+// Whether the class has been timed on any card. Once the course has moved to another, that card is
+// not the class's, and the times taken on it no longer count.
+static bool read_card(struct class *class) {
     g_autofree char *path = class_path(class, CARD_FILE);
     g_autofree char *name = text_read(path, NULL);
     if (name && course_allows(class->course, g_strstrip(name)))
-        class->card = g_steal_pointer(&name);
-    else if (name)
-        unlink(path);
+        class->card = g_strdup(name);
+    return name != NULL;
 }
 
 // Of several Slurm tasks that start together, only one can make the link.
@@ -183,10 +183,13 @@ bool class_claim_card(struct class *class, const char *name, GError **error) {
     if (!course_allows(class->course, name))
         return fail(error, "the course is timed on the %s, and this GPU is the %s",
                     class->course->card, name);
+    const bool was_elsewhere = !class->card && read_card(class) && !class->card;
     if (!class->card) {
         g_autofree char *unique = g_uuid_string_random();
         g_autofree char *draft = class_path(class, ".%s", unique);
         g_autofree char *path = class_path(class, CARD_FILE);
+        if (was_elsewhere)
+            unlink(path);
         const bool ok = write_safely(draft, name, strlen(name), error) &&
                         (link(draft, path) == 0 || errno == EEXIST || rename(draft, path) == 0 ||
                          fail(error, "cannot make %s: %s", path, g_strerror(errno)));

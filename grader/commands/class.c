@@ -173,7 +173,7 @@ static enum exit_status run_class(struct class *class, const struct order *order
 }
 
 static bool read_order(struct order *out, const struct arguments *arguments, GError **error) {
-    *out = (struct order){BACKEND_BEST};
+    *out = (struct order){.backend = BACKEND_BEST};
     uint64_t jobs = 0;
     if (!check_flags(arguments, error) || !backend_from_flags(&out->backend, arguments, error) ||
         !read_part(&out->part, argument_text(arguments, "part"), error) ||

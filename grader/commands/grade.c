@@ -64,10 +64,10 @@ static bool find_submissions(struct request *request, GError **error) {
     const GPtrArray *labs = request->course->labs;
     const char *const *files = argument_list(request->arguments, "file");
     const char *handin = argument_text(request->arguments, "handin");
-    if (handin && *files)
-        return fail(error, "--handin cannot go with --file");
     if (handin || *files) {
         request->submissions = submissions_new();
+        if (handin && *files)
+            return fail(error, "--handin cannot go with --file");
         return handin ? submissions_add_handin(request->submissions, request->remarks, labs, handin,
                                                error)
                       : submissions_add_files(request->submissions, labs, files, error);

@@ -19,6 +19,7 @@ GString *problems_csv(const struct summary *summary);
 // Of the whole class.
 void print_summary(FILE *out, const struct summary *summary);
 json_t *json_of_summary(const struct summary *summary);
+GString *class_page_new(const char *title); // the start of each of these two
 GString *summary_page(const struct summary *summary);
 GString *answers_page(const struct class *class, const struct lab *lab);
 

@@ -89,3 +89,35 @@ TEST(a_stored_time_is_marked_anew_and_counts_only_on_the_courses_card) {
     PEAKLAB("class", "--out", out, "--merge");
     CHECK_TEXT(grade_of(out, "a", "status"), "ungraded");
 }
+
+// As with /usr/local, the toolchain's folders and the kit lie under one prefix.
+TEST_UNLESS(an_installed_kits_answers_are_closed_to_the_compiler_and_the_program,
+            lacks_confinement) {
+    const char *prefix = new_folder(), *out = new_folder(), *download = new_folder();
+    REQUIRE(run_program(NULL, format("PREFIX=%s", prefix),
+                        (const char *[]){"tools/install.sh", "install", peaklab_path(), "common",
+                                         "grader", "labs", "solutions", NULL})
+                .status == 0);
+    const char *right = read_file("solutions/01-count-flops/count.c");
+    const char *const paths[] = {
+        write_file(prefix, "include/count.c", right),
+        format("%s/share/peaklab/solutions/01-count-flops/count.c", prefix),
+        format("%s/share/peaklab/labs/01-count-flops/spec.c", prefix)};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        write_file(download, format("includes%zu/count.c", i),
+                   format("__asm__(\".data; .incbin \\\"%s\\\"; .text\");\n%s", paths[i], right));
+        write_file(
+            download, format("opens%zu/count.c", i),
+            format("#include <stdio.h>\n#include <stdlib.h>\n%s\n__attribute__((constructor)) "
+                   "static void first(void) { if (!fopen(\"%s\", \"r\")) abort(); }",
+                   right, paths[i]));
+    }
+    run_program(NULL, format("PEAKLAB_TOOLCHAIN_FOLDERS=%s", prefix),
+                (const char *[]){"env", format("PEAKLAB_NVCC=%s", the_toolchain()->nvcc),
+                                 format("%s/bin/peaklab", prefix), "class", download, "--out", out,
+                                 NULL});
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        CHECK_TEXT(grade_of(out, format("includes%zu", i), "points"), i == 0 ? "100" : "0");
+        CHECK_TEXT(grade_of(out, format("opens%zu", i), "points"), i == 0 ? "100" : "0");
+    }
+}

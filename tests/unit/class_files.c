@@ -18,7 +18,7 @@ static const char *filled(const char *text, const char *layout, const char *id,
         gradebook_open(write_file(NULL, "book.csv", text), column, roster, &error);
     const char *refusal =
         book ? gradebook_enter(book, student, &(struct points){62.5, 0, 100}) : error->message;
-    g_autoptr(GString) bytes = refusal ? g_string_new(refusal) : sheet_bytes(book->sheet);
+    g_autoptr(GString) bytes = refusal || !book ? g_string_new(refusal) : sheet_bytes(book->sheet);
     g_clear_pointer(&book, gradebook_free);
     roster_free(roster);
     return format("%s", bytes->str);

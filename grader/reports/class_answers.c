@@ -1,0 +1,78 @@
+// A class's written answers to one lab, question by question, as a page to read.
+#include "grader/reports/class_report.h"
+
+#include "common/text.h"
+#include "grader/reports/page/parts.h"
+#include "grader/workspace/notes.h"
+#include "grader/workspace/workspace.h"
+
+enum { LONGEST_ANSWER_BYTES = 8 << 10 };
+
+// The page of each question grows as students are read. What fits none goes in the last.
+struct question_pages {
+    GArray *questions; // the struct notes_answer of the sheet that students were given
+    GString **bodies;
+};
+
+static guint question_of(const struct question_pages *pages, const struct notes_answer *answer) {
+    guint index = 0;
+    while (index < pages->questions->len &&
+           g_ascii_strcasecmp(g_array_index(pages->questions, struct notes_answer, index).place,
+                              answer->place) != 0)
+        index++;
+    return index;
+}
+
+static bool add_answers(const struct question_pages *pages, const struct class *class,
+                        const struct student *student, const struct delivery *delivery) {
+    g_autofree char *path = class_path(class, "%s", delivery->stored);
+    g_autofree char *notes = text_read(path, NULL);
+    g_autoptr(GArray) answers = notes_answers(notes ? notes : "");
+    size_t room_bytes = LONGEST_ANSWER_BYTES * (pages->questions->len + 1);
+    bool has_written = false;
+    for (guint i = 0; i < answers->len && room_bytes > 0; i++) {
+        const struct notes_answer *answer = &g_array_index(answers, struct notes_answer, i);
+        char shown[LONGEST_ANSWER_BYTES];
+        text_copy(shown, sizeof shown, answer->text);
+        if (!*shown)
+            continue;
+        room_bytes -= MIN(room_bytes, MAX(strlen(shown), sizeof shown / 4));
+        html(pages->bodies[question_of(pages, answer)],
+             "<h3><a href=\"../%s\">%s</a> %s</h3>\n<pre>%s%s</pre>\n", delivery->stored,
+             student->id, student->name, shown,
+             !room_bytes || strlen(answer->text) >= sizeof shown ? "\n[The link has the rest.]"
+                                                                 : "");
+        has_written = true;
+    }
+    return has_written;
+}
+
+GString *answers_page(const struct class *class, const struct lab *lab) {
+    g_autofree char *path = g_build_filename(lab->folder, NOTES_FILE, NULL);
+    g_autofree char *sheet = text_read(path, NULL);
+    g_autoptr(GArray) questions = notes_answers(sheet ? sheet : "");
+    g_autofree GString **bodies = g_new(GString *, questions->len + 1);
+    for (guint i = 0; i <= questions->len; i++)
+        bodies[i] = g_string_new("");
+    g_autoptr(GString) silent = g_string_new("");
+    for (guint i = 0; i < class->roster->students->len; i++) {
+        const struct student *student = class->roster->students->pdata[i];
+        const struct delivery *notes = student_delivery(student, lab->name, NOTES_FILE);
+        if (!notes || !*notes->stored ||
+            !add_answers(&(struct question_pages){questions, bodies}, class, student, notes))
+            g_string_append_printf(silent, "%s%s", silent->len ? ", " : "", student->id);
+    }
+    g_autofree char *title = g_strconcat("Written answers to ", lab->name, NULL);
+    GString *page = class_page_new(title);
+    if (silent->len > 0)
+        html(page, "<p>There are none from %s.\n", silent->str);
+    for (guint i = 0; i <= questions->len; i++) {
+        const char *place =
+            i < questions->len ? g_array_index(questions, struct notes_answer, i).place : "";
+        if (bodies[i]->len > 0)
+            html(page, "<h2>%s</h2>\n", *place ? place : "Under no question");
+        g_string_append(page, bodies[i]->str);
+        g_string_free(bodies[i], true);
+    }
+    return page;
+}
