@@ -135,7 +135,7 @@ TEST(out_may_name_a_folder) {
     CHECK(exists(folder, "plots/roofline.csv"));
     CHECK_CONTAINS(
         PEAKLAB_IN(folder, "roofline", "--card", "K40", "--out", "plots/roofline.csv/x").err,
-        "cannot make plots/roofline.csv");
+        "cannot make the folder plots/roofline.csv");
 }
 
 TEST_UNLESS(every_probe_is_right_on_this_gpu_and_none_beats_its_theory, lacks_gpu) {
