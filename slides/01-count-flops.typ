@@ -5,9 +5,9 @@
 #let ms(sizes) = num(pick(timings, sizes: sizes).time_ms, digits: 2)
 
 #show: lab-deck.with(lab, [A rate is work over time. First, the work.], [
-  No CUDA is written in this lab, and no GPU is needed. By the end, students should be able to count the
-  FLOPs and bytes of a kernel from its source, and to recognise a miscount from the factor that it leaves.
-  Allow about 35 minutes.
+  No CUDA is written in this lab, and no GPU is needed. By the end, students should be able to count
+  the FLOPs and bytes of a kernel from its source, and to recognise a miscount from the factor that
+  it leaves. Allow about 35 minutes.
 ])
 
 #puzzle[One loop, one kind of card, two results][
@@ -16,9 +16,9 @@
   #figures(([8], [GFLOPS, says the first]), ([671.8], [GFLOPS, says the second]))
   #point[The arithmetic was the same. What had changed?]
 ][
-  Both figures were reported in public, and are not our measurements. Collect guesses on the board. Most
-  will be about the compiler or the hardware. Leave them there: it turns out that nothing was wrong with
-  either, and we come back to it in a few slides.
+  Both figures were reported in public, and are not our measurements. Collect guesses on the board.
+  Most will be about the compiler or the hardware. Leave them there: it turns out that nothing was
+  wrong with either, and we come back to it in a few slides.
 ]
 
 #slide[Read a kernel as the body of a loop][
@@ -39,9 +39,9 @@
     words(380, 94, [Each thread has its own `i`. With `n` = 15, the grey ones do nothing.])
   })
 ][
-  A kernel runs once in each thread, and threads are started in blocks of equal size. The first line only
-  numbers them. So the work of a launch is the work of one thread, times the threads that get past the
-  `if`. Here that is 15, and not 18.
+  A kernel runs once in each thread, and threads are started in blocks of equal size. The first line
+  only numbers them. So the work of a launch is the work of one thread, times the threads that get
+  past the `if`. Here that is 15, and not 18.
 ]
 
 #slide[What counts][
@@ -56,9 +56,9 @@
   )
   #point[Bytes: 4 for each float read from an array, and 4 for each written.]
 ][
-  These are conventions, and their value is that everyone shares them. The FMA is the one to stress: data
-  sheets count it as two, so a count of one can never pass half of the peak. A FLOP count is not a cost.
-  Index arithmetic and divides take real time, and the count ignores that on purpose.
+  These are conventions, and their value is that everyone shares them. The FMA is the one to stress:
+  data sheets count it as two, so a count of one can never pass half of the peak. A FLOP count is
+  not a cost. Index arithmetic and divides take real time, and the count ignores that on purpose.
 ]
 
 #example[Count one thread, then multiply][
@@ -85,9 +85,10 @@
   out[i] = (u[i] - v[i]) * (u[i] - v[i]) + w[2 * i];
   ```
 ][
-  Draw the graph as you read the line. The difference is written twice and worked out once. The multiply
-  and the add make one FMA. `2 * i` is an index, and counts nothing. Orange boxes are FLOPs, and blue ones
-  are 4 bytes each. Make a show of turning milliseconds into seconds, since that slip is a factor of 1,000.
+  Draw the graph as you read the line. The difference is written twice and worked out once. The
+  multiply and the add make one FMA. `2 * i` is an index, and counts nothing. Orange boxes are
+  FLOPs, and blue ones are 4 bytes each. Make a show of turning milliseconds into seconds, since
+  that slip is a factor of 1,000.
 ]
 
 #question[How many FLOPs in a thread?][
@@ -101,8 +102,8 @@
   #choices[3][4][5][10]
 ][
   B: an FMA is 2, the subtraction 1, and the divide 1. A counts the FMA as one. C also counts the
-  comparison. D counts the comparison and all five operations on indices. Ask a voter for each to say how
-  they got there, since each is a miscount that people really publish.
+  comparison. D counts the comparison and all five operations on indices. Ask a voter for each to
+  say how they got there, since each is a miscount that people really publish.
 ]
 
 #slide[Back to the puzzle: count what ran][
@@ -115,9 +116,9 @@
   A block runs on one _streaming multiprocessor_, or SM. The GTX 275 has 30.
   #point[30 for the idle SMs × 2 for an FMA counted as one = *60*, of a gap of 84.]
 ][
-  One slip was in the launch, and one in the count. Together they turn 8 into 480, which is most of the way
-  to 672 and not all of it. Say so: an honest account names what it has not explained. Lab 04 shows other
-  ways for a loop of FMAs to fall short.
+  One slip was in the launch, and one in the count. Together they turn 8 into 480, which is most of
+  the way to 672 and not all of it. Say so: an honest account names what it has not explained. Lab
+  04 shows other ways for a loop of FMAs to fall short.
 ]
 
 #slide[Useful work, and executed work][
@@ -125,9 +126,9 @@
   #point[Quote the useful FLOPs. Use the executed ones to explain the time.]
 ][
   Each of the m × n results needs k FMAs, and those are the useful FLOPs. Fast kernels work in whole
-  tiles, here of 16 × 16, and fill what sticks out with zeros. A zero takes as long to multiply as any
-  other number. Ask what would happen to a league table that credited executed FLOPs: the most wasteful
-  kernel would win.
+  tiles, here of 16 × 16, and fill what sticks out with zeros. A zero takes as long to multiply as
+  any other number. Ask what would happen to a league table that credited executed FLOPs: the most
+  wasteful kernel would win.
 ]
 
 #slide[Counts outgrow an int][
@@ -148,9 +149,10 @@
   ```
   #point[This is how a program comes to report −62 GFLOPS.]
 ][
-  C chooses the type of a product from its operands, and not from where the result goes. A side of 1024,
-  which is a small matrix for a GPU, already gives 2³¹ FLOPs: one more than an `int` holds. The worse case
-  is a count that wraps to a positive number, since nobody notices. The grader tries sizes that do this.
+  C chooses the type of a product from its operands, and not from where the result goes. A side of
+  1024, which is a small matrix for a GPU, already gives 2³¹ FLOPs: one more than an `int` holds.
+  The worse case is a count that wraps to a positive number, since nobody notices. The grader tries
+  sizes that do this.
 ]
 
 #slide[A slip leaves its factor behind][
@@ -166,28 +168,28 @@
   #point[Before you explain a surprising rate, divide it by the one you expected.]
 ][
   Slips come in bundles, so a ratio of 60 is worth factorising. The grader does the same with wrong
-  formulas: it looks for the fewest known slips that account for all of the answers, and names them. If
-  none do, it says that the cause is unexplained.
+  formulas: it looks for the fewest known slips that account for all of the answers, and names them.
+  If none do, it says that the cause is unexplained.
 ]
 
 #predict(from: timings)[Three predictions][
-  + One block of `loop` takes *#ms("blocks=1 threads=1024 steps=100000") ms*.
-    How long do 2 blocks take? \ As many blocks as the card has SMs? One more than that?
+  + One block of `loop` takes *#ms("blocks=1 threads=1024 steps=100000") ms*. How long do 2 blocks
+    take? \ As many blocks as the card has SMs? One more than that?
   + `matmul` takes *#ms("m=4096 n=4096 k=16") ms* with m = n = 4096 and k = 16.
     \ How long does it take with k = 17?
   + `axpy` is nothing but one FMA in each thread. \ What share of the peak does it reach?
 ][
-  Give three minutes, alone and in writing. These are the handout's predictions, so they go in `NOTES.md`.
-  The handout's card is an H200, with 132 SMs. The next slide shows the times for the first two: skip it
-  if you would rather have students look them up in `measured/count-times.csv`.
+  Give three minutes, alone and in writing. These are the handout's predictions, so they go in
+  `NOTES.md`. The handout's card is an H200, with 132 SMs. The next slide shows the times for the
+  first two: skip it if you would rather have students look them up in `measured/count-times.csv`.
 ]
 
 #slide[Time comes in steps][
   #plot(lab, "steps")
 ][
-  Ask who predicted a straight line. Then ask the room to explain each jump with a picture from earlier:
-  the row of SMs for the left, and the padded tiles for the right. Leave the rates alone, since turning
-  these times into GFLOPS is the first two of the handout's questions.
+  Ask who predicted a straight line. Then ask the room to explain each jump with a picture from
+  earlier: the row of SMs for the left, and the padded tiles for the right. Leave the rates alone,
+  since turning these times into GFLOPS is the first two of the handout's questions.
 ]
 
 #assignment(lab)[
@@ -196,7 +198,7 @@
   - `peaklab count small.cu` runs those on a simulated GPU, and counts too.
   - Done when all eight are right on 200 random cases each.
 ][
-  It takes about an hour. One function has a first try in it, with more than one thing wrong, so that
-  students see at once how the grader names a slip. Suggest that they work out each formula by hand
-  first, and use `peaklab count` as the check.
+  It takes about an hour. One function has a first try in it, with more than one thing wrong, so
+  that students see at once how the grader names a slip. Suggest that they work out each formula by
+  hand first, and use `peaklab count` as the check.
 ]

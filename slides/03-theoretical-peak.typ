@@ -4,9 +4,9 @@
 #let peaks = peak-recording()
 
 #show: lab-deck.with(lab, [What a data sheet promises, and what it does not], [
-  Labs 01 and 02 gave a rate. This one gives the number to compare it with. A wrong peak is the commonest
-  mistake in public reports of GPU speed, so the aim is to rebuild every headline figure from its factors.
-  No GPU is needed. Allow about 35 minutes.
+  Labs 01 and 02 gave a rate. This one gives the number to compare it with. A wrong peak is the
+  commonest mistake in public reports of GPU speed, so the aim is to rebuild every headline figure
+  from its factors. No GPU is needed. Allow about 35 minutes.
 ])
 
 #puzzle[A card that beats its peak][
@@ -14,18 +14,19 @@
   #figures(([7.181], [TFLOPS, the listed peak]), ([7.347], [TFLOPS, measured]))
   #point[A laptop's GTX 1650 does it too: 3.5, against 3.2. How?]
 ][
-  These are figures that owners reported in public. After two labs on miscounting, the room will suspect
-  the count or the timer, which is the right instinct. Tell them that both were checked. So the fault is
-  in the other number, and we have to know where a peak comes from.
+  These are figures that owners reported in public. After two labs on miscounting, the room will
+  suspect the count or the timer, which is the right instinct. Tell them that both were checked. So
+  the fault is in the other number, and we have to know where a peak comes from.
 ]
 
 #slide[A peak is a product][
   #plot(lab, "product")
   #point[SMs × lanes × 2 FLOPs × the clock. This card is an A100.]
 ][
-  Go from left to right, zooming in. A card is a set of equal SMs. An SM has some number of lanes. A lane
-  can start one FMA, which is two FLOPs, in each cycle. The peak assumes that every lane does so in every
-  cycle, and that the program needs nothing else. Advertisements call SMs × lanes "CUDA cores".
+  Go from left to right, zooming in. A card is a set of equal SMs. An SM has some number of lanes. A
+  lane can start one FMA, which is two FLOPs, in each cycle. The peak assumes that every lane does
+  so in every cycle, and that the program needs nothing else. Advertisements call SMs × lanes "CUDA
+  cores".
 ]
 
 #slide[The lanes depend on the design and the precision][
@@ -52,8 +53,8 @@
   #caption[Each small square is a lane of one SM. There is no rule: look it up.]
 ][
   The compute capability names the design of the SM, and is not a version of the software. Ask for a
-  pattern, and let the room fail to find one: from 8.0 to 8.9, one column doubles, one halves and one all
-  but vanishes. Cards for games keep just enough fp64 for programs to run.
+  pattern, and let the room fail to find one: from 8.0 to 8.9, one column doubles, one halves and
+  one all but vanishes. Cards for games keep just enough fp64 for programs to run.
 ]
 
 #example[The RTX 2060 Super][
@@ -66,8 +67,9 @@
   #figures(([7,180,800 MFLOPS = 7.181 TFLOPS], [That is the listed peak, to the last digit.]))
   #point[Which of the four factors could be wrong by 2%?]
 ][
-  Write the unit beside each factor and cancel. Megahertz in gives megaFLOPS out. Then put the question at
-  the bottom. Three of the factors are whole numbers that are built into the chip, so only one is left.
+  Write the unit beside each factor and cancel. Megahertz in gives megaFLOPS out. Then put the
+  question at the bottom. Three of the factors are whole numbers that are built into the chip, so
+  only one is left.
 ]
 
 #slide[The clock is not a constant][
@@ -78,17 +80,20 @@
     words(750, 228, [time (a sketch)], side: right)
     wire((60, 90), (740, 90), stroke: dashed)
     words(740, 74, [the listed boost clock], side: right)
-    wire((60, 186), (150, 186), (160, 50), (380, 50), (395, 70), (420, 76), (440, 126), (520, 120), (600, 130), (740, 124), stroke: 3pt + blue)
+    wire(
+      (60, 186), (150, 186), (160, 50), (380, 50), (395, 70), (420, 76), (440, 126), (520, 120),
+      (600, 130), (740, 124), stroke: 3pt + blue,
+    )
     words(104, 170, [idle])
     words(270, 32, [cool, with power to spare])
     words(590, 150, [at its limit of power or heat])
   })
   #point[Turn the product round: a measured rate gives the _implied clock_.]
 ][
-  The card chooses its own clock many times a second. The listed figure is a typical one, and neither a
-  floor nor a ceiling. The implied clock is the lowest that could have given a measured rate. A few percent
-  over the listed one means that the card was boosting, which solves the puzzle. Students work out the two
-  clocks themselves.
+  The card chooses its own clock many times a second. The listed figure is a typical one, and
+  neither a floor nor a ceiling. The implied clock is the lowest that could have given a measured
+  rate. A few percent over the listed one means that the card was boosting, which solves the puzzle.
+  Students work out the two clocks themselves.
 ]
 
 #question[Boosting, or a slip?][
@@ -96,14 +101,17 @@
   Your program says that it ran at *16,200 GFLOPS* in fp32.
   #choices[It was boosting.][The rate is wrong.][It has more lanes.]
 ][
-  B. The card does 40 × 64 × 2 = 5,120 FLOPs a cycle, so 16,200 GFLOPS implies 3,164 MHz. That is 1.99
-  times the listed clock, and no card boosts that far. A factor of almost exactly two points to the count,
-  or to a timer that missed half of the work. Give the room time to do the division.
+  B. The card does 40 × 64 × 2 = 5,120 FLOPs a cycle, so 16,200 GFLOPS implies 3,164 MHz. That is
+  1.99 times the listed clock, and no card boosts that far. A factor of almost exactly two points to
+  the count, or to a timer that missed half of the work. Give the room time to do the division.
 ]
 
 #slide[Tensor cores, and the asterisk][
   #beside(widths: (auto, 1fr), canvas(300, 250, {
-    let values = ((3, 0, 0, 1, 0, 2, 5, 0), (0, 4, 7, 0, 6, 0, 0, 1), (2, 0, 8, 0, 0, 0, 3, 9), (0, 0, 1, 5, 4, 2, 0, 0))
+    let values = (
+      (3, 0, 0, 1, 0, 2, 5, 0), (0, 4, 7, 0, 6, 0, 0, 1), (2, 0, 8, 0, 0, 0, 3, 9),
+      (0, 0, 1, 5, 4, 2, 0, 0),
+    )
     matrix(4, 50, [two zeros in every four], values, fill: (row, col) => {
       if values.at(row).at(col) == 0 { faint } else { pale-blue }
     })
@@ -120,9 +128,10 @@
   ))
   #point[\* With sparsity. For ordinary, _dense_ matrices the peak is half.]
 ][
-  Tensor cores multiply small matrices, and do nothing else. From capability 8.0 they can skip zeros that
-  come in this exact pattern, and the headline figure assumes that they do. Almost no matrix that a student
-  meets has it. The asterisk is often in small print, or lost when the figure is quoted.
+  Tensor cores multiply small matrices, and do nothing else. From capability 8.0 they can skip zeros
+  that come in this exact pattern, and the headline figure assumes that they do. Almost no matrix
+  that a student meets has it. The asterisk is often in small print, or lost when the figure is
+  quoted.
 ]
 
 #slide[From a data sheet to one SM][
@@ -138,10 +147,10 @@
     ([int8], [twice fp16's], [7.5]),
   )
 ][
-  The figure for one SM and one cycle is the one worth keeping, since it belongs to the design and holds at
-  any clock. Sheets round, so expect to land within 1% of a power of two. tf32 is a float of which only 11
-  significant bits are used. A GeForce halves fp16 and tf32 again when it keeps its sums in fp32. Leave the
-  division for each card to the lab.
+  The figure for one SM and one cycle is the one worth keeping, since it belongs to the design and
+  holds at any clock. Sheets round, so expect to land within 1% of a power of two. tf32 is a float
+  of which only 11 significant bits are used. A GeForce halves fp16 and tf32 again when it keeps its
+  sums in fp32. Leave the division for each card to the lab.
 ]
 
 #example[Memory has a peak too][
@@ -161,20 +170,22 @@
   #figures(([5120 ÷ 8 × 2 × 1215 MHz = 1,555 GB/s], [an A100, whose bus has 5120 wires]))
   #point[A GB is 10⁹ bytes. Sizes come in GiB, of 2³⁰, and rates never do.]
 ][
-  It is a product again: wires, turned into bytes, times two for the two edges, times the clock. The clock
-  here is the memory's, as CUDA reports it, and not the SMs'. The bus is shared by reads and writes, so this
-  is the limit for the two together.
+  It is a product again: wires, turned into bytes, times two for the two edges, times the clock. The
+  clock here is the memory's, as CUDA reports it, and not the SMs'. The bus is shared by reads and
+  writes, so this is the limit for the two together.
 ]
 
 #predict[Three predictions][
-  + At what clock did the RTX 2060 Super run? \ And the GTX 1650, which has 16 SMs and lists 1560 MHz?
-  + An RTX 4090 has 128 SMs at 2520 MHz. A V100 is five years older, with 80 at 1530.
-    Which is faster in fp32, and which in fp64?
-  + An H100 lists 1980 MHz for its lanes, but works out its tensor figures at 1830. Why might that be?
+  + At what clock did the RTX 2060 Super run? \ And the GTX 1650, which has 16 SMs and lists 1560
+    MHz?
+  + An RTX 4090 has 128 SMs at 2520 MHz. A V100 is five years older, with 80 at 1530. Which is
+    faster in fp32, and which in fp64?
+  + An H100 lists 1980 MHz for its lanes, but works out its tensor figures at 1830. Why might that
+    be?
 ][
-  Give four minutes, and go back to the slide of lanes if asked. The puzzle's rates were 7.347 and 3.5
-  TFLOPS. `peaklab peak --card NAME` checks the first two with no GPU. The next slide holds the evidence
-  for the third.
+  Give four minutes, and go back to the slide of lanes if asked. The puzzle's rates were 7.347 and
+  3.5 TFLOPS. `peaklab peak --card NAME` checks the first two with no GPU. The next slide holds the
+  evidence for the third.
 ]
 
 #slide(from: peaks)[Theory beside measurement][
@@ -192,10 +203,10 @@
   )
   #point[`peaklab peak` measures your own card in the same way.]
 ][
-  The `fma` rows use the lanes, and show that a peak is no fiction: a good loop comes very close. Rows with
-  `mma` in their name use the tensor cores, through the instructions of labs 12 and 14. Have the room read
-  down the clock column. Why a rate can be far below its theory while its share is high is the handout's
-  third question, so leave it open.
+  The `fma` rows use the lanes, and show that a peak is no fiction: a good loop comes very close.
+  Rows with `mma` in their name use the tensor cores, through the instructions of labs 12 and 14.
+  Have the room read down the clock column. Why a rate can be far below its theory while its share
+  is high is the handout's third question, so leave it open.
 ]
 
 #assignment(lab)[
@@ -204,7 +215,7 @@
   - The tables that you need are in the handout.
   - Check: an A100 has 19.5 TFLOPS in fp32, and 311.9 in dense fp16.
 ][
-  It takes about an hour. The starter gives every SM 128 lanes, as many real programs do. Point out that a
-  capability which is not in the table must give 0, and ask students to think about why. The stretch task
-  adds their own card to `peaklab`.
+  It takes about an hour. The starter gives every SM 128 lanes, as many real programs do. Point out
+  that a capability which is not in the table must give 0, and ask students to think about why. The
+  stretch task adds their own card to `peaklab`.
 ]

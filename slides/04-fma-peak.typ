@@ -7,9 +7,9 @@
 #let peak = fp32.at("its rate")
 
 #show: lab-deck.with(lab, [Keeping every lane busy in every cycle], [
-  This is the first lab about making a kernel fast, and it uses no memory to speak of, so that one idea
-  stands alone: a pipeline needs independent work. Little's law, which says how much, returns in labs 05,
-  11 and 13. The worked examples are for an H100. Allow about 45 minutes.
+  This is the first lab about making a kernel fast, and it uses no memory to speak of, so that one
+  idea stands alone: a pipeline needs independent work. Little's law, which says how much, returns
+  in labs 05, 11 and 13. The worked examples are for an H100. Allow about 45 minutes.
 ])
 
 #puzzle(from: starter)[A kernel that only multiplies and adds][
@@ -23,15 +23,19 @@
   )
   #point[Where did the other #percent(peak - fp32.rate, peak) go?]
 ][
-  An H100's SM has 128 lanes, so the starter gives each lane a thread of its own. That is the right way to
-  fill a CPU. There is no memory traffic in the loop, and the count and the timer are right. Ask for
-  guesses, and ask what simple fraction the result is near.
+  An H100's SM has 128 lanes, so the starter gives each lane a thread of its own. That is the right
+  way to fill a CPU. There is no memory traffic in the loop, and the count and the timer are right.
+  Ask for guesses, and ask what simple fraction the result is near.
 ]
 
 #slide[A launch, as the hardware sees it][
   #canvas(760, 290, {
     words(0, 30, [a _grid_ \ of blocks], side: left)
-    cells(120, 10, 1, 10, 63, 40, fill: (_, b) => if b < 6 { pale-blue } else { faint }, label: (_, b) => b)
+    cells(
+      120, 10, 1, 10, 63, 40,
+      fill: (_, b) => if b < 6 { pale-blue } else { faint },
+      label: (_, b) => b,
+    )
     words(624, 66, text(grey)[these wait for room])
     words(0, 140, [each runs \ on one SM], side: left)
     for sm in range(3) {
@@ -52,18 +56,19 @@
   })
   #point[_Occupancy_ is the share of an SM's 2048 places for threads that is filled.]
 ][
-  The programmer chooses the blocks and their threads. The hardware deals blocks to SMs while they have
-  room, and cuts each block into warps. A block never moves. The threads of a warp execute an instruction
-  together, each on its own values. The limit of 2048 is an H100's, and a T4's is 1024.
+  The programmer chooses the blocks and their threads. The hardware deals blocks to SMs while they
+  have room, and cuts each block into warps. A block never moves. The threads of a warp execute an
+  instruction together, each on its own values. The limit of 2048 is an H100's, and a T4's is 1024.
 ]
 
 #slide[Each scheduler must start an FMA in every cycle][
   #sm-diagram()
   #point[132 SMs × 128 lanes × 2 FLOPs × 1.98 GHz = 66,900 GFLOPS, on an H100]
 ][
-  An SM deals its warps among four schedulers. In a cycle, a scheduler can issue one instruction from one
-  of its warps, and that fills its 32 lanes. So the peak leaves no room at all: any cycle in which a
-  scheduler issues nothing, or issues something other than an FMA, is lost. Those are today's two ideas.
+  An SM deals its warps among four schedulers. In a cycle, a scheduler can issue one instruction
+  from one of its warps, and that fills its 32 lanes. So the peak leaves no room at all: any cycle
+  in which a scheduler issues nothing, or issues something other than an FMA, is lost. Those are
+  today's two ideas.
 ]
 
 #slide[A lane is a pipeline, four cycles long][
@@ -80,18 +85,18 @@
   )
   #point[It can start an FMA in every cycle, if that FMA needs no unfinished result.]
 ][
-  Separate latency, which is how long one FMA takes, from throughput, which is how often one can start.
-  In our loop each step needs the one before, so the steps form a chain, and the top row starts one FMA in
-  four cycles. Four chains that have nothing to do with each other overlap. A laundry with a washer and a
-  dryer is the usual comparison.
+  Separate latency, which is how long one FMA takes, from throughput, which is how often one can
+  start. In our loop each step needs the one before, so the steps form a chain, and the top row
+  starts one FMA in four cycles. Four chains that have nothing to do with each other overlap. A
+  laundry with a washer and a dryer is the usual comparison.
 ]
 
 #slide[What the scheduler starts in each cycle][
   #plot(lab, "issue-slots")
 ][
-  This is the same picture from the scheduler's side, with a box for each issue slot. White boxes are
-  cycles in which no warp is ready. The scheduler does not care whether the next FMA comes from another
-  warp or from the same one, so there are two ways to fill the gaps.
+  This is the same picture from the scheduler's side, with a box for each issue slot. White boxes
+  are cycles in which no warp is ready. The scheduler does not care whether the next FMA comes from
+  another warp or from the same one, so there are two ways to fill the gaps.
 ]
 
 #example[Little's law][
@@ -108,10 +113,10 @@
     - So it cannot pass *25%* of the peak.
   ]
 ][
-  The law holds for any pipeline or queue: a shop that serves 2 people a minute, each for 5 minutes, has
-  10 people in it. Think of the SM as a rectangle of 512 places, all of which must be full. This accounts
-  for nearly all of the puzzle on an H100. A card with 64 lanes an SM needs only 256, so there the starter
-  comes nearer.
+  The law holds for any pipeline or queue: a shop that serves 2 people a minute, each for 5 minutes,
+  has 10 people in it. Think of the SM as a rectangle of 512 places, all of which must be full. This
+  accounts for nearly all of the puzzle on an H100. A card with 64 lanes an SM needs only 256, so
+  there the starter comes nearer.
 ]
 
 #slide[Two ways to have more in flight][
@@ -132,9 +137,10 @@
   - More threads take only a larger launch.
   - A warp issues in order, so its independent FMAs must stand side by side.
 ][
-  Both give the scheduler four chains, and both can earn full marks. The second needs care: a GPU does not
-  look ahead for other work, as a CPU does. Finishing one element and then starting the next is still one
-  chain at a time. The chains have to take their steps in turn, with their values in registers.
+  Both give the scheduler four chains, and both can earn full marks. The second needs care: a GPU
+  does not look ahead for other work, as a CPU does. Finishing one element and then starting the
+  next is still one chain at a time. The chains have to take their steps in turn, with their values
+  in registers.
 ]
 
 #question[Which change doubles the speed?][
@@ -145,9 +151,9 @@
     [Take twice as \ many steps.],
   )
 ][
-  A, which puts 256 FMAs in flight in place of 128. C doubles the work and the time, and leaves the rate
-  alone. B looks like two chains, but the second starts only when the first has ended, so there is never
-  more than one in flight. B is what the starter does already.
+  A, which puts 256 FMAs in flight in place of 128. C doubles the work and the time, and leaves the
+  rate alone. B looks like two chains, but the second starts only when the first has ended, so there
+  is never more than one in flight. B is what the starter does already.
 ]
 
 #slide[A loop is instructions too][
@@ -164,12 +170,13 @@
     ([u = 7], ..range(2).map(i => trip(10 * i, 7)).sum()),
     names: 70,
   )
-  Each trip adds to the counter, compares it and branches. `#pragma unroll` puts more FMAs in a trip.
+  Each trip adds to the counter, compares it and branches. `#pragma unroll` puts more FMAs in a
+  trip.
   #point[With u FMAs in a trip, at most u ÷ (u + 3) of the slots do FLOPs.]
 ][
-  Blue slots are FMAs, and red ones are the loop. Count along each row: 25%, 40% and 70%. More warps do not
-  help here, since the scheduler is already busy in every cycle, only with the wrong things. Unrolling
-  copies the body, and the compiler deals with any steps left over.
+  Blue slots are FMAs, and red ones are the loop. Count along each row: 25%, 40% and 70%. More warps
+  do not help here, since the scheduler is already busy in every cycle, only with the wrong things.
+  Unrolling copies the body, and the compiler deals with any steps left over.
 ]
 
 #predict[What share of an H100's peak?][
@@ -182,25 +189,26 @@
   )
   #point[Check both limits for each, and take the lower.]
 ][
-  Give three minutes. These are the handout's predictions. Remind the room that a warp is 32 threads. The
-  next two slides show the sweeps that hold the answers, so students can mark themselves, or you can leave
-  that for the lab.
+  Give three minutes. These are the handout's predictions. Remind the room that a warp is 32
+  threads. The next two slides show the sweeps that hold the answers, so students can mark
+  themselves, or you can leave that for the lab.
 ]
 
 #slide[Only the product matters][
   #plot(lab, "in-flight")
 ][
-  The dashed line is Little's law for 512 in flight, with nothing fitted. It bends only because the axis is
-  logarithmic. Marks of different shapes lie on top of each other: threads and chains are interchangeable.
-  One mark lies far below the line. Point at it, and leave it, since it is the handout's first question.
+  The dashed line is Little's law for 512 in flight, with nothing fitted. It bends only because the
+  axis is logarithmic. Marks of different shapes lie on top of each other: threads and chains are
+  interchangeable. One mark lies far below the line. Point at it, and leave it, since it is the
+  handout's first question.
 ]
 
 #slide[The loop costs what we counted][
   #plot(lab, "unroll")
 ][
-  Here every SM is full of warps, so latency is out of the way. The dashed line is u ÷ (u + 3), again with
-  nothing fitted. Each doubling gains less than the last. Ask why one would not unroll without limit: the
-  code grows, and instructions have to be fetched too.
+  Here every SM is full of warps, so latency is out of the way. The dashed line is u ÷ (u + 3),
+  again with nothing fitted. Each doubling gains less than the last. Ask why one would not unroll
+  without limit: the code grows, and instructions have to be fetched too.
 ]
 
 #slide[Other precisions][
@@ -211,7 +219,9 @@
       (`__half2`, ((100, pale-orange, [16 bits]),) * 2, [256, if every FMA works on a pair]),
     ).enumerate() {
       words(100, 26 + 56 * row, name, side: right)
-      for (i, (width, fill, label)) in parts.enumerate() { cell(116 + i * width, 4 + 56 * row, width, 44, fill, label) }
+      for (i, (width, fill, label)) in parts.enumerate() {
+        cell(116 + i * width, 4 + 56 * row, width, 44, fill, label)
+      }
       words(756, 26 + 56 * row, note, side: right)
     }
   })
@@ -219,9 +229,9 @@
   - When `n` is odd, the last element has no partner.
   - Make the pair of `c` on the host. The handout asks you why.
 ][
-  The lanes are those of an H100's SM. Cards for games have just 2 for fp64. The same law holds in each
-  precision, with its own latency and throughput. The last point is a real oddity of the compiler, which
-  students track down by reading the assembly with `peaklab asm`.
+  The lanes are those of an H100's SM. Cards for games have just 2 for fp64. The same law holds in
+  each precision, with its own latency and throughput. The last point is a real oddity of the
+  compiler, which students track down by reading the assembly with `peaklab asm`.
 ]
 
 #assignment(lab, from: reference)[
@@ -232,11 +242,13 @@
       ("fma_fp32", [enough in flight, then the loop]),
       ("fma_fp64", [the same in `double`]),
       ("fma_fp16", [the same in pairs]),
-    ).map(((task, what)) => (raw(task + ".cu"), what, percent(pick(reference, task: task).ratio, 1))),
+    ).map(
+      ((task, what)) => (raw(task + ".cu"), what, percent(pick(reference, task: task).ratio, 1)),
+    ),
   )
   Results are compared bit for bit, so every step has to be taken.
 ][
-  It takes about two hours. The starters are right already, so being right earns nothing, but nothing counts
-  without it. The simulator's counts earn 60 points with no GPU, and reaching 90% of the reference's speed
-  earns the other 40.
+  It takes about two hours. The starters are right already, so being right earns nothing, but
+  nothing counts without it. The simulator's counts earn 60 points with no GPU, and reaching 90% of
+  the reference's speed earns the other 40.
 ]

@@ -7,9 +7,9 @@
 #let rate(reads, writes) = pick(direct, warp_reads: reads, warp_writes: writes).gb_per_s
 
 #show: lab-deck.with(lab, [Shared memory, barriers and banks], [
-  Until now every thread has worked alone. Today the threads of a block work together, which brings a new
-  memory, a new kind of bug and a new way to be slow. Every later lab uses all three. Students need
-  sectors and bytes in flight from lab 05. Allow about 45 minutes.
+  Until now every thread has worked alone. Today the threads of a block work together, which brings
+  a new memory, a new kind of bug and a new way to be slow. Every later lab uses all three. Students
+  need sectors and bytes in flight from lab 05. Allow about 45 minutes.
 ])
 
 #puzzle(from: direct)[The same bytes as a copy][
@@ -17,12 +17,15 @@
   out[row * cols + col] = in[row * cols + col];    // a copy
   out[col * rows + row] = in[row * cols + col];    // a transpose
   ```
-  #figures((num(rate("row", "row")), [GB/s for the copy]), (num(rate("row", "column")), [GB/s for the transpose]))
+  #figures(
+    (num(rate("row", "row")), [GB/s for the copy]),
+    (num(rate("row", "column")), [GB/s for the transpose]),
+  )
   #point[Swap the indices to mend the store, and you break the load. \ How can both be coalesced?]
 ][
-  Both kernels move one float in each thread, and do no arithmetic. Ask lab 05's question of each of the
-  four accesses: when `col` goes up by one, how far does the address move? Three move by one float, and one
-  by a whole row. The handout compares with NVIDIA's own copy, which is faster still.
+  Both kernels move one float in each thread, and do no arithmetic. Ask lab 05's question of each of
+  the four accesses: when `col` goes up by one, how far does the address move? Three move by one
+  float, and one by a whole row. The handout compares with NVIDIA's own copy, which is faster still.
 ]
 
 #slide[A row of `in` is a column of `out`][
@@ -32,7 +35,9 @@
       cells(x, 28, 8, 8, 35, 26, label: (row, col) => {
         if is-row and row == 2 { col } else if not is-row and col == 2 { row }
       }, fill: (row, col) => {
-        if is-row { if row == 2 { pale-blue } else { white } } else if col == 2 { pale-blue } else { pale-red }
+        if is-row {
+          if row == 2 { pale-blue } else { white }
+        } else if col == 2 { pale-blue } else { pale-red }
       })
     }
     arrow((330, 93), (430, 93))
@@ -41,16 +46,20 @@
   })
   #point[A whole warp reads 4 sectors, and writes to 32.]
 ][
-  The matrices are row-major, so each row of this picture is one sector of 8 floats. Numbers are threads. Red
-  cells are in a sector that the store touches and does not fill. No choice of indices can help, so long as
-  the thread that reads an element is also the one that writes it. Let the room find that hidden assumption.
+  The matrices are row-major, so each row of this picture is one sector of 8 floats. Numbers are
+  threads. Red cells are in a sector that the store touches and does not fill. No choice of indices
+  can help, so long as the thread that reads an element is also the one that writes it. Let the room
+  find that hidden assumption.
 ]
 
 #slide[Blocks can have two dimensions][
   #canvas(760, 220, {
     words(420, 10, [`threadIdx.x`, from 0 to 31 →])
     words(128, 124, [`threadIdx.y`, \ from 0 to 7], side: right)
-    cells(140, 28, 8, 32, 17, 24, fill: (y, _) => if y == 2 { orange } else if calc.even(y) { white } else { paper })
+    cells(
+      140, 28, 8, 32, 17, 24,
+      fill: (y, _) => if y == 2 { orange } else if calc.even(y) { white } else { paper },
+    )
     words(692, 88, [a warp], side: left)
   })
   ```c
@@ -58,27 +67,29 @@
   ```
   #point[Warps are cut along x first, so x should run along a row of memory.]
 ][
-  The second dimension is only a convenience for indexing. The hardware numbers the threads with x changing
-  fastest, and takes them 32 at a time. With a width of 32, a warp is all the threads that have one y.
+  The second dimension is only a convenience for indexing. The hardware numbers the threads with x
+  changing fastest, and takes them 32 at a time. With a width of 32, a warp is all the threads that
+  have one y.
 ]
 
 #slide[Let another thread do the writing][
   #plot(lab, "tile")
   #point[`__shared__ float tile[TILE][TILE];` exists once for each block.]
 ][
-  Shared memory is on the SM, and the program manages it. All the threads of a block see the same array. It
-  starts as rubbish, and is gone when the block ends. It has no sectors, so it is the place to change
-  direction. Follow the letters: the warp reads e, f, g, h and writes b, f, j, n, and both are rows in global
-  memory.
+  Shared memory is on the SM, and the program manages it. All the threads of a block see the same
+  array. It starts as rubbish, and is gone when the block ends. It has no sectors, so it is the
+  place to change direction. Follow the letters: the warp reads e, f, g, h and writes b, f, j, n,
+  and both are rows in global memory.
 ]
 
 #example[Follow the threads with y = 1][
   #canvas(760, 130, {
     for (x, name, rows, cols, row, col) in ((190, `in`, 3, 2, 2, 1), (450, `out`, 2, 3, 1, 2)) {
       words(x - 12, 62, name, side: right)
-      cells(x, 62 - 20 * rows, rows, cols, 46, 40, fill: (r, c) => if (r, c) == (row, col) { pale-blue } else { white }, label: (r, c) => {
-        if (r, c) == (row, col) [#(4 * r), #(4 * c)]
-      })
+      cells(x, 62 - 20 * rows, rows, cols, 46, 40,
+        fill: (r, c) => if (r, c) == (row, col) { pale-blue } else { white }, label: (r, c) => {
+          if (r, c) == (row, col) [#(4 * r), #(4 * c)]
+        })
     }
     arrow((282, 112), (565, 112), (565, 96))
     words(756, 62, [4 × 4 tiles, and \ their corners], side: right)
@@ -86,12 +97,18 @@
   #rows(
     "ccccc",
     ([x], [reads `in` at], [into], [then takes], [and writes `out` at]),
-    ..range(4).map(x => ([#x], [(9, #(4 + x))], raw("tile[1][" + str(x) + "]"), raw("tile[" + str(x) + "][1]"), [(5, #(8 + x))])),
+    ..range(4).map(
+      x => (
+        [#x], [(9, #(4 + x))], raw("tile[1][" + str(x) + "]"), raw("tile[" + str(x) + "][1]"),
+        [(5, #(8 + x))],
+      ),
+    ),
   )
 ][
-  There are two transposes here: the tile moves to its mirror position, and its contents are turned. In the
-  second and last columns only the column changes, so both global accesses run along a row. Check one
-  element aloud: `tile[2][1]` came from (10, 5), and goes to (5, 10). Ask who put it in the tile.
+  There are two transposes here: the tile moves to its mirror position, and its contents are turned.
+  In the second and last columns only the column changes, so both global accesses run along a row.
+  Check one element aloud: `tile[2][1]` came from (10, 5), and goes to (5, 10). Ask who put it in
+  the tile.
 ]
 
 #slide[Warps run in no fixed order][
@@ -105,14 +122,18 @@
   #timeline(
     12,
     marks: ((7, `__syncthreads()`),),
-    ([warp 1], (0, 2.5, pale-blue, [fills row 1]), (2.5, 4.5, faint, [waits]), (7, 3.2, pale-orange, [reads `tile[2][1]`])),
+    (
+      [warp 1], (0, 2.5, pale-blue, [fills row 1]), (2.5, 4.5, faint, [waits]),
+      (7, 3.2, pale-orange, [reads `tile[2][1]`]),
+    ),
     ([warp 2], (4.5, 2.5, pale-blue, [fills row 2]), (7, 3.2, pale-orange, [reads its column])),
   )
   #caption[A _barrier_: nobody goes on until the whole block has arrived.]
 ][
-  The cell that warp 1 wants is filled by another warp, which may not even have started. A race is a read and
-  a write of one cell, by different threads, with nothing to put them in order. It may give the right answer
-  a thousand times. The simulator looks for the missing barrier itself, so it reports the race even then.
+  The cell that warp 1 wants is filled by another warp, which may not even have started. A race is a
+  read and a write of one cell, by different threads, with nothing to put them in order. It may give
+  the right answer a thousand times. The simulator looks for the missing barrier itself, so it
+  reports the race even then.
 ]
 
 #slide[At the edge, a tile sticks out][
@@ -130,9 +151,9 @@
   - A thread with nothing to read may have something to write.
   - Test the load and the store separately, and let everyone reach the barrier.
 ][
-  The habit from earlier labs is to return at once when a thread is out of range. Point at a cell that is
-  white on the left and orange on the right, and ask what becomes of its element. This slip passes on every
-  multiple of the tile, which is why the grader tries sizes such as 65 × 63.
+  The habit from earlier labs is to return at once when a thread is out of range. Point at a cell
+  that is white on the left and orange on the right, and ask what becomes of its element. This slip
+  passes on every multiple of the tile, which is why the grader tries sizes such as 65 × 63.
 ]
 
 #slide[Shared memory has 32 banks][
@@ -141,18 +162,19 @@
   #bank-map([`s[4 * t]`: a _bank conflict_], t => 4 * t)
   #bank-map([`s[5]`: the very same float is shared], t => 5)
 ][
-  Grey boxes are banks, and each thread is stacked on the bank that it needs. The tallest stack is the number
-  of passes. With a stride of 4, only 8 banks work, and each has four different floats to deliver. Threads
-  that want the very same float get it together. As with sectors, look at one warp at one instruction.
+  Grey boxes are banks, and each thread is stacked on the bank that it needs. The tallest stack is
+  the number of passes. With a stride of 4, only 8 banks work, and each has four different floats to
+  deliver. Threads that want the very same float get it together. As with sectors, look at one warp
+  at one instruction.
 ]
 
 #question[How many passes?][
   Thread t of a warp reads `s[3 * t]`, from an array of floats in shared memory.
   #choices[1][2][3][32]
 ][
-  A. Most will say 3, by analogy with the stride of 4, or with sectors. Have them list the banks: 0, 3, and so
-  on to 30, and then 33 is bank 1. The threads go round three times, and land in a new bank each time. The
-  next slide shows it.
+  A. Most will say 3, by analogy with the stride of 4, or with sectors. Have them list the banks: 0,
+  3, and so on to 30, and then 33 is bank 1. The threads go round three times, and land in a new
+  bank each time. The next slide shows it.
 ]
 
 #slide[A larger stride can be a better one][
@@ -161,36 +183,39 @@
   #v(8pt)
   #point[A column of `tile[32][32]` has a stride of 32: one bank, and 32 passes.]
 ][
-  Distance does not matter in shared memory, only the remainder by 32. Any odd stride meets every bank. Now
-  turn to the tile: reading down a column is the worst case there is. Ask how to make that stride odd, and
-  someone will propose the next slide.
+  Distance does not matter in shared memory, only the remainder by 32. Any odd stride meets every
+  bank. Now turn to the tile: reading down a column is the worst case there is. Ask how to make that
+  stride odd, and someone will propose the next slide.
 ]
 
 #slide[A spare column moves each row by one bank][
   #plot(lab, "banks")
   #point[With rows of 33 floats, cell `[r][c]` is in bank (r + c) % 32.]
 ][
-  The toy has four banks, so that it fits. The spare column is never read or written. It only changes where
-  each row starts, at a cost of 3% more shared memory. Rows still meet every bank, and now columns do too.
+  The toy has four banks, so that it fits. The spare column is never read or written. It only
+  changes where each row starts, at a cost of 3% more shared memory. Rows still meet every bank, and
+  now columns do too.
 ]
 
 #predict[Two predictions][
-  + A copy touches 4 + 4 sectors for each warp, and the starter 4 + 32. \ What speed does that predict for the
-    starter? And for its mirror image, which reads down a column and writes along a row?
-  + How many passes does it take to read 32 cells of a column, if the tile's rows are 64, 65, 66, 72 or 80
-    floats long? \ Which of those will slow the transpose down?
+  + A copy touches 4 + 4 sectors for each warp, and the starter 4 + 32. \ What speed does that
+    predict for the starter? And for its mirror image, which reads down a column and writes along a
+    row?
+  + How many passes does it take to read 32 cells of a column, if the tile's rows are 64, 65, 66, 72
+    or 80 floats long? \ Which of those will slow the transpose down?
 ][
   Give four minutes. The handout takes 3,000 GB/s for a copy on an H100. The measurements are in
-  `transpose-direct.csv` and `transpose-tiles.csv`, in the lab's `measured/` folder. Each holds a surprise that
-  one of the handout's questions takes up, so leave them for the lab.
+  `transpose-direct.csv` and `transpose-tiles.csv`, in the lab's `measured/` folder. Each holds a
+  surprise that one of the handout's questions takes up, so leave them for the lab.
 ]
 
 #slide[What each step is worth][
   #plot(lab, "steps")
 ][
-  The tile mends the sectors, and the spare column mends the banks. The last step is lab 05 again: with one
-  float for each thread, too few bytes are in flight. Each cure uncovers the next limit, which is how tuning
-  usually goes. The simulator's counts cannot see the last step, so only a GPU rewards it.
+  The tile mends the sectors, and the spare column mends the banks. The last step is lab 05 again:
+  with one float for each thread, too few bytes are in flight. Each cure uncovers the next limit,
+  which is how tuning usually goes. The simulator's counts cannot see the last step, so only a GPU
+  rewards it.
 ]
 
 #assignment(lab, from: (starter, reference))[
@@ -198,9 +223,10 @@
   + *Tile.* Get it right on shapes that are neither square nor multiples of 32.
   + *Pad.* Remove the bank conflicts.
   + *More bytes in flight.* Give each thread several elements.
-  From *#num(starter.rows.first().rate) GB/s* to the reference's *#num(reference.rows.first().rate)*.
+  From *#num(starter.rows.first().rate) GB/s* to the reference's
+  *#num(reference.rows.first().rate)*.
 ][
-  It takes about two hours. Advise drawing one tile on paper, with unequal sides, before writing any index.
-  Square matrices hide a swap of `rows` and `cols`. The stretch task removes the conflicts with no spare
-  column, which is an idea that lab 13 needs.
+  It takes about two hours. Advise drawing one tile on paper, with unequal sides, before writing any
+  index. Square matrices hide a swap of `rows` and `cols`. The stretch task removes the conflicts
+  with no spare column, which is an idea that lab 13 needs.
 ]

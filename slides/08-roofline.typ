@@ -5,9 +5,9 @@
 #let at(kernel, k) = pick(ridge, kernel: kernel, k: k)
 
 #show: lab-deck.with(lab, [Predicting a kernel's limit before you write it], [
-  Lab 04 reached the peak of the arithmetic, and lab 05 that of the memory. This lecture joins the two in one
-  picture, and then shows where the picture stops being true. It is the centre of the course. Allow about 40
-  minutes.
+  Lab 04 reached the peak of the arithmetic, and lab 05 that of the memory. This lecture joins the
+  two in one picture, and then shows where the picture stops being true. It is the centre of the
+  course. Allow about 40 minutes.
 ])
 
 #puzzle(from: ridge)[Thirty-two times the arithmetic][
@@ -18,9 +18,9 @@
   )
   #point[How much arithmetic is free?]
 ][
-  After lab 02, someone should suspect that the timer misses the work. Praise that, and say that every result
-  was checked. Then ask for guesses at the degree where the time begins to rise. By the end of the lecture they
-  can work it out from two numbers on the data sheet.
+  After lab 02, someone should suspect that the timer misses the work. Praise that, and say that
+  every result was checked. Then ask for guesses at the degree where the time begins to rise. By the
+  end of the lecture they can work it out from two numbers on the data sheet.
 ]
 
 #slide[Arithmetic and memory overlap][
@@ -40,9 +40,9 @@
     names: 150,
   )
 ][
-  While some warps wait for memory, others compute. So the two times do not add up: the kernel takes as long as
-  the longer bar. In the first two cases the lanes have time to spare, and more arithmetic costs nothing. This
-  needs enough work in flight, as in labs 04 and 05.
+  While some warps wait for memory, others compute. So the two times do not add up: the kernel takes
+  as long as the longer bar. In the first two cases the lanes have time to spare, and more
+  arithmetic costs nothing. This needs enough work in flight, as in labs 04 and 05.
 ]
 
 #slide[One number says which is longer][
@@ -54,18 +54,18 @@
   )
   #point[the roof = the lower of (intensity × bandwidth) and (the peak)]
 ][
-  Check the units: FLOPs a byte, times GB/s, is GFLOPS. The intensity belongs to the kernel, and you count it
-  from the source as in lab 01. The bandwidth and the peak belong to the card, and come from lab 03. Nothing has
-  to be run.
+  Check the units: FLOPs a byte, times GB/s, is GFLOPS. The intensity belongs to the kernel, and you
+  count it from the source as in lab 01. The bandwidth and the peak belong to the card, and come
+  from lab 03. Nothing has to be run.
 ]
 
 #slide[The roofline][
   #roofline-sketch((200, 176, [as good as it can be], left), (520, 160, [room to improve], left))
   #point[Judge a kernel by the roof above it, and not by the peak.]
 ][
-  Both axes are logarithmic. The slope is the memory, the flat is the lanes, and the corner is the ridge. The two
-  dots have almost the same GFLOPS. The left one is finished, unless it can be moved to the right by doing more
-  with each byte. The right one is wasting most of the card.
+  Both axes are logarithmic. The slope is the memory, the flat is the lanes, and the corner is the
+  ridge. The two dots have almost the same GFLOPS. The left one is finished, unless it can be moved
+  to the right by doing more with each byte. The right one is wasting most of the card.
 ]
 
 #example[The triad on a T4][
@@ -78,9 +78,9 @@
   )
   #point[A triad at 50 GFLOPS reaches 0.6% of the peak, and is nearly perfect.]
 ][
-  Do it in this order each time: the card's ridge, the kernel's intensity, and then the roof on that side. The
-  ridge says that a T4 must do about 100 FLOPs with every float that it moves to keep its lanes busy. Few
-  kernels do.
+  Do it in this order each time: the card's ridge, the kernel's intensity, and then the roof on that
+  side. The ridge says that a T4 must do about 100 FLOPs with every float that it moves to keep its
+  lanes busy. Few kernels do.
 ]
 
 #question[Which upgrade helps?][
@@ -88,9 +88,9 @@
   How much faster is it on a card with *twice the bandwidth*?
   #choices[not at all][by a quarter][twice]
 ][
-  B. The ridge is at 20, so the kernel is memory-bound, at 16,000 GFLOPS. Twice the bandwidth would feed 32,000,
-  but the lanes stop at 20,000. The ridge has moved to 10, and the same kernel is now compute-bound. Removing one
-  limit only takes you to the next.
+  B. The ridge is at 20, so the kernel is memory-bound, at 16,000 GFLOPS. Twice the bandwidth would
+  feed 32,000, but the lanes stop at 20,000. The ridge has moved to 10, and the same kernel is now
+  compute-bound. Removing one limit only takes you to the next.
 ]
 
 #slide[A kernel with a dial for its intensity][
@@ -104,7 +104,10 @@
     for (i, name) in (`c[1]`, `c[2]`, none, `c[k]`).enumerate() {
       let x = 140 + 125 * i
       arrow((x - 28, 66), (x - 2, 66))
-      cell(x, 44, 95, 44, if name == none { white } else { pale-orange }, if name == none [. . .] else [FMA])
+      cell(
+        x, 44, 95, 44, if name == none { white } else { pale-orange },
+        if name == none [. . .] else [FMA],
+      )
       if name != none {
         words(x + 47, 10, name)
         arrow((x + 47, 22), (x + 47, 42))
@@ -115,9 +118,9 @@
     words(380, 114, [The degree k changes the FLOPs, and leaves the bytes alone.])
   })
 ][
-  Horner's rule writes 2x² + 3x + 4 as (2x + 3)x + 4, with one FMA for each degree. At x = 5 that is 2, then 13,
-  then 69. Turning k from 1 to 1024 walks the kernel along the roofline. Students work out the intensity
-  themselves, as the first function of the model.
+  Horner's rule writes 2x² + 3x + 4 as (2x + 3)x + 4, with one FMA for each degree. At x = 5 that is
+  2, then 13, then 69. Turning k from 1 to 1024 walks the kernel along the roofline. Students work
+  out the intensity themselves, as the first function of the model.
 ]
 
 #slide[Each memory has a slope of its own][
@@ -136,9 +139,9 @@
   })
   #point[Above the roof? You have measured a cache, or miscounted.]
 ][
-  This is a sketch. The roofline is about bytes that cross one boundary, and we usually mean the one to DRAM. If
-  all of a kernel's arrays fit in L2 together, they stay there from one timed run to the next, and the green roof
-  applies. Lab 05's plot of sizes showed the same thing.
+  This is a sketch. The roofline is about bytes that cross one boundary, and we usually mean the one
+  to DRAM. If all of a kernel's arrays fit in L2 together, they stay there from one timed run to the
+  next, and the green roof applies. Lab 05's plot of sizes showed the same thing.
 ]
 
 #slide[A roof is not a promise][
@@ -150,22 +153,33 @@
     ([loads], ..range(8).map(i => (i, 1, pale-blue, `c[j]`))),
     ..range(4).map(scheduler => (
       if scheduler == 0 [FMAs] else [],
-      ..range(8).map(i => if calc.rem(i, 4) == scheduler { (i, 1, pale-orange, [FMA]) } else { (i, 1, white, none) }),
+      ..range(8).map(
+        i => if calc.rem(i, 4) == scheduler {
+          (i, 1, pale-orange, [FMA])
+        } else { (i, 1, white, none) },
+      ),
     )),
     names: 80,
   )
   #point[The starter loads `c[j]` for every FMA. Use each fetch more than once.]
 ][
-  The roofline knows two limits, and a kernel can meet a third first. These loads cost no DRAM traffic, since all
-  threads want the same few floats, but the SM has to carry them out. The top row is full, while the lanes mostly
-  stand idle. If a thread has several points, one fetch can serve them all.
+  The roofline knows two limits, and a kernel can meet a third first. These loads cost no DRAM
+  traffic, since all threads want the same few floats, but the SM has to carry them out. The top row
+  is full, while the lanes mostly stand idle. If a thread has several points, one fetch can serve
+  them all.
 ]
 
 #slide[Constant memory hands one value to a whole warp][
   #canvas(760, 200, {
-    for (x, name, addresses) in ((0, [one address: *one turn*], 1), (400, [four addresses: *four turns*], 4)) {
+    for (x, name, addresses) in (
+      (0, [one address: *one turn*], 1), (400, [four addresses: *four turns*], 4),
+    ) {
       words(x + 180, 10, name)
-      cells(x + 60, 32, 1, 4, 60, 36, fill: (_, i) => if i < addresses { pale(i) } else { white }, label: (_, i) => raw("c[" + str(i) + "]"))
+      cells(
+        x + 60, 32, 1, 4, 60, 36,
+        fill: (_, i) => if i < addresses { pale(i) } else { white },
+        label: (_, i) => raw("c[" + str(i) + "]"),
+      )
       for lane in range(8) {
         let i = calc.rem(lane, addresses)
         wire((x + 90 + 60 * i, 68), (x + 26 + 44 * lane, 140))
@@ -177,28 +191,30 @@
   - `__constant__` declares up to 64 KB that kernels can only read.
   - It has a cache and a path of its own. The host fills it.
 ][
-  It suits a small table that every lane reads at the same place at the same time, such as these coefficients. It
-  is the wrong home for a table that each lane indexes with its own data, since different addresses are served one
-  after another. The handout shows the call that fills it.
+  It suits a small table that every lane reads at the same place at the same time, such as these
+  coefficients. It is the wrong home for a table that each lane indexes with its own data, since
+  different addresses are served one after another. The handout shows the call that fills it.
 ]
 
 #predict[Three predictions][
   An H200 has a peak of 66,900 GFLOPS, and a bandwidth of 4,800 GB/s.
   + What are the roofs at k = 1, 16 and 128? At which k is the ridge?
   + At what rate does the starter level off?
-  + A kernel reads 2 addresses of constant memory in each warp. What becomes of its rate with 4, and with 8?
-    What if the same reads were of global memory?
+  + A kernel reads 2 addresses of constant memory in each warp. What becomes of its rate with 4, and
+    with 8? What if the same reads were of global memory?
 ][
-  Give five minutes, and ask for a sketch of the roofline with the three points on it. The first answers the
-  puzzle. The next slide checks the first two, and the third is in `measured/polynomial-sources.csv`.
+  Give five minutes, and ask for a sketch of the roofline with the three points on it. The first
+  answers the puzzle. The next slide checks the first two, and the third is in
+  `measured/polynomial-sources.csv`.
 ]
 
 #slide[Crossing the ridge][
   #plot(lab, "ridge")
 ][
-  Follow the reference up the slope, where the time does not change, and round the corner. The starter levels off
-  early, at its third limit. In our recording the reference then falls off a cliff, which neither the roofline nor
-  the grader's counts predict. Do not explain it: it is the handout's fourth question, and a reason to measure.
+  Follow the reference up the slope, where the time does not change, and round the corner. The
+  starter levels off early, at its third limit. In our recording the reference then falls off a
+  cliff, which neither the roofline nor the grader's counts predict. Do not explain it: it is the
+  handout's fourth question, and a reason to measure.
 ]
 
 #slide[What to do depends on where you are][
@@ -212,18 +228,19 @@
     ([above the roof], [check the count, the timer and the cache (labs 01 and 02)]),
   )
 ][
-  This is the table to keep. The value of the model is mostly in the work that it rules out: tuning the arithmetic
-  of a kernel on the slope cannot gain anything. `peaklab roofline` draws the roofs of the students' own card, or
-  of a named one with `--card`.
+  This is the table to keep. The value of the model is mostly in the work that it rules out: tuning
+  the arithmetic of a kernel on the slope cannot gain anything. `peaklab roofline` draws the roofs
+  of the students' own card, or of a named one with `--card`.
 ]
 
 #assignment(lab, from: ridge)[
   + `model.c`: the roofline, as five functions of plain C.
-  + `polynomial.cu`: several points for each thread, an unrolled loop, and the coefficients in constant memory.
+  + `polynomial.cu`: several points for each thread, an unrolled loop, and the coefficients in
+    constant memory.
   At k = 128, go from *#num(at("starter", 128).gflops) GFLOPS* to the reference's
   *#num(at("reference", 128).gflops)*.
 ][
-  It takes about two hours. The model earns 40 points and the kernel's counts 36, both with no GPU, and speed earns
-  24. Results are compared bit for bit, so each element's FMAs must keep their order. There are k + 1 coefficients,
-  which is easy to get wrong by one.
+  It takes about two hours. The model earns 40 points and the kernel's counts 36, both with no GPU,
+  and speed earns 24. Results are compared bit for bit, so each element's FMAs must keep their
+  order. There are k + 1 coefficients, which is easy to get wrong by one.
 ]

@@ -38,7 +38,10 @@
     }
   }
   let label = align(center + horizon, [#body])
-  put(x * 1pt, y * 1pt, rect(width: width, height: height, fill: fill, stroke: stroke, inset: 0pt, label))
+  put(
+    x * 1pt, y * 1pt,
+    rect(width: width, height: height, fill: fill, stroke: stroke, inset: 0pt, label),
+  )
 }
 
 #let outline-box(x, y, width, height, colour: navy) = {
@@ -50,7 +53,9 @@
   let of(value, row, col) = if type(value) == function { value(row, col) } else { value }
   for row in range(rows) {
     for col in range(cols) {
-      cell(x + col * width, y + row * height, width, height, of(fill, row, col), of(label, row, col))
+      cell(
+        x + col * width, y + row * height, width, height, of(fill, row, col), of(label, row, col),
+      )
     }
   }
 }
@@ -67,7 +72,9 @@
   let (..earlier, (x, y)) = points.pos()
   let (from-x, from-y) = earlier.last()
   let angle = calc.atan2(x - from-x, y - from-y)
-  let back(length, turn) = (x - length * calc.cos(angle + turn), y - length * calc.sin(angle + turn))
+  let back(length, turn) = (
+    x - length * calc.cos(angle + turn), y - length * calc.sin(angle + turn),
+  )
   let corners = ((x, y), back(10, 22deg), back(10, -22deg))
   wire(..earlier, back(8, 0deg), stroke: 1.5pt + colour)
   place(polygon(fill: colour, ..corners.map(((x, y)) => (x * 1pt, y * 1pt))))

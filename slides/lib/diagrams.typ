@@ -39,8 +39,8 @@
   })
 }
 
-// The first 8 threads of a warp, wired to the first 64 floats of an array, with the sectors that all
-// 32 touch. Thread t asks for float number `index(t)`.
+// The first 8 threads of a warp, wired to the first 64 floats of an array, with the sectors that
+// all 32 touch. Thread t asks for float number `index(t)`.
 #let sector-map(title, index) = canvas(760, 130, {
   let (side, gap) = (11, 8)
   let left-of(i) = i * side + calc.quo(i, 8) * gap
@@ -53,15 +53,16 @@
     if index(t) < 64 { wire((15 + t * 30, 28), (left-of(index(t)) + side / 2, 82)) }
   }
   for i in range(64) {
-    let fill = if i in asked { mid-blue } else if calc.quo(i, 8) in sectors { pale-red } else { white }
-    cell(left-of(i), 82, side, 26, fill, none)
+    let unasked = if calc.quo(i, 8) in sectors { pale-red } else { white }
+    cell(left-of(i), 82, side, 26, if i in asked { mid-blue } else { unasked }, none)
   }
   for sector in range(8) {
     words(left-of(8 * sector) + 4 * side, 121, text(grey, size: 16pt)[sector #sector])
   }
 })
 
-// A warp's 32 threads, stacked on the banks that they use. Thread t asks for float number `index(t)`.
+// A warp's 32 threads, stacked on the banks that they use. Thread t asks for float number
+// `index(t)`.
 #let bank-map(title, index) = {
   let floats = range(32).map(index).dedup()
   let stacks = range(32).map(bank => floats.filter(i => calc.rem(i, 32) == bank))
@@ -75,7 +76,10 @@
       for (pass, i) in stack.enumerate() {
         let threads = range(32).filter(t => index(t) == i)
         let label = if threads.len() == 32 [all] else { threads.first() }
-        cell(bank * side, floor - 20 * (pass + 1), side, 20, if pass == 0 { pale-blue } else { pale-red }, label)
+        cell(
+          bank * side, floor - 20 * (pass + 1), side, 20,
+          if pass == 0 { pale-blue } else { pale-red }, label,
+        )
       }
     }
   })
@@ -123,8 +127,8 @@
   cell(12, 206, 736, 34, pale-green, [L1 cache and shared memory])
 })
 
-// A roofline with no scale. A kernel is (x, y, label, the side of the label that is at the dot), and
-// the ridge is at (380, 60).
+// A roofline with no scale. A kernel is (x, y, label, the side of the label that is at the dot),
+// and the ridge is at (380, 60).
 #let roofline-sketch(..kernels) = canvas(760, 290, size: 20pt, {
   arrow((80, 256), (750, 256), colour: grey)
   arrow((80, 256), (80, 4), colour: grey)

@@ -24,7 +24,8 @@
   )
 }
 
-// The output of `peaklab peak`: a row for each probe that has a theory, a rate, a clock and a share.
+// The output of `peaklab peak`: a row for each probe that has a theory, a rate, a clock and a
+// share.
 #let peak-recording() = {
   let path = "labs/03-theoretical-peak/measured/peak.txt"
   let (card, ..lines) = lines-of(path)
@@ -61,4 +62,6 @@
 #let percent(part, whole, digits: 0) = num(100 * part / whole, digits: digits) + "%"
 
 // A ratio, with a decimal while it is small.
-#let times(larger, smaller) = num(larger / smaller, digits: if larger < 10 * smaller { 1 } else { 0 })
+#let times(larger, smaller) = num(
+  larger / smaller, digits: if larger < 10 * smaller { 1 } else { 0 },
+)

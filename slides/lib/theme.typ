@@ -1,5 +1,6 @@
 // The kinds of slide. Each takes its speaker notes last, and stops the build if it has none or if
-// anything on it does not fit. With `--input notes=yes` a page grows, and shows them below the slide.
+// anything on it does not fit. With `--input notes=yes` a page grows, and shows them below the
+// slide.
 #import "style.typ": *
 
 #let (slide-width, slide-height, margin) = (832pt, 468pt, 36pt)
@@ -8,10 +9,12 @@
 #let notes-height = 232pt
 #let with-notes = sys.inputs.at("notes", default: "no") == "yes"
 
+// The words of some content, as a string.
 #let plain(body) = {
-  if type(body) == str { body } else if body.has("text") { plain(body.text) } else if body.has("body") {
-    plain(body.body)
-  } else { body.at("children", default: ()).map(plain).sum(default: " ") }
+  if type(body) == str { return body }
+  if body.has("text") { return plain(body.text) }
+  if body.has("body") { return plain(body.body) }
+  body.at("children", default: ()).map(plain).sum(default: " ")
 }
 
 #let must-fit(what, body, height) = context {
@@ -28,7 +31,9 @@
     block(width: 100%, height: slide-height, spacing: 0pt, face)
     if with-notes {
       let inset = (x: margin, y: margin / 2)
-      block(width: 100%, height: notes-height, inset: inset, fill: paper, stroke: (top: grey), notes)
+      block(
+        width: 100%, height: notes-height, inset: inset, fill: paper, stroke: (top: grey), notes,
+      )
     }
   })
 }
@@ -53,7 +58,7 @@
 // The same for a lab, whose title is in its lab.ini.
 #let lab-deck(lab, subtitle, notes, slides) = {
   let title = read("../../labs/" + lab + "/lab.ini").match(regex("(?m)^title *= *(.*)$"))
-  deck("Lab " + lab.slice(0, 2), title.captures.first(), subtitle, notes, slides)
+  deck("Lab " + lab.slice(0, 2), title.captures.first().replace("'", "’"), subtitle, notes, slides)
 }
 
 #let footer(recordings) = context {
@@ -64,14 +69,17 @@
   counter(page).display()
 }
 
-// `from` is the recording, or the list of them, whose numbers the slide shows. Its foot names the card.
+// `from` is the recording, or the list of them, whose numbers the slide shows. Its foot names the
+// card.
 #let slide(title, body, notes, from: (), tag: none, accent: blue) = {
   let at(top, part) = place(dx: margin, dy: top, block(width: body-width, part))
   let head = {
     box(heading(text(navy, size: 29pt, title)))
     if tag != none {
       h(16pt) + h(1fr)
-      box(fill: accent, inset: (x: 9pt), outset: (y: 6pt), radius: 4pt, text(white, size: 17pt, tag))
+      box(
+        fill: accent, inset: (x: 9pt), outset: (y: 6pt), radius: 4pt, text(white, size: 17pt, tag),
+      )
     }
   }
   let face = {
@@ -120,7 +128,8 @@
   }),
 ))
 
-// A table. `columns` has an l, c or r for each column's alignment, and the first row is the heading.
+// A table. `columns` has an l, c or r for each column's alignment, and the first row is the
+// heading.
 #let rows(columns, ..cells) = align(center, unbroken("a table", table(
   columns: columns.len(),
   align: columns.clusters().map(letter => (l: left, c: center, r: right).at(letter) + horizon),
