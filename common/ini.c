@@ -3,12 +3,35 @@
 #include "common/failure.h"
 #include "common/text.h"
 
-struct ini ini_open(const char *path) {
-    struct ini ini = {.path = path, .keys = g_key_file_new()};
-    g_autofree char *text = text_read(path, &ini.error);
+// What people type and editors save, as GKeyFile wants it.
+static const char *const tidying[][2] = {
+    {"\\r\\n?", "\n"},
+    {"\xc2\xa0", " "},
+    {"^[ \t]*;.*|[ \t]#(?:[ \t].*)?$", ""},                  // comments
+    {"^[ \t]*(\\[[ -~]*\\]|\\w+(?=[ \t]*=))", "\\L\\1"},     // sections and keys
+    {"^(\\w+[ \t]*=)[ \t]*([\"'])(.*)\\2[ \t]*$", "\\1\\3"}, // quoted values
+};
+
+static struct ini open_file(const char *path, bool is_typed) {
+    struct ini ini = {.path = path ? path : "", .keys = g_key_file_new()};
+    g_autofree char *text = path ? text_read(path, &ini.error) : NULL;
+    for (size_t i = 0; text && is_typed && i < G_N_ELEMENTS(tidying); i++) {
+        g_autoptr(GRegex) regex = g_regex_new(
+            tidying[i][0], G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_LF, 0, NULL);
+        g_autofree char *before = text;
+        text = g_regex_replace(regex, before, -1, 0, tidying[i][1], 0, NULL);
+    }
     if (text && !g_key_file_load_from_data(ini.keys, text, -1, G_KEY_FILE_NONE, &ini.error))
         g_prefix_error(&ini.error, "%s: ", path);
     return ini;
+}
+
+struct ini ini_open(const char *path) {
+    return open_file(path, false);
+}
+
+struct ini ini_open_typed(const char *path) {
+    return open_file(path, true);
 }
 
 bool ini_close(struct ini *ini, GError **error) {

@@ -14,6 +14,9 @@ struct ini {
 };
 
 struct ini ini_open(const char *path);
+// Also takes names in any letter case, quoted values, and comments after " # " or a line's first
+// ";". With a NULL path it is empty.
+struct ini ini_open_typed(const char *path);
 bool ini_close(struct ini *ini, GError **error);
 
 bool ini_has(const struct ini *ini, const char *key);

@@ -107,8 +107,11 @@ static bool read_header(struct reading *reading, GError **error) {
     const struct sheet *sheet = reading->sheet;
     while (reading->row < sheet->rows->len && sheet_find(sheet, reading->row, "id") < 0)
         reading->row++;
-    for (int i = 0; i < COLUMN_COUNT; i++)
-        reading->columns[i] = sheet_find(sheet, reading->row, titles[i]);
+    for (int i = 0; i < COLUMN_COUNT; i++) {
+        g_autofree char *in_words = g_strdelimit(g_strdup(titles[i]), "_", ' ');
+        reading->columns[i] = MAX(sheet_find(sheet, reading->row, titles[i]),
+                                  sheet_find(sheet, reading->row, in_words));
+    }
     for (int column = 0; column < sheet_width(sheet, reading->row); column++) {
         bool is_known = !*sheet_text(sheet, reading->row, column);
         for (int i = 0; i < COLUMN_COUNT; i++)

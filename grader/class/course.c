@@ -168,7 +168,7 @@ static void read_course(struct course *course, struct ini *ini, const char *cons
 struct course *course_open(const char *path, const char *const *labs, GError **error) {
     g_autoptr(course_t) course = g_new0(struct course, 1);
     course->speed_rules = g_hash_table_new(NULL, NULL);
-    struct ini ini = path ? ini_open(path) : (struct ini){"", .keys = g_key_file_new()};
+    struct ini ini = ini_open_typed(path);
     read_course(course, &ini, labs);
     return ini_close(&ini, error) ? g_steal_pointer(&course) : NULL;
 }

@@ -6,7 +6,7 @@
 
 // The instructor's course file, with these labs and with speed off. Gradescope has its own dates.
 static char *course_without_speed(const char *path, const GPtrArray *labs, GError **error) {
-    struct ini ini = path ? ini_open(path) : (struct ini){"", .keys = g_key_file_new()};
+    struct ini ini = ini_open_typed(path);
     g_autoptr(GString) names = g_string_new("");
     for (guint i = 0; i < labs->len; i++)
         g_string_append_printf(names, "%s%s", i ? ", " : "",

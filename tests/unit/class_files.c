@@ -147,6 +147,19 @@ TEST(a_course_file_weighs_speed) {
                  140, 200, "too-slow");
 }
 
+TEST(a_course_file_as_people_type_it) {
+    g_autoptr(course_t) course =
+        course_of("\xef\xbb\xbf; week 3\r[Course]\rLabs =\xc2\xa0"
+                  "5, Transpose # two\r  Late_Penalty = \"2.5\" \r"
+                  "column = \xc9t\xe9 #5\rseed = 7\r[Lab 06]\rSPEED = 'off'",
+                  NULL);
+    REQUIRE(course && course->labs->len == 2);
+    CHECK_NEAR(course->late_percent, 2.5, 0);
+    CHECK_INT(course->seed, 7);
+    CHECK_TEXT(course->column, "\xc9t\xe9 #5");
+    CHECK_INT(course_speed_rule(course, course->labs->pdata[1]), SPEED_OFF);
+}
+
 TEST(a_slip_in_a_course_file_is_named) {
     const char *const slips[][2] = {
         {"[course]\nspeed = fast", "required, bonus or off"},
@@ -172,7 +185,7 @@ TEST(a_slip_in_the_adjustments_is_named) {
         {"id,points\na,\"1,234\"", "row 2, `points` must be a plain number"},
         {"id,points\na,2,5", "more cells than titles"},
         {"id,point\na,2", "the column \"point\""},
-        {"id,points\na,1\nA,2", "row 3, an earlier row"},
+        {"id,Days Late\na,1\nA,2", "row 3, an earlier row"},
         {"id,lab,points\na,06,1", "not one of the labs"},
         {"id,points\n,1", "the id is missing"},
         {"name,points\na,1", "a column `id`"},
