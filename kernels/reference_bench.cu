@@ -6,13 +6,18 @@
 #include <cublas_v2.h>
 #include <iterator>
 #include <string.h>
+#include <vector>
 
 #include "kernels/support/fma_peak.cuh"
 #include "kernels/support/problems.cuh"
+#include "kernels/support/signals.cuh"
 #include "kernels/support/tensor_problems.cuh"
 #include "kernels/support/timing.cuh"
 
+__global__ void matmul_kernel(float *c, const float *a, const float *b, int n); // lab 02's
+
 extern "C" {
+double benchmark(float *c, const float *a, const float *b, int n);
 void fma_fp32(float *y, const float *x, float c, int steps, size_t n);
 void fma_fp64(double *y, const double *x, double c, int steps, size_t n);
 void fma_fp16(__half *y, const __half *x, float c, int steps, size_t n);
@@ -20,6 +25,8 @@ void triad(float *a, const float *b, const float *c, float s, size_t n);
 void transpose(float *out, const float *in, int rows, int cols);
 void sum(float *out, const float *in, size_t n);
 void polynomial(float *y, const float *x, const float *c, int k, size_t n);
+void window_sum(float *out, const float *in, int w, size_t n);
+void motion(float *out, const float *a, const float *b, size_t n);
 // Labs 10 and 11 both define sgemm, so tools/bench.mk renames each.
 typedef void sgemm_function(float *c, const float *a, const float *b, int m, int n, int k);
 sgemm_function sgemm_10, sgemm_11;
@@ -44,7 +51,7 @@ static void check_cublas(cublasStatus_t status) {
 
 static void print_row(const char *name, const char *unit, double rate, const char *peer,
                       double peer_rate) {
-    printf("%-12s %-7s %9.0f   %-17s %9.0f   %5.3f\n", name, unit, rate, peer, peer_rate,
+    printf("%-12s %-10s %9.0f   %-17s %9.0f   %5.3f\n", name, unit, rate, peer, peer_rate,
            rate / peer_rate);
 }
 
@@ -141,6 +148,48 @@ static void bench_polynomial(cublasHandle_t) {
     free_arrays({p.x, p.c, p.out});
 }
 
+// What lab 02's function reports, beside this program's own timing of its kernel. Only that
+// kernel's output is checked, since the starter's launch fails.
+static void bench_timer(cublasHandle_t) {
+    const int side = 2048, tile = 16;
+    const sgemm_problem p = {side};
+    const double time_ms = median_ms([&] {
+        matmul_kernel<<<dim3(side / tile, side / tile), dim3(tile, tile)>>>(p.out, p.a, p.b, side);
+    });
+    verify(p, "matmul_kernel");
+
+    const std::vector<float> ones(p.n, 1);
+    std::vector<float> product(p.n);
+    const double reported = benchmark(product.data(), ones.data(), ones.data(), side);
+    const bool launched = cudaGetLastError() == cudaSuccess;
+    print_row(launched ? "benchmark" : "(no launch)", "GFLOPS", reported, "its kernel, timed",
+              billions_per_second(p.flops, time_ms));
+    free_arrays({p.a, p.b, p.out});
+}
+
+// The peer is a copy of as many bytes as the problem needs.
+template <typename Problem, typename Ours>
+static void race_a_copy(const Problem &p, size_t bytes_each, const char *name, Ours ours) {
+    const size_t size_bytes = p.n * bytes_each / 2;
+    char *from = new_output<char>(size_bytes), *to = new_output<char>(size_bytes);
+    ours();
+    verify(p, name);
+
+    const paired_times times =
+        alternate(ours, [&] { CHECK(cudaMemcpy(to, from, size_bytes, cudaMemcpyDeviceToDevice)); });
+    print_row(name, "Mresults/s", millions_per_second(p.n, times.ours_ms), "cudaMemcpy",
+              millions_per_second(p.n, times.peer_ms));
+    free_arrays({from, to, p.out});
+}
+
+static void bench_results_lab(cublasHandle_t) {
+    const window_problem w = {1 << 26, 256};
+    race_a_copy(w, 8, "window_sum", [&] { window_sum(w.out, w.in, w.w, w.n); });
+    const motion_problem m = {1 << 26};
+    race_a_copy(m, 12, "motion", [&] { motion(m.out, m.a, m.b, m.n); });
+    free_arrays({w.in, m.a, m.b});
+}
+
 static void bench_sgemm(cublasHandle_t cublas, sgemm_function *sgemm, const char *name, int side) {
     const sgemm_problem p = {side};
     const auto ours = [&] { sgemm(p.out, p.a, p.b, side, side, side); };
@@ -214,11 +263,13 @@ struct lab_bench {
 
 // The sizes are the largest that the labs time, and for SGEMM also the customary 4096.
 static const lab_bench benches[] = {
+    {"02-timing", bench_timer},
     {"04-fma-peak", bench_fma_lab},
     {"05-bandwidth", bench_triad},
     {"06-transpose", bench_transpose},
     {"07-reduction", bench_sum},
     {"08-roofline", bench_polynomial},
+    {"09-results-per-second", bench_results_lab},
     {"10-sgemm-tiled", bench_sgemm_lab<sgemm_10>},
     {"11-sgemm-registers", bench_sgemm_lab<sgemm_11>},
     {"12-tensor-peak", bench_tensor_peak_lab},
@@ -237,7 +288,7 @@ int main(int argc, char **argv) {
     print_origin("kernels/reference_bench.cu");
     cublasHandle_t cublas;
     check_cublas(cublasCreate(&cublas));
-    printf("%-12s %-7s %9s   %-17s %9s   %5s\n", "task", "unit", "rate", "peer", "its rate",
+    printf("%-12s %-10s %9s   %-17s %9s   %5s\n", "task", "unit", "rate", "peer", "its rate",
            "ratio");
     for (const auto &lab : benches) {
         if (!is_wanted(lab))

@@ -10,8 +10,9 @@ ARCH = $(or $(ARCH_$(shell sed -n 's|^// Needs sm_\(.*\)\.$$|\1|p' $(filter %.cu
 ARCH_80 := -gencode 'arch=compute_80,code=[sm_80,compute_80]' -gencode arch=compute_90,code=sm_90
 ARCH_90a := -gencode arch=compute_90a,code=sm_90a
 BENCH_HEADERS := $(wildcard kernels/support/*.cuh) common/random.h
-BENCH_LABS := 04-fma-peak 05-bandwidth 06-transpose 07-reduction 08-roofline 10-sgemm-tiled \
-	11-sgemm-registers 12-tensor-peak 13-tensor-gemm 14-hopper
+BENCH_LABS := 02-timing 04-fma-peak 05-bandwidth 06-transpose 07-reduction 08-roofline \
+	09-results-per-second 10-sgemm-tiled 11-sgemm-registers 12-tensor-peak 13-tensor-gemm \
+	14-hopper
 SWEEPS := $(basename $(notdir $(wildcard kernels/sweeps/*.cu)))
 PLOTS := $(wildcard slides/figures/*/*.gnuplot)
 

@@ -86,9 +86,14 @@ static void explain_unwritten(struct findings *findings, const struct evidence *
                      "%s never written, or copied from memory that never was.", region);
         return;
     }
+    const bool is_left_behind =
+        evidence->clues->output_is_on_host &&
+        evidence->comparison.unwritten.count == argument_count(evidence->argument);
     g_autofree char *advice =
-        evidence->clues->asked_for_nothing
-            ? g_strdup("The function launches no kernel.")
+        evidence->clues->asked_for_nothing ? g_strdup("The function launches no kernel.")
+        : is_left_behind
+            ? g_strdup("Check that the kernel runs and stores it, and that it is then copied back "
+                       "to the host.")
             : advice_from_shapes(evidence, "Check that the grid has a thread for every element, "
                                            "and that each thread reaches its store.");
     findings_add(findings, FINDING_UNWRITTEN_OUTPUT, NOWHERE, "%s never written. %s", region,

@@ -70,8 +70,11 @@ bool host_explain_end(const struct host *host, struct findings *findings, GError
     if (ran_out_of_time(host))
         findings_add(findings, FINDING_TIMEOUT, NOWHERE,
                      "Host code does not return within %d s of computing or %d s of waiting. Look "
-                     "for a loop that never ends. Its kernels start only after it has returned.",
-                     HOST_CPU_LIMIT_S, HOST_WAIT_LIMIT_S);
+                     "for a loop that never ends. %s",
+                     HOST_CPU_LIMIT_S, HOST_WAIT_LIMIT_S,
+                     session_is_of_a_timer(host->session)
+                         ? "To check a large result on the host, work out only a few elements."
+                         : "Its kernels start only after it has returned.");
     else if (WIFSIGNALED(status))
         explain_signal(host, findings, WTERMSIG(status));
     else if (host->is_graded)

@@ -51,6 +51,10 @@ bool session_is_over(const struct session *session) {
     return session->is_over;
 }
 
+bool session_is_of_a_timer(const struct session *session) {
+    return session->options.timekeeper != NULL;
+}
+
 bool session_read_clock(const struct session *session) {
     return session->read_clock;
 }
@@ -73,7 +77,7 @@ static int call_describe(struct session *session, const struct call *call) {
     };
     text_copy(facts.name, sizeof facts.name, card->name);
     call->reply->value[0] = session->options.arena_bytes;
-    call->reply->value[1] = session->options.timekeeper != NULL;
+    call->reply->value[1] = session_is_of_a_timer(session);
     g_byte_array_append(call->answer, (const guint8 *)&facts, sizeof facts);
     return DEVICE_OK;
 }

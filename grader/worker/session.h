@@ -44,6 +44,7 @@ void session_answer(struct session *session, struct wire_message *message, const
 
 // Whether the program has to be stopped. There is a finding that says why.
 bool session_is_over(const struct session *session);
+bool session_is_of_a_timer(const struct session *session);
 bool session_read_clock(const struct session *session);
 
 // What the memory at an address is called, or NULL if the device has none there.

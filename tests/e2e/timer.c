@@ -43,13 +43,14 @@ TEST(an_unusual_sound_timer_passes_and_what_it_prints_is_not_called_measured) {
     CHECK_CONTAINS(graded.run.out, "nothing below is measured");
 }
 
-TEST(a_count_that_overflows_only_at_a_size_too_large_to_simulate_is_named) {
-    const struct graded graded =
-        grade_timer("const double time_s = median_ms(device_c, device_a, device_b, n) / 1e3"
-                    " * (2.0 * n * n * n) / (2u * n * n * n);",
-                    "sim");
-    CHECK_TEXT(graded.codes, "overflow");
-    CHECK_NEAR(number_at(graded.lab, "points"), 45, 0);
+// The count overflows only at a size that is too large to simulate.
+TEST(an_overflow_and_a_result_left_on_the_gpu_are_both_named) {
+    const char *source = replaced(read_file(reference), "2.0 * n * n * n", "2u * n * n * n");
+    source = replaced(source, "CHECK(cudaMemcpy(c, device_c,", "// ");
+    const struct graded graded = grade_file("02", write_file(NULL, "benchmark.cu", source), "sim");
+    CHECK_TEXT(graded.codes, "overflow unwritten-output");
+    CHECK_CONTAINS(text_at(graded.lab, "findings/1/message"), "copied back to the host");
+    CHECK_NEAR(number_at(graded.lab, "points"), 30, 0);
 }
 
 TEST_UNLESS(on_a_gpu_the_reported_rate_stands_beside_the_measured_one, lacks_gpu) {
