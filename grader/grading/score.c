@@ -48,17 +48,21 @@ static double groups_share(const struct task_result *result) {
     return (double)passed / (double)(result->group_count + (passed == result->group_count));
 }
 
+// Counts are a proxy for speed, so they never earn a smaller share than speed does. If only full
+// speed made up for a count, noise at that threshold would decide the count's points.
 static struct points efficient_points(const struct task_result *result, double most) {
     const struct speed *speed = &result->speed;
-    if (speed->state == SPEED_MEASURED && speed_share(&result->rubric, speed->ratio.median) >= 1)
-        return earned(1, most);
-    if (result->counting != COUNTS_TAKEN)
-        return result->counting == COUNTS_NOT_TAKEN ? pending(most) : earned(0, most);
     const struct rubric *rubric = &result->rubric;
+    const double least =
+        speed->state == SPEED_MEASURED ? speed_share(rubric, speed->ratio.median) : 0;
+    if (least >= 1 || result->counting == COUNTS_OVER_BUDGET)
+        return earned(least, most);
+    if (result->counting == COUNTS_NOT_TAKEN)
+        return pending(most);
     size_t met = 0;
     while (met < rubric->target_count && target_is_met(result, &rubric->targets[met]))
         met++;
-    return earned((double)met / (double)rubric->target_count, most);
+    return earned(fmax(least, (double)met / (double)rubric->target_count), most);
 }
 
 static struct points fast_points(const struct task_result *result, double most) {

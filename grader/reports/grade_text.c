@@ -91,6 +91,8 @@ static char *describe_counts(const struct task_result *result) {
     }
     if (!earlier_are_met && !points_were_lost(result->score.efficient))
         g_string_append(text, "full speed earns these points anyway");
+    else if (!earlier_are_met && result->score.fast.earned > 0)
+        g_string_append(text, "it earns at least the share that its speed does");
     return g_string_free(text, false);
 }
 

@@ -65,23 +65,20 @@ TEST_UNLESS(three_hundred_students, lacks_confinement) {
     grade_class_of(300);
 }
 
-static void grade_on(const struct cohort *cohort, const char *out, const char *backend) {
+static void grade_on_gpu(const struct cohort *cohort, const char *out) {
     g_autoptr(GTimer) timer = g_timer_new();
     const struct run run = PEAKLAB("class", cohort->download, "--out", out, "--labs", "05",
-                                   "--backend", backend, "--unconfined");
+                                   "--backend", "gpu", "--unconfined");
     printf("%s%s(%.0f s)\n\n", run.out, run.err, g_timer_elapsed(timer, NULL));
     CHECK_INT(run.status, 0);
 }
 
-// The first is begun with no GPU, and each has a seed of its own.
+// Each run has a seed of its own.
 TEST_UNLESS(a_class_graded_twice_on_a_gpu, lacks_gpu) {
     struct cohort cohort = cohort_new(30, 10);
     const char *second_out = format("%s/second", cohort.folder);
-    grade_on(&cohort, cohort.out, "sim");
-    if (!lacks_confinement())
-        cohort_check_marks(&cohort);
-    grade_on(&cohort, cohort.out, "gpu");
-    grade_on(&cohort, second_out, "gpu");
+    grade_on_gpu(&cohort, cohort.out);
+    grade_on_gpu(&cohort, second_out);
     double widest = 0;
     for (int i = 0; i < cohort.count; i++) {
         json_auto_t *first = result_of(cohort.out, cohort_id(i));

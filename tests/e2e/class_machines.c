@@ -1,4 +1,4 @@
-// `peaklab class` on other machines: one that cannot confine, and the mock driver's GPUs.
+// `peaklab class` on other machines: one that cannot confine, an install, and GPUs, mock and real.
 #include <errno.h>
 #include <seccomp.h>
 #include <sys/wait.h>
@@ -54,6 +54,17 @@ TEST(a_class_is_timed_on_one_model_of_card_and_on_each_gpu_of_it) {
     check_refused(on_mock("MOCK_COUNT=1", download, out, ""), "has been timed on the Other GPU");
     CHECK_CONTAINS(on_mock("CUDA_VISIBLE_DEVICES=0", download, out, "card = Mock").out,
                    "GPUs: 1 x Mock GPU");
+}
+
+TEST_UNLESS(a_gpu_settles_what_a_run_without_one_left_pending, lacks_gpu) {
+    const char *download =
+        ZIP({"a/triad.cu", .path = "solutions/05-bandwidth/triad.cu"}, {"b/triad.cu", .text = "?"});
+    const char *out = new_folder();
+    PEAKLAB("class", download, "--out", out, "--backend", "sim", "--unconfined");
+    CHECK_TEXT(grade_of(out, "a", "pending_points"), "40");
+    CHECK_CONTAINS(PEAKLAB("class", "--out", out, "--unconfined").out,
+                   "1 graded now, 1 graded before");
+    CHECK_TEXT(grade_of(out, "a", "points"), "100");
 }
 
 // What the first release stored for a timed file. Later ones have to read it.

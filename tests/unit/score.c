@@ -51,6 +51,19 @@ TEST(a_count_scores_only_after_those_before_it_and_full_speed_earns_them_all) {
     CHECK_POINTS(timed(result, SPEED_TOO_FAST, 9), 30, 0);
 }
 
+// Of the 70 points that speed can decide, a ratio that is 0.002 higher gains 0.35, and rounding
+// 0.2.
+TEST(no_mark_jumps_with_a_small_change_of_speed) {
+    struct task_result *result = right_result();
+    result->costs = (struct costs){{116, 1}};
+    CHECK_POINTS(timed(result, SPEED_MEASURED, 0.7), 65, 0);
+    for (int step = 200; step < 500; step++) {
+        const double slower = score_of(timed(result, SPEED_MEASURED, 0.002 * step)).total.earned;
+        CHECK_NEAR(score_of(timed(result, SPEED_MEASURED, 0.002 * (step + 1))).total.earned, slower,
+                   0.55);
+    }
+}
+
 TEST(a_wrong_answer_earns_its_right_groups_and_nothing_else) {
     struct task_result *result = timed(right_result(), SPEED_MEASURED, 1);
     result->verdict = VERDICT_WRONG;
