@@ -11,12 +11,6 @@ static struct lab *loaded(const char *name) {
     return lab;
 }
 
-static struct card card_named(const char *name) {
-    struct card card;
-    REQUIRE(kit_card(&card, name, NULL));
-    return card;
-}
-
 // The names of those that it can run, with spaces after.
 static const char *tasks_for(const struct lab *lab, const char *card_name) {
     const struct card card = card_named(card_name);
