@@ -13,9 +13,8 @@ static bool write_report(const struct class *class, const char *name, GString *t
 }
 
 static GString *text_of_json(json_t *value) {
-    g_autofree char *text = json_dumps(value, JSON_STYLE);
-    json_decref(value);
-    return g_string_append_c(g_string_new(text), '\n');
+    g_autofree char *text = json_as_text(value, JSON_STYLE);
+    return g_string_new(text);
 }
 
 static bool write_students_own(const struct class *class, const struct mark *mark, GError **error) {

@@ -3,8 +3,8 @@
 #include <stddef.h>
 
 #include "common/text.h"
-#include "grader/class/storage.h"
 #include "grader/grading/grader.h"
+#include "grader/reports/json.h"
 
 enum { FORMAT = 1 };
 

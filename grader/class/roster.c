@@ -2,7 +2,7 @@
 
 #include "common/failure.h"
 #include "grader/class/adjustments.h"
-#include "grader/class/storage.h"
+#include "grader/reports/json.h"
 
 enum { FORMAT = 1, LONGEST_NAME_BYTES = 200 };
 
@@ -117,6 +117,12 @@ bool roster_write(const struct roster *roster, const char *path, GError **error)
                                        (json_int_t)roster->seed, "students", students, "strays",
                                        json_of_texts(roster->strays)),
                              JSON_STYLE, path, error);
+}
+
+static void texts_from_json(GPtrArray *texts, const json_t *list) {
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (json_is_string(json_array_get(list, i)))
+            g_ptr_array_add(texts, g_strdup(json_string_value(json_array_get(list, i))));
 }
 
 static bool read_student(struct roster *roster, json_t *object, json_error_t *problem) {

@@ -52,6 +52,11 @@ static char *sbatch(const char *folder, const char *const *ours, const char *con
 
 // The merge follows however the tasks end, and lists what a dead one has left ungraded.
 bool slurm_submit(const char *folder, const struct slurm_plan *plan, GError **error) {
+    for (const char *const *option = plan->sbatch_options; *option; option++)
+        if (g_regex_match_simple("^(-[adD]|--(array|dependency|chdir|wrap)\\b)", *option,
+                                 G_REGEX_RAW, 0))
+            return fail(error, "peaklab sets sbatch's %s itself. --slurm gives the number of tasks",
+                        *option);
     g_autofree char *part = g_strdup_printf("--part \"$SLURM_ARRAY_TASK_ID/%u\"", plan->task_count);
     g_autofree char *range = g_strdup_printf("--array=1-%u", plan->task_count);
     if (!write_script(folder, "slurm/task.sh", plan->task_flags, part, error) ||

@@ -1,7 +1,6 @@
 // A student's feedback, and the same as JSON.
 #include "grader/reports/class_report.h"
 
-#include "grader/class/storage.h"
 #include "grader/reports/grade_report.h"
 #include "grader/reports/terminal.h"
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "common/failure.h"
+#include "common/files.h"
 #include "grader/findings/launch.h"
 
 json_t *json_of_text(const char *text) {
@@ -11,6 +12,13 @@ json_t *json_of_text(const char *text) {
         return json_null();
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return json_string(valid);
+}
+
+json_t *json_of_texts(const GPtrArray *texts) {
+    json_t *list = json_array();
+    for (guint i = 0; i < texts->len; i++)
+        json_array_append_new(list, json_of_text(texts->pdata[i]));
+    return list;
 }
 
 json_t *json_of_number(double number) {
@@ -58,6 +66,18 @@ double field_number(const json_t *object, const char *key) {
 const char *field_text(const json_t *object, const char *key) {
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : "";
+}
+
+char *json_as_text(json_t *value, size_t style) {
+    g_assert(value);
+    g_autofree char *text = json_dumps(value, style);
+    json_decref(value);
+    return g_strconcat(text, "\n", NULL);
+}
+
+bool json_write_safely(json_t *value, size_t style, const char *path, GError **error) {
+    g_autofree char *text = json_as_text(value, style);
+    return write_safely(path, text, strlen(text), error);
 }
 
 bool json_write(json_t *value, const char *path, GError **error) {

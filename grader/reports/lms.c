@@ -46,12 +46,6 @@ static char *text_of_whole(const struct lms_grade *grade, bool with_tasks) {
     return text;
 }
 
-static char *text_of_json(json_t *value, size_t style) {
-    g_autofree char *text = json_dumps(value, style);
-    json_decref(value);
-    return g_strconcat(text, "\n", NULL);
-}
-
 // `earned` and `most` are the keys for the points.
 static json_t *json_of_test(const struct lms_grade *grade, const struct task_result *result,
                             const char *earned, const char *most) {
@@ -90,7 +84,7 @@ static char *write_gradescope(const struct lms_grade *grade) {
                               tests, "leaderboard", leaderboard);
     if (total_of(grade).pending == 0)
         json_object_set_new(whole, "score", json_of_number(total_of(grade).earned));
-    return text_of_json(whole, JSON_STYLE);
+    return json_as_text(whole, JSON_STYLE);
 }
 
 static char *write_prairielearn(const struct lms_grade *grade) {
@@ -104,7 +98,7 @@ static char *write_prairielearn(const struct lms_grade *grade) {
         json_pack("{sb ss so}", "gradable", total.pending == 0, "output", text, "tests", tests);
     if (total.pending == 0)
         json_object_set_new(whole, "score", json_of_number(fmin(1, total.earned / total.most)));
-    return text_of_json(whole, JSON_STYLE);
+    return json_as_text(whole, JSON_STYLE);
 }
 
 // The feedback, and then one line of JSON with a problem for each lab.
@@ -120,7 +114,7 @@ static char *write_autolab(const struct lms_grade *grade) {
         json_object_set_new(scores, problem, json_of_number(points.earned));
     }
     g_autofree char *line =
-        text_of_json(json_pack("{so}", "scores", scores), JSON_REAL_PRECISION(6));
+        json_as_text(json_pack("{so}", "scores", scores), JSON_REAL_PRECISION(6));
     return g_strconcat(text, line, NULL);
 }
 

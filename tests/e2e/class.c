@@ -183,6 +183,8 @@ TEST(slurm_gets_an_array_and_then_a_merge_and_paths_stay_text) {
     run_program(out, "SLURM_ARRAY_TASK_ID=1", (const char *[]){"sh", "slurm/task.sh", NULL});
     CHECK_INT(run_program(out, NULL, (const char *[]){"sh", "slurm/merge.sh", NULL}).status, 0);
     CHECK_TEXT(grade_of(out, "s0", "points"), "100");
+    check_refused(PEAKLAB("class", "--out", out, "--slurm", "3", "--", "--array=1-9"),
+                  "sets sbatch's --array");
     CHECK(!g_file_test(format("%s/oops", out), G_FILE_TEST_EXISTS));
 }
 

@@ -67,38 +67,34 @@ TEST_UNLESS(a_gpu_settles_what_a_run_without_one_left_pending, lacks_gpu) {
     CHECK_TEXT(grade_of(out, "a", "points"), "100");
 }
 
-// What the first release stored for a timed file. Later ones have to read it.
-static const char stored_record[] =
-    "{\"format\": 1, \"on_gpu\": true, \"card\": \"Other GPU\", \"toolkit\": \"13.0.88\", "
-    "\"verdict\": \"right\","
-    " \"counting\": \"taken\", \"speed\": \"measured\", \"source_sha256\": \"ab\", \"ratio\": 0.75,"
-    " \"time_s\": 0.002, \"reference_time_s\": 0.0015, \"bytes\": 3e9, \"pairs\": 11,"
-    " \"groups\": [{\"group\": \"tiny\", \"cases\": 4, \"passed\": 4}],"
-    " \"costs\": {\"sectors\": [10, 10], \"global-requests\": [40, 10]},"
-    " \"findings\": [{\"code\": \"narrow-access\", \"file\": \"triad.cu\", \"line\": 1, "
-    "\"message\": \"Words.\"}]}";
+static void merge_in(const char *out, const char *kit) {
+    run_program(out, format("PEAKLAB_KIT=%s", kit),
+                (const char *[]){"peaklab", "class", "--out", ".", "--merge", NULL});
+}
 
-TEST(a_stored_time_is_marked_anew_and_counts_only_on_the_courses_card) {
-    const char *download = ZIP({"a/triad.cu", .text = "?"}), *out = new_folder();
-    const char *course = write_file(NULL, "course.ini", "[course]\nlabs = 05\n");
-    PEAKLAB("class", download, "--out", out, "--course", course, "--backend", "sim",
-            "--unconfined");
-    const char *record = run_program(NULL, NULL,
-                                     (const char *[]){"find", format("%s/store", out), "-name",
-                                                      "*.json", "-printf", "%p", NULL})
-                             .out;
-    REQUIRE(g_file_set_contents(record, stored_record, -1, NULL));
-    write_file(out, "card.txt", "Other GPU");
-    CHECK_INT(PEAKLAB("class", "--out", out, "--merge").status, 0);
-    CHECK_TEXT(grade_of(out, "a", "points"), "50");
-    CHECK_TEXT(codes_of(at(result_of(out, "a"), "labs/0")), "narrow-access too-slow");
+// The names of its records depend on this kit's files, which a merge only hashes.
+TEST(a_class_of_format_1_is_marked_anew_and_its_times_count_only_on_the_courses_card) {
+    const char *kit = new_folder(), *out = new_folder();
+    write_file(kit, "common/cards.ini", "");
+    write_file(kit, "labs/05-own/spec.c", "the spec\n");
+    write_file(kit, "solutions/05-own/triad.txt", "the reference\n");
+    write_file(kit, "labs/05-own/lab.ini",
+               "[lab]\ntitle = Own\n[task triad]\nfile = triad.txt\nunit = GB/s\ncorrect = "
+               "0\nefficient = 60\n"
+               "floor = 0.6\ncounts = sectors 1.15; global-requests 1.25\n");
+    REQUIRE(
+        run_program(NULL, NULL, (const char *[]){"cp", "-r", "tests/stored/class-1/.", out, NULL})
+            .status == 0);
+    merge_in(out, kit);
+    CHECK_TEXT(grade_of(out, "11", "points"), "47"); // half of each part, a day late, and 2 added
+    CHECK_TEXT(codes_of(at(result_of(out, "11"), "labs/0")), "narrow-access too-slow");
     CHECK_CONTAINS(read_file(format("%s/summary.html", out)), "1,500 GB/s<td class=n>0.750");
-    REQUIRE(g_file_set_contents(course, "[course]\nlabs = 05\ntolerance = 0.25\n", -1, NULL));
-    PEAKLAB("class", "--out", out, "--merge");
-    CHECK_TEXT(grade_of(out, "a", "points"), "100");
-    REQUIRE(g_file_set_contents(course, "[course]\nlabs = 05\ncard = H100\n", -1, NULL));
-    PEAKLAB("class", "--out", out, "--merge");
-    CHECK_TEXT(grade_of(out, "a", "status"), "ungraded");
+    write_file(out, "course.ini", "[course]\nlabs = 05\ntolerance = 0.25\n");
+    merge_in(out, kit);
+    CHECK_TEXT(grade_of(out, "11", "points"), "102");
+    write_file(out, "course.ini", "[course]\nlabs = 05\ncard = H100\n");
+    merge_in(out, kit);
+    CHECK_TEXT(grade_of(out, "11", "status"), "ungraded");
 }
 
 // As with /usr/local, the toolchain's folders and the kit lie under one prefix.
