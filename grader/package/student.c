@@ -15,8 +15,8 @@
 #include "grader/toolchain/kit.h"
 #include "grader/toolchain/kit_program.h"
 
-const char *const student_pages[] = {"workspace.md", "commands.md",  "grading.md", "count.md",
-                                     "measure.md",   "simulator.md", "report.md",  NULL};
+const char *const student_pages[] = {"students.md", "commands.md",  "grading.md", "count.md",
+                                     "measure.md",  "simulator.md", "report.md",  NULL};
 
 // A card also runs what was compiled for an earlier one of its own family.
 static const int usual_capabilities[] = {75, 80, 86, 89, 90, 100, 120, 0};

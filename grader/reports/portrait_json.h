@@ -1,4 +1,4 @@
-// A portrait as an attempt stores it. docs/workspace.md gives the fields.
+// A portrait as an attempt stores it. docs/students.md gives the fields.
 #ifndef GRADER_REPORTS_PORTRAIT_JSON_H
 #define GRADER_REPORTS_PORTRAIT_JSON_H
 

@@ -1,4 +1,4 @@
-// The attempts at a lab that a workspace remembers. docs/workspace.md has the format.
+// The attempts at a lab that a workspace remembers. docs/students.md has the format.
 #ifndef GRADER_WORKSPACE_ATTEMPTS_H
 #define GRADER_WORKSPACE_ATTEMPTS_H
 

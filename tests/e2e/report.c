@@ -1,7 +1,12 @@
 // The page of `peaklab report`: what it says, and how a browser lays it out.
 #include <math.h>
+#include <unistd.h>
 
 #include "common/random.h"
+#include "grader/bench/catalog.h"
+#include "grader/grading/lab.h"
+#include "grader/toolchain/kit.h"
+#include "grader/workspace/benches.h"
 #include "tests/support/run.h"
 
 static const char *page_of(const char *top) {
@@ -146,6 +151,40 @@ TEST(speeds_of_one_card_are_charted_beside_its_reference_record_and_roof) {
     CHECK_CONTAINS(page, "fp32 25 TFLOPS");
     CHECK_CONTAINS(page, ">attempt 2</text>");
     CHECK(!strstr(page, ">attempt 1<"));
+}
+
+TEST(a_kept_bench_is_found_again_and_each_labs_record_is_a_row_of_it) {
+    const char *top = bare_workspace();
+    g_autofree char *home = g_get_current_dir();
+    REQUIRE(kit_open(NULL) && chdir(top) == 0);
+    bench_keep(json_pack("{si ss}", "format", 1, "device", "Test Card"));
+    REQUIRE(chdir(home) == 0);
+    json_auto_t *benches = benches_in(top);
+    CHECK_TEXT(text_at(benches, "0/device"), "Test Card");
+
+    g_autoptr(GPtrArray) labs = labs_open((const char *[]){NULL}, NULL);
+    for (guint i = 0; i < labs->len; i++) {
+        const struct lab *lab = labs->pdata[i];
+        for (size_t j = 0; j < lab->task_count; j++)
+            CHECK(check_row_names((const char *[]){lab->tasks[j].record, NULL}, NULL));
+    }
+}
+
+TEST(results_a_second_are_not_passed_off_as_flops) {
+    const char *top = bare_workspace();
+    write_file(
+        top, ".peaklab/09-results-per-second/1.attempt.json",
+        "{\"format\": 1, \"grade\": {\"card\": \"Test Card\", \"labs\": [{\"correct\": true, "
+        "\"points\": 0, \"pending_points\": 0, \"max_points\": 100, \"speed\": null, \"tasks\": "
+        "[{\"task\": \"motion\", \"correct\": true, \"speed\": {\"unit\": \"Mresults/s\", \"gbs\": "
+        "12, \"reference_gbs\": 36, \"gflops\": null, \"mresults_per_s\": 1000}}]}]}, "
+        "\"portraits\": "
+        "{\"motion\": {\"roofs\": {\"card\": \"Test Card\", \"gflops\": 900, \"gbs\": 90, "
+        "\"intensity\": 0.5}}}}");
+    const char *page = page_of(top);
+    CHECK(strstr(page, "<b>1,000</b>") && strstr(page, "<b>3,000</b>"));
+    CHECK_CONTAINS(page, "does 0.5 FLOPs a byte");
+    CHECK(!strstr(page, "<g class=own>"));
 }
 
 static const char *browser(void) {

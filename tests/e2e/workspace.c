@@ -24,7 +24,7 @@ static json_t *standing_of(const char *top, const char *lab) {
     return NULL;
 }
 
-// An attempt in format 1, as docs/workspace.md gives it.
+// An attempt in format 1, as docs/students.md gives it.
 static void write_attempt(const char *top, const char *lab, const char *name, int points,
                           int pending, const char *speed) {
     write_file(top, format(".peaklab/%s/%s.attempt.json", lab, name),

@@ -74,7 +74,7 @@ static json_t *damaged(json_t *value, uint64_t seed, uint64_t *draws) {
 TEST(damaged_attempts_never_break_the_page_or_become_markup) {
     struct lab lab = {.name = "10-sgemm-tiled"};
     const struct task task = {&lab, "sgemm", "sgemm.cu", "sgemm-2048",
-                              .rubric = {.target_count = 1}};
+                              .rubric = {.fast_points = 2, .target_count = 1}};
     json_auto_t *attempts = json_load_file("tests/unit/page.json", 0, NULL);
     REQUIRE(attempts);
     for (uint64_t seed = 0; seed < 300; seed++) {

@@ -190,27 +190,30 @@ static void explain_plot(GString *out, const struct plot *plot, const struct rub
          "at %s, so it is <b>bound by %s</b>.",
          text_figure(plot->intensity).text, text_figure(plot->peak_gflops / plot->gbs).text,
          plot->gbs * plot->intensity < plot->peak_gflops ? "memory" : "arithmetic");
+    if (rubric->unit == UNIT_RESULTS)
+        html(out, " That is the least work that any method needs. Yours may do more, so its speed "
+                  "is not given in GFLOPS.");
     if (plot->own_intensity > 0)
         html(out,
              " <span class=traffic>&#9650;</span> In the counted case, attempt %d does %s for "
              "each byte of the sectors that it asks for, and leaves the rest to the caches.",
              plot->version->number, text_figure(plot->own_intensity).text);
-    if (rubric->unit == UNIT_RESULTS)
-        html(out, " That is the least work that any method needs. Yours may do more, so its speed "
-                  "is not given in GFLOPS.");
-    else if (plot->mark_count == 0 && rubric_grades_speed(rubric))
+    if (plot->mark_count == 0 && rubric->unit != UNIT_RESULTS)
         html(out, " No attempt has been timed, so no speed is plotted.");
     html(out, "</p>");
 }
 
 void draw_roofline(GString *out, const struct history *history) {
     struct plot plot = plot_of(history);
-    if (!is_plottable(plot.gbs))
+    if (!is_plottable(plot.gbs) || !rubric_grades_speed(&history->task->rubric))
         return;
+    // A task that the student's card cannot run is graded as if on the simulator's.
+    const bool is_own_card =
+        plot.version->on_gpu && strcmp(plot.version->card, field_text(plot.roofs, "card")) == 0;
     html(out,
          "<figure class=roofline><figcaption>Roofline <small>%sof the %s%s</small></figcaption>\n",
          plot.intensity > 0 ? "GFLOPS " : "", field_text(plot.roofs, "card"),
-         plot.version->on_gpu ? "" : ", which the simulator stands for");
+         is_own_card ? "" : ", which the simulator stands for");
     if (plot.intensity == 0) {
         html(out,
              "<p class=lone-roof><b>%s</b>This task does no arithmetic: 0 FLOPs a byte. It is "
