@@ -87,8 +87,9 @@
     ([threads store to a tile], [the barrier], `publish()`),
     ([you clear the sums], [the first product], `pin(sums)`),
     ([the last product], [you read the sums], [`await_products<0>()`, `pin(sums)`]),
+    ([a product reads a tile], [it is filled again], [a wait for that group]),
   )
-  #caption[The simulator finishes a product at once, so *it cannot check these three*.]
+  #caption[The simulator finishes a product at once, so *it cannot check these four*.]
 ][
   It is lab 02's launch, inside a kernel: the call returns, and the work goes on. A phase 64 deep is
   four products, committed as one group. `publish` lets the tensor cores see ordinary stores. `pin`
@@ -222,7 +223,7 @@
   + How many bytes of shared memory does a product of 64 × 256 × 16 read? What share is that of 128
     a cycle? And 64 × 32 × 16, in an eighth of the time?
   + A block owns 128 × 256 of `c`. For how many cycles does a phase keep the tensor cores busy? If a
-    stage takes 1,300 cycles to fill, what share of the time are they busy with one stage, and how
+    stage takes 1,400 cycles to fill, what share of the time are they busy with one stage, and how
     many do you need?
   + The peak loop runs on zeros, and on random numbers. \ Which differ: FLOPs for each cycle, the
     clock, GFLOPS?
@@ -242,7 +243,7 @@
 #slide[The same kernel, on different numbers][
   #plot(lab, "power")
 ][
-  Every point is within about 1% of the peak at its own clock, so nothing about the code differs.
+  Every point is within a few percent of the peak at its own clock, so nothing about the code differs.
   Ask which point a vendor would quote, and which a user would get. Benchmarks that fill their
   matrices with zeros, or run for a few milliseconds, measure the top left corner.
 ]
@@ -268,7 +269,7 @@
   + `wgmma_peak.cu`: one warpgroup, with its tiles filled once. \ The reference reaches
     *#percent(new.ratio, 1, digits: 1)* of the peak.
   + `hopper_gemm.cu`: one stage, filled by TMA.
-  + The ring: a ninth warp as the producer, and four stages. \ The reference measures
+  + The ring: a producer warp, four stages, and the blocks' order. \ The reference measures
     *#num(gemm.rate) GFLOPS*, which is #percent(gemm.ratio, 1) of cuBLAS.
 ][
   This is a project of about six hours. Each starter begins with the wrappers that it needs, so

@@ -48,7 +48,8 @@ static const struct {
                            "that makes the call: 0xffffffff for a whole warp."},
     [HAZARD_COPY_NOT_AWAITED] = {FINDING_COPY_NOT_AWAITED,
                                  "The data may not have arrived. Wait for the copy's group first, "
-                                 "and then at a barrier if another thread started it."},
+                                 "and then at a barrier if another thread started it. For a TMA "
+                                 "copy, wait for the right round of its mbarrier."},
     [HAZARD_TRAP] = {FINDING_CRASHED, "That stops the whole launch."},
     [HAZARD_OVER_BUDGET] = {FINDING_TIMEOUT,
                             "Look for a loop whose counter never reaches its end, or a wait for "

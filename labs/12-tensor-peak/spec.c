@@ -112,7 +112,7 @@ static const struct spec_output_slip mma_slips[] = {
         .name = #function,                                                                         \
         .prototype = "#include <" header ">\nvoid " #function "(" output " *c, const " input       \
                      " *a, const " input " *b, int m, int steps)",                                 \
-        .checked = checked_##format, .counted = {"counted", .size = {256, 512}}, .timed = timed,   \
+        .checked = checked_##format, .counted = {"counted", .size = {256, 2048}}, .timed = timed,  \
         .describe = describe_##format, .oracle = oracle, .slips = (known_slips)                    \
     }
 

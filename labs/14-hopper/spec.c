@@ -22,6 +22,7 @@ static const struct spec_case checked_gemm[] = {
     {"partial tiles", .size = {127, 264, 128}},
     {"partial tiles", .size = {129, 248, 72}},
     {"partial tiles", .size = {251, 520, 56}},
+    {"many tiles", .size = {17100, 8, 72}}, // more than an H100 has SMs
     {"tiny", .size = {1, 8, 8}},
     {"tiny", .size = {1033, 16, 24}},
     {"precision", .size = {64, 64, 64}, .tests_precision = true},

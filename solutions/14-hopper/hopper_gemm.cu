@@ -146,15 +146,15 @@ __device__ inline void await_round(uint64_t *barrier, int round) {
     } while (!has_ended);
 }
 
-__device__ inline void produce(ring &shared, const CUtensorMap *a, const CUtensorMap *b,
-                               int phases) {
+__device__ inline void produce(ring &shared, const CUtensorMap *a, const CUtensorMap *b, int top,
+                               int left, int phases) {
     for (int phase = 0; phase < phases; phase++) {
         const int now = phase % STAGES, round = phase / STAGES;
         if (round > 0)
             await_round(&shared.empty[now], round - 1);
         arrive_expecting(&shared.full[now], sizeof(stage));
-        start_load(shared.stages[now].a, a, blockIdx.y * M, phase * DEPTH, &shared.full[now]);
-        start_load(shared.stages[now].b, b, blockIdx.x * N, phase * DEPTH, &shared.full[now]);
+        start_load(shared.stages[now].a, a, top, phase * DEPTH, &shared.full[now]);
+        start_load(shared.stages[now].b, b, left, phase * DEPTH, &shared.full[now]);
     }
 }
 
@@ -176,12 +176,13 @@ __device__ inline void consume(float (&sums)[N / 8][4], ring &shared, int phases
     pin(sums);
 }
 
-__device__ inline void store(float *c, const float (&sums)[N / 8][4], int m, int n) {
+__device__ inline void store(float *c, const float (&sums)[N / 8][4], int top, int left, int m,
+                             int n) {
     const int g = threadIdx.x % 32 / 4, t = threadIdx.x % 4;
-    const int row = blockIdx.y * M + threadIdx.x / 32 * 16 + g;
+    const int row = top + threadIdx.x / 32 * 16 + g;
 #pragma unroll
     for (int tile = 0; tile < N / 8; tile++) {
-        const int col = blockIdx.x * N + 8 * tile + 2 * t;
+        const int col = left + 8 * tile + 2 * t;
         if (row < m && col < n)
             *(float2 *)&c[(size_t)row * n + col] = make_float2(sums[tile][0], sums[tile][1]);
         if (row + 8 < m && col < n)
@@ -201,20 +202,22 @@ __global__ void __launch_bounds__(THREADS)
     }
     __syncthreads(); // nobody may use a barrier before it is set up
 
+    const int top = blockIdx.x * M, left = blockIdx.y * N;
     const int phases = (k + DEPTH - 1) / DEPTH;
     if (threadIdx.x < 32 * CONSUMER_WARPS) {
         float sums[N / 8][4] = {};
         consume(sums, shared, phases);
-        store(c, sums, m, n);
+        store(c, sums, top, left, m, n);
     } else if (threadIdx.x % 32 == 0) {
-        produce(shared, &a, &b, phases);
+        produce(shared, &a, &b, top, left, phases);
     }
 }
 
 extern "C" void hopper_gemm(float *c, const __half *a, const __half *b, int m, int n, int k) {
     cudaFuncSetAttribute(hopper_gemm_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                          sizeof(ring));
-    const dim3 grid((n + N - 1) / N, (m + M - 1) / M);
+    // Neighbouring blocks go down c, and so ask for the same tile of b, which is the larger one.
+    const dim3 grid((m + M - 1) / M, (n + N - 1) / N);
     hopper_gemm_kernel<<<grid, THREADS, sizeof(ring)>>>(c, map_matrix(a, m, k, M),
                                                         map_matrix(b, n, k, N), m, n, k);
 }

@@ -171,15 +171,23 @@ static uint64_t invalidate(G_GNUC_UNUSED const struct step *step) {
     return 0;
 }
 
+// The wait that is stuck first is often not the one at fault, so the others get a turn to be seen.
 static void stall(const struct step *step) {
     struct warp *warp = step->warp;
     warp->block->stalls += !warp->is_stalled;
     warp->has_polled = warp->is_stalled = true;
-    if (warp->block->stalls > MOST_STALLS)
-        warp_fail(warp, step->instruction, step->lane, HAZARD_STUCK_MBARRIER,
-                  "waits forever at an mbarrier that still expects %lld arrival%s and %lld bytes.",
-                  (long long)step->mbarrier->missing, step->mbarrier->missing == 1 ? "" : "s",
-                  (long long)step->mbarrier->missing_bytes);
+    if (warp->block->stalls <= MOST_STALLS)
+        return;
+    const struct mbarrier *mbarrier = step->mbarrier;
+    g_autofree char *deed =
+        g_strdup_printf("waits forever at an mbarrier that still expects %lld of its %lld "
+                        "arrival%s, and %lld bytes.",
+                        (long long)mbarrier->missing, (long long)mbarrier->expected,
+                        mbarrier->expected == 1 ? "" : "s", (long long)mbarrier->missing_bytes);
+    if (warp->block->stalls <= MOST_STALLS + BLOCK_MAX_THREADS)
+        warp_report(warp, step->instruction, step->lane, HAZARD_STUCK_MBARRIER, "%s", deed);
+    else
+        warp_fail(warp, step->instruction, step->lane, HAZARD_STUCK_MBARRIER, "%s", deed);
 }
 
 static uint64_t test(const struct step *step) {
