@@ -12,7 +12,7 @@
   the kernel has run. Allow about 45 minutes.
 ])
 
-#puzzle(from: reports)[The larger, the better][
+#puzzle(from: reports)[Faster than the card can go][
   A program multiplies two n × n matrices, and times itself. It reports no error.
   #rows(
     "rr",
@@ -131,8 +131,8 @@
 ][
   An event is a marker in the queue, which the GPU stamps as it gets there. Recording one does not
   wait either, so the host must wait for `stop` before it reads the time. A queue is called a
-  stream, and this course needs only the default one. Events in another stream than the kernel's may
-  see none of it.
+  stream, and this course needs only the default one. Events in a non-blocking stream, which does
+  not wait for the default one, see none of its kernel.
 ]
 
 #question[What does it print?][
@@ -213,8 +213,8 @@
   + For which `n` does its launch fail? Is its product right at n = 500?
   + The kernel takes #num(kernel-ms(1024), digits: 2) ms at n = 1024, and #num(kernel-ms(4096)) ms
     at 4096. \ What does a host clock with no wait show for each?
-  + At n = 2048 it takes #num(kernel-ms(2048), digits: 1) ms, and the matrices are 50 MB. \ How long
-    does it take with their copies? And without its store?
+  + At n = 2048 it takes #num(kernel-ms(2048), digits: 1) ms. The matrices are 50 MB, copied at 8
+    GB/s. \ How long does it take with their copies? And without its store?
 ][
   The first needs the starter in front of them, so leave it for the lab if they have no laptops.
   Take guesses at the others now. The next slide shows most of the answers, and all are in
@@ -253,5 +253,6 @@
 ][
   It takes about two hours. With no GPU the grader gives the timer a made-up clock, and watches what
   the rate does when it slows the kernel, the first launch or the copies. So a time printed there is
-  not a measurement. On a GPU the timer also has to agree with the grader's.
+  not a measurement. On a GPU the timer also has to agree with the grader's. Checking the launch and
+  timing several runs are advice, and earn no points.
 ]
