@@ -190,7 +190,7 @@
   Count the arrows. In one kernel the values in between stay in registers. The catch is that
   smoothing needs the differences at i, i + 1 and i + 2, and two of those belong to other threads.
   The simplest cure is to work them out again. The extra loads come from L1, and left of the ridge
-  the extra FLOPs are free.
+  the extra FLOPs are free. Sharing the differences in a tile takes more code, and is 7% faster.
 ]
 
 #slide[The order of work][

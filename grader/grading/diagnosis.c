@@ -67,10 +67,23 @@ static bool is_only_right_on_squares(const struct evidence *evidence) {
            evidence->clues->right_squares > 0 && evidence->clues->right_oblongs == 0;
 }
 
-static char *advice_from_shapes(const struct evidence *evidence, const char *otherwise) {
+// A last element can be right by chance, so the edge is taken to be as wide as a warp.
+static bool reaches_an_edge(const struct region *region, const struct spec_argument *argument) {
+    enum { EDGE = 32 };
+    return region->last_col + EDGE >= argument->cols ||
+           (argument->rows > 1 && region->last_row + EDGE >= argument->rows);
+}
+
+static char *advice_from_shapes(const struct evidence *evidence, const struct region *region,
+                                const char *otherwise) {
     if (is_only_right_on_squares(evidence))
         return g_strdup("A square matrix comes out right, so one size stands where another should: "
                         "check each row length, each bound, and the grid's x and y.");
+    if (evidence->clues->right_group && !reaches_an_edge(region, evidence->argument))
+        return g_strdup_printf("It is right for %s, and here at the far edge, so look at the "
+                               "seams: where one warp, block or pass takes over from another, and "
+                               "what it needs from that one.",
+                               evidence->clues->right_group);
     if (evidence->clues->right_group)
         return g_strdup_printf("It is right for %s, so look at the edges: round the number of "
                                "blocks and of passes up, and let no thread leave while it still "
@@ -94,8 +107,9 @@ static void explain_unwritten(struct findings *findings, const struct evidence *
         : is_left_behind
             ? g_strdup("Check that the kernel runs and stores it, and that it is then copied back "
                        "to the host.")
-            : advice_from_shapes(evidence, "Check that the grid has a thread for every element, "
-                                           "and that each thread reaches its store.");
+            : advice_from_shapes(evidence, &evidence->comparison.unwritten,
+                                 "Check that the grid has a thread for every element, "
+                                 "and that each thread reaches its store.");
     findings_add(findings, FINDING_UNWRITTEN_OUTPUT, NOWHERE, "%s never written. %s", region,
                  advice);
 }
@@ -143,10 +157,11 @@ static char *advice_on_values(const struct evidence *evidence) {
     if (comparison->wrong_nans == comparison->wrong.count)
         return g_strdup("Each of them is NaN, which is what the output and new memory hold at "
                         "first: look for a += into memory that nothing has set.");
-    return advice_from_shapes(evidence, comparison->wrong_zeros == comparison->wrong.count
-                                            ? "Each of them is 0."
-                                            : "The pattern is unexplained: work that element out "
-                                              "by hand, and printf the indices its thread uses.");
+    return advice_from_shapes(evidence, &comparison->wrong,
+                              comparison->wrong_zeros == comparison->wrong.count
+                                  ? "Each of them is 0."
+                                  : "The pattern is unexplained: work that element out "
+                                    "by hand, and printf the indices its thread uses.");
 }
 
 static void explain_wrong(struct findings *findings, const struct evidence *evidence) {

@@ -12,6 +12,7 @@ enum { ARG_A = 1, ARG_B, ARG_MOTION_N };       // and of motion
 static const struct spec_case checked_windows[] = {
     {"one block", .size = {128, 4}},
     {"one block", .size = {256, 32}},
+    {"one block", .size = {1024, 256}}, // three warps' runs of 17, in the smallest tile that passes
     {"many blocks", .size = {16384, 256}},
     {"many blocks", .size = {4095, 255}},
     {"many blocks", .size = {4097, 256}},
@@ -63,6 +64,70 @@ static struct spec_answer window_oracle(const struct spec_call *call, const stru
     return (struct spec_answer){sum, 4 * (double)length * 0x1p-24 * magnitude};
 }
 
+// The sum of in[from] to in[to - 1], with zeros past the end, as a tile has.
+static double sum_of(const struct spec_call *call, size_t from, size_t to) {
+    double sum = 0;
+    for (size_t i = from; i < to && i < call->arguments[ARG_IN].cols; i++)
+        sum += spec_read(call, ARG_IN, i);
+    return sum;
+}
+
+static size_t window_end(const struct spec_call *call, size_t index) {
+    return index + (size_t)call->arguments[ARG_W].value;
+}
+
+static double scanned_inclusively(const struct spec_call *call, size_t index) {
+    return sum_of(call, index + 1, window_end(call, index) + 1);
+}
+
+static double one_element_short(const struct spec_call *call, size_t index) {
+    return sum_of(call, index, window_end(call, index) - 1);
+}
+
+static double loaded_up_to_n(const struct spec_call *call, size_t index) {
+    const size_t n = call->arguments[ARG_OUT].cols, end = window_end(call, index);
+    return sum_of(call, index, end < n ? end : n);
+}
+
+// The handout's sizes. With others, the next two slips go unnamed.
+enum { RUN = 17, WARP_CELLS = 32 * RUN, BLOCK_RESULTS = 4096 };
+
+// The first element of the part that holds element i, in the tile of result `index`.
+static size_t part_start(size_t index, size_t i, size_t part_cells) {
+    return i - (i - index / BLOCK_RESULTS * BLOCK_RESULTS) % part_cells;
+}
+
+static double without_earlier_warps(const struct spec_call *call, size_t index) {
+    const size_t end = window_end(call, index);
+    return sum_of(call, index, end) -
+           sum_of(call, part_start(index, index, WARP_CELLS), part_start(index, end, WARP_CELLS));
+}
+
+static double with_own_total(const struct spec_call *call, size_t index) {
+    const size_t end = window_end(call, index);
+    const size_t first_run = part_start(index, index, RUN), last_run = part_start(index, end, RUN);
+    return sum_of(call, index, end) + sum_of(call, last_run, last_run + RUN) -
+           sum_of(call, first_run, first_run + RUN);
+}
+
+static const struct spec_output_slip window_slips[] = {
+    {"Each window is one element too far on. P[i] is the sum of everything before element i, so "
+     "store the sum so far in a cell first, and only then add the cell's value to it.",
+     scanned_inclusively},
+    {"Each window lacks its last element. It has w of them, so its sum is P[i + w] - P[i].",
+     one_element_short},
+    {"The last windows lack the elements from in[n] on. `in` has n + w - 1 elements, so that is "
+     "the bound on the loads, and n only that on the stores.",
+     loaded_up_to_n},
+    {"The prefix sums start again from 0 in each warp, since shuffles reach no further. Have lane "
+     "31 put its warp's total in shared memory, and after a barrier add those of the warps before.",
+     without_earlier_warps},
+    {"Each run starts from a sum that has the run's own total in it. The shuffles leave that in, "
+     "so take it away.",
+     with_own_total},
+    {0},
+};
+
 static const struct spec_case checked_motion[] = {
     {"one block", .size = {30}},
     {"one block", .size = {62}},
@@ -100,11 +165,12 @@ static struct spec_call describe_motion(const struct spec_case *shape) {
     };
 }
 
+static const double weights[] = {0.25, 0.5, 0.25};
+
 // The weights are powers of two, so the smoothed value is a sum of six exact terms. In any order it
 // is off by at most 5 u times their magnitudes, and its square by 11 u times the square of those.
 static struct spec_answer motion_oracle(const struct spec_call *call, const struct spec_case *shape,
                                         size_t index) {
-    static const double weights[] = {0.25, 0.5, 0.25};
     double smoothed = 0, magnitude = 0;
     for (size_t j = 0; j < 3; j++) {
         const double a = spec_read(call, ARG_A, index + j), b = spec_read(call, ARG_B, index + j);
@@ -115,6 +181,36 @@ static struct spec_answer motion_oracle(const struct spec_call *call, const stru
                                 shape->tests_precision ? 12 * 0x1p-24 * magnitude * magnitude : 0};
 }
 
+// The weighted sum of the three differences, each to this power, and 0 from `end` on.
+static double smoothed_until(const struct spec_call *call, size_t index, size_t end, int power) {
+    double sum = 0;
+    for (size_t i = index; i < index + 3 && i < end; i++)
+        sum +=
+            weights[i - index] * pow(spec_read(call, ARG_A, i) - spec_read(call, ARG_B, i), power);
+    return sum;
+}
+
+static double never_squared(const struct spec_call *call, size_t index) {
+    return smoothed_until(call, index, index + 3, 1);
+}
+
+static double squared_first(const struct spec_call *call, size_t index) {
+    return smoothed_until(call, index, index + 3, 2);
+}
+
+static double subtracted_up_to_n(const struct spec_call *call, size_t index) {
+    return pow(smoothed_until(call, index, call->arguments[ARG_OUT].cols, 1), 2);
+}
+
+static const struct spec_output_slip motion_slips[] = {
+    {"These are the smoothed differences. The last step, the square, is missing.", never_squared},
+    {"The differences are squared and then smoothed. Smooth first.", squared_first},
+    {"The last two results lack the differences from n on. `a` and `b` have n + 2 elements, so "
+     "that is the bound on the loads, and n only that on the stores.",
+     subtracted_up_to_n},
+    {0},
+};
+
 const struct spec_task lab_tasks[] = {
     {
         .name = "window_sum",
@@ -124,6 +220,7 @@ const struct spec_task lab_tasks[] = {
         .timed = timed_windows,
         .describe = describe_windows,
         .oracle = window_oracle,
+        .slips = window_slips,
     },
     {
         .name = "motion",
@@ -133,6 +230,7 @@ const struct spec_task lab_tasks[] = {
         .timed = timed_motion,
         .describe = describe_motion,
         .oracle = motion_oracle,
+        .slips = motion_slips,
     },
     {0},
 };

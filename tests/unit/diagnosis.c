@@ -62,6 +62,27 @@ TEST(an_unwritten_edge_is_located) {
                                                "are never written. It is right for whole tiles");
 }
 
+enum { LENGTH = 1000 };
+
+static struct spec_call describe_vector(G_GNUC_UNUSED const struct spec_case *shape) {
+    return (struct spec_call){
+        .arguments = {spec_output("out", PRECISION_FP32, 1, LENGTH),
+                      spec_input("in", PRECISION_FP32, 1, LENGTH, spec_integers(100))}};
+}
+
+TEST(the_edges_are_blamed_only_for_errors_that_reach_them) {
+    const struct spec_task task = {.describe = describe_vector, .oracle = oracle};
+    const struct problem problem = problem_new(&task, NULL, 1);
+    for (size_t wrong = 99; wrong < LENGTH; wrong += 100) {
+        float out[LENGTH];
+        for (size_t i = 0; i < LENGTH; i++)
+            out[i] = i == wrong ? 5000 : (float)problem_answer(&problem, i).value;
+        CHECK_CONTAINS(
+            diagnose(&problem, out, (struct clues){.right_group = "one block"})->items[0].message,
+            wrong == LENGTH - 1 ? "look at the edges" : "look at the seams");
+    }
+}
+
 TEST(a_transposed_output_is_called_that) {
     float right[COUNT], out[COUNT];
     const struct problem problem = solve(right, 1);
