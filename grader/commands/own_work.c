@@ -33,14 +33,29 @@ GArray *workspace_submissions(const char *top, const GPtrArray *labs) {
     return submissions;
 }
 
+static void keep_attempt(const char *top, const struct lab *lab, const struct task_result *results,
+                         const struct conditions *conditions) {
+    g_autoptr(GError) error = NULL;
+    if (!attempt_keep(top, lab, results, conditions, &error))
+        print_styled(stderr, STYLE_WARNING, "peaklab: this attempt is not kept: %s\n",
+                     error->message);
+}
+
 void keep_attempts(const char *top, const GPtrArray *labs, const struct task_result *results,
                    const struct conditions *conditions) {
     for (guint i = 0; i < labs->len; i++) {
         const struct lab *lab = labs->pdata[i];
-        g_autoptr(GError) error = NULL;
-        if (!attempt_keep(top, lab, results, conditions, &error))
-            print_styled(stderr, STYLE_WARNING, "peaklab: this attempt is not kept: %s\n",
-                         error->message);
+        keep_attempt(top, lab, results, conditions);
+        results += lab->task_count;
+    }
+}
+
+void keep_new_attempts(const char *top, const GPtrArray *labs, const struct task_result *results,
+                       const struct conditions *conditions) {
+    for (guint i = 0; i < labs->len; i++) {
+        const struct lab *lab = labs->pdata[i];
+        if (!attempt_repeats_last(top, lab, results, conditions))
+            keep_attempt(top, lab, results, conditions);
         results += lab->task_count;
     }
 }

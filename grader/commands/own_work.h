@@ -16,6 +16,9 @@ GArray *workspace_submissions(const char *top, const GPtrArray *labs);
 // `results` are those of workspace_submissions. A failure to keep them is only a warning.
 void keep_attempts(const char *top, const GPtrArray *labs, const struct task_result *results,
                    const struct conditions *conditions);
+// The same, but leaves out a lab whose results only repeat its last attempt.
+void keep_new_attempts(const char *top, const GPtrArray *labs, const struct task_result *results,
+                       const struct conditions *conditions);
 
 // The task that has this name or file. With a NULL name, the lab's only task.
 const struct task *task_named(const struct lab *lab, const char *name, GError **error);

@@ -30,6 +30,18 @@ static GPtrArray *choose_labs(const char *top, const char *const *names, GError 
     return NULL;
 }
 
+static char *complaint_about_notes(const struct lab *lab, const char *text) {
+    g_autofree char *sheet_path = g_build_filename(lab->folder, NOTES_FILE, NULL);
+    g_autofree char *sheet = text_read(sheet_path, NULL);
+    g_autofree char *blanks = notes_blanks(text);
+    g_autofree char *missing = notes_missing(text, sheet ? sheet : "");
+    if (!*blanks && !*missing)
+        return NULL;
+    return g_strconcat(*blanks ? "nothing is written under " : "", blanks,
+                       *blanks && *missing ? ", and " : "",
+                       *missing ? "there is no heading for " : "", missing, NULL);
+}
+
 // What is amiss with a file that is there, or NULL.
 static char *complaint_about(const char *top, const struct lab *lab, const char *file) {
     g_autofree char *path = workspace_path(top, lab, file);
@@ -39,8 +51,7 @@ static char *complaint_about(const char *top, const struct lab *lab, const char 
         return g_strdup(error->message);
     if (!workspace_has_work(top, lab, file))
         return g_strdup("you have not changed it");
-    g_autofree char *blanks = strcmp(file, NOTES_FILE) == 0 ? notes_blanks(text) : NULL;
-    return blanks && *blanks ? g_strconcat("nothing is written under ", blanks, NULL) : NULL;
+    return strcmp(file, NOTES_FILE) == 0 ? complaint_about_notes(lab, text) : NULL;
 }
 
 // Adds the file's name if it is there, and says whether nothing is amiss with it.
@@ -116,7 +127,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
         return EXIT_FAILED;
     g_autoptr(GArray) submissions = workspace_submissions(top, labs);
     g_autofree struct task_result *results = grade_submissions(grader, submissions);
-    keep_attempts(top, labs, results, &grader->conditions);
+    keep_new_attempts(top, labs, results, &grader->conditions);
     grader_close(grader);
     return pack(path, top, labs, results, error);
 }
@@ -127,7 +138,8 @@ const struct command pack_command = {
     .summary = "check your work and your notes, and make one zip to hand in",
     .details =
         "Grades the labs, points out files that are missing or unchanged and questions left "
-        "blank in NOTES.md, and puts your code and notes in a zip, whatever their marks. With "
+        "blank or out of NOTES.md, and puts your code and notes in a zip, whatever their marks. "
+        "With "
         "no LAB, it takes the one whose folder you are in, or else all that you have changed.",
     .example = "peaklab pack 05 06 --out week3.zip",
     .flags =

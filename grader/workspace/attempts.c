@@ -43,8 +43,8 @@ static json_t *graded_source(const struct task_result *result) {
     return json_of_text(g_strcmp0(hash, result->source_sha256) == 0 ? text : NULL);
 }
 
-bool attempt_keep(const char *top, const struct lab *lab, const struct task_result *results,
-                  const struct conditions *conditions, GError **error) {
+static json_t *new_attempt(const struct lab *lab, const struct task_result *results,
+                           const struct conditions *conditions) {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *time = g_date_time_format_iso8601(now);
     json_t *sources = json_object(), *portraits = json_object();
@@ -52,9 +52,14 @@ bool attempt_keep(const char *top, const struct lab *lab, const struct task_resu
         json_object_set_new(sources, lab->tasks[i].file, graded_source(&results[i]));
         json_object_set_new(portraits, lab->tasks[i].name, json_of_portrait(&results[i].portrait));
     }
-    json_auto_t *attempt = json_pack("{si ss so so so}", "format", FORMAT, "time", time, "grade",
-                                     json_of_grades(results, lab->task_count, conditions),
-                                     "sources", sources, "portraits", portraits);
+    return json_pack("{si ss so so so}", "format", FORMAT, "time", time, "grade",
+                     json_of_grades(results, lab->task_count, conditions), "sources", sources,
+                     "portraits", portraits);
+}
+
+bool attempt_keep(const char *top, const struct lab *lab, const struct task_result *results,
+                  const struct conditions *conditions, GError **error) {
+    json_auto_t *attempt = new_attempt(lab, results, conditions);
     g_autofree char *folder = workspace_record_path(top, lab, NULL);
     return stored_add(folder, &kind, attempt, error);
 }
@@ -75,6 +80,19 @@ const char *lab_state_name(enum lab_state state) {
 static bool is_as_good(struct points points, struct points best) {
     return points.earned > best.earned ||
            (points.earned == best.earned && (points.earned == 0 || points.pending <= best.pending));
+}
+
+bool attempt_repeats_last(const char *top, const struct lab *lab, const struct task_result *results,
+                          const struct conditions *conditions) {
+    json_auto_t *attempts = attempts_at(top, lab);
+    if (json_array_size(attempts) == 0)
+        return false;
+    json_t *last = json_array_get(attempts, json_array_size(attempts) - 1);
+    json_auto_t *next = new_attempt(lab, results, conditions);
+    struct attempt before = {0}, now = {0};
+    return json_equal(json_object_get(last, "sources"), json_object_get(next, "sources")) &&
+           read_attempt(&before, last, NULL) && read_attempt(&now, next, NULL) &&
+           is_as_good(before.points, now.points);
 }
 
 static void add_attempt(struct standing *standing, const struct attempt *attempt) {

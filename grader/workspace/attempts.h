@@ -10,6 +10,10 @@
 bool attempt_keep(const char *top, const struct lab *lab, const struct task_result *results,
                   const struct conditions *conditions, GError **error);
 
+// Whether the last attempt had the same code, and did at least as well.
+bool attempt_repeats_last(const char *top, const struct lab *lab, const struct task_result *results,
+                          const struct conditions *conditions);
+
 // An array, oldest first. An attempt that cannot be read is named on stderr, and left out.
 json_t *attempts_at(const char *top, const struct lab *lab);
 

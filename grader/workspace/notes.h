@@ -16,4 +16,7 @@ GArray *notes_answers(const char *text);
 // The places with nothing written in them, as in "Predictions 2; Questions 1, 3". May be "".
 char *notes_blanks(const char *text);
 
+// The places of the blank `sheet` that have no heading in the text, in the same form.
+char *notes_missing(const char *text, const char *sheet);
+
 #endif

@@ -157,6 +157,7 @@ TEST(pack_zips_the_changed_labs_and_names_unanswered_questions) {
     const struct run run = PEAKLAB_IN(top, "pack", "--backend", "sim");
     CHECK_INT(run.status, 1);
     CHECK_CONTAINS(run.out, "nothing is written under Questions 2");
+    CHECK_CONTAINS(run.out, "there is no heading for Predictions 1");
 
     zip_t *zip = zip_open(format("%s/05-bandwidth.zip", top), ZIP_RDONLY, NULL);
     REQUIRE(zip != NULL);
@@ -165,6 +166,18 @@ TEST(pack_zips_the_changed_labs_and_names_unanswered_questions) {
     check_packed(zip, "05-bandwidth/NOTES.md", notes);
     zip_discard(zip);
     CHECK_TEXT(text_at(standing_of(top, "05-bandwidth"), "state"), "done");
+}
+
+TEST(pack_adds_an_attempt_only_for_changed_code) {
+    const char *top = new_workspace();
+    const char *const saves[] = {"#error one\n", "#error one\n", "#error two\n"};
+    const int attempts[] = {1, 1, 2};
+    for (size_t i = 0; i < G_N_ELEMENTS(saves); i++) {
+        write_file(top, "05-bandwidth/triad.cu", saves[i]);
+        CHECK_INT(PEAKLAB_IN(top, "pack", "--backend", "sim").status, 1);
+        CHECK_INT(json_integer_value(json_object_get(standing_of(top, "05-bandwidth"), "attempts")),
+                  attempts[i]);
+    }
 }
 
 static bool comes_to_print(const struct process *process, const char *words) {

@@ -16,6 +16,19 @@ TEST(blank_places_are_named_by_section) {
     check_blanks("All in prose.", "");
 }
 
+static void check_missing(const char *text, const char *want) {
+    g_autofree char *got =
+        notes_missing(text, "# Notes\n## Predictions\n### 1\n## Questions\n### 1\n### 2\n");
+    CHECK_TEXT(got, want);
+}
+
+TEST(places_whose_headings_are_gone_are_named) {
+    check_missing("## Predictions\n### 1\nx\n", "Questions 1, 2");
+    check_missing("## Predictions\n### 1\nx\n## Questions\n### 2\nx\n### 12\n", "Questions 1");
+    check_missing("", "Predictions 1; Questions 1, 2");
+    check_missing("## questions:\r\n###2) x\r\n ### 1.\r\n##  PREDICTIONS\r\n### 1 x", "");
+}
+
 TEST(line_ends_and_spaces_make_no_difference) {
     const char *const line_ends[] = {"\n", "\r\n", "\r", " \n", "\n\n\t\n"};
     for (uint64_t seed = 0; seed < 200; seed++) {
