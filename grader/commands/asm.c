@@ -16,7 +16,8 @@ struct request {
 static char *disassemble(const struct request *request, const char *cubin_path, GError **error) {
     g_autofree char *program = toolchain_program(request->toolchain, "nvdisasm");
     if (!program) {
-        fail(error, "SASS takes nvdisasm, which comes with cuobjdump; `make extras` installs both");
+        fail(error,
+             "SASS takes nvdisasm, which is not installed. `peaklab doctor` tells how to get it");
         return NULL;
     }
     struct process ended;

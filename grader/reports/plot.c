@@ -119,7 +119,8 @@ bool plot_write(const struct plot *plot, FILE *report, GError **error) {
         print_wrapped(report, 0, "Wrote %s.svg, .png, .csv and .gnuplot.", plot->stem);
     else
         print_wrapped(report, 0,
-                      "Wrote %s.csv and .gnuplot. gnuplot is not installed (`make extras`); run it "
+                      "Wrote %s.csv and .gnuplot. gnuplot is not installed (`peaklab doctor` tells "
+                      "how to get it); run it "
                       "on that script, on any machine, for an SVG and a PNG.",
                       plot->stem);
     return true;
