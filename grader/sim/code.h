@@ -118,6 +118,7 @@ struct instruction {
     bool needs_whole_warp; // waits for all of the warp's threads, and acts as a __syncwarp
     bool acquires;         // reads memory in order to wait for another thread
     uint32_t index;        // in the program
+    uint32_t source_index; // among its function's PTX instructions
     uint32_t line;         // among the program's places
 
     uint8_t class; // CLASS_NONE if `execute` counts it
@@ -161,7 +162,7 @@ struct function {
 };
 
 struct shared_variable {
-    const char *name;
+    const struct ptx_variable *source;
     uint32_t offset_bytes;
     uint32_t size_bytes;
 };

@@ -35,6 +35,39 @@ TEST(every_space_has_bounds) {
     }
 }
 
+// `next` lies 1,024 bytes after the 4,096 of `tile`.
+static const char *seen_beside_next(const char *body) {
+    return SIMULATE(format("mov.u32 %%r9, next; %s", body), ".shared .b32 next[8];")
+        ->hazards[0]
+        .seen;
+}
+
+TEST(a_stray_shared_access_is_blamed_on_its_own_array_however_near_another_is) {
+    for (int gap = 4; gap < 1024; gap += 68) {
+        CHECK_CONTAINS(
+            seen_beside_next(
+                format("add.u32 %%r1, base, %d; ld.shared.u32 %%r2, [%%r1];", 4096 + gap)),
+            format("4 bytes at %d bytes past the end of shared `tile` (4096 bytes).", gap));
+        CHECK_CONTAINS(
+            seen_beside_next(format("sub.u32 %%r1, %%r9, %d; st.shared.u32 [%%r1], t;", gap)),
+            format("4 bytes at %d bytes before the start of shared `next` (32 bytes).", gap));
+    }
+    CHECK_CONTAINS(seen_beside_next("cvt.u64.u32 %rd1, base; cvta.shared.u64 %rd2, %rd1;"
+                                    "ld.u32 %r1, [%rd2+9000];"),
+                   "4904 bytes past the end of shared `tile`");
+}
+
+TEST(both_neighbours_are_named_if_the_code_does_not_tell_which_array_was_meant) {
+    static const char *const bodies[] = {
+        "setp.lt.u32 %p1, t, 99; selp.u32 %r1, base, %r9, %p1; ld.shared.u32 %r2, [%r1+5000];",
+        "st.global.u32 [mine], base; ld.global.u32 %r1, [mine]; ld.shared.u32 %r2, [%r1+5000];",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++)
+        CHECK_CONTAINS(seen_beside_next(bodies[i]),
+                       "at 904 bytes past the end of shared `tile` (4096 bytes), or else at 120 "
+                       "bytes before the start of shared `next` (32 bytes).");
+}
+
 TEST(a_wrong_pointer_or_launch_is_told_from_a_wrong_index) {
     const struct simulated *run = SIMULATE("ld.u32 %r1, [%rd1];");
     CHECK_INT(run->status, DEVICE_ILLEGAL_ADDRESS);

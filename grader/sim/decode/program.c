@@ -65,6 +65,7 @@ static void decode_body(struct body *body, struct builder *builder) {
             i + 1 < body->length ? &g_array_index(source->instructions, struct ptx_instruction, i)
                                  : &last;
         decode_instruction(&body->code[i], builder, from);
+        body->code[i].source_index = i;
         body->code[i].line = line_of(builder, from->place);
     }
 }

@@ -41,7 +41,7 @@ static void reach_shared(struct search *search, const struct ptx_variable *varia
         g_ptr_array_add(search->dynamic, (void *)variable);
     } else if (!g_hash_table_contains(builder->shared_offsets, variable)) {
         const struct shared_variable placed = {
-            variable->name,
+            variable,
             append(&search->shared_end, variable->size_bytes + SHARED_GAP_BYTES,
                    variable->align_bytes),
             MIN(variable->size_bytes, SIZE_CAP_BYTES),

@@ -96,19 +96,24 @@ bool access_stray(struct warp *warp, const struct access *access, uint32_t lane,
     return access_fail(warp, access, lane, HAZARD_OUT_OF_BOUNDS, where);
 }
 
-bool access_missed(struct warp *warp, const struct access *access, uint32_t lane, const char *name,
-                   uint64_t start, uint64_t size_bytes) {
-    const uint64_t offset = access->address[lane] - start;
+char *describe_miss(uint64_t address, const char *name, uint64_t start, uint64_t size_bytes) {
+    const uint64_t offset = address - start;
     g_autofree char *object = g_strdup_printf("%s (%" PRIu64 " bytes)", name, size_bytes);
     if ((int64_t)offset < 0)
-        return access_stray(warp, access, lane, "at %" PRIu64 " byte%s before the start of %s",
-                            -offset, plural(-offset), object);
+        return g_strdup_printf("at %" PRIu64 " byte%s before the start of %s", -offset,
+                               plural(-offset), object);
     if (offset < size_bytes)
-        return access_stray(warp, access, lane, "across the end of %s", object);
+        return g_strdup_printf("across the end of %s", object);
     if (offset == size_bytes)
-        return access_stray(warp, access, lane, "just past the end of %s", object);
-    return access_stray(warp, access, lane, "at %" PRIu64 " byte%s past the end of %s",
-                        offset - size_bytes, plural(offset - size_bytes), object);
+        return g_strdup_printf("just past the end of %s", object);
+    return g_strdup_printf("at %" PRIu64 " byte%s past the end of %s", offset - size_bytes,
+                           plural(offset - size_bytes), object);
+}
+
+bool access_missed(struct warp *warp, const struct access *access, uint32_t lane, const char *name,
+                   uint64_t start, uint64_t size_bytes) {
+    g_autofree char *where = describe_miss(access->address[lane], name, start, size_bytes);
+    return access_fail(warp, access, lane, HAZARD_OUT_OF_BOUNDS, where);
 }
 
 static bool fail_misaligned(struct warp *warp, const struct access *access) {

@@ -70,7 +70,9 @@ bool access_fail(struct warp *warp, const struct access *access, uint32_t lane,
 G_GNUC_PRINTF(4, 5)
 bool access_stray(struct warp *warp, const struct access *access, uint32_t lane, const char *format,
                   ...);
-// The same for an access that misses the object of `size_bytes` at `start`.
+// "at 8 bytes past the end of `in` (64 bytes)", of an address and the object at `start`.
+char *describe_miss(uint64_t address, const char *name, uint64_t start, uint64_t size_bytes);
+// Ends the launch for an access that misses the object of `size_bytes` at `start`.
 bool access_missed(struct warp *warp, const struct access *access, uint32_t lane, const char *name,
                    uint64_t start, uint64_t size_bytes);
 

@@ -1,6 +1,7 @@
 // A block's shared memory. The state of each byte tells both whether it belongs to a variable and
 // whether it has been written.
 #include "grader/sim/decode/builder.h"
+#include "grader/sim/memory/origin.h"
 #include "grader/sim/run/block.h"
 
 #define EVERY_BYTE(state) (UINT64_C(0x0101010101010101) * (state))
@@ -26,48 +27,74 @@ void shared_reset(struct block *block) {
     }
 }
 
-static int64_t distance_to(const struct shared_variable *variable, int64_t offset) {
-    const int64_t start = variable->offset_bytes;
-    return MAX(MAX(start - offset, offset - start - variable->size_bytes + 1), 0);
+// In the order of their addresses. The dynamic part comes last, as a variable with no name.
+static struct shared_variable part_at(const struct launch *launch, guint index) {
+    const struct sim_program *program = launch->program;
+    if (index < program->shared_variables->len)
+        return *variable_at(program, index);
+    return (struct shared_variable){NULL, program->dynamic_shared_offset,
+                                    launch->request->shared_bytes};
 }
 
-// The dynamic part is a variable with no name.
-static struct shared_variable nearest_variable(const struct launch *launch, int64_t offset) {
-    const struct sim_program *program = launch->program;
-    struct shared_variable nearest = {NULL, program->dynamic_shared_offset,
-                                      launch->request->shared_bytes};
-    for (guint i = 0; i < program->shared_variables->len; i++)
-        if ((i == 0 && !program->uses_dynamic_shared) ||
-            distance_to(variable_at(program, i), offset) < distance_to(&nearest, offset))
-            nearest = *variable_at(program, i);
-    return nearest;
+static guint last_part(const struct sim_program *program) {
+    const guint count = program->shared_variables->len;
+    return count > 0 && !program->uses_dynamic_shared ? count - 1 : count;
+}
+
+// The last that starts at or before the offset, or else the first.
+static guint part_from(const struct launch *launch, int64_t offset) {
+    guint index = last_part(launch->program);
+    while (index > 0 && part_at(launch, index).offset_bytes > offset)
+        index--;
+    return index;
+}
+
+static guint part_of(const struct sim_program *program, const struct ptx_variable *variable) {
+    guint index = 0;
+    while (index < program->shared_variables->len &&
+           variable_at(program, index)->source != variable)
+        index++;
+    return index;
 }
 
 static char *label_of(const struct shared_variable *variable) {
-    if (!variable->name)
+    if (!variable->source)
         return g_strdup("the dynamic shared memory");
-    g_autofree char *label = variable_label(variable->name);
+    g_autofree char *label = variable_label(variable->source->name);
     return g_strconcat("shared ", label, NULL);
 }
 
 char *shared_describe(const struct launch *launch, uint32_t offset) {
     if (offset < RESERVED_SHARED_BYTES)
         return g_strdup("the shared memory that cooperative groups use");
-    const struct shared_variable variable = nearest_variable(launch, offset);
+    const struct shared_variable variable = part_at(launch, part_from(launch, offset));
     g_autofree char *label = label_of(&variable);
     return g_strdup_printf("byte %u of %s", offset - variable.offset_bytes, label);
 }
 
-static bool fail_outside(struct warp *warp, struct access *access, uint32_t lane) {
+static char *describe_miss_of(const struct launch *launch, guint part, int64_t offset) {
+    const struct shared_variable variable = part_at(launch, part);
+    g_autofree char *label = label_of(&variable);
+    return describe_miss(offset, label, variable.offset_bytes, variable.size_bytes);
+}
+
+// Where the code does not tell which variable was meant, both neighbours of the address are named.
+static bool fail_outside(struct warp *warp, const struct access *access, uint32_t lane) {
+    const struct launch *launch = warp->worker->launch;
+    const struct sim_program *program = launch->program;
     const int64_t offset = (int32_t)access->address[lane];
-    const struct shared_variable variable = nearest_variable(warp->worker->launch, offset);
-    if (!variable.name && variable.size_bytes == 0 &&
-        warp->worker->launch->program->uses_dynamic_shared)
+    const struct ptx_variable *origin = shared_origin(program, access->instruction);
+    const guint part = origin ? part_of(program, origin) : part_from(launch, offset);
+    const struct shared_variable variable = part_at(launch, part);
+    if (!variable.source && variable.size_bytes == 0 && program->uses_dynamic_shared)
         return access_fail(warp, access, lane, HAZARD_NO_SHARED,
                            "of the dynamic shared memory, and the launch asks for none");
-    g_autofree char *label = label_of(&variable);
-    access->address[lane] = offset;
-    return access_missed(warp, access, lane, label, variable.offset_bytes, variable.size_bytes);
+    const bool is_between = !origin && part < last_part(program) &&
+                            offset >= (int64_t)variable.offset_bytes + variable.size_bytes;
+    g_autofree char *first = describe_miss_of(launch, part, offset);
+    g_autofree char *second = is_between ? describe_miss_of(launch, part + 1, offset) : NULL;
+    g_autofree char *where = g_strjoin(", or else ", first, second, NULL);
+    return access_fail(warp, access, lane, HAZARD_OUT_OF_BOUNDS, where);
 }
 
 // As in the hardware, a shared address has 32 bits.
