@@ -12,6 +12,10 @@ static const struct {
                               "On a GPU that reads or overwrites other data, often silently. Check "
                               "the index, and that the threads of the last block, which reach past "
                               "the edge, test theirs first."},
+    [HAZARD_OUTSIDE_ARRAY] = {FINDING_OUT_OF_BOUNDS,
+                              "On a GPU that reads or overwrites other data, often silently. Work "
+                              "out the lowest and the highest index that this line can reach, and "
+                              "compare them with the size of the array."},
     [HAZARD_BAD_POINTER] = {FINDING_OUT_OF_BOUNDS,
                             "A kernel can follow a pointer from cudaMalloc or cudaMallocManaged, "
                             "until it is freed, and none from the host's malloc, new or stack. If "

@@ -93,6 +93,7 @@ struct line_counts {
 
 enum hazard_kind {
     HAZARD_OUT_OF_BOUNDS, // ends the launch
+    HAZARD_OUTSIDE_ARRAY, // ends the launch: the same in shared or local memory
     HAZARD_BAD_POINTER,   // ends the launch: the address is near nothing that is allocated
     HAZARD_NO_SHARED,     // ends the launch: it uses dynamic shared memory, and asked for none
     HAZARD_MISALIGNED,    // ends the launch

@@ -13,14 +13,23 @@ static const char opening[] =
     "mad.wide.u32 mine, g, 4, out; mov.u32 base, tile; mad.lo.s32 cell, t, 4, base;\n";
 
 static const char *const kind_names[HAZARD_KIND_COUNT] = {
-    [HAZARD_OUT_OF_BOUNDS] = "out-of-bounds",  [HAZARD_BAD_POINTER] = "bad-pointer",
-    [HAZARD_NO_SHARED] = "no-shared",          [HAZARD_MISALIGNED] = "misaligned",
-    [HAZARD_UNINITIALIZED] = "uninitialized",  [HAZARD_RACE] = "race",
-    [HAZARD_BLOCK_RACE] = "block-race",        [HAZARD_ABSENT_SOURCE] = "absent-source",
-    [HAZARD_ABSENT_LANE] = "absent-lane",      [HAZARD_BARRIER_DIVERGENCE] = "barrier",
-    [HAZARD_STUCK_MBARRIER] = "stuck",         [HAZARD_WRONG_MASK] = "mask",
-    [HAZARD_COPY_NOT_AWAITED] = "not-awaited", [HAZARD_TRAP] = "trap",
-    [HAZARD_OVER_BUDGET] = "over-budget",      [HAZARD_UNSUPPORTED] = "unsupported",
+    [HAZARD_OUT_OF_BOUNDS] = "out-of-bounds",
+    [HAZARD_OUTSIDE_ARRAY] = "outside-array",
+    [HAZARD_BAD_POINTER] = "bad-pointer",
+    [HAZARD_NO_SHARED] = "no-shared",
+    [HAZARD_MISALIGNED] = "misaligned",
+    [HAZARD_UNINITIALIZED] = "uninitialized",
+    [HAZARD_RACE] = "race",
+    [HAZARD_BLOCK_RACE] = "block-race",
+    [HAZARD_ABSENT_SOURCE] = "absent-source",
+    [HAZARD_ABSENT_LANE] = "absent-lane",
+    [HAZARD_BARRIER_DIVERGENCE] = "barrier",
+    [HAZARD_STUCK_MBARRIER] = "stuck",
+    [HAZARD_WRONG_MASK] = "mask",
+    [HAZARD_COPY_NOT_AWAITED] = "not-awaited",
+    [HAZARD_TRAP] = "trap",
+    [HAZARD_OVER_BUDGET] = "over-budget",
+    [HAZARD_UNSUPPORTED] = "unsupported",
 };
 
 struct ptx_module *parse_body_text(const char *prelude, const char *body) {

@@ -30,7 +30,8 @@ TEST(every_space_has_bounds) {
         const struct simulated *run =
             SIMULATE(cases[i][0], ".const .u32 table[4]; .extern .shared .b8 dynamic[];",
                      .shared_bytes = 16);
-        CHECK_TEXT(run->found, "out-of-bounds:1");
+        const bool is_array = strstr(cases[i][0], ".shared") || strstr(cases[i][0], ".local");
+        CHECK_TEXT(run->found, is_array ? "outside-array:1" : "out-of-bounds:1");
         CHECK_CONTAINS(run->hazards[0].seen, cases[i][1]);
     }
 }

@@ -167,5 +167,5 @@ TEST(a_hostile_format_harms_only_the_kernel) {
     CHECK_TEXT(print("%n%", 1)->printed, "%n%");
     CHECK_INT(strlen(print("%99999999999999999999d", 1)->printed), 4096);
     CHECK_TEXT(print("%d%s", 1)->found, "bad-pointer:1");
-    CHECK_TEXT(print("%d%f%d", 1)->found, "out-of-bounds:1");
+    CHECK_TEXT(print("%d%f%d", 1)->found, "outside-array:1");
 }

@@ -6,6 +6,13 @@ static bool is_within(const struct access *access, uint32_t lane, uint64_t size_
     return access->bytes <= size_bytes && access->address[lane] <= size_bytes - access->bytes;
 }
 
+static bool fail_outside(struct warp *warp, const struct access *access, uint32_t lane,
+                         uint64_t size_bytes) {
+    g_autofree char *where =
+        describe_miss(access->address[lane], "its local variables", 0, size_bytes);
+    return access_fail(warp, access, lane, HAZARD_OUTSIDE_ARRAY, where);
+}
+
 bool access_local(struct warp *warp, struct access *access) {
     const struct frame *frame = warp->running.frame;
     const uint32_t size_bytes = frame->local_base + frame->function->local_bytes;
@@ -14,7 +21,7 @@ bool access_local(struct warp *warp, struct access *access) {
                             "of local memory, which atomic instructions cannot reach");
     EACH_LANE (lane, access->lanes) {
         if (!is_within(access, lane, size_bytes))
-            return access_missed(warp, access, lane, "its local variables", 0, size_bytes);
+            return fail_outside(warp, access, lane, size_bytes);
         uint8_t *states = local_states(warp, lane) + access->address[lane];
         access->host[lane] = local_bytes(warp, lane) + access->address[lane];
         if (access->kind == ACCESS_STORE)

@@ -94,7 +94,7 @@ static bool fail_outside(struct warp *warp, const struct access *access, uint32_
     g_autofree char *first = describe_miss_of(launch, part, offset);
     g_autofree char *second = is_between ? describe_miss_of(launch, part + 1, offset) : NULL;
     g_autofree char *where = g_strjoin(", or else ", first, second, NULL);
-    return access_fail(warp, access, lane, HAZARD_OUT_OF_BOUNDS, where);
+    return access_fail(warp, access, lane, HAZARD_OUTSIDE_ARRAY, where);
 }
 
 // As in the hardware, a shared address has 32 bits.

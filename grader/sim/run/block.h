@@ -78,7 +78,7 @@ struct worker {
     struct tally *tallies;                              // by instruction
     struct counts *line_counts;                         // what tallies cannot tell
     struct wasteful_request (*worst)[WASTE_KIND_COUNT]; // by line
-    uint16_t *reported_kinds;                           // by line
+    uint32_t *reported_kinds;                           // by line
     GArray *hazards;                                    // of seen_hazard
     GString *text;
     GArray *printed;

@@ -1,10 +1,11 @@
 // Records what a worker has seen go wrong.
 #include "grader/sim/run/block.h"
 
-_Static_assert(HAZARD_KIND_COUNT <= 16, "reported_kinds has a bit for each");
+_Static_assert(HAZARD_KIND_COUNT <= 32, "reported_kinds has a bit for each");
 
 static const enum device_status statuses[HAZARD_KIND_COUNT] = {
     [HAZARD_OUT_OF_BOUNDS] = DEVICE_ILLEGAL_ADDRESS,
+    [HAZARD_OUTSIDE_ARRAY] = DEVICE_ILLEGAL_ADDRESS,
     [HAZARD_BAD_POINTER] = DEVICE_ILLEGAL_ADDRESS,
     [HAZARD_NO_SHARED] = DEVICE_ILLEGAL_ADDRESS,
     [HAZARD_MISALIGNED] = DEVICE_MISALIGNED_ADDRESS,

@@ -19,7 +19,7 @@ static struct worker *worker_new(struct launch *launch) {
         .tallies = g_new0(struct tally, program->code_length),
         .line_counts = g_new0(struct counts, program->places->len),
         .worst = g_malloc0_n(program->places->len, sizeof *worker->worst),
-        .reported_kinds = g_new0(uint16_t, program->places->len),
+        .reported_kinds = g_new0(uint32_t, program->places->len),
         .hazards = g_array_new(false, false, sizeof(struct seen_hazard)),
         .text = g_string_new(""),
         .printed = g_array_new(false, false, sizeof(struct printed)),
