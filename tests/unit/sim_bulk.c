@@ -48,7 +48,7 @@ TEST(a_stage_must_not_be_refilled_while_it_may_be_read) {
 TEST(a_phase_that_cannot_end_says_what_it_lacks) {
     const struct simulated *run = SIMULATE(GATE(1) EXPECT(272) LOAD_RUN WAIT(0));
     CHECK_INT(run->status, DEVICE_LAUNCH_FAILURE);
-    CHECK_CONTAINS(run->hazards[0].seen, "still expects 0 arrivals and 16 bytes");
+    CHECK_CONTAINS(run->hazards[0].seen, "still expects 0 of its 1 arrival, and 16 bytes");
     CHECK_CONTAINS(SIMULATE("mbarrier.arrive.shared.b64 _, [tile];")->hazards[0].seen,
                    "before its init");
 }
