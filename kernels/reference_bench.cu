@@ -261,7 +261,7 @@ struct lab_bench {
     int only_capability; // 0 if any will do
 };
 
-// The sizes are the largest that the labs time, and for SGEMM also the customary 4096.
+// The sizes are the largest that the labs time, but the fp32 products are the customary cubes.
 static const lab_bench benches[] = {
     {"02-timing", bench_timer},
     {"04-fma-peak", bench_fma_lab},
@@ -293,6 +293,10 @@ int main(int argc, char **argv) {
     for (const auto &lab : benches) {
         if (!is_wanted(lab))
             continue;
+        if (lab.only_capability && argc == 1 && capability() != lab.only_capability) {
+            printf("%s is left out: it needs sm_%d\n", lab.name, lab.only_capability);
+            continue;
+        }
         if (lab.only_capability)
             require_capability(lab.only_capability, lab.only_capability);
         lab.bench(cublas);

@@ -16,14 +16,13 @@ inline double fma_peak_gflops(size_t element_bytes, double clock_ghz) {
         {75, 128, 64, 2},   {80, 256, 64, 32},   {86, 128, 128, 2},  {89, 128, 128, 2},
         {90, 256, 128, 64}, {100, 128, 128, 64}, {120, 128, 128, 2},
     };
-    const cudaDeviceProp properties = card();
     for (const fma_rates &rates : known) {
-        if (rates.capability != properties.major * 10 + properties.minor)
+        if (rates.capability != capability())
             continue;
         const int rate = element_bytes == 2   ? rates.fp16
                          : element_bytes == 4 ? rates.fp32
                                               : rates.fp64;
-        return 2.0 * rate * properties.multiProcessorCount * clock_ghz;
+        return 2.0 * rate * card().multiProcessorCount * clock_ghz;
     }
     return NAN;
 }

@@ -31,8 +31,4 @@ struct motion_problem {
     }
 };
 
-inline double millions_per_second(double amount, double time_ms) {
-    return amount / time_ms / 1e3;
-}
-
 #endif

@@ -61,6 +61,10 @@ inline double billions_per_second(double amount, double time_ms) {
     return amount / time_ms / 1e6;
 }
 
+inline double millions_per_second(double amount, double time_ms) {
+    return amount / time_ms / 1e3;
+}
+
 __device__ inline uint64_t now_ns() {
     uint64_t time_ns;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time_ns));

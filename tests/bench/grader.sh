@@ -31,12 +31,13 @@ grep -q '"backend": "gpu"' "$out/one" || exit 0
 
 echo "Each of these references against itself, 20 times, all started at once: the range of ratios."
 for file in "${@:2}"; do
+    lab=$(basename "$(dirname "$file")") # two labs have an sgemm.cu
     for run in $(seq 20); do
-        "$peaklab" grade --file "$file" --json "$out/run$run" &>/dev/null &
+        "$peaklab" grade "$lab" --file "$file" --json "$out/run$run" &>/dev/null &
     done
     wait
-    # A result has its ratio twice: for the lab, and for the task.
+    # A result has its ratio twice: for the lab, and for the task. An untimed task has none.
     values ratio "$out"/run* | sort -g | awk -v file="$file" 'NR == 1 { low = $1 } { high = $1 }
-        END { printf "%-40s %.4f to %.4f over %d runs\n", file, low, high, NR / 2 }'
+        END { if (NR) printf "%-46s %.4f to %.4f over %d runs\n", file, low, high, NR / 2 }'
     rm "$out"/run*
 done
