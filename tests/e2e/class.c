@@ -59,7 +59,7 @@ TEST(pending_points_stay_out_of_the_gradebook_until_speed_is_off) {
     REQUIRE(g_file_set_contents(course, "[course]\nlabs = 05\nspeed = bonus\n", -1, NULL));
     CLASS("--out", cohort.out);
     CHECK_CONTAINS(in(cohort.out, "grades.csv"), "\n1000,100,10,100,pending,");
-    CHECK(!g_file_test(format("%s/gradebook.csv", cohort.out), G_FILE_TEST_EXISTS));
+    CHECK(!exists(cohort.out, "gradebook.csv"));
     cohort_end(&cohort);
 }
 
@@ -185,7 +185,7 @@ TEST(slurm_gets_an_array_and_then_a_merge_and_paths_stay_text) {
     CHECK_TEXT(grade_of(out, "s0", "points"), "100");
     check_refused(PEAKLAB("class", "--out", out, "--slurm", "3", "--", "--array=1-9"),
                   "sets sbatch's --array");
-    CHECK(!g_file_test(format("%s/oops", out), G_FILE_TEST_EXISTS));
+    CHECK(!exists(out, "oops"));
 }
 
 TEST(lateness_extensions_and_manual_marks_survive_a_regrade) {

@@ -1,16 +1,11 @@
 // `peaklab class` on other machines: one that cannot confine, an install, and GPUs, mock and real.
-#include <errno.h>
-#include <seccomp.h>
 #include <sys/wait.h>
 
 #include "tests/support/downloads.h"
+#include "tests/support/machines.h"
 
-enum { LANDLOCK_CREATE_RULESET = 444 };
-
-static void lose_landlock(G_GNUC_UNUSED void *nothing) {
-    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-    seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), LANDLOCK_CREATE_RULESET, 0);
-    seccomp_load(filter);
+static void set_up_child(G_GNUC_UNUSED void *nothing) {
+    lose_landlock();
 }
 
 static struct run without_landlock(const char *out, const char *flag) {
@@ -18,7 +13,7 @@ static struct run without_landlock(const char *out, const char *flag) {
     const char *argv[] = {peaklab_path(), "class", download, "--out", out, flag, NULL};
     char *printed = NULL, *complained = NULL;
     int status = 0;
-    REQUIRE(g_spawn_sync(NULL, (char **)argv, NULL, 0, lose_landlock, NULL, &printed, &complained,
+    REQUIRE(g_spawn_sync(NULL, (char **)argv, NULL, 0, set_up_child, NULL, &printed, &complained,
                          &status, NULL));
     return (struct run){WEXITSTATUS(status), printed, complained, NULL};
 }
@@ -34,10 +29,8 @@ TEST(without_confinement_it_refuses_unless_told_to_go_on) {
 
 static struct run on_mock(const char *setting, const char *download, const char *out,
                           const char *course) {
-    g_autofree char *mocks = g_canonicalize_filename("../mock", peaklab_path());
-    const char *others = g_getenv("LD_LIBRARY_PATH");
     const char *path = write_file(NULL, "course.ini", format("[course]\nlabs = 05\n%s\n", course));
-    return run_program(NULL, format("LD_LIBRARY_PATH=%s:%s", mocks, others ? others : mocks),
+    return run_program(NULL, mock_driver_setting(),
                        (const char *[]){"env", "-u", "CUDA_VISIBLE_DEVICES",
                                         format("PEAKLAB_LOCK_DIR=%s", out), setting, peaklab_path(),
                                         "class", download, "--out", out, "--course", path,

@@ -1,17 +1,15 @@
-// The command line, and selfcheck.
-#include <unistd.h>
-
+// The command line: help, and calls that are mistaken.
+#include "grader/commands/command.h"
 #include "tests/support/run.h"
 
 TEST(every_command_has_help_with_an_example) {
-    const char *const names[] = {"init",  "list", "grade",    "watch",    "hint",    "solution",
-                                 "reset", "run",  "pack",     "count",    "measure", "asm",
-                                 "bench", "peak", "roofline", "selfcheck"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        CHECK_CONTAINS(PEAKLAB("--help").out, format("\n  %s ", names[i]));
-        const struct run run = PEAKLAB(names[i], "--help");
+    const char *summary = PEAKLAB("--help").out;
+    for (const struct command *const *command = all_commands; *command; command++) {
+        const char *name = (*command)->name;
+        CHECK_CONTAINS(summary, format("\n  %s ", name));
+        const struct run run = PEAKLAB(name, "--help");
         CHECK_INT(run.status, 0);
-        CHECK_CONTAINS(run.out, format("example: peaklab %s", names[i]));
+        CHECK_CONTAINS(strstr(run.out, "example: "), format("peaklab %s", name));
     }
 }
 
@@ -31,48 +29,4 @@ TEST(a_mistaken_call_is_told_what_is_wrong) {
     check_refused(PEAKLAB("hint", "06", "60"), "no hint \"60\"");
     check_refused(PEAKLAB("count"), "usage: peaklab count FILE.cu");
     check_refused(PEAKLAB("count", starter, "--card", "H1000"), "Choose one of ");
-}
-
-// A kit that has lab 05 alone, under another name, with its own lab.ini and mistakes.
-static const char *new_kit(const char *settings) {
-    const char *kit = new_folder();
-    const char *const links[] = {"common", "grader", ".deps"};
-    for (size_t i = 0; i < G_N_ELEMENTS(links); i++) {
-        g_autofree char *target = g_canonicalize_filename(links[i], NULL);
-        REQUIRE(symlink(target, format("%s/%s", kit, links[i])) == 0);
-    }
-    write_file(kit, "labs/20-own/lab.ini", settings);
-    write_file(kit, "labs/20-own/spec.c", read_file("labs/05-bandwidth/spec.c"));
-    write_file(kit, "solutions/20-own/triad.cu", read_file("solutions/05-bandwidth/triad.cu"));
-    return kit;
-}
-
-static struct run selfcheck(const char *kit) {
-    return run_program(NULL, format("PEAKLAB_KIT=%s", kit),
-                       (const char *[]){"peaklab", "selfcheck", "--backend", "sim", NULL});
-}
-
-static const char own_settings[] = "[lab]\ntitle = Own\n[task triad]\nfile = triad.cu\n"
-                                   "unit = GB/s\nfloor = 0.5\ncounts = sectors 1.15\n";
-
-TEST(selfcheck_fails_a_lab_whose_starter_scores_or_whose_mistake_goes_unnamed) {
-    const char *kit = new_kit(own_settings);
-    write_file(kit, "labs/20-own/triad.cu", read_file("labs/05-bandwidth/triad.cu"));
-    const char *patch = read_file("solutions/05-bandwidth/mistakes/dropped-tail.patch");
-    write_file(kit, "solutions/20-own/mistakes/tail.patch",
-               format("finding: race%s", strchr(patch, '\n')));
-    const struct run run = selfcheck(kit);
-    CHECK_INT(run.status, 1);
-    CHECK_CONTAINS(run.out, "a starter has to earn nothing"); // correctness has its default 30
-    CHECK_CONTAINS(run.out, "it has to get the finding race");
-    CHECK_CONTAINS(run.out, "1 of 3 are as they should be");
-}
-
-TEST(a_mistake_in_lab_ini_is_named) {
-    check_refused(selfcheck(new_kit(replaced(own_settings, "floor", "flor"))),
-                  "`flor` is not one of");
-    check_refused(selfcheck(new_kit(replaced(own_settings, "0.5", "0,5"))), "not \"0,5\"");
-    check_refused(selfcheck(new_kit(replaced(own_settings, "sectors", "bites"))), "\"bites 1.15\"");
-    check_refused(selfcheck(new_kit(replaced(own_settings, "task triad", "task sum"))),
-                  "no task `sum`");
 }

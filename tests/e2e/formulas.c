@@ -93,9 +93,7 @@ static double answer_of(const struct task *task, const char *name, const double 
 }
 
 TEST(the_counts_that_lab_01_asks_for_are_what_its_kernels_execute) {
-    REQUIRE(the_toolchain() && new_folder());
-    struct lab *lab = lab_open("01", NULL);
-    REQUIRE(lab && lab_load_spec(lab, the_toolchain(), NULL));
+    struct lab *lab = lab_named("01");
     json_t *json = PEAKLAB("count", "labs/01-count-flops/small.cu", "--json", json_path()).json;
     static const struct {
         const char *formula, *count;

@@ -1,11 +1,9 @@
 // The contract of `peaklab grade`, and right answers however they are written or saved.
 #include "tests/e2e/triad.h"
 
-#include <errno.h>
-#include <seccomp.h>
-
 #include "common/failure.h"
 #include "grader/process/isolate.h"
+#include "tests/support/machines.h"
 
 static const char *const reference = "solutions/05-bandwidth/triad.cu";
 
@@ -115,12 +113,8 @@ TEST(insisting_on_a_gpu_that_is_not_there_fails) {
     CHECK_CONTAINS(run.err, "there is no GPU to grade on: ");
 }
 
-// The filter makes this process and its children see a kernel from before Landlock.
 static bool grade_without_landlock(void *out, G_GNUC_UNUSED const void *context, GError **error) {
-    enum { LANDLOCK_CREATE_RULESET = 444 };
-    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-    if (seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), LANDLOCK_CREATE_RULESET, 0) != 0 ||
-        seccomp_load(filter) != 0)
+    if (!lose_landlock())
         return fail(error, "cannot load the filter");
     g_strlcpy(out, grade_file("05", reference, "sim").run.out, 2048);
     return true;

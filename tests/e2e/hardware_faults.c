@@ -72,9 +72,9 @@ static struct run run_faults(const char *names) {
     struct count_request request = {
         {(const char *[]){HARDWARE "faults.cu", NULL}, .capability = 90},
         .arguments = (const char *[]){names, NULL},
+        .card = card_named("H100"),
         .threads = 1,
         .launch_limit_s = 300};
-    REQUIRE(card_find(&request.card, "common/cards.ini", "H100", NULL));
     static struct findings errors;
     if (!folder)
         REQUIRE(compile(&errors, folder = new_folder(), &request.build, the_toolchain(), NULL));

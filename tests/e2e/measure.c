@@ -19,7 +19,7 @@ TEST(a_program_links_with_the_tap_and_ptxas_takes_its_counted_kernels) {
     REQUIRE(compile(&findings, folder, &build, the_toolchain(), NULL) && findings.count == 0);
     struct program *program = program_open(folder, the_toolchain(), NULL);
     CHECK(build_counted_kernels(folder, program, 75, the_toolchain(), NULL));
-    CHECK(g_file_test(format("%s/counted0.fatbin", folder), G_FILE_TEST_EXISTS));
+    CHECK(exists(folder, "counted0.fatbin"));
     program_free(program);
 }
 

@@ -1,14 +1,13 @@
 // The commands that measure, on the mock driver of tests/mock: what they say when they cannot, and
 // what they make of a card that computes nothing.
+#include "tests/support/machines.h"
 #include "tests/support/run.h"
 
 // `words` is a command line, which may start with settings. It runs in `folder`.
 static struct run on_mock_in(const char *folder, const char *words) {
-    const char *others = g_getenv("LD_LIBRARY_PATH");
-    g_autofree char *mocks = g_canonicalize_filename("../mock", peaklab_path());
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "env", format("PEAKLAB_LOCK_DIR=%s", folder),
-                            format("LD_LIBRARY_PATH=%s:%s", mocks, others ? others : mocks), NULL);
+                            mock_driver_setting(), NULL);
     g_auto(GStrv) parts = g_strsplit(words, " ", -1);
     for (char **part = parts; *part; part++)
         g_strv_builder_add(builder, strcmp(*part, "peaklab") == 0 ? peaklab_path() : *part);
@@ -86,8 +85,8 @@ TEST(a_card_that_computes_nothing_gets_no_plot) {
     const char *folder = new_folder();
     CHECK_INT(on_mock_in(folder, "peaklab roofline").status, 2);
     CHECK_INT(on_mock_in(folder, "peaklab peak --sustain 1").status, 2);
-    CHECK(!g_file_test(format("%s/roofline.csv", folder), G_FILE_TEST_EXISTS));
-    CHECK(!g_file_test(format("%s/sustain.csv", folder), G_FILE_TEST_EXISTS));
+    CHECK(!exists(folder, "roofline.csv"));
+    CHECK(!exists(folder, "sustain.csv"));
 }
 
 TEST(the_facts_come_from_the_driver_and_a_rate_from_its_stopwatch) {

@@ -1,15 +1,7 @@
 // The tensor-core labs on cards other than the one that the simulator usually is.
 #include "grader/grading/grader.h"
 #include "grader/grading/score.h"
-#include "grader/toolchain/kit.h"
 #include "tests/support/run.h"
-
-static struct lab *loaded(const char *name) {
-    REQUIRE(the_toolchain() && new_folder()); // these find the kit, and make the scratch folder
-    struct lab *lab = lab_open(name, NULL);
-    REQUIRE(lab && lab_load_spec(lab, the_toolchain(), NULL));
-    return lab;
-}
 
 // The names of those that it can run, with spaces after.
 static const char *tasks_for(const struct lab *lab, const char *card_name) {
@@ -22,7 +14,7 @@ static const char *tasks_for(const struct lab *lab, const char *card_name) {
 }
 
 TEST(a_card_runs_only_the_tasks_that_it_has_the_instructions_for) {
-    struct lab *peak = loaded("12"), *hopper = loaded("14");
+    struct lab *peak = lab_named("12"), *hopper = lab_named("14");
     CHECK_TEXT(tasks_for(peak, "GTX 1650"), "");
     CHECK_TEXT(tasks_for(peak, "T4"), "wmma_fp16 mma_fp16 mma_int8 ");
     CHECK_TEXT(tasks_for(peak, "RTX 5090"), "wmma_fp16 mma_fp16 mma_tf32 mma_int8 ");
@@ -34,7 +26,7 @@ TEST(a_card_runs_only_the_tasks_that_it_has_the_instructions_for) {
 }
 
 TEST(the_references_of_labs_12_and_13_pass_on_a_simulated_t4) {
-    struct lab *peak = loaded("12"), *gemm = loaded("13");
+    struct lab *peak = lab_named("12"), *gemm = lab_named("13");
     const struct task *tasks[] = {&peak->tasks[0], &peak->tasks[1], &peak->tasks[3], gemm->tasks};
     struct submission references[G_N_ELEMENTS(tasks)];
     for (size_t i = 0; i < G_N_ELEMENTS(tasks); i++)

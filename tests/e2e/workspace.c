@@ -38,7 +38,7 @@ TEST(a_workspace_has_handouts_and_starters_and_nothing_of_the_graders) {
     CHECK_INT(PEAKLAB("init", top).status, 0);
     CHECK_TEXT(read_file(format("%s/06-transpose/README.md", top)),
                read_file("labs/06-transpose/README.md"));
-    CHECK(!g_file_test(format("%s/06-transpose/spec.c", top), G_FILE_TEST_EXISTS));
+    CHECK(!exists(top, "06-transpose/spec.c"));
 
     const char *lab = format("%s/06-transpose", top);
     const struct run run = PEAKLAB_IN(lab, "grade", "--backend", "sim", "--json", json_path());
@@ -113,7 +113,7 @@ TEST(reset_keeps_each_version_of_the_work) {
     CHECK_CONTAINS(PEAKLAB_IN(top, "reset", "05").out, "is the starter.");
     CHECK_TEXT(read_file(format("%s/earlier/1/triad.cu", lab)), "// version 1\n");
     CHECK_TEXT(read_file(format("%s/earlier/2/triad.cu", lab)), "// version 2\n");
-    CHECK(!g_file_test(format("%s/earlier/3", lab), G_FILE_TEST_EXISTS));
+    CHECK(!exists(lab, "earlier/3"));
     check_refused(PEAKLAB_IN(top, "reset"), "name a lab");
     check_refused(PEAKLAB_IN(top, "reset", "04", "--task", "fp8"), "fma_fp32, fma_fp64");
 }

@@ -140,7 +140,7 @@ void cohort_check_marks(const struct cohort *cohort) {
 }
 
 void cohort_end(struct cohort *cohort) {
-    CHECK(!g_file_test(format("%s/written", cohort->folder), G_FILE_TEST_EXISTS));
+    CHECK(!exists(cohort->folder, "written"));
     CHECK(accept(cohort->listener, NULL, NULL) < 0);
     close(cohort->listener);
     if (CHECK(waitpid(cohort->bystander, NULL, WNOHANG) == 0)) {

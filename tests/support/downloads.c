@@ -23,8 +23,8 @@ const char *write_zip(const struct zipped *entries) {
     return path;
 }
 
-const char *cell_of(const char *path, const char *id, const char *title) {
-    struct sheet *sheet = sheet_open(path, NULL);
+const char *grade_of(const char *out, const char *id, const char *title) {
+    struct sheet *sheet = sheet_open(format("%s/grades.csv", out), NULL);
     REQUIRE(sheet && sheet_find(sheet, 0, title) >= 0);
     const char *cell = "(no row)";
     for (guint row = 1; row < sheet->rows->len; row++)
@@ -32,10 +32,6 @@ const char *cell_of(const char *path, const char *id, const char *title) {
             cell = format("%s", sheet_text(sheet, row, sheet_find(sheet, 0, title)));
     sheet_free(sheet);
     return cell;
-}
-
-const char *grade_of(const char *out, const char *id, const char *title) {
-    return cell_of(format("%s/grades.csv", out), id, title);
 }
 
 json_t *result_of(const char *out, const char *id) {

@@ -15,10 +15,8 @@ struct zipped {
 const char *write_zip(const struct zipped *entries);
 #define ZIP(...) write_zip((const struct zipped[]){__VA_ARGS__, {0}})
 
-// The cell of a CSV file in the row that has `id` under the title "id"; "(no row)" if there is
-// none.
-const char *cell_of(const char *path, const char *id, const char *title);
-const char *grade_of(const char *out, const char *id, const char *title); // in grades.csv
+// The cell of grades.csv in that student's row; "(no row)" if there is none.
+const char *grade_of(const char *out, const char *id, const char *title);
 json_t *result_of(const char *out, const char *id);
 
 #endif

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "grader/gpu/gpu.h"
+#include "grader/grading/lab.h"
 #include "grader/process/confine.h"
 #include "grader/process/scratch.h"
 #include "grader/toolchain/kit.h"
@@ -121,6 +122,13 @@ const struct toolchain *the_toolchain(void) {
     if (!toolchain && !(kit_open(&error) && (toolchain = toolchain_find(&error))))
         g_error("%s", error->message);
     return toolchain;
+}
+
+struct lab *lab_named(const char *name) {
+    REQUIRE(the_toolchain() && new_folder()); // these find the kit, and make the scratch folder
+    struct lab *lab = lab_open(name, NULL);
+    REQUIRE(lab && lab_load_spec(lab, the_toolchain(), NULL));
+    return lab;
 }
 
 const char *lacks_gpu(void) {

@@ -10,6 +10,8 @@
 #include "grader/toolchain/toolchain.h"
 #include "tests/support/test.h"
 
+struct lab;
+
 struct run {
     int status; // -1 if a signal ended it
     const char *out, *err;
@@ -45,6 +47,8 @@ const char *codes_of(json_t *holder);
 
 struct card card_named(const char *name);
 const struct toolchain *the_toolchain(void);
+// With its spec loaded. The caller frees it.
+struct lab *lab_named(const char *name);
 
 // For TEST_UNLESS.
 const char *lacks_gpu(void);

@@ -4,18 +4,6 @@
 #include "grader/findings/launch.h"
 #include "tests/support/test.h"
 
-TEST(a_kernel_is_named_without_its_parameters_or_the_trappings_of_cub) {
-    static const char *const cases[][2] = {
-        {"_ZN4mine4tileILi32EEEvPf", "mine::tile<32>"},
-        {"_ZN3cub3v136detail6ReduceINS1_6policyEEEvPf", "cub::Reduce"},
-        {"plain", "plain"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *name = kernel_name(cases[i][0]);
-        CHECK_TEXT(name, cases[i][1]);
-    }
-}
-
 TEST(every_code_has_a_name_of_its_own) {
     for (enum finding_code code = 0; code < FINDING_CODE_COUNT; code++) {
         enum finding_code found;
@@ -56,6 +44,8 @@ TEST(a_kernel_is_called_what_its_author_called_it) {
         {"_Z5saxpyPfPKfi", "saxpy"},
         {"_Z9transposeILi32EEvPfPKfi", "transpose<32>"},
         {"_ZN2my5applyEPFffEPf", "my::apply"},
+        {"_ZN4mine4tileILi32EEEvPf", "mine::tile<32>"},
+        {"_ZN3cub3v136detail6ReduceINS1_6policyEEEvPf", "cub::Reduce"},
         {"_Zbroken", "_Zbroken"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {

@@ -6,13 +6,6 @@
 enum { THREADS = 256, RUN = 17, CELLS = THREADS * RUN, RESULTS = 4096, N = 5000 };
 enum slip { NO_SLIP, INCLUSIVE, SHORT, UP_TO_N, WARPS_APART, OWN_TOTAL, NO_SQUARE, SQUARE_FIRST };
 
-static struct lab *open_lab(void) {
-    REQUIRE(the_toolchain() && new_folder()); // these find the kit, and make the scratch folder
-    struct lab *lab = lab_open("09", NULL);
-    REQUIRE(lab && lab_load_spec(lab, the_toolchain(), NULL));
-    return lab;
-}
-
 static void scan(double cells[CELLS], enum slip slip) {
     double before = 0;
     for (size_t thread = 0; thread < THREADS; thread++) {
@@ -73,7 +66,7 @@ TEST(each_slip_of_each_task_is_named) {
         {1, SQUARE_FIRST, "Smooth first"},
         {1, UP_TO_N, "n + 2 elements"},
     };
-    struct lab *lab = open_lab();
+    struct lab *lab = lab_named("09");
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
         const struct spec_case shape = {"any", .size = {N, i % 2 ? 256 : 37}};
         const struct problem problem = problem_new(lab->tasks[cases[i / 2].task].spec, &shape, i);
@@ -93,7 +86,7 @@ TEST(each_slip_of_each_task_is_named) {
 
 // The handout promises it. The reference takes 3.66 FLOPs for a result.
 TEST(the_limit_on_flops_admits_a_running_sum_in_runs_of_11) {
-    struct lab *lab = open_lab();
+    struct lab *lab = lab_named("09");
     const struct rubric *rubric = &lab->tasks[0].rubric;
     const double limit = 3.66 * rubric->targets[rubric->target_count - 1].slack;
     CHECK(limit > 2 + 256.0 / 11);

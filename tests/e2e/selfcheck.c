@@ -1,0 +1,44 @@
+// `peaklab selfcheck`, on labs of an instructor's own.
+#include "tests/support/run.h"
+
+// A kit that has lab 05 alone, under another name, with its own lab.ini and mistakes.
+static const char *new_kit(const char *settings) {
+    const char *kit = new_folder();
+    const char *const links[] = {"common", "grader", ".deps"};
+    for (size_t i = 0; i < G_N_ELEMENTS(links); i++)
+        REQUIRE(link_into(kit, links[i], links[i], NULL));
+    write_file(kit, "labs/20-own/lab.ini", settings);
+    write_file(kit, "labs/20-own/spec.c", read_file("labs/05-bandwidth/spec.c"));
+    write_file(kit, "solutions/20-own/triad.cu", read_file("solutions/05-bandwidth/triad.cu"));
+    return kit;
+}
+
+static struct run selfcheck(const char *kit) {
+    return run_program(NULL, format("PEAKLAB_KIT=%s", kit),
+                       (const char *[]){"peaklab", "selfcheck", "--backend", "sim", NULL});
+}
+
+static const char own_settings[] = "[lab]\ntitle = Own\n[task triad]\nfile = triad.cu\n"
+                                   "unit = GB/s\nfloor = 0.5\ncounts = sectors 1.15\n";
+
+TEST(selfcheck_fails_a_lab_whose_starter_scores_or_whose_mistake_goes_unnamed) {
+    const char *kit = new_kit(own_settings);
+    write_file(kit, "labs/20-own/triad.cu", read_file("labs/05-bandwidth/triad.cu"));
+    const char *patch = read_file("solutions/05-bandwidth/mistakes/dropped-tail.patch");
+    write_file(kit, "solutions/20-own/mistakes/tail.patch",
+               format("finding: race%s", strchr(patch, '\n')));
+    const struct run run = selfcheck(kit);
+    CHECK_INT(run.status, 1);
+    CHECK_CONTAINS(run.out, "a starter has to earn nothing"); // correctness has its default 30
+    CHECK_CONTAINS(run.out, "it has to get the finding race");
+    CHECK_CONTAINS(run.out, "1 of 3 are as they should be");
+}
+
+TEST(a_mistake_in_lab_ini_is_named) {
+    check_refused(selfcheck(new_kit(replaced(own_settings, "floor", "flor"))),
+                  "`flor` is not one of");
+    check_refused(selfcheck(new_kit(replaced(own_settings, "0.5", "0,5"))), "not \"0,5\"");
+    check_refused(selfcheck(new_kit(replaced(own_settings, "sectors", "bites"))), "\"bites 1.15\"");
+    check_refused(selfcheck(new_kit(replaced(own_settings, "task triad", "task sum"))),
+                  "no task `sum`");
+}
