@@ -51,6 +51,18 @@ void text_copy(char *out, size_t out_bytes, const char *text) {
     out[length] = '\0';
 }
 
+char *text_clean(const char *text) {
+    const size_t room_bytes = 3 * strlen(text) + 1; // an invalid byte becomes three
+    char *clean = g_malloc(room_bytes);
+    text_copy(clean, room_bytes, text);
+    return clean;
+}
+
+GString *text_on_one_line(const char *text) {
+    g_autofree char *clean = text_clean(text);
+    return g_string_new(g_strdelimit(clean, "\n\t", ' '));
+}
+
 void text_format(char *out, size_t out_bytes, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -16,6 +16,9 @@ char *text_from_bytes(const char *bytes, size_t size_bytes);
 // Copies as much as fits, as valid UTF-8 with no control character but newline and tab.
 void text_copy(char *out, size_t out_bytes, const char *text);
 G_GNUC_PRINTF(3, 4) void text_format(char *out, size_t out_bytes, const char *format, ...);
+// The same of all of it. The second also turns newlines and tabs into spaces.
+char *text_clean(const char *text);
+GString *text_on_one_line(const char *text);
 
 // Line `line` of `text`, counted from 1, without the space around it. Past the end it is empty.
 char *text_line(const char *text, int line);

@@ -2,16 +2,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "common/failure.h"
+#include "common/files.h"
 #include "common/text.h"
 #include "grader/class/intake.h"
-#include "grader/workspace/workspace.h"
+#include "grader/class/timing_card.h"
 
 #define ROSTER_FILE "class.json"
-#define CARD_FILE "card.txt"
 
 char *class_path(const struct class *class, const char *format, ...) {
     va_list arguments;
@@ -19,6 +18,12 @@ char *class_path(const struct class *class, const char *format, ...) {
     g_autofree char *relative = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     return g_build_filename(class->folder, relative, NULL);
+}
+
+bool class_write(const struct class *class, const char *name, const char *text, GError **error) {
+    g_autofree char *path = class_path(class, "%s", name), *there = NULL;
+    return (g_file_get_contents(path, &there, NULL, NULL) && strcmp(there, text) == 0) ||
+           write_safely(path, text, strlen(text), error);
 }
 
 static bool has_file(const struct class *class, const char *name) {
@@ -161,50 +166,6 @@ static void hash_tasks(struct class *class) {
     }
 }
 
-// By whole words, so that an A10 is not taken for an A100.
-static bool course_allows(const struct course *course, const char *card) {
-    g_autofree char *words = g_regex_escape_string(course->card ? course->card : card, -1);
-    g_autofree char *pattern = g_strdup_printf("(?<![a-z0-9])%s(?![a-z0-9])", words);
-    return g_regex_match_simple(pattern, card, G_REGEX_RAW | G_REGEX_CASELESS, 0);
-}
-
-// Whether the class has been timed on any card. Once the course has moved to another, that card is
-// not the class's, and the times taken on it no longer count.
-static bool read_card(struct class *class) {
-    g_autofree char *path = class_path(class, CARD_FILE);
-    g_autofree char *name = text_read(path, NULL);
-    if (name && course_allows(class->course, g_strstrip(name)))
-        class->card = g_strdup(name);
-    return name != NULL;
-}
-
-// Of several Slurm tasks that start together, only one can make the link.
-bool class_claim_card(struct class *class, const char *name, GError **error) {
-    if (!course_allows(class->course, name))
-        return fail(error, "the course is timed on the %s, and this GPU is the %s",
-                    class->course->card, name);
-    const bool was_elsewhere = !class->card && read_card(class) && !class->card;
-    if (!class->card) {
-        g_autofree char *unique = g_uuid_string_random();
-        g_autofree char *draft = class_path(class, ".%s", unique);
-        g_autofree char *path = class_path(class, CARD_FILE);
-        if (was_elsewhere)
-            unlink(path);
-        const bool ok = write_safely(draft, name, strlen(name), error) &&
-                        (link(draft, path) == 0 || errno == EEXIST || rename(draft, path) == 0 ||
-                         fail(error, "cannot make %s: %s", path, g_strerror(errno)));
-        unlink(draft);
-        if (!ok)
-            return false;
-        read_card(class);
-    }
-    return g_strcmp0(class->card, name) == 0 ||
-           fail(error,
-                "this class has been timed on the %s, and this GPU is the %s. To time everyone "
-                "again on it, set `card` in the course file",
-                class->card, name);
-}
-
 static bool open_parts(struct class *class, const struct class_request *request, GError **error) {
     if (!has_file(class, ROSTER_FILE) && !request->download)
         return fail(error, "%s holds no class yet. Name the download to grade", request->folder);
@@ -218,7 +179,7 @@ static bool open_parts(struct class *class, const struct class_request *request,
     if (request->seed || class->course->has_seed)
         class->roster->seed = request->seed ? *request->seed : class->course->seed;
     hash_tasks(class);
-    read_card(class);
+    class_read_card(class);
     return request->is_shared || save(class, error);
 }
 

@@ -33,12 +33,11 @@ void class_close(struct class *class);
 void class_unlock(struct class *class);
 
 G_GNUC_PRINTF(2, 3) char *class_path(const struct class *class, const char *format, ...);
+// A file in its folder. One that would not change keeps its date.
+bool class_write(const struct class *class, const char *name, const char *text, GError **error);
 
 // The student's rows of adjustments.csv, as pointers to struct adjustment.
 GPtrArray *class_adjustments_for(const struct class *class, const struct student *student);
-
-// Whether the class may be timed on this card. The first that may becomes the only one.
-bool class_claim_card(struct class *class, const char *name, GError **error);
 
 // Where the grade of a stored file is kept.
 char *class_record_path(const struct class *class, const struct task *task, const char *stored);

@@ -1,5 +1,7 @@
 #include "grader/class/crew.h"
 
+#include "grader/class/timing_card.h"
+
 enum { MOST_GPUS = 64 };
 
 static void clear_member(void *element) {

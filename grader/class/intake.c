@@ -3,7 +3,6 @@
 #include "common/failure.h"
 #include "grader/class/match.h"
 #include "grader/process/progress.h"
-#include "grader/workspace/workspace.h"
 
 char *intake_find_labs(const struct download *download, GError **error) {
     g_autoptr(GPtrArray) labs = labs_open((const char *[]){NULL}, error);
@@ -33,10 +32,7 @@ char *intake_find_labs(const struct download *download, GError **error) {
 static char *store(const struct class *class, const char *file, const char *text, GError **error) {
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
     g_autofree char *stored = g_strdup_printf("store/%.32s/%s", hash, file);
-    g_autofree char *path = class_path(class, "%s", stored), *there = NULL;
-    const bool is_there = g_file_get_contents(path, &there, NULL, NULL) && strcmp(there, text) == 0;
-    return is_there || write_safely(path, text, strlen(text), error) ? g_steal_pointer(&stored)
-                                                                     : NULL;
+    return class_write(class, stored, text, error) ? g_steal_pointer(&stored) : NULL;
 }
 
 static bool deliver(struct student *student, const struct class *class, const struct wanted *wanted,

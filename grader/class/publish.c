@@ -1,15 +1,12 @@
 #include "grader/class/publish.h"
 
 #include "grader/reports/class_report.h"
-#include "grader/workspace/workspace.h"
 
-// Takes over the text. A file that would not change keeps its date.
+// Takes over the text.
 static bool write_report(const struct class *class, const char *name, GString *text,
                          GError **error) {
     g_autoptr(GString) owned = text;
-    g_autofree char *path = class_path(class, "%s", name), *there = NULL;
-    return (g_file_get_contents(path, &there, NULL, NULL) && strcmp(there, owned->str) == 0) ||
-           write_safely(path, owned->str, owned->len, error);
+    return class_write(class, name, owned->str, error);
 }
 
 static GString *text_of_json(json_t *value) {

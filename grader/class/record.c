@@ -47,7 +47,6 @@ static const struct field record_fields[] = {
     RESULT("flops", REAL, speed.flops),
     RESULT("bytes", REAL, speed.bytes),
     RESULT("results", REAL, speed.results),
-    RESULT("results", REAL, speed.results),
     RESULT("clock_mhz", REAL, speed.clock_mhz),
     RESULT("roof_share", REAL, speed.roof_share),
     RESULT("timer_sizes", TEXT, agreement.shape),

@@ -87,8 +87,8 @@ static bool grade_item(G_GNUC_UNUSED void *nothing, size_t index, const void *co
     const struct item *item = &g_array_index(list->items, struct item, index);
     const struct grader grader = grader_for(
         &g_array_index(list->crew, struct crew_member, index % list->crew->len), item->task);
-    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC),
-         STDERR_FILENO); // progress is the parent's to show
+    // Progress is the parent's to show.
+    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
     g_autofree char *folder = scratch_new_folder(error);
     if (!folder)
         return false;

@@ -91,7 +91,7 @@ const struct command bench_command = {
             {"backend", "gpu|sim", "sim needs no GPU: it checks, and times nothing (default: gpu)",
              0},
             {"card", "NAME", "the card that the simulator stands for (default: H100)", 0},
-            {"seed", "N", "the seed of the random inputs (default: a new one)", 0},
+            SEED_FLAG,
             {0},
         },
     .most_operands = G_MAXINT,

@@ -140,10 +140,9 @@ static enum exit_status report(const struct class *class, struct gradebook *grad
 }
 
 static void announce(const struct class *class) {
-    printf("%u students, from %s, for", class->roster->students->len, class->roster->layout);
-    for (guint i = 0; i < class->course->labs->len; i++)
-        printf("%s %s", i ? "," : "", ((const struct lab *)class->course->labs->pdata[i])->name);
-    puts(".");
+    g_autofree char *labs = labs_joined(class->course->labs);
+    printf("%u students, from %s, for %s.\n", class->roster->students->len, class->roster->layout,
+           labs);
     fflush(stdout);
 }
 

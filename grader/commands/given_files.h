@@ -2,7 +2,7 @@
 #ifndef GRADER_COMMANDS_GIVEN_FILES_H
 #define GRADER_COMMANDS_GIVEN_FILES_H
 
-#include "grader/commands/grading_flags.h"
+#include "grader/commands/submissions.h"
 
 // The values of --file.
 bool submissions_add_files(GArray *submissions, const GPtrArray *labs, const char *const *files,

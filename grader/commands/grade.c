@@ -1,6 +1,7 @@
 #include "grader/commands/given_files.h"
 
 #include "common/failure.h"
+#include "grader/commands/grading_flags.h"
 #include "grader/commands/own_work.h"
 #include "grader/reports/grade_report.h"
 #include "grader/reports/lms.h"

@@ -1,4 +1,4 @@
-// What the commands that grade share: their flags, their list of files, and their exit status.
+// The flags of the commands that grade, and the grader that they ask for.
 #ifndef GRADER_COMMANDS_GRADING_FLAGS_H
 #define GRADER_COMMANDS_GRADING_FLAGS_H
 
@@ -23,16 +23,5 @@ struct grader *grader_from_flags(const struct arguments *arguments, enum backend
 // The same for a course's labs, with its seed. If it has speed off, the GPU is usually left alone.
 struct grader *grader_for_course(const struct arguments *arguments, const struct course *course,
                                  GError **error);
-
-// An array of struct submission that frees their paths.
-GArray *submissions_new(void);
-void submissions_add(GArray *submissions, const struct task *task, const char *path);
-// The file of each of the lab's tasks.
-void submissions_add_folder(GArray *submissions, const struct lab *lab, const char *folder);
-struct task_result *grade_submissions(const struct grader *grader, const GArray *submissions);
-struct task_result *grade_for_course(const struct grader *grader, const struct course *course,
-                                     const GArray *submissions);
-
-enum exit_status status_of_results(const struct task_result *results, size_t count);
 
 #endif

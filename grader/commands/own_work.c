@@ -1,7 +1,7 @@
 #include "grader/commands/own_work.h"
 
 #include "common/failure.h"
-#include "grader/commands/grading_flags.h"
+#include "grader/commands/submissions.h"
 #include "grader/reports/terminal.h"
 #include "grader/workspace/attempts.h"
 #include "grader/workspace/workspace.h"

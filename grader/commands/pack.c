@@ -3,6 +3,7 @@
 #include "common/failure.h"
 #include "common/text.h"
 #include "grader/commands/own_work.h"
+#include "grader/commands/submissions.h"
 #include "grader/reports/grade_report.h"
 #include "grader/reports/terminal.h"
 #include "grader/workspace/bundle.h"
@@ -109,7 +110,7 @@ static enum exit_status pack(const char *path, const char *top, const GPtrArray 
 
 static char *choose_path(const char *given, const char *top, const GPtrArray *labs,
                          GError **error) {
-    if (given && !g_regex_match_simple("\\.zip$", given, G_REGEX_RAW | G_REGEX_CASELESS, 0)) {
+    if (given && !is_zip_name(given)) {
         fail(error, "--out takes a name that ends in .zip, not \"%s\"", given);
         return NULL;
     }
@@ -139,8 +140,7 @@ const struct command pack_command = {
     .details =
         "Grades the labs, points out files that are missing or unchanged and questions left "
         "blank or out of NOTES.md, and puts your code and notes in a zip, whatever their marks. "
-        "With "
-        "no LAB, it takes the one whose folder you are in, or else all that you have changed.",
+        "With no LAB, it takes the one whose folder you are in, or else all that you have changed.",
     .example = "peaklab pack 05 06 --out week3.zip",
     .flags =
         (const struct flag[]){

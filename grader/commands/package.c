@@ -3,9 +3,9 @@
 #include "common/failure.h"
 #include "grader/class/course.h"
 #include "grader/package/packages.h"
-#include "grader/package/parcel.h"
 #include "grader/reports/terminal.h"
 #include "grader/toolchain/compiled.h"
+#include "grader/workspace/bundle.h"
 
 static bool read_capabilities(GArray *out, const struct arguments *arguments, GError **error) {
     g_autofree char *joined = g_strjoinv(",", (char **)argument_list(arguments, "arch"));

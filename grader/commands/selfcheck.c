@@ -1,6 +1,7 @@
 #include "grader/commands/grading_flags.h"
 
 #include "common/failure.h"
+#include "grader/commands/submissions.h"
 #include "grader/grading/exhibit.h"
 #include "grader/grading/score.h"
 #include "grader/reports/calibration.h"
@@ -14,7 +15,7 @@ static void print_row(const struct exhibit *exhibit, const struct task_result *r
     const struct points *total = &result->score.total;
     print_styled(stdout, STYLE_PLAIN, "%-10s %-30s %5.4g/%-4.4g", result->task, exhibit->title,
                  total->earned, total->most - total->pending);
-    if (result->speed.state >= SPEED_MEASURED)
+    if (result_was_timed(result))
         printf(" %.3fx", result->speed.ratio.median);
     for (size_t i = 0; i < result->findings.count; i++)
         printf(" %s", finding_name(result->findings.items[i].code));

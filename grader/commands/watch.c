@@ -3,6 +3,7 @@
 
 #include "common/text.h"
 #include "grader/commands/own_work.h"
+#include "grader/commands/submissions.h"
 #include "grader/reports/grade_report.h"
 #include "grader/reports/terminal.h"
 #include "grader/workspace/workspace.h"

@@ -81,6 +81,11 @@ double counts_arithmetic(const struct counts *counts) {
     return (double)(of[CLASS_FP16] + of[CLASS_FP32] + of[CLASS_FP64]);
 }
 
+double counts_flops(const struct counts *counts) {
+    return (double)(counts->flops[PRECISION_FP16] + counts->flops[PRECISION_FP32] +
+                    counts->flops[PRECISION_FP64] + counts->tensor_flops);
+}
+
 double counts_fp64_flops(const struct counts *counts) {
     return (double)counts->flops[PRECISION_FP64];
 }

@@ -36,6 +36,7 @@ struct work launch_work(const struct launch_record *launch);
 double dimensions_size(const uint32_t dimensions[3]);
 double counts_instructions(const struct counts *counts);
 double counts_arithmetic(const struct counts *counts); // add, mul and fma instructions
+double counts_flops(const struct counts *counts);
 double counts_fp64_flops(const struct counts *counts);
 double counts_sectors(const struct counts *counts);
 double counts_global_requests(const struct counts *counts);

@@ -2,12 +2,6 @@
 
 #include "grader/findings/launch.h"
 
-static double flops(const struct counts *counts) {
-    const uint64_t *of = counts->flops;
-    return (double)(of[PRECISION_FP16] + of[PRECISION_FP32] + of[PRECISION_FP64] +
-                    counts->tensor_flops);
-}
-
 static double divergent_branches(const struct counts *counts) {
     return (double)counts->divergent_branches;
 }
@@ -19,7 +13,7 @@ static double serial_passes(const struct counts *counts) {
 
 const struct line_column line_columns[LINE_COLUMNS] = {
     {"instructions", "instr.", counts_instructions},
-    {"flops", "FLOPs", flops},
+    {"flops", "FLOPs", counts_flops},
     {"sectors", "sectors", counts_sectors},
     {"conflicts", "conflicts", counts_bank_conflicts},
     {"divergent_branches", "diverged", divergent_branches},

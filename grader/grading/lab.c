@@ -199,6 +199,14 @@ GPtrArray *labs_open(const char *const *names, GError **error) {
     return g_steal_pointer(&labs);
 }
 
+char *labs_joined(const GPtrArray *labs) {
+    GString *names = g_string_new("");
+    for (guint i = 0; i < labs->len; i++)
+        g_string_append_printf(names, "%s%s", i ? ", " : "",
+                               ((const struct lab *)labs->pdata[i])->name);
+    return g_string_free(names, false);
+}
+
 bool task_runs_on(const struct task *task, const struct card *card) {
     const struct spec_task *spec = task->spec;
     if (card->lacks_tensor_cores && spec && spec->describe(&spec->counted).on_tensor_cores)

@@ -69,9 +69,9 @@ struct lab *lab_open(const char *name, GError **error);
 // Those named, each once, or all if `names` is empty. The array frees them.
 GPtrArray *labs_open(const char *const *names, GError **error);
 void lab_free(struct lab *lab);
+char *labs_joined(const GPtrArray *labs); // "05-bandwidth, 06-transpose"
 
-// Its spec.c; in a student's kit, the library that was made of that.
-char *lab_spec_file(const struct lab *lab);
+// The path of its compiled spec.c, which changes with that file and the headers that it includes.
 char *lab_spec_library(const struct lab *lab, const struct toolchain *toolchain, GError **error);
 // Compiles the lab's spec.c, and gives each task its part.
 bool lab_load_spec(struct lab *lab, const struct toolchain *toolchain, GError **error);

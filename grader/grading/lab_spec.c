@@ -8,10 +8,11 @@
 #include "grader/toolchain/cache.h"
 #include "grader/toolchain/compiled.h"
 #include "grader/toolchain/kit.h"
+#include "grader/toolchain/kit_program.h"
 
 struct spec_build {
     const struct toolchain *toolchain;
-    const char *path;
+    const char *lab_folder;
 };
 
 static bool build_spec(const char *folder, const void *context, GError **error) {
@@ -21,24 +22,22 @@ static bool build_spec(const char *folder, const void *context, GError **error) 
                                      "none",    "-nodlink",   "-o",
                                      "spec.so", "lab/spec.c", "kit/common/number.c",
                                      NULL};
-    g_autofree char *lab_folder = g_path_get_dirname(build->path);
-    return link_into(folder, "lab", lab_folder, error) &&
+    return link_into(folder, "lab", build->lab_folder, error) &&
            toolchain_build(build->toolchain, folder, arguments, error);
 }
 
-char *lab_spec_file(const struct lab *lab) {
-    return kit_is_for_students()
-               ? g_build_filename(kit_root(), COMPILED_FOLDER, lab->name, "spec.so", NULL)
-               : g_build_filename(lab->folder, "spec.c", NULL);
-}
-
 char *lab_spec_library(const struct lab *lab, const struct toolchain *toolchain, GError **error) {
-    g_autofree char *path = lab_spec_file(lab);
     if (kit_is_for_students())
-        return g_steal_pointer(&path);
-    const struct spec_build build = {toolchain, path};
-    const struct cache_recipe recipe = {"spec", toolchain->identity, (const char *[]){path, NULL},
-                                        build_spec, &build};
+        return g_build_filename(kit_root(), COMPILED_FOLDER, lab->name, "spec.so", NULL);
+    g_autofree char *relative = g_build_filename("labs", lab->name, "spec.c", NULL);
+    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
+    kit_add_with_headers(sources, relative);
+    if (sources->len == 0) // the cache will say why it cannot be read
+        g_ptr_array_add(sources, kit_path(relative));
+    g_ptr_array_add(sources, NULL);
+    const struct spec_build build = {toolchain, lab->folder};
+    const struct cache_recipe recipe = {"spec", toolchain->identity,
+                                        (const char *const *)sources->pdata, build_spec, &build};
     g_autofree char *folder = cache_entry(&recipe, error);
     return folder ? g_build_filename(folder, "spec.so", NULL) : NULL;
 }

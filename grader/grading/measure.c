@@ -129,11 +129,6 @@ static void explain_accesses(const struct miss *miss) {
         text_ratio(arithmetic / miss->reference_cost).text);
 }
 
-static double counts_flops(const struct counts *counts) {
-    return (double)(counts->flops[PRECISION_FP16] + counts->flops[PRECISION_FP32] +
-                    counts->flops[PRECISION_FP64] + counts->tensor_flops);
-}
-
 static void explain_flops(const struct miss *miss) {
     findings_add_costly(
         miss->findings, FINDING_NEEDLESS_FLOPS, busiest_line(miss->launch, counts_flops)->place,

@@ -33,7 +33,8 @@ uint64_t problem_bytes(const struct problem *problem) {
     return size_bytes;
 }
 
-enum precision problem_input_precision(const struct problem *problem) {
+// Of the first input, or with none of the output.
+static enum precision input_precision(const struct problem *problem) {
     for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
         if (problem->call.arguments[i].kind == ARGUMENT_INPUT)
             return problem->call.arguments[i].precision;
@@ -47,7 +48,7 @@ struct work problem_work(const struct problem *problem, const struct card *card)
         work.flops[precision_counted_as(call->arguments[problem->output].precision)] = call->flops;
         return work;
     }
-    const enum precision format = problem_input_precision(problem);
+    const enum precision format = input_precision(problem);
     work.tensor_flops = call->flops;
     work.tensor_speedup =
         card_tensor_speedup(card, precision_bytes(format), format == PRECISION_INT8);

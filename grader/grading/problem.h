@@ -23,8 +23,6 @@ void problem_draw(struct problem *problem, uint64_t key);
 size_t argument_count(const struct spec_argument *argument); // of elements; 0 if it is no buffer
 size_t argument_bytes(const struct spec_argument *argument);
 uint64_t problem_bytes(const struct problem *problem);
-// Of the first input, or with none of the output.
-enum precision problem_input_precision(const struct problem *problem);
 struct work problem_work(const struct problem *problem, const struct card *card); // at the least
 struct spec_answer problem_answer(const struct problem *problem, size_t index);
 

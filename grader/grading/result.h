@@ -74,8 +74,8 @@ struct task_result {
     char output[1024];  // the start of what the submission printed
     char failure[2048]; // of the kit or the machine, or ""
     struct score score;
-    double compile_s, simulate_s,
-        gpu_s; // that grading took; the last includes any wait for the GPU
+    // The time that grading took. The last includes any wait for the GPU.
+    double compile_s, simulate_s, gpu_s;
 };
 
 // The conditions that a run's tasks were graded under.

@@ -23,14 +23,17 @@ static bool straddles(struct estimate ratio, const struct rubric *rubric) {
     return ratio.low < 1 - rubric->tolerance && 1 - rubric->tolerance <= ratio.high;
 }
 
+static bool is_wide(struct estimate ratio) {
+    return ratio.high - ratio.low > widest_interval * ratio.median;
+}
+
 bool samples_suffice(const struct samples *samples, const struct rubric *rubric, double elapsed_s) {
     if (samples->pairs < LEAST_PAIRS || samples->pairs == MOST_PAIRS)
         return samples->pairs == MOST_PAIRS;
     const struct estimate ratio = estimate_ratio(samples);
     if (samples->pairs < USUAL_PAIRS)
         return elapsed_s > usual_limit_s && ratio.high < rubric->floor_ratio;
-    const bool is_wide = ratio.high - ratio.low > widest_interval * ratio.median;
-    return elapsed_s > last_limit_s || !(straddles(ratio, rubric) || is_wide);
+    return elapsed_s > last_limit_s || !(straddles(ratio, rubric) || is_wide(ratio));
 }
 
 double speed_rate(const struct task_result *result, double time_s) {
@@ -97,12 +100,11 @@ void judge_speed(struct task_result *result, const struct samples *samples, cons
     speed->bytes = work->bytes;
     speed->roof_share = least_seconds(card, *work, speed->clock_mhz) / speed->time_s;
 
-    const bool is_wide =
-        speed->ratio.high - speed->ratio.low > widest_interval * speed->ratio.median;
     if (beats_the_hardware(speed, *work, card))
         speed->state = SPEED_TOO_FAST;
     else
-        speed->state =
-            is_wide && straddles(speed->ratio, &result->rubric) ? SPEED_NOISY : SPEED_MEASURED;
+        speed->state = is_wide(speed->ratio) && straddles(speed->ratio, &result->rubric)
+                           ? SPEED_NOISY
+                           : SPEED_MEASURED;
     explain_speed(result);
 }

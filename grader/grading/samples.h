@@ -22,7 +22,7 @@ void judge_speed(struct task_result *result, const struct samples *samples, cons
 // After the rubric has changed: the finding of a speed that is too low follows its tolerance.
 void explain_speed_again(struct task_result *result);
 
-// In the task's unit: 10^9 bytes or FLOPs a second.
+// In the task's unit: 10^9 bytes, 10^9 FLOPs or 10^6 results a second.
 double speed_rate(const struct task_result *result, double time_s);
 const char *speed_unit(const struct task_result *result);
 

@@ -25,6 +25,10 @@ bool points_were_lost(struct points points) {
     return points.earned + points.pending < points.most - rounding_slack;
 }
 
+bool result_was_timed(const struct task_result *result) {
+    return result->speed.state >= SPEED_MEASURED;
+}
+
 bool result_is_incomplete(const struct task_result *result) {
     const bool met_limit = findings_have_severity(&result->findings, SEVERITY_KIT_LIMIT);
     return result->failure[0] || (met_limit && result->score.total.pending > 0);

@@ -13,6 +13,8 @@ bool target_is_met(const struct task_result *result, const struct count_target *
 void points_add(struct points *total, struct points part);
 bool points_were_lost(struct points points);
 
+// Whether its speed comes with figures.
+bool result_was_timed(const struct task_result *result);
 // Whether the kit or the machine left something ungraded that was asked for.
 bool result_is_incomplete(const struct task_result *result);
 

@@ -34,11 +34,13 @@ static bool count_reference(const char *folder, const void *context, GError **er
 }
 
 static bool find_reference_costs(struct costs *out, const struct grading *grading, GError **error) {
-    g_autofree char *spec = lab_spec_file(grading->task->lab);
-    g_autofree char *settings = g_strdup_printf("%s %s %d", grading->reference_folder,
+    g_autofree char *spec = lab_spec_library(grading->task->lab, grading->grader->toolchain, error);
+    if (!spec)
+        return false;
+    g_autofree char *settings = g_strdup_printf("%s %s %s %d", spec, grading->reference_folder,
                                                 grading->card->name, grading->card->sm_count);
-    const struct cache_recipe recipe = {"costs", settings, (const char *[]){spec, NULL},
-                                        count_reference, grading};
+    const struct cache_recipe recipe = {"costs", settings, (const char *[]){NULL}, count_reference,
+                                        grading};
     g_autofree char *folder = cache_entry(&recipe, error);
     g_autofree char *path = folder ? g_build_filename(folder, "costs", NULL) : NULL;
     g_autofree char *bytes = NULL;

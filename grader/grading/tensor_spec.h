@@ -155,15 +155,13 @@ static inline double with_sums_crossed(const struct spec_call *call, size_t inde
 #define SLIP_B_AS_K_BY_N                                                                           \
     {                                                                                              \
         "That is a * b with b read as k rows of n. It is stored as n rows of k, so each element "  \
-        "of "                                                                                      \
-        "c is a row of a times a row of b.",                                                       \
+        "of c is a row of a times a row of b.",                                                    \
             with_b_as_k_by_n                                                                       \
     }
 #define SLIP_ONE_STEP                                                                              \
     {                                                                                              \
         "That is one product, where `steps` of them should add up. Clear the sums once, before "   \
-        "the "                                                                                     \
-        "loop, and let each product add to them.",                                                 \
+        "the loop, and let each product add to them.",                                             \
             with_one_step                                                                          \
     }
 #define SLIP_HALF_A_SWIZZLE                                                                        \
@@ -175,15 +173,13 @@ static inline double with_sums_crossed(const struct spec_call *call, size_t inde
 #define SLIP_A_CROSSED                                                                             \
     {                                                                                              \
         "Registers 1 and 2 of a have changed places. They go down first: top left, bottom left, "  \
-        "top "                                                                                     \
-        "right, bottom right.",                                                                    \
+        "top right, bottom right.",                                                                \
             with_a_crossed                                                                         \
     }
 #define SLIP_SUMS_CROSSED                                                                          \
     {                                                                                              \
         "The values are right, but sums 1 and 2 of each tile have changed places. Sums 0 and 1 "   \
-        "are "                                                                                     \
-        "neighbours in row g, and sums 2 and 3 in row g + 8.",                                     \
+        "are neighbours in row g, and sums 2 and 3 in row g + 8.",                                 \
             with_sums_crossed                                                                      \
     }
 

@@ -7,16 +7,13 @@
 // The instructor's course file, with these labs and with speed off. Gradescope has its own dates.
 static char *course_without_speed(const char *path, const GPtrArray *labs, GError **error) {
     struct ini ini = ini_open_typed(path);
-    g_autoptr(GString) names = g_string_new("");
-    for (guint i = 0; i < labs->len; i++)
-        g_string_append_printf(names, "%s%s", i ? ", " : "",
-                               ((const struct lab *)labs->pdata[i])->name);
+    g_autofree char *names = labs_joined(labs);
     g_key_file_set_integer(ini.keys, "course", "format", 1);
-    g_key_file_set_value(ini.keys, "course", "labs", names->str);
+    g_key_file_set_value(ini.keys, "course", "labs", names);
     g_auto(GStrv) sections = g_key_file_get_groups(ini.keys, NULL);
     for (char **section = sections; *section; section++) {
         struct lab *lab = strchr(*section, ' ') ? lab_open(strchr(*section, ' ') + 1, NULL) : NULL;
-        if (lab && !strstr(names->str, lab->name))
+        if (lab && !strstr(names, lab->name))
             g_key_file_remove_group(ini.keys, *section, NULL);
         else
             g_key_file_set_value(ini.keys, *section, "speed", "off");

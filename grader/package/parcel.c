@@ -7,10 +7,6 @@
 #include "grader/toolchain/kit.h"
 #include "grader/workspace/bundle.h"
 
-bool is_zip_name(const char *path) {
-    return g_regex_match_simple("\\.zip$", path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
-}
-
 struct parcel parcel_new(void) {
     struct parcel parcel = {.prefix = "", .names = g_ptr_array_new_with_free_func(g_free)};
     parcel.folder = scratch_new_folder(&parcel.error);

@@ -26,6 +26,4 @@ G_GNUC_PRINTF(2, 3) void parcel_add_from_kit(struct parcel *parcel, const char *
 // Writes a zip if `path` ends in .zip. Else it makes that folder, of all that is below the prefix.
 bool parcel_finish(struct parcel *parcel, const char *path, GError **error);
 
-bool is_zip_name(const char *path);
-
 #endif

@@ -15,8 +15,9 @@
 #include "grader/toolchain/kit.h"
 #include "grader/toolchain/kit_program.h"
 
-const char *const student_pages[] = {"students.md", "commands.md",  "grading.md", "count.md",
-                                     "measure.md",  "simulator.md", "report.md",  NULL};
+const char *const student_pages[] = {"students.md", "commands.md", "grading.md",
+                                     "count.md",    "measure.md",  "simulator.md",
+                                     "report.md",   "install.md",  NULL};
 
 // A card also runs what was compiled for an earlier one of its own family.
 static const int usual_capabilities[] = {75, 80, 86, 89, 90, 100, 120, 0};
@@ -147,6 +148,7 @@ static void add_program(struct parcel *parcel) {
     static const char *const parts[] = {"LICENSE",
                                         "common/cards.ini",
                                         "grader/reports/page/page.css",
+                                        "tools/completion",
                                         "tools/setup.sh",
                                         "tools/nvcc.sh",
                                         "tools/pkg-config.sh",

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "common/failure.h"
+#include "grader/reports/csv.h"
 #include "grader/reports/plot.h"
 
 enum { PLOT_WIDTH = 820, ROW_HEIGHT = 20, MARGIN_HEIGHT = 130 };

@@ -9,19 +9,15 @@
 
 static const double floor_margin = 0.05; // above a starter's ratio, for the noise of timing
 
-static bool was_timed(const struct task_result *result) {
-    return result->speed.state >= SPEED_MEASURED;
-}
-
 static struct short_text rate_text(const struct task_result *result) {
-    return was_timed(result) ? text_count(speed_rate(result, result->speed.time_s))
-                             : (struct short_text){"-"};
+    return result_was_timed(result) ? text_count(speed_rate(result, result->speed.time_s))
+                                    : (struct short_text){"-"};
 }
 
 static void print_row(FILE *out, const struct task_result *starter,
                       const struct task_result *reference) {
     struct short_text ratio = {"-"};
-    if (was_timed(starter))
+    if (result_was_timed(starter))
         snprintf(ratio.text, sizeof ratio.text, "%.3f", starter->speed.ratio.median);
     fprintf(out, "%-22s %-12s %-7s %9s %10s %7s %6.2f %6.2f\n", starter->lab, starter->task,
             speed_unit(starter), rate_text(starter).text, rate_text(reference).text, ratio.text,
@@ -31,7 +27,7 @@ static void print_row(FILE *out, const struct task_result *starter,
 static char *warning_of_starter(const struct task_result *starter) {
     const struct rubric *rubric = &starter->rubric;
     const double ratio = starter->speed.ratio.median;
-    if (!was_timed(starter) || ratio <= rubric->floor_ratio)
+    if (!result_was_timed(starter) || ratio <= rubric->floor_ratio)
         return NULL;
     const double floor_ratio = ceil(100 * (ratio + floor_margin) - 1e-6) / 100;
     g_autofree char *advice = floor_ratio < 0.995 - rubric->tolerance

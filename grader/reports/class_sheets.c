@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "grader/reports/plot.h"
+#include "grader/reports/csv.h"
 
 GString *grades_csv_start(const struct course *course) {
     GString *csv = g_string_new(

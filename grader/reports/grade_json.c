@@ -21,12 +21,8 @@ json_t *json_of_verdict(enum verdict verdict) {
     return verdict == VERDICT_UNDECIDED ? json_null() : json_boolean(verdict == VERDICT_RIGHT);
 }
 
-static bool was_timed(const struct task_result *result) {
-    return result->speed.state >= SPEED_MEASURED;
-}
-
 static json_t *json_of_speed(const struct task_result *result) {
-    if (!result || !was_timed(result))
+    if (!result || !result_was_timed(result))
         return json_null();
     const struct speed *speed = &result->speed;
     // Where the method is free, one count of FLOPs would credit one method with another's work.
@@ -118,7 +114,7 @@ static json_t *json_of_lab(const struct task_result *results, size_t count, stru
     for (const struct task_result *result = results; result < results + count; result++) {
         if (verdict != VERDICT_WRONG && result->verdict != VERDICT_RIGHT)
             verdict = result->verdict;
-        if (was_timed(result) &&
+        if (result_was_timed(result) &&
             (!slowest || result->speed.ratio.median < slowest->speed.ratio.median))
             slowest = result;
         json_t *task = json_of_task(result);

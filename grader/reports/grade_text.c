@@ -114,7 +114,7 @@ static char *describe_figures(const struct task_result *result) {
 }
 
 static char *describe_speed(const struct task_result *result, const struct conditions *conditions) {
-    if (result->speed.state >= SPEED_MEASURED)
+    if (result_was_timed(result))
         return describe_figures(result);
     if (result->speed.state == SPEED_CARD_CANNOT)
         return g_strdup("this GPU cannot run the task, so the other points make up the whole");

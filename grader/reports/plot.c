@@ -1,7 +1,5 @@
 #include "grader/reports/plot.h"
 
-#include <math.h>
-
 #include "common/failure.h"
 #include "common/files.h"
 #include "common/text.h"
@@ -23,39 +21,11 @@ static const char style[] =
     "set grid ytics linetype -1 linecolor rgb '#e4e4e4'\n"
     "png = strstrt(GPVAL_TERMINALS, 'pngcairo') ? 'pngcairo' : 'png'\n";
 
-static GString *one_line(const char *text) {
-    const size_t room_bytes = 3 * strlen(text) + 1; // an invalid byte becomes three
-    g_autofree char *clean = g_malloc(room_bytes);
-    text_copy(clean, room_bytes, text);
-    return g_string_new(g_strdelimit(clean, "\n\t", ' '));
-}
-
 // Between single quotes gnuplot expands nothing: no backquote, macro or escape.
 char *plot_string(const char *text) {
-    GString *quoted = one_line(text);
+    GString *quoted = text_on_one_line(text);
     g_string_replace(quoted, "'", "''", 0);
     return g_string_free(g_string_append_c(g_string_prepend_c(quoted, '\''), '\''), false);
-}
-
-static void start_field(GString *csv) {
-    if (csv->len > 0 && csv->str[csv->len - 1] != '\n')
-        g_string_append_c(csv, ',');
-}
-
-void csv_add_text(GString *csv, const char *text) {
-    g_autoptr(GString) field = one_line(text);
-    if (field->len > 0 && strchr("=+-@", field->str[0]))
-        g_string_prepend_c(field, '\'');
-    const char *quote = strpbrk(field->str, ",\"#") ? "\"" : "";
-    g_string_replace(field, "\"", "\"\"", 0);
-    start_field(csv);
-    g_string_append_printf(csv, "%s%s%s", quote, field->str, quote);
-}
-
-void csv_add_number(GString *csv, double number) {
-    start_field(csv);
-    if (isfinite(number))
-        g_string_append_printf(csv, "%.6g", number);
 }
 
 // The "./" keeps gnuplot from taking a name that starts with < or | for a command.
@@ -118,10 +88,10 @@ bool plot_write(const struct plot *plot, FILE *report, GError **error) {
     if (gnuplot)
         print_wrapped(report, 0, "Wrote %s.svg, .png, .csv and .gnuplot.", plot->stem);
     else
-        print_wrapped(report, 0,
-                      "Wrote %s.csv and .gnuplot. gnuplot is not installed (`peaklab doctor` tells "
-                      "how to get it); run it "
-                      "on that script, on any machine, for an SVG and a PNG.",
-                      plot->stem);
+        print_wrapped(
+            report, 0,
+            "Wrote %s.csv and .gnuplot. gnuplot is not installed (`peaklab doctor` tells "
+            "how to get it); run it on that script, on any machine, for an SVG and a PNG.",
+            plot->stem);
     return true;
 }

@@ -27,9 +27,4 @@ char *plot_stem(const char *asked, const char *name);
 // Any text as a gnuplot string, with its quotation marks. Nothing in it is ever run or typeset.
 char *plot_string(const char *text);
 
-// These add a field to the last line, after a comma unless it is the first. Text is quoted where it
-// must be, and is never a formula to a spreadsheet. A number that is not finite is left empty.
-void csv_add_text(GString *csv, const char *text);
-void csv_add_number(GString *csv, double number);
-
 #endif

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "grader/reports/csv.h"
 #include "grader/reports/plot.h"
 
 const char *const roofline_roofs[] = {"tensor-fp8", "tensor-fp16", "tensor-tf32", "fma-fp16",

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "grader/reports/csv.h"
 #include "grader/reports/plot.h"
 #include "grader/reports/terminal.h"
 

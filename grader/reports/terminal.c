@@ -20,10 +20,7 @@ static int width_of(FILE *out) {
 
 G_GNUC_PRINTF(1, 0) static char *clean_text(const char *format, va_list arguments) {
     g_autofree char *raw = g_strdup_vprintf(format, arguments);
-    const size_t room_bytes = 3 * strlen(raw) + 1; // an invalid byte becomes three
-    char *clean = g_malloc(room_bytes);
-    text_copy(clean, room_bytes, raw);
-    return clean;
+    return text_clean(raw);
 }
 
 void print_styled(FILE *out, enum style style, const char *format, ...) {

@@ -62,3 +62,7 @@ bool bundle_write(const char *path, const char *top, const char *const *names, G
         ok = holds_file(zip, top, *names, error);
     return ok;
 }
+
+bool is_zip_name(const char *path) {
+    return g_regex_match_simple("\\.zip$", path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}

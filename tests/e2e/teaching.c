@@ -136,6 +136,11 @@ TEST(a_students_kit_has_no_answers_and_still_grades_against_the_reference) {
     const char *top = new_folder();
     CHECK_INT(run_program(top, NULL, (const char *[]){program, "init", ".", NULL}).status, 0);
     CHECK_INT(run_program(top, NULL, (const char *[]){program, "report", NULL}).status, 0);
+    CHECK_CONTAINS(
+        run_program(NULL, NULL, (const char *[]){program, "completion", "bash", NULL}).out,
+        "complete -o default");
+    // `doctor` sends students to this section.
+    CHECK_CONTAINS(read_file(format("%s/docs/install.md", kit)), "When it fails");
     check_refused(run_program(NULL, NULL, (const char *[]){program, "solution", "05", NULL}),
                   "does not show solutions");
     check_refused(run_program(NULL, NULL, (const char *[]){program, "selfcheck", NULL}),
@@ -166,6 +171,10 @@ TEST(a_new_lab_passes_selfcheck) {
         check_refused(
             run_program(NULL, setting, (const char *[]){"peaklab", "new-lab", slips[i][0], NULL}),
             slips[i][1]);
+    // The cached spec must not outlive a header that it includes.
+    write_file(kit, "grader/grading/spec.h", "#error edited\n");
+    check_refused(run_program(NULL, setting, (const char *[]){"peaklab", "selfcheck", "40", NULL}),
+                  "#error edited");
 }
 
 TEST(calibration_needs_a_gpu_and_a_speed) {

@@ -118,9 +118,8 @@ char *page_of_course(const struct lab_page *labs, size_t lab_count, json_t *benc
     g_autofree char *time = g_date_time_format(now, "%-d %B %Y at %H:%M");
     html(out,
          "<footer>Written by <code>peaklab report</code> on %s. Every speed was measured on the "
-         "card "
-         "that it names. Counts come from the simulator, and roofs from the card's listed rates. "
-         "Pending points wait for a GPU, and are not lost.</footer>\n</main>\n</html>\n",
+         "card that it names. Counts come from the simulator, and roofs from the card's listed "
+         "rates. Pending points wait for a GPU, and are not lost.</footer>\n</main>\n</html>\n",
          time);
     return g_string_free(out, false);
 }

@@ -24,8 +24,8 @@ struct plot {
     const struct version *version; // the one whose roofs these are
     json_t *roofs;
     double peak_gflops, gbs, intensity;
-    double
-        own_intensity; // by the sectors that the latest kernel asks for; 0 if it says nothing new
+    // By the sectors that the latest kernel asks for; 0 if it says nothing new.
+    double own_intensity;
     double x_low, x_high, y_low, y_high; // powers of ten
     size_t mark_count;
     struct mark marks[MOST_ATTEMPTS + 2];

@@ -17,9 +17,8 @@ struct listing {
 static const char token_pattern[] =
     "(?<comment>//.*|/\\*.*?(?:\\*/|$))|(?<text>\"(?:\\\\.|[^\"\\\\])*\")|"
     "(?<keyword>^\\s*#\\s*\\w+|\\b(?:__\\w+__|__syncthreads|threadIdx|blockIdx|blockDim|gridDim|"
-    "asm|"
-    "break|const|constexpr|continue|do|else|enum|extern|for|if|return|static|struct|template|void|"
-    "while|bool|char|dim3|double|float[24]?|int|long|size_t|unsigned|u?int\\d+_t)\\b)|"
+    "asm|break|const|constexpr|continue|do|else|enum|extern|for|if|return|static|struct|template|"
+    "void|while|bool|char|dim3|double|float[24]?|int|long|size_t|unsigned|u?int\\d+_t)\\b)|"
     "(?<number>\\b\\d[\\w.]*)";
 static const char *const token_styles[] = {NULL, "comment", "text", "keyword", "number"};
 
