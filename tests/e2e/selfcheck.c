@@ -1,4 +1,4 @@
-// `peaklab selfcheck`, on labs of an instructor's own.
+// `peaklab selfcheck`: on labs of an instructor's own, on one from `new-lab`, and to calibrate.
 #include "tests/support/run.h"
 
 // A kit that has lab 05 alone, under another name, with its own lab.ini and mistakes.
@@ -41,4 +41,47 @@ TEST(a_mistake_in_lab_ini_is_named) {
     check_refused(selfcheck(new_kit(replaced(own_settings, "sectors", "bites"))), "\"bites 1.15\"");
     check_refused(selfcheck(new_kit(replaced(own_settings, "task triad", "task sum"))),
                   "no task `sum`");
+}
+
+TEST(a_new_lab_passes_selfcheck) {
+    const char *kit = new_folder(), *setting = format("PEAKLAB_KIT=%s", kit);
+    REQUIRE(run_program(NULL, NULL,
+                        (const char *[]){"cp", "-r", "common", "grader", "labs", "solutions",
+                                         "tools", kit, NULL})
+                .status == 0);
+    CHECK_INT(
+        run_program(NULL, setting, (const char *[]){"peaklab", "new-lab", "40-my-float", NULL})
+            .status,
+        0);
+    const struct run run =
+        run_program(NULL, setting, (const char *[]){"peaklab", "selfcheck", "my-float", NULL});
+    CHECK_INT(run.status, 0);
+    CHECK_CONTAINS(run.out, "6 of 6 are as they should be");
+    CHECK_CONTAINS(read_file(format("%s/labs/40-my-float/README.md", kit)),
+                   "# 40-my-float: My float\n");
+    const char *const slips[][2] = {{"40-other", "40-my-float already"},
+                                    {"41-transpose", "06-transpose already"},
+                                    {"../x", "two digits"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(slips); i++)
+        check_refused(
+            run_program(NULL, setting, (const char *[]){"peaklab", "new-lab", slips[i][0], NULL}),
+            slips[i][1]);
+    // The cached spec must not outlive a header that it includes.
+    write_file(kit, "grader/grading/spec.h", "#error edited\n");
+    check_refused(run_program(NULL, setting, (const char *[]){"peaklab", "selfcheck", "40", NULL}),
+                  "#error edited");
+}
+
+TEST(calibration_needs_a_gpu_and_a_speed) {
+    check_refused(PEAKLAB("selfcheck", "05", "--calibrate", "--backend", "sim"), "needs the GPU");
+    check_refused(PEAKLAB("selfcheck", "01", "--calibrate"), "has points for speed");
+}
+
+TEST_UNLESS(calibration_times_the_starter_and_the_reference, lacks_gpu) {
+    const struct run run = PEAKLAB("selfcheck", "05", "--calibrate");
+    CHECK_INT(run.status, 0);
+    CHECK_CONTAINS(run.out, "No starter earns speed points");
+    const char *course = write_file(NULL, "course.ini", "[lab 05]\nfloor = 0\n");
+    CHECK_CONTAINS(PEAKLAB("selfcheck", "05", "--calibrate", "--course", course).out,
+                   "starter would earn speed points");
 }

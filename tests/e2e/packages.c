@@ -1,0 +1,89 @@
+// `peaklab package`: the Gradescope autograder, and the students' kit.
+#include "grader/class/archive.h"
+#include "tests/support/run.h"
+
+static const char *text_in_zip(const char *path, const char *name) {
+    struct archive *zip = archive_open(path, NULL, NULL);
+    REQUIRE(zip);
+    const char *text = NULL;
+    for (guint i = 0; i < zip->entries->len; i++) {
+        const struct entry *entry = &g_array_index(zip->entries, struct entry, i);
+        g_autoptr(GBytes) bytes =
+            strcmp(entry->path, name) ? NULL : archive_read(zip, entry, 1 << 20, NULL);
+        if (bytes)
+            text = format("%.*s", (int)g_bytes_get_size(bytes),
+                          (const char *)g_bytes_get_data(bytes, NULL));
+    }
+    archive_free(zip);
+    return text;
+}
+
+// `make check-gradescope` installs and runs it.
+TEST(the_autograder_has_its_scripts_at_the_top_and_speed_off) {
+    const char *zip = format("%s/a.zip", new_folder());
+    const char *course = write_file(NULL, "c.ini",
+                                    "[course]\nlabs = 5\nspeed = bonus\n[lab 5]\nweight = "
+                                    "0.5\nspeed = required\n[lab 6]\nweight = 3\n");
+    CHECK_CONTAINS(PEAKLAB("package", "gradescope", "--course", course, "--out", zip).out, " 50.");
+    CHECK_CONTAINS(text_in_zip(zip, "run_autograder"), "--format gradescope");
+    CHECK_CONTAINS(text_in_zip(zip, "setup.sh"), "make -s setup");
+    CHECK_CONTAINS(text_in_zip(zip, "course.ini"), "[lab 5]\nweight=0.5\nspeed=off\n");
+    CHECK(!strstr(text_in_zip(zip, "course.ini"), "[lab 6]"));
+    CHECK(text_in_zip(zip, "kit/solutions/05-bandwidth/triad.cu") &&
+          !text_in_zip(zip, "kit/labs/06-transpose/lab.ini"));
+    check_refused(PEAKLAB("package", "gradescope", "--out", zip), "name the assignment's labs");
+}
+
+// Lines that say something, of each file that holds an answer, and which no student's file shares.
+static const char *answer_lines(void) {
+    const char *lines =
+        run_program(NULL, NULL,
+                    (const char *[]){"sh", "-c",
+                                     "cat solutions/0[15]*/*.* solutions/0[15]*/mistakes/* "
+                                     "labs/0[15]*/spec.c kernels/*.cu kernels/probes/*.cu "
+                                     "common/card.c common/roofline.c | grep -E '.{70}' | grep "
+                                     "-vFf labs/05-bandwidth/triad.cu -x | "
+                                     "grep -vFf labs/01-count-flops/count.c -x | grep -vFf "
+                                     "labs/01-count-flops/kernels.cuh -x",
+                                     NULL})
+            .out;
+    REQUIRE(strlen(lines) > 10000);
+    return write_file(NULL, "lines", lines);
+}
+
+TEST(a_students_kit_has_no_answers_and_still_grades_against_the_reference) {
+    const char *kit = format("%s/kit", new_folder()), *program = format("%s/bin/peaklab", kit);
+    REQUIRE(PEAKLAB("package", "student", "--labs", "01,05", "--arch", "90", "--out", kit).status ==
+            0);
+    CHECK_TEXT(
+        run_program(NULL, NULL, (const char *[]){"grep", "-rlFf", answer_lines(), kit, NULL}).out,
+        "");
+    CHECK_TEXT(
+        run_program(kit, NULL,
+                    (const char *[]){"find", "-name", "solutions", "-o", "-name", "spec.c", "-o",
+                                     "-name", "*.cu", "-not", "-path", "./labs/*", NULL})
+            .out,
+        "");
+    const struct run run =
+        run_program(NULL, NULL,
+                    (const char *[]){program, "grade", "--file", "solutions/01-count-flops/count.c",
+                                     "--file", "labs/05-bandwidth/triad.cu", "--backend", "sim",
+                                     "--json", json_path(), NULL});
+    CHECK_NEAR(number_at(run.json, "labs/0/points"), 100, 0);
+    CHECK_NEAR(number_at(run.json, "labs/1/pending_points"), 40, 0);
+    CHECK_NEAR(number_at(run.json, "labs/1/tasks/0/counts/0/reference_cost"),
+               3.0 * 4 * (1 << 20) / 32, 0);
+    const char *top = new_folder();
+    CHECK_INT(run_program(top, NULL, (const char *[]){program, "init", ".", NULL}).status, 0);
+    CHECK_INT(run_program(top, NULL, (const char *[]){program, "report", NULL}).status, 0);
+    CHECK_CONTAINS(
+        run_program(NULL, NULL, (const char *[]){program, "completion", "bash", NULL}).out,
+        "complete -o default");
+    // `doctor` sends students to this section.
+    CHECK_CONTAINS(read_file(format("%s/docs/install.md", kit)), "When it fails");
+    check_refused(run_program(NULL, NULL, (const char *[]){program, "solution", "05", NULL}),
+                  "does not show solutions");
+    check_refused(run_program(NULL, NULL, (const char *[]){program, "selfcheck", NULL}),
+                  "a kit for students leaves out");
+    check_refused(PEAKLAB("package", "student", "--out", kit), "not there yet");
+}
