@@ -30,8 +30,11 @@ static char peek(const struct lexer *lexer, ptrdiff_t ahead) {
     return lexer->end - lexer->next > ahead ? lexer->next[ahead] : '\0';
 }
 
-static bool sees(const struct lexer *lexer, const char pair[2]) {
-    return peek(lexer, 0) == pair[0] && peek(lexer, 1) == pair[1];
+static bool sees(const struct lexer *lexer, const char *text) {
+    for (ptrdiff_t i = 0; text[i]; i++)
+        if (peek(lexer, i) != text[i])
+            return false;
+    return true;
 }
 
 static void skip_character(struct lexer *lexer) {

@@ -130,7 +130,7 @@ TEST(inline_ptx_counts_at_the_line_that_called_its_wrapper) {
                                "  .loc 1 4 5, function_name $L__name, inlined_at 1 30 5\n"
                                "  // begin inline asm\n  exit;\n  // end inline asm\n"
                                "  .loc 1 5 5, function_name $L__name, inlined_at 1 30 5\n"
-                               "  exit;\n"
+                               "  // callseq 0: no other comment marks inline PTX\n  exit;\n"
                                "  .loc 1 31 5\n"
                                "  // begin inline asm\n  exit;\n  // end inline asm\n"
                                "}\n.file 1 \"own.cu\"\n";
