@@ -20,7 +20,7 @@ static int blocks_by_shared(const struct card *card, uint64_t shared_bytes) {
 
 struct occupancy occupancy_of(const struct card *card, int block_threads, int registers,
                               uint64_t shared_bytes) {
-    const int block_warps = (block_threads + WARP_SIZE - 1) / WARP_SIZE;
+    const int block_warps = (int)divide_up(block_threads, WARP_SIZE);
     const int sm_warps = card->sm_max_threads / WARP_SIZE;
     const struct occupancy limits[] = {
         {sm_warps / block_warps, .limited_by = "threads"},

@@ -4,9 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "common/ordering.h"
+
 static int ascending(const void *a, const void *b) {
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
+    return COMPARE(*(const double *)a, *(const double *)b);
 }
 
 // Each sample falls below the true median like a fair coin. So `dropped` samples may be left out at

@@ -48,4 +48,10 @@ static inline uint32_t tensor_element_bytes(enum tensor_type type) {
     return bytes[type];
 }
 
+// A swizzle XORs the number of a 16-byte piece within its span with the number of the 128 bytes
+// that it lies in. A span of 16 bytes changes nothing.
+static inline uint32_t swizzled(uint32_t shared, uint32_t span_bytes) {
+    return shared ^ (shared >> 3 & (span_bytes - 16));
+}
+
 #endif

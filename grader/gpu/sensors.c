@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <math.h>
 
+#include "grader/gpu/symbols.h"
+
 enum { NVML_SUCCESS, CORE_TEMPERATURE = 0, FIELD_POWER_INSTANT = 186 };
 
 struct sensors {
@@ -21,9 +23,7 @@ static const struct {
 
 // `function` is the address of a function pointer.
 static bool look_up(void *function, void *library, const char *name) {
-    const void *symbol = dlsym(library, name);
-    memcpy(function, &symbol, sizeof symbol);
-    return symbol != NULL;
+    return !symbols_look_up(function, library, (const struct symbol[]){{0, name}, {0}});
 }
 
 struct sensors *sensors_open(const struct gpu_facts *facts) {

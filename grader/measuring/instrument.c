@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "common/ordering.h"
+#include "common/rounding.h"
 #include "grader/sim/price.h"
 #include "grader/tap/tap.h"
 #include "grader/toolchain/program.h"
@@ -141,15 +143,14 @@ static void hold_registers(GArray *insertions, const char *text, const struct pt
         header--;
     if (!had || g_strstr_len(header, body - header, ".maxn"))
         return;
-    const int registers = (had->registers + REGISTER_GRAIN - 1) / REGISTER_GRAIN * REGISTER_GRAIN;
+    const int registers = (int)round_up(had->registers, REGISTER_GRAIN);
     insert(insertions, kernel->body_offset_bytes,
            g_strdup_printf(".maxnreg %d\n", CLAMP(registers, FREE_REGISTERS, 255)));
 }
 
 static int by_offset(const void *a, const void *b) {
-    const size_t left = ((const struct insertion *)a)->offset_bytes;
-    const size_t right = ((const struct insertion *)b)->offset_bytes;
-    return (left > right) - (left < right);
+    const struct insertion *left = a, *right = b;
+    return COMPARE(left->offset_bytes, right->offset_bytes);
 }
 
 static char *apply(GArray *insertions, const char *text) {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "common/failure.h"
+#include "common/ordering.h"
 
 #define PART(name) (1 << PART_##name)
 enum { ARITHMETIC = PART(FMA) | PART(TENSOR), BYTES = PART(DRAM) | PART(SHARED) };
@@ -105,9 +106,8 @@ static void consider(GArray *found, struct explanation item, const struct slip *
 }
 
 static int compare_doubts(const void *a, const void *b) {
-    const double left = ((const struct explanation *)a)->doubt;
-    const double right = ((const struct explanation *)b)->doubt;
-    return (left > right) - (left < right);
+    const struct explanation *left = a, *right = b;
+    return COMPARE(left->doubt, right->doubt);
 }
 
 static void place_among_roofs(struct explanations *out, struct claim claim, const struct card *card,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "common/failure.h"
+#include "common/ordering.h"
 #include "common/text.h"
 #include "grader/toolchain/kit_program.h"
 
@@ -105,9 +106,8 @@ struct probe_result timed_result(const struct timed *timed, struct reading readi
 }
 
 static int compare_times(const void *a, const void *b) {
-    const double left = ((const struct reading *)a)->time_s,
-                 right = ((const struct reading *)b)->time_s;
-    return (left > right) - (left < right);
+    const struct reading *left = a, *right = b;
+    return COMPARE(left->time_s, right->time_s);
 }
 
 struct probe_result timed_measure(struct timed *timed) {

@@ -1,6 +1,7 @@
 // A module's top level: its directives, variables and functions.
 #include "common/card.h"
 #include "common/failure.h"
+#include "common/rounding.h"
 #include "grader/ptx/parser.h"
 
 enum { MAX_DEPTH = 64, MAX_TEXT_BYTES = 64 << 20 };
@@ -64,7 +65,7 @@ static void lay_out_params(struct parser *parser, struct ptx_function *function)
     uint64_t end = 0;
     for (guint i = 0; i < function->params->len && !parser->lexer.error; i++) {
         const struct ptx_variable *param = function->params->pdata[i];
-        const uint64_t offset = (end + param->align_bytes - 1) & -(uint64_t)param->align_bytes;
+        const uint64_t offset = round_up(end, param->align_bytes);
         params[i] = (struct ptx_param){offset, param->size_bytes};
         end = offset + param->size_bytes;
         if (end > KERNEL_MAX_PARAM_BYTES)

@@ -1,3 +1,4 @@
+#include "common/ordering.h"
 #include "grader/reports/measure_report.h"
 
 #include "common/text.h"
@@ -65,7 +66,7 @@ static void print_work(FILE *out, const struct measured_launch *launch, const st
 static int by_time(const void *a, const void *b) {
     const double left = (*(struct measured_launch *const *)a)->time_s;
     const double right = (*(struct measured_launch *const *)b)->time_s;
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 static void print_group(FILE *out, GPtrArray *group, const struct card *card) {

@@ -2,6 +2,7 @@
 #include "grader/sim/sim.h"
 
 #include "common/occupancy.h"
+#include "common/rounding.h"
 #include "grader/sim/isa/bulk.h"
 #include "grader/sim/module.h"
 #include "grader/sim/run/block.h"
@@ -183,7 +184,7 @@ static enum device_status check_shape(struct sim *sim, struct launch *launch) {
                            "a block asks for more shared memory than the card has");
     launch->block_threads = (uint32_t)threads;
     launch->end_block = launch->block_count = (uint64_t)grid[0] * grid[1] * grid[2];
-    launch->shared_size_bytes = (shared_end + ACCESS_MAX_BYTES - 1) & -ACCESS_MAX_BYTES;
+    launch->shared_size_bytes = round_up(shared_end, ACCESS_MAX_BYTES);
     if (request->cooperative &&
         blocks > occupancy_of(card, (int)threads, 16, shared_bytes).blocks * card->sm_count)
         return refuse_call(sim, DEVICE_COOPERATIVE_TOO_LARGE,

@@ -1,11 +1,12 @@
 // The device memory that a program may name in its calls, and the calls that get and free it.
+#include "common/ordering.h"
 #include "grader/worker/calls.h"
 
 #include "common/text.h"
 
 static int compare_addresses(const void *a, const void *b, G_GNUC_UNUSED void *context) {
     const device_address left = *(const device_address *)a, right = *(const device_address *)b;
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 GTree *memory_new(void) {

@@ -45,6 +45,7 @@ bool is_unsupported(const struct instruction *instruction);
 void refuse(struct decoder *decoder);
 // Takes everything, and makes the instruction one that does nothing.
 void decode_hint(struct decoder *decoder);
+execute_function execute_nothing;
 // Zeroed memory that lives as long as the program, for `detail`.
 void *decoder_allocate(struct decoder *decoder, size_t size_bytes);
 

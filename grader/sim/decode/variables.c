@@ -1,6 +1,7 @@
 // Finds the functions and shared variables that a kernel can reach, and gives variables addresses.
 #include <string.h>
 
+#include "common/rounding.h"
 #include "grader/sim/decode/builder.h"
 
 // A gap after each shared variable turns an overrun into an error. Its size keeps every address in
@@ -17,7 +18,7 @@ struct search {
 
 // Sizes stop growing at a cap that no launch can satisfy.
 static uint32_t append(uint64_t *end, uint64_t size_bytes, uint32_t align_bytes) {
-    const uint64_t offset = (*end + align_bytes - 1) & -(uint64_t)align_bytes;
+    const uint64_t offset = round_up(*end, align_bytes);
     *end = MIN(offset + size_bytes, SIZE_CAP_BYTES);
     return offset;
 }

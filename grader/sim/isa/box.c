@@ -83,14 +83,9 @@ static bool read_map(struct map *map, const struct bulk_copy *copy, uint64_t add
                      "narrower than its swizzle, which the simulator does not support.");
 }
 
-// A swizzle XORs the number of a piece within its 128 bytes with the number of those 128 bytes.
-static uint32_t swizzled(uint32_t shared, uint32_t swizzle) {
-    return shared ^ (shared >> 7 & ((1U << swizzle) - 1)) << 4;
-}
-
 static struct piece piece_at(const struct map *map, const int32_t *corner, const uint32_t *within,
                              uint32_t shared) {
-    struct piece piece = {swizzled(shared, map->swizzle), .global = map->address};
+    struct piece piece = {swizzled(shared, 16U << map->swizzle), .global = map->address};
     bool is_row_inside = true;
     for (uint32_t axis = 0; axis < map->rank; axis++) {
         const uint64_t index = (int64_t)corner[axis] + within[axis];

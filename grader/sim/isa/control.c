@@ -87,9 +87,9 @@ static bool execute_active_mask(struct warp *warp, const struct instruction *ins
 }
 
 // The simulator has no caches, and a warp's accesses take effect in order.
-static bool execute_nothing(G_GNUC_UNUSED struct warp *warp,
-                            G_GNUC_UNUSED const struct instruction *instruction,
-                            G_GNUC_UNUSED uint32_t lanes) {
+bool execute_nothing(G_GNUC_UNUSED struct warp *warp,
+                     G_GNUC_UNUSED const struct instruction *instruction,
+                     G_GNUC_UNUSED uint32_t lanes) {
     return true;
 }
 

@@ -41,16 +41,10 @@ static uint64_t integer_from_real(struct scalar *x) {
     return saturate(value < 0x1p64 ? (uint64_t)value : UINT64_MAX, false, x->type);
 }
 
-static int fraction_bits(enum type type) {
-    static const uint8_t bits[TYPE_COUNT] = {
-        [TYPE_F16] = 10, [TYPE_BF16] = 7, [TYPE_F32] = 23, [TYPE_F64] = 52};
-    return bits[type];
-}
-
 // The NaN of the result's type with the sign of this one, and the top of its payload.
 static uint64_t carry_payload(const struct scalar *x, uint64_t nan) {
-    const int kept = fraction_bits(x->type);
-    const uint64_t payload = nan << (64 - fraction_bits(x->source_type)) >> (64 - kept);
+    const int kept = real_fraction_bits(x->type);
+    const uint64_t payload = nan << (64 - real_fraction_bits(x->source_type)) >> (64 - kept);
     const uint64_t sign = nan & real_sign(x->source_type) ? real_sign(x->type) : 0;
     return sign | real_bits(INFINITY, x->type, ROUND_NEAREST) | payload;
 }
@@ -59,7 +53,7 @@ static uint64_t carry_payload(const struct scalar *x, uint64_t nan) {
 // it as it is. The rest make the usual one.
 static uint64_t convert_nan(const struct scalar *x, bool flushes) {
     if (x->type == TYPE_F64 || x->source_type == TYPE_F64) {
-        const uint64_t quiet = UINT64_C(1) << (fraction_bits(x->type) - 1);
+        const uint64_t quiet = UINT64_C(1) << (real_fraction_bits(x->type) - 1);
         return carry_payload(x, flushes && x->source_type == TYPE_F32 ? INT32_MAX : x->a) | quiet;
     }
     if (x->type == TYPE_F32 && x->source_type != TYPE_F16 && !x->flags)

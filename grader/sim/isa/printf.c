@@ -2,6 +2,7 @@
 // that have been taken apart and put together again here.
 #include <stdlib.h>
 
+#include "common/rounding.h"
 #include "grader/sim/isa/call.h"
 #include "grader/sim/isa/real.h"
 #include "grader/sim/run/block.h"
@@ -26,7 +27,7 @@ struct conversion {
 };
 
 static uint64_t next_argument(struct printer *printer, uint32_t bytes) {
-    const uint64_t address = (printer->next_address + bytes - 1) & -(uint64_t)bytes;
+    const uint64_t address = round_up(printer->next_address, bytes);
     uint64_t value = 0;
     printer->has_faulted =
         printer->has_faulted || !builtin_read(&value, printer->call, address, bytes);

@@ -21,6 +21,10 @@ uint64_t real_sign(enum type type) {
     return UINT64_C(1) << (8 * type_facts[type].bytes - 1);
 }
 
+int real_fraction_bits(enum type type) {
+    return formats[type].fraction_bits + formats[type].padding_bits;
+}
+
 static int least_exponent(const struct format *format) {
     return 2 - (1 << (format->exponent_bits - 1));
 }
@@ -89,8 +93,7 @@ uint64_t real_bits(double value, enum type type, enum rounding rounding) {
 
 uint64_t real_flush(uint64_t bits, enum type type) {
     const uint64_t size = bits & (real_sign(type) - 1);
-    const int fraction_bits = formats[type].fraction_bits + formats[type].padding_bits;
-    return size >> fraction_bits ? bits : bits & real_sign(type);
+    return size >> real_fraction_bits(type) ? bits : bits & real_sign(type);
 }
 
 double sum_rounded_to_odd(double a, double b) {

@@ -29,6 +29,7 @@ uint64_t real_bits(double value, enum type type, enum rounding rounding);
 // A subnormal becomes a zero of the same sign.
 uint64_t real_flush(uint64_t bits, enum type type);
 uint64_t real_sign(enum type type);
+int real_fraction_bits(enum type type); // all that lie below the exponent
 double real_largest(enum type type);
 
 // a + b, with its last bit set if it is inexact, so that rounding it again does no harm.

@@ -2,6 +2,7 @@
 // for each byte, and that one list gives the traffic, the distinct bytes and the unwritten ones.
 #include <inttypes.h>
 
+#include "common/rounding.h"
 #include "grader/sim/memory/access.h"
 #include "grader/sim/run/block.h"
 
@@ -256,7 +257,7 @@ bool access_global(struct warp *warp, struct access *access) {
     }
     if (!access->counted_bytes)
         return true;
-    const uint32_t least_sectors = (distinct_bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    const uint32_t least_sectors = divide_up(distinct_bytes, SECTOR_BYTES);
     count_request(counts_of(warp, access->instruction), access, sectors, least_sectors);
     if (sectors > least_sectors && access->space == SPACE_GLOBAL && access->kind != ACCESS_UPDATE &&
         part.lanes == access->lanes)

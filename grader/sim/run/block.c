@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "common/rounding.h"
+
 enum { MOST_SLEEPY_ROUNDS = 16 };
 
 bool block_reserve(struct block *block, int64_t size_bytes) {
@@ -88,7 +90,7 @@ struct block *block_new(struct worker *worker, uint64_t index) {
     const struct function *kernel = kernel_of(launch->program);
     struct block *block = g_new0(struct block, 1);
     block->worker = worker;
-    block->warp_count = (launch->block_threads + WARP_SIZE - 1) / WARP_SIZE;
+    block->warp_count = divide_up(launch->block_threads, WARP_SIZE);
     block->warps = g_new0(struct warp, block->warp_count);
     const size_t warp_registers = WARP_REGISTER_COUNT + kernel->slot_count;
     if (!allocate_parts(block, BLOCK_REGISTER_COUNT + block->warp_count * warp_registers)) {

@@ -1,6 +1,7 @@
 // The registers and the stack of a function call.
 #include <stdlib.h>
 
+#include "common/rounding.h"
 #include "grader/sim/decode/builder.h"
 #include "grader/sim/run/block.h"
 
@@ -66,9 +67,8 @@ struct frame *frame_new(struct warp *warp, const struct instruction *call,
     struct frame *caller = warp->running.frame, *frame = g_new(struct frame, 1);
     const uint32_t top = caller->local_base + caller->function->local_bytes;
     *frame =
-        (struct frame){function, caller,
-                       call,     caller->depth + 1,
-                       lanes,    .local_base = (top + STACK_ALIGN_BYTES - 1) & -STACK_ALIGN_BYTES};
+        (struct frame){function,          caller, call,
+                       caller->depth + 1, lanes,  .local_base = round_up(top, STACK_ALIGN_BYTES)};
     if (block_reserve(warp->block, register_bytes(function)))
         frame->regs = regs_new(function->slot_count);
     if (frame->regs ? !frame_start(warp, frame, lanes)

@@ -1,8 +1,8 @@
 // Puts the workers' results together, in an order that does not depend on which ran which block.
+#include "common/ordering.h"
+#include "common/rounding.h"
 #include "grader/sim/isa/operation.h"
 #include "grader/sim/run/block.h"
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 static struct worker *worker_at(const struct launch *launch, guint index) {
     return launch->workers->pdata[index];
@@ -18,7 +18,7 @@ static void add_tally(struct counts *counts, const struct instruction *instructi
     counts->flops[precision] += threads * instruction->flops;
     if (instruction->class == CLASS_SPECIAL)
         counts->special_flops[precision] += threads * instruction->flops;
-    counts->tensor_flops += (threads + WARP_SIZE - 1) / WARP_SIZE * instruction->tensor_flops;
+    counts->tensor_flops += divide_up(threads, WARP_SIZE) * instruction->tensor_flops;
     if (instruction->role == ROLE_BRANCH && (instruction->is_guarded || instruction->in_count))
         counts->branches += tally->warps;
     if (instruction->class != CLASS_CONVERT)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "grader/device/tensor_map.h"
 #include "grader/sim/memory/access.h"
 #include "grader/sim/run/block.h"
 #include "grader/sim/tensor/product.h"
@@ -59,10 +60,6 @@ static uint32_t offset_of(struct layout layout, struct corner corner, bool is_tr
            corner.along / 8 * (is_swizzled ? layout.stride : layout.leading);
 }
 
-static uint32_t swizzle(uint32_t address, struct layout layout) {
-    return address ^ (address >> 3 & (layout.width - CHUNK_BYTES));
-}
-
 static void read_chunk(struct matrices *matrices, const struct access *access, uint32_t lane,
                        enum matrix matrix, struct corner corner) {
     const struct group_product *group = access->instruction->detail;
@@ -101,8 +98,8 @@ static bool read_shared(struct matrices *matrices, struct warp *warp,
         access.counted_bytes = 0;
         for (uint32_t lane = 0; lane < WARP_SIZE; lane++) {
             const struct corner corner = corner_of(source, skipped + first + lane);
-            access.address[lane] =
-                swizzle(layout.start + offset_of(layout, corner, source->is_transposed), layout);
+            access.address[lane] = swizzled(
+                layout.start + offset_of(layout, corner, source->is_transposed), layout.width);
         }
         if (!access_memory(warp, &access))
             return false;
@@ -200,12 +197,6 @@ static void decode_product(struct decoder *decoder) {
     instruction->role = ROLE_LOAD;
 }
 
-static bool do_nothing(G_GNUC_UNUSED struct warp *warp,
-                       G_GNUC_UNUSED const struct instruction *instruction,
-                       G_GNUC_UNUSED uint32_t lanes) {
-    return true;
-}
-
 void decode_wgmma(struct decoder *decoder) {
     struct instruction *instruction = decoder->instruction;
     instruction->class = CLASS_BARRIER;
@@ -216,7 +207,7 @@ void decode_wgmma(struct decoder *decoder) {
         instruction->execute = barriers_join_warpgroup;
         instruction->role = ROLE_BARRIER;
     } else if (take(decoder, "fence commit_group")) {
-        instruction->execute = do_nothing;
+        instruction->execute = execute_nothing;
         instruction->role = ROLE_EFFECT;
     }
 }
