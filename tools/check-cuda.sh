@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Compiles one CUDA file with warnings as errors, for its lowest architecture and for sm_90, or with
-# --all for each architecture from its lowest to sm_120 that this nvcc knows.
+# Compiles one CUDA file with warnings as errors, for its lowest architecture, and for sm_90 too if
+# it tests __CUDA_ARCH__. With --all, for each from its lowest to sm_120 that this nvcc knows.
 #
 # usage: tools/check-cuda.sh FILE [--all]
 #
@@ -24,7 +24,8 @@ known_architectures() {
 lowest=$(lowest_architecture | sed -n 1p)
 targets=(-gencode "arch=compute_$lowest,code=sm_$lowest")
 if [[ $lowest != *a ]]; then
-    others=90
+    others=''
+    ! grep -q __CUDA_ARCH__ "$file" || others=90
     [[ ${2:-} != --all ]] || others=$(known_architectures)
     for other in $others; do
         ((other > lowest && other <= 120)) || continue

@@ -56,7 +56,7 @@ RUN_TIME_OBJECTS := $(call objects,$(wildcard grader/standin/*.c grader/tap/*.c 
 $(RUN_TIME_OBJECTS): C_OPTIONS += -Werror -isystem $(BUILD)/cuda-include
 $(RUN_TIME_OBJECTS): | $(BUILD)/cuda-include
 
-check-cuda: $(RUN_TIME_OBJECTS) $(CUDA_FILES:%=cuda/%) ## each .cu for its lowest GPU and sm_90
+check-cuda: $(RUN_TIME_OBJECTS) $(CUDA_FILES:%=cuda/%) ## each .cu for its lowest GPU
 check-cuda-all: $(CUDA_FILES:%=cuda-all/%) ## each .cu for every GPU from sm_75 to sm_120
 
 $(CUDA_FILES:%=cuda/%): cuda/%: setup
@@ -80,8 +80,14 @@ fuzz: check-tools ## a short seeded run of each fuzzer (longer: FUZZ_LIMITS=-max
 
 run-fuzzers: $(FUZZERS:%=fuzz/%)
 
+# The fuzzers reach nothing in these folders.
+UNFUZZED := bench class commands package peak reports workspace
+FUZZED_SOURCES := $(filter-out $(foreach part,$(UNFUZZED),grader/$(part)/%),$(LIBRARY_SOURCES))
+$(BUILD)/libfuzzed.a: $(call objects,$(FUZZED_SOURCES))
+	$(call show,archive $@)rm -f $@ && $(AR) rcs $@ $^
+
 $(FUZZERS:%=$(BUILD)/fuzz-%): LDFLAGS += -fsanitize=fuzzer
-$(FUZZERS:%=$(BUILD)/fuzz-%): $(BUILD)/fuzz-%: $(BUILD)/objects/tests/fuzz/%.o $(BUILD)/libpeaklab.a
+$(FUZZERS:%=$(BUILD)/fuzz-%): $(BUILD)/fuzz-%: $(BUILD)/objects/tests/fuzz/%.o $(BUILD)/libfuzzed.a
 	$(LINK)
 
 # libFuzzer writes only to the first folder that it is given, so the seeds stay as they are.
