@@ -55,6 +55,10 @@ void card_read_product_name(struct card *card);
 
 // Sets the per-clock rates from card->capability.
 void card_set_rates(struct card *card);
+// The same for an SM's limits, which a real card reports itself. False if the capability is
+// unknown.
+bool card_set_limits(struct card *card);
+char *card_known_capabilities(void); // "1.0, 1.3, ..."
 
 // FLOPs a second with every FMA unit busy at that clock.
 double card_peak_flops(const struct card *card, enum precision precision, double clock_mhz);

@@ -144,6 +144,28 @@ static void add_runtimes(struct parcel *parcel) {
         parcel_add_from_kit(parcel, "%s", (const char *)paths->pdata[i] + strlen(kit_root()) + 1);
 }
 
+static gboolean keep_link_to_student_page(const GMatchInfo *link, GString *text,
+                                          G_GNUC_UNUSED void *context) {
+    g_autofree char *target = g_match_info_fetch(link, 2);
+    const bool leads = !*target || g_strv_contains(student_pages, target) || strstr(target, "://");
+    g_autofree char *kept = g_match_info_fetch(link, leads ? 0 : 1);
+    g_string_append(text, kept);
+    return false;
+}
+
+// A link to what the kit lacks becomes its plain words.
+static void add_page(struct parcel *parcel, const char *page) {
+    g_autofree char *name = g_build_filename("docs", page, NULL);
+    g_autofree char *path = kit_path(name);
+    g_autofree char *text = parcel->error ? NULL : text_read(path, &parcel->error);
+    if (!text)
+        return;
+    g_autoptr(GRegex) links = g_regex_new("!?\\[([^][]+)\\]\\(([^#() ]*)[^() ]*\\)", 0, 0, NULL);
+    g_autofree char *kept =
+        g_regex_replace_eval(links, text, -1, 0, 0, keep_link_to_student_page, NULL, NULL);
+    parcel_add_text(parcel, name, kept);
+}
+
 static void add_program(struct parcel *parcel) {
     static const char *const parts[] = {"LICENSE",
                                         "common/cards.ini",
@@ -157,7 +179,7 @@ static void add_program(struct parcel *parcel) {
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         parcel_add_from_kit(parcel, "%s", parts[i]);
     for (const char *const *page = student_pages; *page; page++)
-        parcel_add_from_kit(parcel, "docs/%s", *page);
+        add_page(parcel, *page);
     g_autofree char *own_files = kit_path("tools/templates/student");
     parcel_add_copy(parcel, "", own_files, NULL);
     parcel_add_copy(parcel, "bin/peaklab", peaklab_program(), NULL);

@@ -4,6 +4,7 @@
 #include "grader/grading/problem.h"
 
 static const char preamble[] =
+    "#include <cuda_bf16.h>\n"
     "#include <cuda_fp16.h>\n"
     "#include <stdint.h>\n"
     "#include <stdio.h>\n"
@@ -51,11 +52,9 @@ static const char timer_preamble[] =
     "    return values;\n"
     "}\n";
 
-static const char *const type_names[] = {[PRECISION_FP16] = "__half",
-                                         [PRECISION_FP32] = "float",
-                                         [PRECISION_FP64] = "double",
-                                         [PRECISION_INT8] = "int8_t",
-                                         [PRECISION_INT32] = "int"};
+static const char *const type_names[] = {
+    [PRECISION_FP16] = "__half",        [PRECISION_FP32] = "float",  [PRECISION_FP64] = "double",
+    [PRECISION_BF16] = "__nv_bfloat16", [PRECISION_INT8] = "int8_t", [PRECISION_INT32] = "int"};
 
 bool standalone_shape(struct spec_case *out, const struct task *task, const char *sizes,
                       GError **error) {

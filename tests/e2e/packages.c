@@ -81,6 +81,9 @@ TEST(a_students_kit_has_no_answers_and_still_grades_against_the_reference) {
         "complete -o default");
     // `doctor` sends students to this section.
     CHECK_CONTAINS(read_file(format("%s/docs/install.md", kit)), "When it fails");
+    const char *page = read_file(format("%s/docs/grading.md", kit));
+    CHECK_CONTAINS(page, "](simulator.md)");
+    CHECK(strstr(read_file("docs/grading.md"), "](labs.md") && !strstr(page, "](labs.md"));
     check_refused(run_program(NULL, NULL, (const char *[]){program, "solution", "05", NULL}),
                   "does not show solutions");
     check_refused(run_program(NULL, NULL, (const char *[]){program, "selfcheck", NULL}),
