@@ -9,6 +9,8 @@
 #include "common/text.h"
 #include "grader/class/intake.h"
 #include "grader/class/timing_card.h"
+#include "grader/toolchain/kit.h"
+#include "grader/toolchain/kit_program.h"
 
 #define ROSTER_FILE "class.json"
 
@@ -146,6 +148,18 @@ static void hash_file(GString *text, const char *folder, const char *name) {
     g_string_append_printf(text, "\n%s\n%s", name, content ? content : "");
 }
 
+// The lab's own headers count. Those of peaklab do not, so that a new release regrades nothing.
+static void hash_spec(GString *text, const struct lab *lab) {
+    g_autofree char *relative = g_build_filename("labs", lab->name, "spec.c", NULL);
+    g_autofree char *labs = kit_path("labs/");
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    kit_add_with_headers(paths, relative);
+    hash_file(text, lab->folder, "spec.c");
+    for (guint i = 1; i < paths->len; i++)
+        if (g_str_has_prefix(paths->pdata[i], labs))
+            hash_file(text, labs, (const char *)paths->pdata[i] + strlen(labs));
+}
+
 // All that a finding depends on. Points and tolerances only decide what findings are worth.
 static char *hash_task(const struct task *task, uint64_t seed) {
     g_autoptr(GString) text = g_string_new("");
@@ -153,7 +167,7 @@ static char *hash_task(const struct task *task, uint64_t seed) {
     for (size_t i = 0; i < task->rubric.target_count; i++)
         g_string_append_printf(text, " %s %g", measure_name(task->rubric.targets[i].measure),
                                task->rubric.targets[i].slack);
-    hash_file(text, task->lab->folder, "spec.c");
+    hash_spec(text, task->lab);
     hash_file(text, task->lab->solution_folder, task->file);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
 }

@@ -150,12 +150,20 @@ TEST(a_changed_spec_regrades_its_own_lab_and_changed_points_nothing) {
     const char *const argv[] = {"peaklab", "class", download, "--out", out, "--unconfined", NULL};
     const char *setting = format("PEAKLAB_KIT=%s", kit);
     CHECK_CONTAINS(run_program(NULL, setting, argv).out, "2 graded now");
+    write_file(kit, "labs/01-count-flops/own.h", "// first\n");
     write_file(kit, "labs/01-count-flops/spec.c",
-               format("%s\n// mended\n", read_file("labs/01-count-flops/spec.c")));
+               format("%s#include \"labs/01-count-flops/own.h\"\n",
+                      read_file("labs/01-count-flops/spec.c")));
     write_file(kit, "labs/03-theoretical-peak/lab.ini",
                "[lab]\ntitle = Peaks\n[task peak]\nfile = peak.c\ncorrect = 7\n");
     CHECK_CONTAINS(run_program(NULL, setting, argv).out, "1 graded now, 1 graded before");
     CHECK_TEXT(grade_of(out, "s0", "points"), "107");
+
+    write_file(kit, "labs/01-count-flops/own.h", "// mended\n");
+    CHECK_CONTAINS(run_program(NULL, setting, argv).out, "1 graded now, 1 graded before");
+    write_file(kit, "grader/grading/formula_spec.h",
+               format("%s// a later release\n", read_file("grader/grading/formula_spec.h")));
+    CHECK_CONTAINS(run_program(NULL, setting, argv).out, "0 graded now, 2 graded before");
 }
 
 TEST(parts_are_graded_apart_and_a_merge_lists_what_a_dead_one_left) {
