@@ -119,7 +119,7 @@ const struct command run_command = {
             {"task", "NAME", "which task, by its name or its file's", 0},
             {"file", "F", "this file, not the workspace's", 0},
             {"size", "MxN", "the problem's sizes (default: the smallest that is timed)", 0},
-            {"debug", NULL, "compile with -G, for cuda-gdb", 0},
+            {"debug", NULL, "compile with -g -G, for cuda-gdb", 0},
             {"main", "OUT.cu", "only write the main program there; this needs no GPU", 0},
             {0},
         },

@@ -154,9 +154,12 @@ static void add_link_options(GStrvBuilder *arguments, const struct build *build)
 
 static void add_options(GStrvBuilder *arguments, const struct build *build) {
     g_autofree char *target = compile_target(build->capability);
-    g_strv_builder_add_many(arguments, "-O3", "-std=c++17",
-                            build->for_debugger ? "-G" : "-lineinfo", "--extended-lambda", "--keep",
-                            "-Xptxas", "-v", "-gencode", target, NULL);
+    if (build->for_debugger)
+        g_strv_builder_add_many(arguments, "-g", "-G", NULL);
+    else
+        g_strv_builder_add_many(arguments, "-O3", "-lineinfo", NULL);
+    g_strv_builder_add_many(arguments, "-std=c++17", "--extended-lambda", "--keep", "-Xptxas", "-v",
+                            "-gencode", target, NULL);
     if (build->kernels_only)
         g_strv_builder_add(arguments, "-cubin");
     else if (build->ordinary)

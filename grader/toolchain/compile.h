@@ -23,7 +23,7 @@ struct build {
     const char *const *libraries; // names to link, for a measured or ordinary program
     bool measured;     // linked with the real runtime, behind the tap, instead of the stand-in
     bool ordinary;     // linked with the real runtime and nothing of the kit
-    bool for_debugger; // device code unoptimised, with all that cuda-gdb needs
+    bool for_debugger; // host and device code unoptimised, with all that cuda-gdb needs
     bool kernels_only; // no host half is built
     // With an entry point this is a submission. Its compiler is confined, and sees only that file.
     const struct entry_point *entry;

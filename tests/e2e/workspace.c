@@ -226,3 +226,9 @@ TEST_UNLESS(run_gives_a_file_with_its_own_main_to_a_tool, lacks_gpu) {
     CHECK_INT(run.status, 0);
     CHECK_CONTAINS(run.out, "the tool\ntriad ran, with n = 100");
 }
+
+TEST_UNLESS(run_gives_a_debugger_the_lines_of_the_host_code, lacks_gpu) {
+    const struct run run = PEAKLAB("run", "05", "--file", reference, "--debug", "--", "sh", "-c",
+                                   "readelf --debug-dump=decodedline \"$0\" | grep -m 1 ^triad.cu");
+    CHECK_CONTAINS(run.out, "triad.cu  ");
+}
