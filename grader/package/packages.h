@@ -13,7 +13,8 @@ bool package_gradescope(const char *path, const GPtrArray *labs, const char *cou
 bool package_student(const char *path, const GPtrArray *labs, const int *capabilities,
                      GError **error);
 
-// The pages of the manual that give no answer away, which both take along. NULL ends them.
+// The pages of the manual that give no answer away, and their pictures, which both take along.
+// NULL ends them.
 extern const char *const student_pages[];
 
 #endif

@@ -15,9 +15,9 @@
 #include "grader/toolchain/kit.h"
 #include "grader/toolchain/kit_program.h"
 
-const char *const student_pages[] = {"students.md", "commands.md", "grading.md",
-                                     "count.md",    "measure.md",  "simulator.md",
-                                     "report.md",   "install.md",  NULL};
+const char *const student_pages[] = {
+    "students.md",  "commands.md", "grading.md", "count.md",         "measure.md",
+    "simulator.md", "report.md",   "install.md", "report/sgemm.png", NULL};
 
 // A card also runs what was compiled for an earlier one of its own family.
 static const int usual_capabilities[] = {75, 80, 86, 89, 90, 100, 120, 0};
@@ -179,7 +179,10 @@ static void add_program(struct parcel *parcel) {
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         parcel_add_from_kit(parcel, "%s", parts[i]);
     for (const char *const *page = student_pages; *page; page++)
-        add_page(parcel, *page);
+        if (g_str_has_suffix(*page, ".md"))
+            add_page(parcel, *page);
+        else
+            parcel_add_from_kit(parcel, "docs/%s", *page);
     g_autofree char *own_files = kit_path("tools/templates/student");
     parcel_add_copy(parcel, "", own_files, NULL);
     parcel_add_copy(parcel, "bin/peaklab", peaklab_program(), NULL);

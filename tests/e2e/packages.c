@@ -81,6 +81,8 @@ TEST(a_students_kit_has_no_answers_and_still_grades_against_the_reference) {
         "complete -o default");
     // `doctor` sends students to this section.
     CHECK_CONTAINS(read_file(format("%s/docs/install.md", kit)), "When it fails");
+    CHECK_CONTAINS(read_file(format("%s/docs/report.md", kit)), "](report/sgemm.png)");
+    CHECK(exists(kit, "docs/report/sgemm.png"));
     const char *page = read_file(format("%s/docs/grading.md", kit));
     CHECK_CONTAINS(page, "](simulator.md)");
     CHECK(strstr(read_file("docs/grading.md"), "](labs.md") && !strstr(page, "](labs.md"));
