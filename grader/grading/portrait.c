@@ -101,13 +101,13 @@ void portray_output(struct portrait *portrait, const struct problem *problem, co
     const struct spec_argument *argument = &problem->call.arguments[problem->output];
     if (portrait->map.rows > 0 || argument_count(argument) < 2)
         return;
-    const size_t step = argument->rows == 1
-                            ? divide_up(argument->cols, VECTOR_CELLS)
-                            : divide_up(MAX(argument->rows, argument->cols), MAP_SIDE);
+    const size_t most_cells = argument->rows == 1 ? VECTOR_CELLS : MAP_SIDE;
+    const size_t step = divide_up(MAX(argument->rows, argument->cols), most_cells);
     struct cell_map map = {.rows = argument->rows,
                            .cols = argument->cols,
                            .cell_rows = MIN(step, argument->rows),
                            .cell_cols = MIN(step, argument->cols)};
+    g_assert(map.cell_rows > 0 && map.cell_cols > 0);
     for (size_t i = 0; i < argument_count(argument); i++) {
         const enum cell verdict = judge_element(problem, output, i);
         char *cell = cell_of(&map, i);
