@@ -88,6 +88,8 @@ static bool read_row(GArray *adjustments, const struct reading *reading, GError 
         !read_number(&row.points, reading, POINTS, error) ||
         !read_number(&row.add, reading, ADD, error) || !check_unrepeated(adjustments, &row, error))
         return false;
+    if (row.lab && reading->labs->len > 1 && !(isnan(row.extension_days) && isnan(row.days_late)))
+        return fail(error, "days count for the whole assignment, so they need a row with no `lab`");
     row.id = g_steal_pointer(&plain_id);
     row.file = name_as_text(text_in(reading, CHOSEN_FILE));
     row.note = g_utf8_make_valid(text_in(reading, NOTE), -1);

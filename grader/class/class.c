@@ -59,13 +59,24 @@ static bool lock_folder(struct class *class, bool is_shared, GError **error) {
 // What the request leaves open stays as it was last time.
 static struct roster *new_roster(const struct class_request *request, const struct roster *last) {
     struct roster *roster = roster_new();
-    roster->course_path = request->course_path ? g_canonicalize_filename(request->course_path, NULL)
-                                               : g_strdup(last ? last->course_path : "");
+    roster->course_path = g_strdup(last ? last->course_path : "");
     roster->labs = *request->labs || request->course_path || !last
                        ? g_strjoinv(",", (char **)request->labs)
                        : g_strdup(last->labs);
     roster->seed = last ? last->seed : ((uint64_t)g_random_int() << 31 ^ g_random_int());
     return roster;
+}
+
+static bool find_course_file(struct roster *roster, const struct class_request *request,
+                             GError **error) {
+    if (request->course_path) {
+        g_free(roster->course_path);
+        roster->course_path = g_canonicalize_filename(request->course_path, NULL);
+        return true;
+    }
+    return !*roster->course_path || g_file_test(roster->course_path, G_FILE_TEST_EXISTS) ||
+           fail(error, "the course file of %s was %s, which is gone. Name it with --course",
+                request->folder, roster->course_path);
 }
 
 static bool open_course(struct class *class, GError **error) {
@@ -122,12 +133,10 @@ static bool open_roster(struct class *class, const struct class_request *request
     struct roster *last = NULL;
     if ((!request->download || has_file(class, ROSTER_FILE)) && !(last = roster_read(path, error)))
         return false;
-    if (!request->download) {
-        class->roster = last;
-        return open_course(class, error) && read_adjustments(class, error);
-    }
-    class->roster = new_roster(request, last);
-    const bool ok = open_course(class, error) && take_download(class, request->download, error);
+    class->roster = request->download ? new_roster(request, last) : g_steal_pointer(&last);
+    const bool ok = find_course_file(class->roster, request, error) && open_course(class, error) &&
+                    (request->download ? take_download(class, request->download, error)
+                                       : read_adjustments(class, error));
     if (ok)
         drop_leavers(class, last);
     g_clear_pointer(&last, roster_free);

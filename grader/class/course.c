@@ -24,7 +24,7 @@ bool time_from_text(gint64 *out_s, const char *text) {
     if (g_strv_length(parts) < 4)
         return false;
     g_autofree char *iso =
-        g_strconcat(parts[1], "T", parts[2], *parts[3] ? parts[3] : ":00", parts[4], NULL);
+        g_strconcat(parts[1], "T", parts[2], *parts[3] ? parts[3] : ":59", parts[4], NULL);
     g_autoptr(GTimeZone) local = g_time_zone_new_local();
     g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(iso, local);
     *out_s = time ? g_date_time_to_unix(time) : 0;

@@ -31,7 +31,8 @@ size_t course_task_count(const struct course *course);
 // Scores the result anew. A bonus can be earned or pending, and is no part of the total's `most`.
 void course_score(struct task_result *result, const struct course *course, const struct task *task);
 
-// "2026-03-01 23:59", with seconds and a zone if wanted; else the zone is this machine's.
+// "2026-03-01 23:59", with seconds and a zone if wanted; else it is that minute's last second,
+// in this machine's zone.
 bool time_from_text(gint64 *out_s, const char *text);
 
 #endif

@@ -19,6 +19,7 @@ struct system {
     // What the column is out of, as it is written; "" if it does not say.
     const char *(*most)(const struct gradebook *gradebook, int column);
     bool (*identifies)(const struct gradebook *gradebook, int column); // in another way
+    const char *without_most; // why such a column cannot be filled in; or NULL, if it can
 };
 
 static const char *title_of(const struct gradebook *gradebook, int column) {
@@ -122,8 +123,10 @@ static bool moodle_identifies(const struct gradebook *gradebook, int column) {
 }
 
 static const struct system systems[] = {
-    {"canvas", canvas_header, canvas_id, is_canvas_assignment, canvas_most, canvas_identifies},
-    {"moodle", moodle_header, moodle_id, is_moodle_grade, moodle_most, moodle_identifies},
+    {"canvas", canvas_header, canvas_id, is_canvas_assignment, canvas_most, canvas_identifies,
+     NULL},
+    {"moodle", moodle_header, moodle_id, is_moodle_grade, moodle_most, moodle_identifies,
+     "has no Maximum Grade beside it. An assignment that is graded on a scale takes no points"},
 };
 
 static bool title_has(const struct gradebook *gradebook, int column, const char *part) {
@@ -172,6 +175,33 @@ static const struct student *owner_of(const struct gradebook *gradebook,
     return strcmp(roster->layout, "folders") == 0 ? roster_find(roster, own_id) : NULL;
 }
 
+// Takes over `what`.
+static void remark_on_row(struct gradebook *gradebook, guint row, char *what) {
+    g_ptr_array_add(gradebook->remarks,
+                    g_strdup_printf("Row %u of the gradebook (%s, %s) %s.", row + 1,
+                                    sheet_text(gradebook->sheet, row, 0),
+                                    sheet_text(gradebook->sheet, row, 1), what));
+    g_free(what);
+}
+
+static bool read_most(struct gradebook *gradebook, const struct system *system, GError **error) {
+    const struct sheet *sheet = gradebook->sheet;
+    const char *most = system->most(gradebook, gradebook->column);
+    if (*most && !sheet_number(&gradebook->most, most))
+        return fail(error, "%s: the column is out of \"%s\", which is not a plain number",
+                    sheet->path, most);
+    if (gradebook->most == 0 && system->without_most)
+        return fail(error, "%s: the column \"%s\" %s", sheet->path,
+                    title_of(gradebook, gradebook->column), system->without_most);
+    if (gradebook->most == 0)
+        g_ptr_array_add(gradebook->remarks,
+                        g_strdup("The gradebook's column has no Points Possible above 0, so marks "
+                                 "are entered as they are in grades.csv, and not scaled."));
+    gradebook->has_decimal_commas =
+        strchr(most, ',') || (sheet->separator == ';' && !strchr(most, '.'));
+    return true;
+}
+
 static bool read_rows(struct gradebook *gradebook, const struct system *system, const char *column,
                       const struct roster *roster, GError **error) {
     const struct sheet *sheet = gradebook->sheet;
@@ -184,17 +214,13 @@ static bool read_rows(struct gradebook *gradebook, const struct system *system, 
         if (id)
             g_array_append_val(gradebook->pupil_rows, row);
     }
-    if (!find_column(gradebook, system, column, error))
+    if (!find_column(gradebook, system, column, error) || !read_most(gradebook, system, error))
         return false;
-    const char *most = system->most(gradebook, gradebook->column);
-    if (*most && !sheet_number(&gradebook->most, most))
-        return fail(error, "%s: the column is out of \"%s\", which is not a plain number",
-                    sheet->path, most);
-    gradebook->has_decimal_commas =
-        strchr(most, ',') || (sheet->separator == ';' && !strchr(most, '.'));
-    for (guint i = 0; i < gradebook->pupil_rows->len; i++)
-        gradebook->owners[pupil_row(gradebook, i)] =
-            owner_of(gradebook, system, roster, pupil_row(gradebook, i));
+    for (guint i = 0; i < gradebook->pupil_rows->len; i++) {
+        const guint row = pupil_row(gradebook, i);
+        if (!(gradebook->owners[row] = owner_of(gradebook, system, roster, row)))
+            remark_on_row(gradebook, row, g_strdup("has no hand-in, and is left as it was"));
+    }
     return true;
 }
 
@@ -206,7 +232,8 @@ struct gradebook *gradebook_open(const char *path, const char *column, const str
     struct gradebook *gradebook = g_new(struct gradebook, 1);
     *gradebook =
         (struct gradebook){sheet, .owners = g_new0(const struct student *, sheet->rows->len),
-                           .pupil_rows = g_array_new(false, false, sizeof(guint))};
+                           .pupil_rows = g_array_new(false, false, sizeof(guint)),
+                           .remarks = g_ptr_array_new_with_free_func(g_free)};
     const struct system *system = NULL;
     for (size_t i = 0; !system && i < G_N_ELEMENTS(systems); i++) {
         gradebook->header = 0;
@@ -225,6 +252,7 @@ struct gradebook *gradebook_open(const char *path, const char *column, const str
 void gradebook_free(struct gradebook *gradebook) {
     sheet_free(gradebook->sheet);
     g_array_unref(gradebook->pupil_rows);
+    g_ptr_array_unref(gradebook->remarks);
     g_free((void *)gradebook->owners);
     g_free(gradebook);
 }
@@ -238,27 +266,19 @@ const char *gradebook_enter(struct gradebook *gradebook, const struct student *s
     if (count != 1)
         return count ? "More than one row of the gradebook fits this id, so none is filled in."
                      : "No row of the gradebook has this id.";
-    if (g_ascii_strcasecmp(sheet_text(gradebook->sheet, row, gradebook->column), "EX") == 0)
+    const char *before = sheet_text(gradebook->sheet, row, gradebook->column);
+    if (g_ascii_strcasecmp(before, "EX") == 0)
         return gradebook_excused;
     if (!points)
         return NULL;
     const double scale =
         gradebook->most > 0 && points->most > 0 ? gradebook->most / points->most : 1;
-    g_autofree char *text = g_strdup_printf("%.10g", round(100 * scale * points->earned) / 100);
+    const double mark = round(100 * scale * points->earned) / 100;
+    double old_mark = 0;
+    if (*before && !(sheet_number(&old_mark, before) && fabs(old_mark - mark) < 0.005))
+        remark_on_row(gradebook, row, g_strdup_printf("had %s, and now has %.10g", before, mark));
+    g_autofree char *text = g_strdup_printf("%.10g", mark);
     sheet_replace(gradebook->sheet, row, gradebook->column,
                   gradebook->has_decimal_commas ? g_strdelimit(text, ".", ',') : text);
     return NULL;
-}
-
-void gradebook_list_absent(const struct gradebook *gradebook, GPtrArray *sentences) {
-    for (guint i = 0; i < gradebook->pupil_rows->len; i++) {
-        const guint row = pupil_row(gradebook, i);
-        if (!gradebook->owners[row])
-            g_ptr_array_add(
-                sentences,
-                g_strdup_printf(
-                    "Row %u of the gradebook (%s, %s) has no hand-in, and is left as it was.",
-                    row + 1, sheet_text(gradebook->sheet, row, 0),
-                    sheet_text(gradebook->sheet, row, 1)));
-    }
 }

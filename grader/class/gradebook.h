@@ -14,6 +14,7 @@ struct gradebook {
     bool has_decimal_commas;
     const struct student **owners; // of each row, or NULL
     GArray *pupil_rows;            // the rows that stand for a student
+    GPtrArray *remarks;            // sentences, on what the instructor may not expect
 };
 
 // `column` is a title, or a part of just one; with NULL, there must be no choice.
@@ -26,8 +27,5 @@ void gradebook_free(struct gradebook *gradebook);
 const char *gradebook_enter(struct gradebook *gradebook, const struct student *student,
                             const struct points *points);
 extern const char gradebook_excused[]; // the one such reason that is nobody's slip
-
-// A sentence on each row that nothing was handed in for.
-void gradebook_list_absent(const struct gradebook *gradebook, GPtrArray *sentences);
 
 #endif

@@ -114,13 +114,15 @@ static void read_entry(struct reading *reading, const struct archive *archive,
             add_zip(reading, path, bytes, zip_depth + 1);
         else if (bytes)
             add_text(reading, path, name, bytes);
+    } else if (reading->handin.unread->len < MOST_IN_HANDIN && !g_str_has_suffix(path, "/")) {
+        g_ptr_array_add(reading->handin.unread, g_strdup(path));
     }
 }
 
 static struct reading reading_new(void) {
     return (struct reading){
         .handin = {g_ptr_array_new_with_free_func((GDestroyNotify)handed_file_free),
-                   g_ptr_array_new_with_free_func(g_free)}};
+                   g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)}};
 }
 
 struct handin handin_read(const struct archive *archive, const GArray *pieces) {
@@ -146,4 +148,5 @@ bool handin_read_path(struct handin *out, const char *path, GError **error) {
 void handin_clear(struct handin *handin) {
     g_ptr_array_unref(handin->files);
     g_ptr_array_unref(handin->refusals);
+    g_ptr_array_unref(handin->unread);
 }

@@ -16,6 +16,7 @@ struct handed_file {
 struct handin {
     GPtrArray *files;
     GPtrArray *refusals; // a sentence on each thing that could not be read
+    GPtrArray *unread;   // the path of each file that is no source, notes or archive
 };
 
 struct handin handin_read(const struct archive *archive, const GArray *pieces);

@@ -64,21 +64,6 @@ static GArray *choices_for(const struct class *class, const struct student *stud
     return choices;
 }
 
-static void check_choices(struct student *student, const GArray *choices) {
-    for (guint c = 0; c < choices->len; c++) {
-        const char *path = g_array_index(choices, struct choice, c).path;
-        bool is_taken = false;
-        for (guint i = 0; i < student->deliveries->len; i++)
-            is_taken |=
-                strcmp(g_array_index(student->deliveries, struct delivery, i).from, path) == 0;
-        if (!is_taken)
-            g_ptr_array_add(
-                student->remarks,
-                g_strdup_printf("%s, which adjustments.csv picks, is not there or fits no task.",
-                                path));
-    }
-}
-
 static bool take(struct student *student, const struct class *class,
                  const struct wishlist *wishlist, const struct handin *handin, GError **error) {
     g_autoptr(GArray) choices = choices_for(class, student);
@@ -89,7 +74,6 @@ static bool take(struct student *student, const struct class *class,
             return false;
     for (guint i = 0; i < handin->refusals->len; i++)
         g_ptr_array_add(student->remarks, g_strdup(handin->refusals->pdata[i]));
-    check_choices(student, choices);
     return true;
 }
 

@@ -1,12 +1,11 @@
 #include "grader/class/match.h"
 
 #include "common/text.h"
-#include "grader/toolchain/kit.h"
-#include "grader/workspace/workspace.h"
 
 enum { MOST_LISTED = 5 };
 
-// What speaks for a file, from the least weighty to the most. The newest wins among equals.
+// What speaks for a file, from the least weighty to the most. A newer upload outweighs only
+// the first two.
 enum {
     IS_POSSIBLE = 1 << 0,
     IS_IN_LAB = 1 << 1,
@@ -21,52 +20,6 @@ struct matching {
     const struct choice *choices;
 };
 
-static void clear_wanted(void *element) {
-    struct wanted *wanted = element;
-    g_free(wanted->name);
-    g_free(wanted->starter);
-}
-
-static void want(GArray *all, const struct lab *lab, const struct task *task, const char *file) {
-    g_autofree char *path = g_build_filename(lab->folder, file, NULL);
-    char *starter = text_read(path, NULL);
-    if (!starter && !task)
-        return;
-    const struct wanted wanted = {lab, task, file, plain_name(file),
-                                  starter ? starter : g_strdup("")};
-    g_array_append_val(all, wanted);
-}
-
-struct wishlist wishlist_new(const GPtrArray *labs) {
-    const struct wishlist wishlist = {g_array_new(false, false, sizeof(struct wanted)),
-                                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                                      lab_names()};
-    g_array_set_clear_func(wishlist.wanted, clear_wanted);
-    for (guint i = 0; i < labs->len; i++) {
-        const struct lab *lab = labs->pdata[i];
-        for (size_t t = 0; t < lab->task_count; t++)
-            want(wishlist.wanted, lab, &lab->tasks[t], lab->tasks[t].file);
-        want(wishlist.wanted, lab, NULL, NOTES_FILE);
-    }
-    for (char **name = wishlist.lab_names; *name; name++) {
-        g_autofree char *folder = g_build_filename(kit_root(), "labs", *name, NULL);
-        g_auto(GStrv) paths = folder_entries(folder, "");
-        for (char **path = paths; *path; path++)
-            g_hash_table_add(wishlist.kit_names, plain_name(strrchr(*path, '/') + 1));
-    }
-    return wishlist;
-}
-
-void wishlist_clear(struct wishlist *wishlist) {
-    g_array_unref(wishlist->wanted);
-    g_hash_table_unref(wishlist->kit_names);
-    g_strfreev(wishlist->lab_names);
-}
-
-static const struct wanted *wanted_at(const struct wishlist *wishlist, guint index) {
-    return &g_array_index(wishlist->wanted, struct wanted, index);
-}
-
 static bool same_but_for_space(const char *a, const char *b) {
     for (;; a++, b++) {
         a += strspn(a, " \t\r\n");
@@ -80,7 +33,8 @@ static bool is_notes(const struct handed_file *file) {
     return g_str_has_suffix(file->name, ".md") || g_str_has_suffix(file->name, ".txt");
 }
 
-// The lab whose full name comes last in the path; for notes, failing that, in their title.
+// The lab whose full name comes last in the path; for notes, failing that, in their title. A file
+// with the name of one lab's has only strayed into the folder of a lab that has none such.
 static const char *lab_named_by(const struct wishlist *wishlist, const struct handed_file *file) {
     g_autofree char *title = text_line(is_notes(file) ? file->text : "", 1);
     g_autofree char *both = g_strconcat(title, "/", file->path, NULL);
@@ -93,7 +47,9 @@ static const char *lab_named_by(const struct wishlist *wishlist, const struct ha
             last = found;
         }
     }
-    return lab;
+    const bool has_strayed = wishlist_kit_has(wishlist, NULL, file->name) &&
+                             !wishlist_kit_has(wishlist, lab, file->name);
+    return has_strayed ? NULL : lab;
 }
 
 static bool has_number_of(const struct lab *lab, const struct handed_file *file) {
@@ -118,70 +74,72 @@ static bool is_plain_c(const char *name) {
     return g_str_has_suffix(name, ".c");
 }
 
-// Whether it is the only source in its language, for the only task in that language.
+// Whether there is one source in the language of the only task.
 static bool is_only_choice(const struct matching *matching, const struct wanted *wanted) {
     int count = 0;
     for (guint i = 0; i < matching->handin->files->len; i++) {
         const struct handed_file *file = matching->handin->files->pdata[i];
-        count += !is_notes(file) && is_plain_c(file->name) == is_plain_c(wanted->name) &&
-                 !g_hash_table_contains(matching->wishlist->kit_names, file->name);
+        count += strcmp(file->name, wanted->name) == 0 ||
+                 (!is_notes(file) && is_plain_c(file->name) == is_plain_c(wanted->name) &&
+                  !wishlist_kit_has(matching->wishlist, NULL, file->name));
     }
-    for (guint i = 0; i < matching->handin->files->len; i++)
-        count += strcmp(((struct handed_file *)matching->handin->files->pdata[i])->name,
-                        wanted->name) == 0;
-    for (guint i = 0; i < matching->wishlist->wanted->len; i++) {
-        const struct wanted *other = wanted_at(matching->wishlist, i);
-        count += other->task && is_plain_c(other->name) == is_plain_c(wanted->name);
-    }
-    return count == 2;
-}
-
-static bool defines_function(const struct handed_file *file, const struct task *task) {
-    g_autofree char *name = g_regex_escape_string(task->name, -1);
-    g_autofree char *pattern =
-        g_strdup_printf("\\b(?:void|float|double|int)\\s+%s\\s*\\([^;{]{0,500}+\\{", name);
-    return g_regex_match_simple(pattern, file->text, G_REGEX_RAW, 0);
+    return count == 1 && wishlist_task_count(matching->wishlist, NULL) == 1;
 }
 
 static bool could_be_renamed(const struct matching *matching, const struct wanted *wanted,
                              const struct handed_file *file, bool is_only) {
     if (!wanted->task || is_notes(file))
         return !wanted->task && is_notes(file);
-    return !g_hash_table_contains(matching->wishlist->kit_names, file->name) &&
+    return !wishlist_kit_has(matching->wishlist, NULL, file->name) &&
            ((is_only && is_plain_c(file->name) == is_plain_c(wanted->name)) ||
-            defines_function(file, wanted->task));
+            wanted_is_defined_in(wanted, file->text));
 }
 
-static bool was_chosen(const struct choice *choice, const struct lab *lab,
-                       const struct handed_file *file) {
-    for (; choice && choice->path; choice++)
-        if ((!choice->lab || choice->lab == lab) && strcmp(choice->path, file->path) == 0)
-            return true;
-    return false;
+static bool is_about(const struct choice *choice, const struct wanted *wanted) {
+    return !choice->lab || choice->lab == wanted->lab;
+}
+
+static const struct choice *choice_of(const struct matching *matching, const struct wanted *wanted,
+                                      const struct handed_file *file) {
+    for (const struct choice *choice = matching->choices; choice && choice->path; choice++)
+        if (is_about(choice, wanted) && strcmp(choice->path, file->path) == 0)
+            return choice;
+    return NULL;
+}
+
+static bool has_work(const struct wanted *wanted, const struct handed_file *file) {
+    return !same_but_for_space(file->text, "") && !same_but_for_space(file->text, wanted->starter);
 }
 
 // 0 if the file cannot be the wanted one.
 static int merit_of(const struct matching *matching, const struct wanted *wanted,
                     const struct handed_file *file, bool is_only) {
     const bool is_named = strcmp(file->name, wanted->name) == 0;
-    if (!is_named && !could_be_renamed(matching, wanted, file, is_only))
+    const struct choice *choice = choice_of(matching, wanted, file);
+    const bool is_assigned = choice && wanted->task && !is_notes(file) &&
+                             wishlist_task_count(matching->wishlist, choice->lab) == 1;
+    if (!is_named && !is_assigned && !could_be_renamed(matching, wanted, file, is_only))
         return 0;
     const char *lab = lab_named_by(matching->wishlist, file);
-    const bool is_chosen = was_chosen(matching->choices, wanted->lab, file);
     // A workspace keeps in earlier/ what `peaklab reset` has put aside.
-    if (!is_chosen && (g_regex_match_simple("(^|/)earlier/\\d+/", file->path, G_REGEX_RAW, 0) ||
-                       (lab ? strcmp(lab, wanted->lab->name) != 0
-                            : !has_number_of(wanted->lab, file) &&
-                                  rival_lab(matching->wishlist, wanted, file, true))))
+    if (!choice && (g_regex_match_simple("(^|/)earlier/\\d+/", file->path, G_REGEX_RAW, 0) ||
+                    (lab ? strcmp(lab, wanted->lab->name) != 0
+                         : !has_number_of(wanted->lab, file) &&
+                               rival_lab(matching->wishlist, wanted, file, true))))
         return 0;
-    const bool has_work =
-        !same_but_for_space(file->text, "") && !same_but_for_space(file->text, wanted->starter);
     return IS_POSSIBLE | (lab ? IS_IN_LAB : 0) | (is_named ? IS_NAMED : 0) |
-           (has_work ? HAS_WORK : 0) | (is_chosen ? IS_CHOSEN : 0);
+           (has_work(wanted, file) ? HAS_WORK : 0) | (choice ? IS_CHOSEN : 0);
 }
 
 static gint64 version_of(const struct handed_file *file) {
     return file->piece ? file->piece->version : 0;
+}
+
+static bool outweighs(const GPtrArray *files, const int *merits, guint a, guint b) {
+    const gint64 newer_by = version_of(files->pdata[a]) - version_of(files->pdata[b]);
+    if (newer_by == 0 || (merits[a] | IS_IN_LAB) != (merits[b] | IS_IN_LAB))
+        return merits[a] > merits[b];
+    return newer_by > 0;
 }
 
 static void list_path(GString *list, int *count, const char *path) {
@@ -221,7 +179,7 @@ static struct match judge(const struct matching *matching, const struct wanted *
         const struct handed_file *other = files->pdata[i];
         if (!(merits[i] & HAS_WORK) || same_but_for_space(other->text, file->text))
             continue;
-        if (merits[i] == merits[best] && version_of(other) == version_of(file))
+        if (!outweighs(files, merits, best, i))
             list_path(equals, &equal_count, other->path);
         list_path(others, &other_count, other->path);
     }
@@ -252,38 +210,84 @@ static struct match match_one(const struct matching *matching, const struct want
         merits[i] = merit_of(matching, wanted, files->pdata[i], is_only);
         if (merits[i])
             g_hash_table_add(claimed, files->pdata[i]);
-        if (merits[i] > merits[best] ||
-            (merits[i] == merits[best] &&
-             version_of(files->pdata[i]) > version_of(files->pdata[best])))
+        if (outweighs(files, merits, i, best))
             best = i;
     }
     return merits[best] ? judge(matching, wanted, merits, best) : (struct match){0};
 }
 
-// A file that is missing counts as not handed in only if nothing else could be meant for it.
+// Takes over the remark.
+static void hold(struct match *match, char *remark) {
+    g_free(match->remark);
+    *match = (struct match){.is_held = true, .remark = remark};
+}
+
+// As in count.txt, count.c.rtf and Count, for count.c.
+static bool has_stem_of(const struct wanted *wanted, const char *path) {
+    g_autofree char *base = g_path_get_basename(path);
+    g_autofree char *name = plain_name(base);
+    const size_t length = strcspn(wanted->name, ".");
+    return strcspn(name, ".") == length && strncmp(name, wanted->name, length) == 0 &&
+           !g_str_has_suffix(name, ".o");
+}
+
+// Work that is missing counts as not done only if nothing else could be meant for it.
 static void explain_absence(struct match *match, const struct matching *matching,
                             const struct wanted *wanted, GHashTable *claimed) {
-    g_autoptr(GString) unclaimed = g_string_new("");
-    int unclaimed_count = 0, claimed_count = 0;
-    for (guint i = 0; i < matching->handin->files->len; i++) {
-        const struct handed_file *file = matching->handin->files->pdata[i];
+    const struct handin *handin = matching->handin;
+    g_autoptr(GString) unfit = g_string_new("");
+    int unfit_count = 0, claimed_count = 0;
+    for (guint i = 0; i < handin->files->len; i++) {
+        const struct handed_file *file = handin->files->pdata[i];
         if (is_notes(file))
             continue;
         claimed_count += g_hash_table_contains(claimed, file);
         if (!g_hash_table_contains(claimed, file) &&
-            !g_hash_table_contains(matching->wishlist->kit_names, file->name))
-            list_path(unclaimed, &unclaimed_count, file->path);
+            !wishlist_kit_has(matching->wishlist, NULL, file->name))
+            list_path(unfit, &unfit_count, file->path);
     }
+    for (guint i = 0; i < handin->unread->len; i++)
+        if (has_stem_of(wanted, handin->unread->pdata[i]))
+            list_path(unfit, &unfit_count, handin->unread->pdata[i]);
     const char *cause = "";
-    if (unclaimed_count > 0)
+    if (unfit_count > 0)
         cause = ", and these fit no task: ";
-    else if (matching->handin->refusals->len > 0)
+    else if (handin->refusals->len > 0)
         cause = ", and may be in what was refused";
     else if (claimed_count == 0)
         cause = ", and so is every other source file that was asked for";
+    if (match->file && !*cause)
+        return;
+    hold(match, g_strdup_printf("%s%s/%s is missing%s%s.", match->file ? "The work in " : "",
+                                wanted->lab->name, wanted->file, cause, unfit->str));
     match->is_held = *cause;
-    match->remark = g_strdup_printf("%s/%s is missing%s%s.", wanted->lab->name, wanted->file, cause,
-                                    unclaimed->str);
+}
+
+static bool lacks_work(const struct match *match, const struct matching *matching,
+                       const struct wanted *wanted) {
+    if (!wanted->task || match->is_held)
+        return false;
+    return !match->file ||
+           (!has_work(wanted, match->file) && !choice_of(matching, wanted, match->file));
+}
+
+static void check_choice(GArray *matches, const struct wishlist *wishlist,
+                         const struct choice *choice) {
+    struct match *all = (struct match *)matches->data;
+    for (guint i = 0; i < matches->len; i++)
+        if (is_about(choice, wanted_at(wishlist, i)) && all[i].file &&
+            strcmp(all[i].file->path, choice->path) == 0)
+            return;
+    for (guint i = 0; i < matches->len; i++) {
+        const struct wanted *wanted = wanted_at(wishlist, i);
+        if (wanted->task && is_about(choice, wanted))
+            hold(&all[i], g_strdup_printf("%s/%s waits, since %s, which adjustments.csv picks, is "
+                                          "no source of this student's%s.",
+                                          wanted->lab->name, wanted->file, choice->path,
+                                          wishlist_task_count(wishlist, choice->lab) == 1 ? ""
+                                          : choice->lab ? " or fits no task"
+                                                        : " or needs its `lab` named"));
+    }
 }
 
 static void clear_match(void *match) {
@@ -302,9 +306,11 @@ GArray *match_files(const struct wishlist *wishlist, const struct handin *handin
     }
     for (guint i = 0; i < matches->len; i++) {
         struct match *match = &g_array_index(matches, struct match, i);
-        if (!match->file && !match->is_held && wanted_at(wishlist, i)->task)
+        if (lacks_work(match, &matching, wanted_at(wishlist, i)))
             explain_absence(match, &matching, wanted_at(wishlist, i), claimed);
     }
+    for (; choices && choices->path; choices++)
+        check_choice(matches, wishlist, choices);
     return matches;
 }
 

@@ -1,28 +1,9 @@
-// Which of a student's files is the one for each task. docs/instructors.md gives the rules in
-// words.
+// Which of a student's files is the one for each task. docs/class.md gives the rules in words.
 #ifndef GRADER_CLASS_MATCH_H
 #define GRADER_CLASS_MATCH_H
 
 #include "grader/class/handin.h"
-#include "grader/grading/lab.h"
-
-// A file that a lab asks for.
-struct wanted {
-    const struct lab *lab;
-    const struct task *task; // NULL for the lab's notes
-    const char *file;
-    char *name;    // its plain_name
-    char *starter; // the text that students were given
-};
-
-struct wishlist {
-    GArray *wanted;        // each lab's tasks in order, and then its notes
-    GHashTable *kit_names; // the plain names of all files in all labs' folders
-    char **lab_names;      // all of the kit's
-};
-
-struct wishlist wishlist_new(const GPtrArray *labs);
-void wishlist_clear(struct wishlist *wishlist);
+#include "grader/class/wishlist.h"
 
 struct match {
     const struct handed_file *file; // or NULL
@@ -30,7 +11,8 @@ struct match {
     char *remark;                   // what was odd about it, or NULL
 };
 
-// A file that the instructor has picked, which wins over all others.
+// A file that the instructor has picked, which wins over all others. If it cannot be taken, the
+// tasks that it could be meant for are held.
 struct choice {
     const struct lab *lab; // or NULL
     const char *path;

@@ -61,16 +61,14 @@ static void add_class_notices(struct summary *summary, const struct gradebook *g
         summary_add_notice(summary, NULL, "unmatched", class->roster->strays->pdata[i]);
     for (guint i = 0; i < class->adjustments->len; i++) {
         const char *id = g_array_index(class->adjustments, struct adjustment, i).id;
-        g_autofree char *cause =
-            g_strdup_printf("adjustments.csv has a row for %s, which is no one student's id.", id);
+        g_autofree char *cause = g_strdup_printf(
+            "adjustments.csv has a row for %s, which is the id of no one student in the download.",
+            id);
         if (!roster_find(class->roster, id))
             summary_add_notice(summary, NULL, "unmatched", cause);
     }
-    g_autoptr(GPtrArray) absent = g_ptr_array_new_with_free_func(g_free);
-    if (gradebook)
-        gradebook_list_absent(gradebook, absent);
-    for (guint i = 0; i < absent->len; i++)
-        summary_add_notice(summary, NULL, "remark", absent->pdata[i]);
+    for (guint i = 0; gradebook && i < gradebook->remarks->len; i++)
+        summary_add_notice(summary, NULL, "remark", gradebook->remarks->pdata[i]);
     check_lateness_is_known(summary);
 }
 
@@ -85,13 +83,17 @@ static bool publish_answers(const struct class *class, GError **error) {
 }
 
 // A gradebook.csv from an earlier run would no longer agree with the rest, so it gets another name.
-static bool publish_gradebook(const struct class *class, const struct gradebook *gradebook,
+static bool publish_gradebook(struct summary *summary, const struct gradebook *gradebook,
                               GError **error) {
+    const struct class *class = summary->class;
     if (gradebook)
         return write_report(class, "gradebook.csv", sheet_bytes(gradebook->sheet), error);
     g_autofree char *path = class_path(class, "gradebook.csv");
     g_autofree char *aside = class_path(class, "gradebook-outdated.csv");
-    rename(path, aside);
+    if (rename(path, aside) == 0)
+        summary_add_notice(summary, NULL, "remark",
+                           "The last gradebook.csv is now gradebook-outdated.csv. Give --gradebook "
+                           "for a new one.");
     return true;
 }
 
@@ -101,7 +103,7 @@ bool publish(struct summary *summary, struct gradebook *gradebook, GError **erro
         return false;
     add_class_notices(summary, gradebook);
     summary_finish(summary);
-    return publish_gradebook(class, gradebook, error) &&
+    return publish_gradebook(summary, gradebook, error) &&
            write_report(class, "problems.csv", problems_csv(summary), error) &&
            write_report(class, "summary.json", text_of_json(json_of_summary(summary)), error) &&
            write_report(class, "summary.html", summary_page(summary), error) &&

@@ -26,12 +26,12 @@ static bool check_flags(const struct arguments *arguments, GError **error) {
         return fail(error, "--out DIR is missing: the folder for the grades");
     if (*arguments->passed_on && !is_given(arguments, "slurm"))
         return fail(error, "what follows -- is for sbatch, and needs --slurm");
-    if (!*arguments->operands && (is_given(arguments, "course") || is_given(arguments, "labs") ||
-                                  is_given(arguments, "seed")))
-        return fail(error, "--course, --labs and --seed need the download named too");
-    return check_apart(arguments, "part",
-                       (const char *[]){"", "slurm", "merge", "regrade", "gradebook", NULL},
-                       error) &&
+    if (!*arguments->operands && (is_given(arguments, "labs") || is_given(arguments, "seed")))
+        return fail(error, "--labs and --seed need the download named too");
+    return check_apart(
+               arguments, "part",
+               (const char *[]){"", "slurm", "merge", "regrade", "gradebook", "course", NULL},
+               error) &&
            check_apart(arguments, "merge", (const char *[]){"slurm", "regrade", NULL}, error);
 }
 
@@ -141,7 +141,8 @@ static enum exit_status report(const struct class *class, struct gradebook *grad
 
 static void announce(const struct class *class) {
     g_autofree char *labs = labs_joined(class->course->labs);
-    printf("%u students, from %s, for %s.\n", class->roster->students->len, class->roster->layout,
+    const guint count = class->roster->students->len;
+    printf("%u student%s, from %s, for %s.\n", count, count == 1 ? "" : "s", class->roster->layout,
            labs);
     fflush(stdout);
 }

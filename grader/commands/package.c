@@ -28,8 +28,9 @@ static bool for_students(const char *path, const GPtrArray *chosen,
     if ((!chosen->len && !all) || !read_capabilities(capabilities, arguments, error) ||
         !package_student(path, all ? all : chosen, (const int *)capabilities->data, error))
         return false;
-    print_wrapped(stdout, 0, "Wrote %s, with %u labs. Its README.md tells students how to begin.",
-                  path, all ? all->len : chosen->len);
+    const guint count = all ? all->len : chosen->len;
+    print_wrapped(stdout, 0, "Wrote %s, with %u lab%s. Its README.md tells students how to begin.",
+                  path, count, count == 1 ? "" : "s");
     return true;
 }
 

@@ -52,9 +52,13 @@ static bool read_source(struct task_result *result) {
     g_autoptr(GError) error = NULL;
     g_autofree char *text = text_read(result->path, &error);
     if (!text) {
-        const bool exists = g_file_test(result->path, G_FILE_TEST_EXISTS);
-        findings_add(&result->findings, exists ? FINDING_COMPILE_ERROR : FINDING_MISSING_FILE,
-                     NOWHERE, "The grader has nothing to compile: %s.", error->message);
+        g_autofree char *name = g_path_get_basename(result->path);
+        if (g_file_test(result->path, G_FILE_TEST_EXISTS))
+            findings_add(&result->findings, FINDING_COMPILE_ERROR, NOWHERE,
+                         "The grader has nothing to compile: %s.", error->message);
+        else
+            findings_add(&result->findings, FINDING_MISSING_FILE, NOWHERE,
+                         "The grader has nothing to compile: %s is missing.", name);
         return false;
     }
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);

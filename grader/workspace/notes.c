@@ -1,50 +1,101 @@
 #include "grader/workspace/notes.h"
 
-#include <glib.h>
 #include <stdbool.h>
 
-static bool is_heading(const char *line) {
-    return g_regex_match_simple("^(## |### *\\d)", line, G_REGEX_RAW, 0);
-}
-
-// An answer may also follow the number, on the heading's own line.
-static bool is_blank_answer(char *const *line) {
-    if (!g_regex_match_simple("^### *\\d+[.:)]?$", *line, G_REGEX_RAW, 0))
-        return false;
-    do
-        line++;
-    while (*line && !**line);
-    return !*line || is_heading(*line);
-}
-
-static GStrv stripped_lines(const char *text) {
-    GStrv lines = g_strsplit_set(text, "\r\n", -1);
-    for (char **line = lines; *line; line++)
-        g_strstrip(*line);
-    return lines;
-}
-
-// A numbered heading. It points into the lines.
+// A numbered heading with what is written under it, or text under no number.
 struct place {
-    const char *section;
+    const char *section; // it may point into the lines; NULL under no number
     guint64 number;
-    bool is_blank;
+    GString *text;
 };
 
-static GArray *places_in(char *const *lines) {
-    GArray *places = g_array_new(false, false, sizeof(struct place));
+struct notes {
+    GStrv lines;
+    GArray *places;
+};
+
+static bool line_matches(const char *pattern, const char *line) {
+    return strchr(line, '#') && g_regex_match_simple(pattern, line, G_REGEX_RAW, 0);
+}
+
+static bool is_numbered(const char *line) {
+    return line_matches("^\\s*### *\\d", line);
+}
+
+static bool is_title(const char *line) {
+    return line_matches("^\\s*## ", line);
+}
+
+static const char *after_hashes(const char *line) {
+    return line + strspn(line, "# \t");
+}
+
+// The kit's own titles may have been retyped in another case, or added to.
+static const char *section_named(const char *line) {
+    if (line_matches("(?i)## +predictions", line))
+        return "Predictions";
+    return line_matches("(?i)## +questions", line) ? "Questions" : after_hashes(line);
+}
+
+// Students also write titles of their own inside an answer. After those, the numbers go on.
+static bool starts_section(char *const *line, guint64 next_number) {
+    if (!is_title(*line))
+        return false;
+    if (line_matches("(?i)## +(predictions|questions)\\W*$", *line))
+        return true;
+    do
+        line++;
+    while (*line && !is_title(*line) && !is_numbered(*line));
+    return *line && is_numbered(*line) &&
+           g_ascii_strtoull(after_hashes(*line), NULL, 10) != next_number;
+}
+
+static void clear_place(void *place) {
+    g_string_free(((struct place *)place)->text, true);
+}
+
+static GString *add_place(GArray *places, const char *section, guint64 number) {
+    const struct place place = {section, number, g_string_new("")};
+    g_array_append_val(places, place);
+    return place.text;
+}
+
+static struct notes notes_read(const char *text) {
+    const struct notes notes = {g_regex_split_simple("\\r\\n?|\\n", text, G_REGEX_RAW, 0),
+                                g_array_new(false, false, sizeof(struct place))};
+    g_array_set_clear_func(notes.places, clear_place);
+    GString *body = add_place(notes.places, NULL, 0);
     const char *section = "Answers";
-    for (char *const *line = lines; *line; line++) {
-        const char *title = *line + strspn(*line, "# ");
-        if (g_str_has_prefix(*line, "## ")) {
-            section = title;
-        } else if (is_heading(*line)) {
-            const struct place place = {section, g_ascii_strtoull(title, NULL, 10),
-                                        is_blank_answer(line)};
-            g_array_append_val(places, place);
+    guint64 next_number = G_MAXUINT64;
+    for (char **line = notes.lines; *line; line++) {
+        char *rest = g_strchomp(*line);
+        if (line == notes.lines && g_str_has_prefix(rest, "# "))
+            continue;
+        if (starts_section(line, next_number)) {
+            section = section_named(rest);
+            next_number = 1;
+            body = add_place(notes.places, NULL, 0);
+            continue;
         }
+        if (is_numbered(rest)) { // an answer may follow the number, on the heading's own line
+            const guint64 number = g_ascii_strtoull(after_hashes(rest), &rest, 10);
+            next_number = number + 1;
+            body = add_place(notes.places, section, number);
+            rest += strspn(rest, ".:)");
+        }
+        if (body->len > 0 || *rest)
+            g_string_append_printf(body, "%s\n", rest);
     }
-    return places;
+    return notes;
+}
+
+static void notes_clear(struct notes *notes) {
+    g_strfreev(notes->lines);
+    g_array_unref(notes->places);
+}
+
+static const struct place *place_at(const struct notes *notes, guint index) {
+    return &g_array_index(notes->places, struct place, index);
 }
 
 // `named` is the section that the list has named last.
@@ -58,35 +109,35 @@ static void list_place(GString *list, const char **named, const struct place *pl
 }
 
 char *notes_blanks(const char *text) {
-    g_auto(GStrv) lines = stripped_lines(text);
-    g_autoptr(GArray) places = places_in(lines);
+    struct notes notes = notes_read(text);
     GString *blanks = g_string_new("");
     const char *named = NULL;
-    for (guint i = 0; i < places->len; i++)
-        if (g_array_index(places, struct place, i).is_blank)
-            list_place(blanks, &named, &g_array_index(places, struct place, i));
+    for (guint i = 0; i < notes.places->len; i++)
+        if (place_at(&notes, i)->section && place_at(&notes, i)->text->len == 0)
+            list_place(blanks, &named, place_at(&notes, i));
+    notes_clear(&notes);
     return g_string_free(blanks, false);
 }
 
-// A section's title may have been retyped in another case, or added to.
-static bool has_place(const GArray *places, const struct place *wanted) {
-    for (guint i = 0; i < places->len; i++) {
-        const struct place *place = &g_array_index(places, struct place, i);
-        if (place->number == wanted->number &&
-            g_ascii_strncasecmp(place->section, wanted->section, strlen(wanted->section)) == 0)
+static bool has_place(const struct notes *notes, const struct place *wanted) {
+    for (guint i = 0; i < notes->places->len; i++) {
+        const struct place *place = place_at(notes, i);
+        if (place->section && place->number == wanted->number &&
+            g_ascii_strcasecmp(place->section, wanted->section) == 0)
             return true;
     }
     return false;
 }
 
 char *notes_missing(const char *text, const char *sheet) {
-    g_auto(GStrv) lines = stripped_lines(text), sheet_lines = stripped_lines(sheet);
-    g_autoptr(GArray) places = places_in(lines), wanted = places_in(sheet_lines);
+    struct notes notes = notes_read(text), wanted = notes_read(sheet);
     GString *missing = g_string_new("");
     const char *named = NULL;
-    for (guint i = 0; i < wanted->len; i++)
-        if (!has_place(places, &g_array_index(wanted, struct place, i)))
-            list_place(missing, &named, &g_array_index(wanted, struct place, i));
+    for (guint i = 0; i < wanted.places->len; i++)
+        if (place_at(&wanted, i)->section && !has_place(&notes, place_at(&wanted, i)))
+            list_place(missing, &named, place_at(&wanted, i));
+    notes_clear(&notes);
+    notes_clear(&wanted);
     return g_string_free(missing, false);
 }
 
@@ -96,39 +147,21 @@ static void clear_answer(void *element) {
     g_free(answer->text);
 }
 
-static void end_answer(GArray *answers, GString *place, GString *body) {
-    const struct notes_answer answer = {g_strdup(place->str), g_strstrip(g_strdup(body->str))};
-    g_array_append_val(answers, answer);
-    if (!*answer.place && !*answer.text)
-        g_array_set_size(answers, answers->len - 1);
-    g_string_truncate(place, 0);
-    g_string_truncate(body, 0);
-}
-
 GArray *notes_answers(const char *text) {
     GArray *answers = g_array_new(false, false, sizeof(struct notes_answer));
     g_array_set_clear_func(answers, clear_answer);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    g_autoptr(GString) place = g_string_new(""), body = g_string_new("");
-    const char *section = "Answers";
-    for (char **line = lines; *line; line++) {
-        const char *rest = g_strchomp(*line);
-        if (line == lines && g_str_has_prefix(rest, "# "))
+    struct notes notes = notes_read(text);
+    for (guint i = 0; i < notes.places->len; i++) {
+        const struct place *place = place_at(&notes, i);
+        if (!place->section && place->text->len == 0)
             continue;
-        if (*rest == '#' && is_heading(rest)) {
-            end_answer(answers, place, body);
-            const bool is_section = g_str_has_prefix(rest, "## ");
-            rest += strspn(rest, "# ");
-            if (is_section) {
-                section = rest;
-                continue;
-            }
-            const int digits = (int)strspn(rest, "0123456789");
-            g_string_printf(place, "%.100s %.*s", section, digits, rest);
-            rest += digits + strspn(rest + digits, ".:)");
-        }
-        g_string_append_printf(body, "%s\n", rest);
+        const struct notes_answer answer = {
+            place->section
+                ? g_strdup_printf("%.100s %" G_GUINT64_FORMAT, place->section, place->number)
+                : g_strdup(""),
+            g_strstrip(g_strdup(place->text->str))};
+        g_array_append_val(answers, answer);
     }
-    end_answer(answers, place, body);
+    notes_clear(&notes);
     return answers;
 }

@@ -60,6 +60,7 @@ TEST(pending_points_stay_out_of_the_gradebook_until_speed_is_off) {
     CLASS("--out", cohort.out);
     CHECK_CONTAINS(in(cohort.out, "grades.csv"), "\n1000,100,10,100,pending,");
     CHECK(!exists(cohort.out, "gradebook.csv"));
+    CHECK_CONTAINS(in(cohort.out, "problems.csv"), "is now gradebook-outdated.csv");
     cohort_end(&cohort);
 }
 
@@ -140,6 +141,18 @@ TEST(only_what_has_changed_is_graded_again) {
           !strstr(in(out, "results/s0.json"), "918273645"));
 }
 
+TEST(a_folder_opens_after_it_and_its_course_file_have_moved) {
+    const char *before = new_folder(), *after = format("%s/kept", new_folder());
+    const char *course = write_file(before, "a.ini", "[course]\nlabs = 01\n[lab 1]\nweight = 2\n");
+    CLASS(folders_of(1), "--out", format("%s/out", before), "--course", course);
+    REQUIRE(rename(before, after) == 0);
+    const char *out = format("%s/out", after);
+    check_refused(CLASS("--out", out), "a.ini, which is gone. Name it with --course");
+    CHECK_CONTAINS(CLASS("--out", out, "--course", format("%s/a.ini", after)).out, "0 graded now");
+    CHECK_INT(CLASS("--out", out).status, 0);
+    CHECK_TEXT(grade_of(out, "s0", "points"), "200");
+}
+
 TEST(a_changed_spec_regrades_its_own_lab_and_changed_points_nothing) {
     const char *kit = new_folder(), *download = folders_of(1), *out = new_out();
     REQUIRE(run_program(
@@ -198,7 +211,7 @@ TEST(slurm_gets_an_array_and_then_a_merge_and_paths_stay_text) {
 
 TEST(lateness_extensions_and_manual_marks_survive_a_regrade) {
     const char *metadata = "---\n", *work = right_answer("");
-    const char *const times[] = {"2026-03-01 23:59:00.5 -05:00", "2026-03-02 05:00:01.0 Z",
+    const char *const times[] = {"2026-03-01 23:59:59.5 -05:00", "2026-03-02 05:00:01.0 Z",
                                  "2026-03-04 12:00:00 -05:00", "2026-03-04 12:00:00 -05:00"};
     const char *download = new_folder(), *out = new_out();
     for (int i = 0; i < 4; i++) {
@@ -245,6 +258,8 @@ TEST(what_is_unclear_is_held_and_never_zero_until_the_instructor_decides) {
     write_file(out, "adjustments.csv", "id,file,points\none,a/count.c,\ntwo,,0\n");
     CLASS(download, "--out", out, "--gradebook", book);
     CHECK_CONTAINS(in(out, "gradebook.csv"), "A,1,one,100\nB,2,two,0\nC,3,nobody,\n");
+    CHECK_CONTAINS(in(out, "problems.csv"), "Row 3 of the gradebook (B, 2) had 4, and now has 0.");
+    CHECK_CONTAINS(in(out, "problems.csv"), "no Points Possible above 0");
 }
 
 TEST(a_students_text_stays_text_in_every_report) {

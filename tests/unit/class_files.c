@@ -83,6 +83,16 @@ TEST(a_moodle_worksheet_in_any_language) {
         "\"10,00\"", "\"6,25\"", "moodle", "21", NULL);
 }
 
+TEST(a_moodle_worksheet_with_no_maximum_is_refused) {
+    const char *const ends[] = {"Scale\nParticipant 21,One,,\"Fail\nPass\"\n",
+                                "Maximum Grade\nParticipant 21,One,,n/a\n",
+                                "Maximum Grade\nParticipant 21,One,,1.00E+02\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
+        CHECK_CONTAINS(
+            filled(format("Identifier,Full name,Grade,%s", ends[i]), "moodle", "21", NULL),
+            "has no Maximum Grade beside it");
+}
+
 TEST(any_cells_come_back_as_they_were_written) {
     static const char *const pieces[] = {"a", "\"", ",", ";", "\n", "\r\n", "é", "=1", "\t"};
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
@@ -180,13 +190,14 @@ TEST(a_slip_in_a_course_file_is_named) {
 }
 
 TEST(a_slip_in_the_adjustments_is_named) {
-    g_autoptr(course_t) course = course_of("[course]\nlabs = 05", NULL);
+    g_autoptr(course_t) course = course_of("[course]\nlabs = 04, 05", NULL);
     const char *const slips[][2] = {
         {"id,points\na,\"1,234\"", "row 2, `points` must be a plain number"},
         {"id,points\na,2,5", "more cells than titles"},
         {"id,point\na,2", "the column \"point\""},
         {"id,Days Late\na,1\nA,2", "row 3, an earlier row"},
         {"id,lab,points\na,06,1", "not one of the labs"},
+        {"id,lab,extension_days\na,05,1", "days count for the whole assignment"},
         {"id,points\n,1", "the id is missing"},
         {"name,points\na,1", "a column `id`"},
     };

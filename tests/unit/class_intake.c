@@ -19,11 +19,12 @@ static const char *describe(const struct delivery *delivery) {
     return *delivery->stored ? delivery->from : delivery->is_held ? "held" : "missing";
 }
 
-static struct taken take(const char *download, const char *labs) {
+static struct taken take_picked(const char *download, const char *labs, const char *picks) {
     g_autoptr(GError) error = NULL;
     REQUIRE(kit_open(NULL));
-    const struct class_request request = {format("%s/out", new_folder()), download,
+    const struct class_request request = {new_folder(), download,
                                           .labs = (const char *[]){labs, NULL}};
+    write_file(request.folder, "adjustments.csv", format("id,lab,file\n%s", picks));
     struct class *class = class_open(&request, &error);
     if (!class)
         return (struct taken){format("%s", error->message), "", ""};
@@ -47,6 +48,10 @@ static struct taken take(const char *download, const char *labs) {
             format("%s%s\n", taken.remarks, (const char *)class->roster->strays->pdata[i]);
     class_close(class);
     return taken;
+}
+
+static struct taken take(const char *download, const char *labs) {
+    return take_picked(download, labs, "");
 }
 
 TEST(canvas_names_resubmissions_and_lateness) {
@@ -167,6 +172,80 @@ TEST(a_missing_file_is_held_if_another_could_be_meant) {
                             "copy/triad.cu | missing\n");
     CHECK_CONTAINS(taken.remarks, "these fit no task: second.cu");
     CHECK_CONTAINS(taken.remarks, "rest.tar.gz is refused: it is an archive, but not a zip");
+}
+
+TEST(every_tasks_reference_is_found_under_another_name_beside_its_starter) {
+    REQUIRE(kit_open(NULL));
+    g_autoptr(GPtrArray) labs = labs_open((const char *[]){NULL}, NULL);
+    for (guint i = 0; i < labs->len; i++) {
+        const struct lab *lab = labs->pdata[i];
+        const char *top = new_folder(), *want = "a";
+        for (const struct task *task = lab->tasks; task < lab->tasks + lab->task_count; task++) {
+            write_file(top, format("a/%s", task->file),
+                       read_file(format("%s/%s", lab->folder, task->file)));
+            write_file(top, format("a/final_%s", task->file),
+                       read_file(format("%s/%s", lab->solution_folder, task->file)));
+            want = format("%s | final_%s", want, task->file);
+        }
+        CHECK_TEXT(take(top, lab->name).lines, format("%s\n", want));
+    }
+}
+
+TEST(a_lone_file_goes_to_the_task_that_it_defines) {
+    const char *count = read_file("solutions/01-count-flops/count.c");
+    CHECK_TEXT(take(ZIP({"a/count.cpp", .text = count}, {"b/triad.c", .text = TRIAD},
+                        {"c/mine.c", .text = "double gflops(int n) { return 1; }"},
+                        {"d/05-bandwidth/count.c", .text = count}),
+                    "01,05")
+                   .lines,
+               "a | count.cpp | missing\nb | missing | triad.c\nc | held | held\n"
+               "d | 05-bandwidth/count.c | missing\n");
+}
+
+TEST(a_later_upload_outweighs_an_earlier_pack) {
+    const char *pack = ZIP({"05-bandwidth/triad.cu", .text = TRIAD});
+    CHECK_TEXT(
+        take(ZIP({"a_1_500_labs.zip", .path = pack}, {"a_1_700_triad.cu", .text = OTHER_TRIAD},
+                 {"b_2_701_labs.zip", .path = pack}, {"b_2_501_triad.cu", .text = OTHER_TRIAD},
+                 {"c_3_502_labs.zip", .path = pack}, {"c_3_503_old.cu", .text = OTHER_TRIAD}),
+             "05")
+            .lines,
+        "1 | triad.cu\n2 | labs.zip/05-bandwidth/triad.cu\n"
+        "3 | labs.zip/05-bandwidth/triad.cu\n");
+}
+
+TEST(work_that_may_be_in_another_kind_of_file_is_held) {
+    const char *starter = read_file("labs/05-bandwidth/triad.cu");
+    for (const char *const *name =
+             (const char *[]){"triad.txt", "Triad", "triad.cu.rtf", "x.cu", NULL};
+         *name; name++) {
+        const struct taken taken =
+            take(ZIP({format("a/%s", *name), .text = "work"}, {"a/transpose.cu", .text = "x"},
+                     {format("b/%s", *name), .text = "work"}, {"b/transpose.cu", .text = "x"},
+                     {"b/triad.cu", .text = starter}, {"c/transpose.cu", .text = "x"},
+                     {"c/triad.cu", .text = starter}, {"c/triad.o", .text = "x"},
+                     {"c/README", .text = "x"}),
+                 "05,06");
+        CHECK_TEXT(taken.lines, "a | held | transpose.cu\nb | held | transpose.cu\n"
+                                "c | triad.cu | transpose.cu\n");
+        CHECK_CONTAINS(taken.remarks, format("these fit no task: %s.", *name));
+    }
+}
+
+TEST(the_instructors_pick_wins_and_one_that_fails_holds) {
+    const char *top = new_folder();
+    for (const char *id = "abcde"; *id; id++) {
+        write_file(top, format("%c/triad.cu", *id), TRIAD);
+        write_file(top, format("%c/transpose.cu", *id),
+                   read_file("labs/06-transpose/transpose.cu"));
+        write_file(top, format("%c/odd.cu", *id), "int x;");
+    }
+    const struct taken taken = take_picked(
+        top, "05,06", "a,06,odd.cu\nb,06,typo.cu\nc,,odd.cu\nd,,transpose.cu\ne,05,odd.cu\n");
+    CHECK_TEXT(taken.lines, "a | triad.cu | odd.cu\nb | triad.cu | held\nc | held | held\n"
+                            "d | triad.cu | transpose.cu\ne | odd.cu | transpose.cu\n");
+    CHECK_CONTAINS(taken.remarks, "typo.cu, which adjustments.csv picks, is no source");
+    CHECK_CONTAINS(taken.remarks, "or needs its `lab` named");
 }
 
 TEST(one_students_other_lab_does_not_become_everyones) {

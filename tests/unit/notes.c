@@ -29,6 +29,26 @@ TEST(places_whose_headings_are_gone_are_named) {
     check_missing("## questions:\r\n###2) x\r\n ### 1.\r\n##  PREDICTIONS\r\n### 1 x", "");
 }
 
+static void check_answers(const char *text, const char *want) {
+    g_autoptr(GArray) answers = notes_answers(text);
+    const char *got = "";
+    for (guint i = 0; i < answers->len; i++) {
+        const struct notes_answer *answer = &g_array_index(answers, struct notes_answer, i);
+        got = format("%s[%s: %s]", got, answer->place, answer->text);
+    }
+    CHECK_TEXT(got, want);
+}
+
+TEST(a_students_own_titles_stay_in_their_answers) {
+    check_answers("## Questions\n### 1\n## My working\nx\n### 2\n```\n## y\n```\n",
+                  "[Questions 1: ## My working\nx][Questions 2: ```\n## y\n```]");
+    check_answers("## Predictions\n### 1\n## Why\nx\n## QUESTIONS, answered\r### 1. y\r### 2\r",
+                  "[Predictions 1: ## Why\nx][Questions 1: y][Questions 2: ]");
+    check_answers("## Questions\n### 1\nx\n## Stretch\nfirst\n### 1\ny",
+                  "[Questions 1: x][: first][Stretch 1: y]");
+    check_blanks("## Questions\n### 1\n## My working\nx\n### 2\n", "Questions 2");
+}
+
 TEST(line_ends_and_spaces_make_no_difference) {
     const char *const line_ends[] = {"\n", "\r\n", "\r", " \n", "\n\n\t\n"};
     for (uint64_t seed = 0; seed < 200; seed++) {

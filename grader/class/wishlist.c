@@ -1,0 +1,87 @@
+#include "grader/class/wishlist.h"
+
+#include "common/text.h"
+#include "grader/class/handin.h"
+#include "grader/toolchain/kit.h"
+#include "grader/workspace/workspace.h"
+
+// The start of a function's definition, with %s for its name.
+#define DEFINITION "\\b(?:void|float|double|int|long|\\w{1,9}_t)\\s+%s\\s*\\([^;{]{0,500}+\\{"
+
+static void clear_wanted(void *element) {
+    struct wanted *wanted = element;
+    g_free(wanted->name);
+    g_free(wanted->starter);
+}
+
+static void want(GArray *all, const struct lab *lab, const struct task *task, const char *file) {
+    g_autofree char *path = g_build_filename(lab->folder, file, NULL);
+    char *starter = text_read(path, NULL);
+    if (!starter && !task)
+        return;
+    const struct wanted wanted = {lab, task, file, plain_name(file),
+                                  starter ? starter : g_strdup("")};
+    g_array_append_val(all, wanted);
+}
+
+struct wishlist wishlist_new(const GPtrArray *labs) {
+    const struct wishlist wishlist = {g_array_new(false, false, sizeof(struct wanted)),
+                                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                                      lab_names()};
+    g_array_set_clear_func(wishlist.wanted, clear_wanted);
+    for (guint i = 0; i < labs->len; i++) {
+        const struct lab *lab = labs->pdata[i];
+        for (size_t t = 0; t < lab->task_count; t++)
+            want(wishlist.wanted, lab, &lab->tasks[t], lab->tasks[t].file);
+        want(wishlist.wanted, lab, NULL, NOTES_FILE);
+    }
+    for (char **name = wishlist.lab_names; *name; name++) {
+        g_autofree char *folder = g_build_filename(kit_root(), "labs", *name, NULL);
+        g_auto(GStrv) paths = folder_entries(folder, "");
+        for (char **path = paths; *path; path++) {
+            char *plain = plain_name(strrchr(*path, '/') + 1);
+            g_hash_table_add(wishlist.kit_names, g_build_filename(*name, plain, NULL));
+            g_hash_table_add(wishlist.kit_names, plain);
+        }
+    }
+    return wishlist;
+}
+
+void wishlist_clear(struct wishlist *wishlist) {
+    g_array_unref(wishlist->wanted);
+    g_hash_table_unref(wishlist->kit_names);
+    g_strfreev(wishlist->lab_names);
+}
+
+const struct wanted *wanted_at(const struct wishlist *wishlist, guint index) {
+    return &g_array_index(wishlist->wanted, struct wanted, index);
+}
+
+int wishlist_task_count(const struct wishlist *wishlist, const struct lab *lab) {
+    int count = 0;
+    for (guint i = 0; i < wishlist->wanted->len; i++)
+        count += wanted_at(wishlist, i)->task && (!lab || wanted_at(wishlist, i)->lab == lab);
+    return count;
+}
+
+bool wishlist_kit_has(const struct wishlist *wishlist, const char *lab, const char *name) {
+    g_autofree char *key = g_build_filename(lab ? lab : "", name, NULL);
+    return g_hash_table_contains(wishlist->kit_names, key);
+}
+
+static bool defines(const char *text, const char *function) {
+    g_autofree char *name = g_regex_escape_string(function, -1);
+    g_autofree char *pattern = g_strdup_printf(DEFINITION, name);
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
+bool wanted_is_defined_in(const struct wanted *wanted, const char *text) {
+    if (wanted->task->kind != TASK_FORMULAS)
+        return defines(text, wanted->task->name);
+    g_autofree char *pattern = g_strdup_printf(DEFINITION, "(\\w+)");
+    g_auto(GStrv) parts = g_regex_split_simple(pattern, wanted->starter, G_REGEX_RAW, 0);
+    int lead = 0;
+    for (guint i = 1; i < g_strv_length(parts); i += 2) // each name lies between two other parts
+        lead += defines(text, parts[i]) ? 1 : -1;
+    return lead > 0;
+}
