@@ -222,13 +222,13 @@ static void hold(struct match *match, char *remark) {
     *match = (struct match){.is_held = true, .remark = remark};
 }
 
-// As in count.txt, count.c.rtf and Count, for count.c.
+// As in count.txt, count.c.rtf and Count, for count.c; but not a compiler's output or a handout's.
 static bool has_stem_of(const struct wanted *wanted, const char *path) {
     g_autofree char *base = g_path_get_basename(path);
     g_autofree char *name = plain_name(base);
     const size_t length = strcspn(wanted->name, ".");
     return strcspn(name, ".") == length && strncmp(name, wanted->name, length) == 0 &&
-           !g_str_has_suffix(name, ".o");
+           !g_regex_match_simple("\\.o$|(^|/)(measured|figures)/", path, G_REGEX_RAW, 0);
 }
 
 // Work that is missing counts as not done only if nothing else could be meant for it.

@@ -191,6 +191,14 @@ TEST(every_tasks_reference_is_found_under_another_name_beside_its_starter) {
     }
 }
 
+TEST(the_labs_as_they_were_given_hold_nobody) {
+    const char *top = new_folder();
+    REQUIRE(run_program(NULL, NULL, (const char *[]){"cp", "-r", "labs", top, NULL}).status == 0);
+    const char *lines = take(top, "1,2,3,4,5,6,7,8,9,10,11,12,13,14").lines;
+    CHECK_CONTAINS(lines, "| 03-theoretical-peak/peak.c |");
+    CHECK(!strstr(lines, "held") && !strstr(lines, "missing"));
+}
+
 TEST(a_lone_file_goes_to_the_task_that_it_defines) {
     const char *count = read_file("solutions/01-count-flops/count.c");
     CHECK_TEXT(take(ZIP({"a/count.cpp", .text = count}, {"b/triad.c", .text = TRIAD},
