@@ -29,7 +29,14 @@ char *plain_name(const char *name) {
     return g_regex_replace_literal(additions, once, -1, 0, "", 0, NULL);
 }
 
+bool handed_is_notes(const struct handed_file *file) {
+    return g_str_has_suffix(file->name, ".md") || g_str_has_suffix(file->name, ".txt");
+}
+
 static void refuse(struct reading *reading, const char *path, const char *why) {
+    if (reading->piece)
+        reading->handin.last_refused_version =
+            MAX(reading->handin.last_refused_version, reading->piece->version);
     if (reading->handin.refusals->len < MOST_REFUSALS)
         g_ptr_array_add(reading->handin.refusals,
                         g_strdup_printf("%s is refused: it %s.", path, why));
@@ -59,6 +66,13 @@ static void handed_file_free(struct handed_file *file) {
     g_free(file);
 }
 
+// Takes over the text.
+static struct handed_file *handed_file_new(const struct reading *reading, const char *path,
+                                           const char *name, char *text) {
+    const struct handed_file file = {g_strdup(path), g_strdup(name), text, reading->piece};
+    return g_memdup2(&file, sizeof file);
+}
+
 static void add_text(struct reading *reading, const char *path, const char *name, GBytes *bytes) {
     char *text = text_from_bytes(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     if (!text) {
@@ -66,9 +80,7 @@ static void add_text(struct reading *reading, const char *path, const char *name
                "holds NUL bytes, so it is UTF-16 or not text, and needs saving as UTF-8");
         return;
     }
-    struct handed_file *file = g_new(struct handed_file, 1);
-    *file = (struct handed_file){g_strdup(path), g_strdup(name), text, reading->piece};
-    g_ptr_array_add(reading->handin.files, file);
+    g_ptr_array_add(reading->handin.files, handed_file_new(reading, path, name, text));
 }
 
 static void read_entry(struct reading *reading, const struct archive *archive,
@@ -115,14 +127,15 @@ static void read_entry(struct reading *reading, const struct archive *archive,
         else if (bytes)
             add_text(reading, path, name, bytes);
     } else if (reading->handin.unread->len < MOST_IN_HANDIN && !g_str_has_suffix(path, "/")) {
-        g_ptr_array_add(reading->handin.unread, g_strdup(path));
+        g_ptr_array_add(reading->handin.unread, handed_file_new(reading, path, name, NULL));
     }
 }
 
 static struct reading reading_new(void) {
-    return (struct reading){
-        .handin = {g_ptr_array_new_with_free_func((GDestroyNotify)handed_file_free),
-                   g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)}};
+    const GDestroyNotify free_file = (GDestroyNotify)handed_file_free;
+    return (struct reading){.handin = {.files = g_ptr_array_new_with_free_func(free_file),
+                                       .refusals = g_ptr_array_new_with_free_func(g_free),
+                                       .unread = g_ptr_array_new_with_free_func(free_file)}};
 }
 
 struct handin handin_read(const struct archive *archive, const GArray *pieces) {

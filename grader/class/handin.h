@@ -16,13 +16,16 @@ struct handed_file {
 struct handin {
     GPtrArray *files;
     GPtrArray *refusals; // a sentence on each thing that could not be read
-    GPtrArray *unread;   // the path of each file that is no source, notes or archive
+    GPtrArray *unread;   // the files that are no source, notes or archive; they have no text
+    gint64 last_refused_version; // of the newest piece with a refusal
 };
 
 struct handin handin_read(const struct archive *archive, const GArray *pieces);
 // All of a zip or a folder, as one student's work. Its files have no pieces.
 bool handin_read_path(struct handin *out, const char *path, GError **error);
 void handin_clear(struct handin *handin);
+
+bool handed_is_notes(const struct handed_file *file);
 
 // Without what saving, copying and uploading add to a name: "Triad (1).CU.txt" is "triad.cu".
 char *plain_name(const char *name);

@@ -45,9 +45,9 @@ static bool deliver(struct student *student, const struct class *class, const st
                          match->is_held);
     if (match->remark)
         g_ptr_array_add(student->remarks, g_strdup(match->remark));
-    if (file) {
-        student->is_late |= file->piece->is_late;
-        student->time_s = MAX(student->time_s, file->piece->time_s);
+    if (match->since) {
+        student->is_late |= match->since->is_late;
+        student->time_s = MAX(student->time_s, match->since->time_s);
     }
     return true;
 }

@@ -2,23 +2,18 @@
 #ifndef GRADER_CLASS_MATCH_H
 #define GRADER_CLASS_MATCH_H
 
-#include "grader/class/handin.h"
-#include "grader/class/wishlist.h"
+#include "grader/class/merit.h"
 
 struct match {
     const struct handed_file *file; // or NULL
-    bool is_held;                   // with no file: a person has to look before it counts as none
-    char *remark;                   // what was odd about it, or NULL
+    int merit;
+    const struct piece *since; // the first upload that had the file's work; NULL if it has none
+    bool is_held;              // with no file: a person has to look before it counts as none
+    char *remark;              // what was odd about it, or NULL
 };
 
-// A file that the instructor has picked, which wins over all others. If it cannot be taken, the
-// tasks that it could be meant for are held.
-struct choice {
-    const struct lab *lab; // or NULL
-    const char *path;
-};
-
-// A struct match for each of the wanted files. `choices` is NULL, or ends with {0}.
+// A struct match for each of the wanted files. `choices` is NULL, or ends with {0}. A choice wins
+// over all else; if it cannot be taken, the tasks that it could be meant for are held.
 GArray *match_files(const struct wishlist *wishlist, const struct handin *handin,
                     const struct choice *choices);
 

@@ -16,7 +16,7 @@ struct delivery {
 
 struct student {
     char *id, *name, *email; // "" where unknown
-    gint64 time_s;           // of the newest file taken, or 0
+    gint64 time_s;           // of the newest work taken, or 0
     bool is_late;            // says the course system
     GArray *deliveries;
     GPtrArray *remarks; // sentences

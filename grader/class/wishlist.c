@@ -69,6 +69,25 @@ bool wishlist_kit_has(const struct wishlist *wishlist, const char *lab, const ch
     return g_hash_table_contains(wishlist->kit_names, key);
 }
 
+static const char *past_blanks(const char *text, bool is_code) {
+    for (;;) {
+        text += strspn(text, " \t\r\n");
+        if (!is_code || text[0] != '/' || (text[1] != '/' && text[1] != '*'))
+            return text;
+        const char *end = text[1] == '/' ? strpbrk(text, "\r\n") : strstr(text + 2, "*/");
+        text = end ? end + (text[1] == '/' ? 1 : 2) : "";
+    }
+}
+
+bool wanted_is_same(const struct wanted *wanted, const char *a, const char *b) {
+    for (;; a++, b++) {
+        a = past_blanks(a, wanted->task != NULL);
+        b = past_blanks(b, wanted->task != NULL);
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
 static bool defines(const char *text, const char *function) {
     g_autofree char *name = g_regex_escape_string(function, -1);
     g_autofree char *pattern = g_strdup_printf(DEFINITION, name);

@@ -28,6 +28,8 @@ int wishlist_task_count(const struct wishlist *wishlist, const struct lab *lab);
 // Whether a file in this lab's folder has that plain name; with NULL, in any lab's of the kit.
 bool wishlist_kit_has(const struct wishlist *wishlist, const char *lab, const char *name);
 
+// But for spaces and, in a task's file, comments.
+bool wanted_is_same(const struct wanted *wanted, const char *a, const char *b);
 // Whether the text defines the task's function or, if the starter has several, most of them.
 bool wanted_is_defined_in(const struct wanted *wanted, const char *text);
 

@@ -83,7 +83,10 @@ bool submissions_add_handin(GArray *submissions, GString *remarks, const GPtrArr
         const struct task *task = g_array_index(wishlist.wanted, struct wanted, i).task;
         const struct match *match = &g_array_index(matches, struct match, i);
         if (task && match->remark)
-            g_string_append_printf(remarks, "%s\n", match->remark);
+            g_string_append_printf(remarks, "%s%s\n", match->remark,
+                                   match->is_held ? " Hand in just one file for it, with its "
+                                                    "starter's name, as `peaklab pack` does."
+                                                  : "");
         ok = !task || add_match(submissions, task, match, error);
     }
     wishlist_clear(&wishlist);

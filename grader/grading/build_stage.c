@@ -58,7 +58,7 @@ static bool read_source(struct task_result *result) {
                          "The grader has nothing to compile: %s.", error->message);
         else
             findings_add(&result->findings, FINDING_MISSING_FILE, NOWHERE,
-                         "The grader has nothing to compile: %s is missing.", name);
+                         "The grader has nothing to compile: it was given no %s.", name);
         return false;
     }
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);

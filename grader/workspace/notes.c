@@ -2,6 +2,10 @@
 
 #include <stdbool.h>
 
+enum { MOST_SKIPPED = 3 };
+
+static const char predictions[] = "Predictions", questions[] = "Questions";
+
 // A numbered heading with what is written under it, or text under no number.
 struct place {
     const char *section; // it may point into the lines; NULL under no number
@@ -18,36 +22,51 @@ static bool line_matches(const char *pattern, const char *line) {
     return strchr(line, '#') && g_regex_match_simple(pattern, line, G_REGEX_RAW, 0);
 }
 
-static bool is_numbered(const char *line) {
-    return line_matches("^\\s*### *\\d", line);
-}
-
-static bool is_title(const char *line) {
-    return line_matches("^\\s*## ", line);
-}
+// How far the reading has come. Students also write headings of their own inside an answer, and
+// these tell the two apart.
+struct position {
+    const char *section; // NULL before any
+    guint64 number;      // the last in it
+    bool had_predictions, had_questions;
+};
 
 static const char *after_hashes(const char *line) {
     return line + strspn(line, "# \t");
 }
 
-// The kit's own titles may have been retyped in another case, or added to.
-static const char *section_named(const char *line) {
-    if (line_matches("(?i)## +predictions", line))
-        return "Predictions";
-    return line_matches("(?i)## +questions", line) ? "Questions" : after_hashes(line);
+// A number with words after it has to be about the next, as "### 256 threads" is not.
+static bool starts_place(const char *line, guint64 last_number) {
+    if (!line_matches("^\\s*### *\\d", line))
+        return false;
+    const guint64 number = g_ascii_strtoull(after_hashes(line), NULL, 10);
+    return line_matches("# *\\d+[.:)]?\\s*$", line) ||
+           (number > last_number && number - last_number <= MOST_SKIPPED + 1);
 }
 
-// Students also write titles of their own inside an answer. After those, the numbers go on.
-static bool starts_section(char *const *line, guint64 next_number) {
-    if (!is_title(*line))
-        return false;
-    if (line_matches("(?i)## +(predictions|questions)\\W*$", *line))
-        return true;
-    do
-        line++;
-    while (*line && !is_title(*line) && !is_numbered(*line));
-    return *line && is_numbered(*line) &&
-           g_ascii_strtoull(after_hashes(*line), NULL, 10) != next_number;
+static bool starts_again(const char *line, guint64 last_number) {
+    return starts_place(line, last_number) &&
+           g_ascii_strtoull(after_hashes(line), NULL, 10) <= last_number;
+}
+
+// The title of the section that starts at this line, or NULL. The kit's may have been retyped.
+static const char *section_at(char *const *line, const struct position *at) {
+    if (!at->had_predictions && line_matches("(?i)^\\s*#+ *predictions", *line))
+        return predictions;
+    if (!at->had_questions && line_matches("(?i)^\\s*#+ *(questions|answers\\W*$)", *line))
+        return questions;
+    if (!line_matches("^\\s*## ", *line))
+        return NULL;
+    char *const *next = line + 1;
+    while (*next && !line_matches("^\\s*## ", *next) && !starts_place(*next, at->number))
+        next++;
+    const bool is_own = !*next || (at->section ? !starts_again(*next, at->number)
+                                               : !starts_place(*next, at->number));
+    return is_own ? NULL : after_hashes(*line);
+}
+
+static void enter(struct position *at, const char *section) {
+    *at = (struct position){section, 0, at->had_predictions || section == predictions,
+                            at->had_questions || section == questions};
 }
 
 static void clear_place(void *place) {
@@ -65,22 +84,21 @@ static struct notes notes_read(const char *text) {
                                 g_array_new(false, false, sizeof(struct place))};
     g_array_set_clear_func(notes.places, clear_place);
     GString *body = add_place(notes.places, NULL, 0);
-    const char *section = "Answers";
-    guint64 next_number = G_MAXUINT64;
+    struct position at = {0};
     for (char **line = notes.lines; *line; line++) {
         char *rest = g_strchomp(*line);
-        if (line == notes.lines && g_str_has_prefix(rest, "# "))
-            continue;
-        if (starts_section(line, next_number)) {
-            section = section_named(rest);
-            next_number = 1;
+        const char *section = section_at(line, &at);
+        if (section) {
+            enter(&at, section);
             body = add_place(notes.places, NULL, 0);
-            continue;
         }
-        if (is_numbered(rest)) { // an answer may follow the number, on the heading's own line
-            const guint64 number = g_ascii_strtoull(after_hashes(rest), &rest, 10);
-            next_number = number + 1;
-            body = add_place(notes.places, section, number);
+        if (section || (line == notes.lines && g_str_has_prefix(rest, "# ")))
+            continue;
+        if (at.section == predictions && !at.had_questions && starts_again(rest, at.number))
+            enter(&at, questions);           // their title has been deleted
+        if (starts_place(rest, at.number)) { // an answer may follow on the heading's own line
+            at.number = g_ascii_strtoull(after_hashes(rest), &rest, 10);
+            body = add_place(notes.places, at.section ? at.section : "Answers", at.number);
             rest += strspn(rest, ".:)");
         }
         if (body->len > 0 || *rest)

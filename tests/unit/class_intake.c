@@ -219,20 +219,68 @@ TEST(a_later_upload_outweighs_an_earlier_pack) {
              "05")
             .lines,
         "1 | triad.cu\n2 | labs.zip/05-bandwidth/triad.cu\n"
-        "3 | labs.zip/05-bandwidth/triad.cu\n");
+        "3 | held\n");
+}
+
+TEST(a_later_upload_that_cannot_be_read_holds_an_earlier_one) {
+    CHECK_TEXT(take(ZIP({"a_1_500_triad.cu", .text = TRIAD}, {"a_1_700_triad.txt", .text = "x"},
+                        {"b_2_501_triad.cu", .text = TRIAD}, {"b_2_701_final.tar.gz", .text = "x"},
+                        {"c_3_702_triad.cu", .text = TRIAD}, {"c_3_502_first.tar.gz", .text = "x"},
+                        {"c_3_503_triad.txt", .text = "x"}, {"c_3_703_triad.pdf", .text = "x"}),
+                    "05")
+                   .lines,
+               "1 | held\n2 | held\n3 | triad.cu\n");
+}
+
+TEST(a_late_upload_counts_only_if_it_brings_new_work) {
+    const char *starter = read_file("labs/06-transpose/transpose.cu");
+    const char *sheet = read_file("labs/05-bandwidth/NOTES.md");
+    CHECK_TEXT(
+        take(ZIP({"a_1_500_triad.cu", .text = TRIAD}, {"a_LATE_1_700_triad-1.cu", .text = TRIAD},
+                 {"a_LATE_1_701_transpose.cu", .text = starter},
+                 {"a_LATE_1_702_NOTES.md", .text = sheet}, {"b_2_501_triad.cu", .text = TRIAD},
+                 {"b_LATE_2_703_triad-1.cu", .text = OTHER_TRIAD}),
+             "05,06")
+            .lines,
+        "1 | triad-1.cu | NOTES.md | transpose.cu\n2 late | triad-1.cu | missing\n");
+}
+
+TEST(a_comment_is_no_work_and_a_workspace_is_newer_than_its_pack) {
+    const char *signed_starter =
+        format("// Mine\n/* too */%s", read_file("labs/05-bandwidth/triad.cu"));
+    const char *pack = ZIP({"05-bandwidth/triad.cu", .text = OTHER_TRIAD});
+    CHECK_TEXT(take(ZIP({"a/triad.cu", .text = signed_starter}, {"a/solution.cu", .text = TRIAD},
+                        {"b/labs.zip", .path = pack}, {"b/05-bandwidth/triad.cu", .text = TRIAD},
+                        {"c/labs.zip", .path = pack}, {"c/triad.cu", .text = TRIAD}),
+                    "05")
+                   .lines,
+               "a | solution.cu\nb | 05-bandwidth/triad.cu\nc | held\n");
+}
+
+TEST(one_of_two_labs_that_share_a_file_name) {
+    const char *download =
+        ZIP({"a/lab10/sgemm.cu", .text = "ten"},
+            {"a/lab11/sgemm.cu", .text = read_file("labs/11-sgemm-registers/sgemm.cu")},
+            {"b/week10/sgemm.cu", .text = "either"}, {"c/sgemm.cu", .text = "either"},
+            {"d/sgemm.cu", .text = "either"});
+    CHECK_TEXT(take(download, "11").lines,
+               "a | lab11/sgemm.cu\nb | week10/sgemm.cu\nc | sgemm.cu\nd | sgemm.cu\n");
+    CHECK_CONTAINS(take(download, "10").lines, "a | lab10/sgemm.cu\n");
+    CHECK_CONTAINS(take_picked(download, "10,11", "c,,sgemm.cu\nd,10,sgemm.cu\n").lines,
+                   "c | held | held\nd | sgemm.cu | missing\n");
 }
 
 TEST(work_that_may_be_in_another_kind_of_file_is_held) {
     const char *starter = read_file("labs/05-bandwidth/triad.cu");
-    for (const char *const *name =
-             (const char *[]){"triad.txt", "Triad", "triad.cu.rtf", "x.cu", NULL};
+    for (const char *const *name = (const char *[]){"triad.txt", "triad.cu.rtf", "x.cu", NULL};
          *name; name++) {
         const struct taken taken =
             take(ZIP({format("a/%s", *name), .text = "work"}, {"a/transpose.cu", .text = "x"},
                      {format("b/%s", *name), .text = "work"}, {"b/transpose.cu", .text = "x"},
                      {"b/triad.cu", .text = starter}, {"c/transpose.cu", .text = "x"},
                      {"c/triad.cu", .text = starter}, {"c/triad.o", .text = "x"},
-                     {"c/README", .text = "x"}),
+                     {"c/triad", .text = "x"}, {"c/main.cu", .text = "x"},
+                     {"c/06-transpose/try.cu", .text = "x"}),
                  "05,06");
         CHECK_TEXT(taken.lines, "a | held | transpose.cu\nb | held | transpose.cu\n"
                                 "c | triad.cu | transpose.cu\n");
@@ -252,7 +300,7 @@ TEST(the_instructors_pick_wins_and_one_that_fails_holds) {
         top, "05,06", "a,06,odd.cu\nb,06,typo.cu\nc,,odd.cu\nd,,transpose.cu\ne,05,odd.cu\n");
     CHECK_TEXT(taken.lines, "a | triad.cu | odd.cu\nb | triad.cu | held\nc | held | held\n"
                             "d | triad.cu | transpose.cu\ne | odd.cu | transpose.cu\n");
-    CHECK_CONTAINS(taken.remarks, "typo.cu, which adjustments.csv picks, is no source");
+    CHECK_CONTAINS(taken.remarks, "typo.cu, which adjustments.csv picks, is no .cu");
     CHECK_CONTAINS(taken.remarks, "or needs its `lab` named");
 }
 

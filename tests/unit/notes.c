@@ -46,7 +46,18 @@ TEST(a_students_own_titles_stay_in_their_answers) {
                   "[Predictions 1: ## Why\nx][Questions 1: y][Questions 2: ]");
     check_answers("## Questions\n### 1\nx\n## Stretch\nfirst\n### 1\ny",
                   "[Questions 1: x][: first][Stretch 1: y]");
+    check_answers("## Questions\n### 2\n## Runs\n### 1 block\n### 256 threads\n### 4. x",
+                  "[Questions 2: ## Runs\n### 1 block\n### 256 threads][Questions 4: x]");
+    check_answers("## Predictions\n### 1\n## Questions\n### 1\n## Predictions\n### 2\nx",
+                  "[Predictions 1: ][Questions 1: ## Predictions][Questions 2: x]");
     check_blanks("## Questions\n### 1\n## My working\nx\n### 2\n", "Questions 2");
+}
+
+TEST(the_title_of_the_questions_may_be_changed_or_gone) {
+    for (const char *const *title = (const char *[]){"# Questions", "## Answers", "", NULL}; *title;
+         title++)
+        check_answers(format("# Notes\n## Predictions\n### 1\nx\n%s\n### 1\ny", *title),
+                      "[Predictions 1: x][Questions 1: y]");
 }
 
 TEST(line_ends_and_spaces_make_no_difference) {

@@ -1,0 +1,146 @@
+#include "grader/class/merit.h"
+
+#include "common/text.h"
+
+// The lab whose full name comes last in the path; for notes, failing that, in their title. A file
+// with the name of one lab's has only strayed into the folder of a lab that has none such.
+const char *lab_named_by(const struct wishlist *wishlist, const struct handed_file *file) {
+    g_autofree char *title = text_line(handed_is_notes(file) ? file->text : "", 1);
+    g_autofree char *both = g_strconcat(title, "/", file->path, NULL);
+    g_autofree char *lower = g_ascii_strdown(both, -1);
+    const char *lab = NULL, *last = NULL;
+    for (char **name = wishlist->lab_names; *name; name++) {
+        const char *found = g_strrstr(lower, *name);
+        if (found && (!last || found >= last)) {
+            lab = *name;
+            last = found;
+        }
+    }
+    const bool has_strayed = wishlist_kit_has(wishlist, NULL, file->name) &&
+                             !wishlist_kit_has(wishlist, lab, file->name);
+    return has_strayed ? NULL : lab;
+}
+
+static bool has_number_of(const char *lab, const struct handed_file *file) {
+    g_autofree char *pattern =
+        g_strdup_printf("(?<!\\d)0*%d(?!\\d)", (int)g_ascii_strtoll(lab, NULL, 10));
+    return g_regex_match_simple(pattern, file->path, G_REGEX_RAW, 0);
+}
+
+// Another lab that asks for a file of the same name, and whose number is or is not in the path.
+static const struct lab *rival_lab(const struct wishlist *wishlist, const struct wanted *wanted,
+                                   const struct handed_file *file, bool is_in_path) {
+    for (guint i = 0; i < wishlist->wanted->len; i++) {
+        const struct wanted *other = wanted_at(wishlist, i);
+        if (other->lab != wanted->lab && strcmp(other->name, wanted->name) == 0 &&
+            has_number_of(other->lab->name, file) == is_in_path)
+            return other->lab;
+    }
+    return NULL;
+}
+
+// Whether the path has the number of any other of the kit's labs that has a file of this name.
+static bool has_other_number(const struct wishlist *wishlist, const struct wanted *wanted,
+                             const struct handed_file *file) {
+    for (char **lab = wishlist->lab_names; *lab; lab++)
+        if (wishlist_kit_has(wishlist, *lab, wanted->name) && has_number_of(*lab, file))
+            return !has_number_of(wanted->lab->name, file);
+    return false;
+}
+
+static bool is_plain_c(const char *name) {
+    return g_str_has_suffix(name, ".c");
+}
+
+// Whether there is one source in the language of the only task.
+static bool is_only_choice(const struct matching *matching, const struct wanted *wanted) {
+    int count = 0;
+    for (guint i = 0; i < matching->handin->files->len; i++) {
+        const struct handed_file *file = matching->handin->files->pdata[i];
+        count += strcmp(file->name, wanted->name) == 0 ||
+                 (!handed_is_notes(file) && is_plain_c(file->name) == is_plain_c(wanted->name) &&
+                  !wishlist_kit_has(matching->wishlist, NULL, file->name));
+    }
+    return count == 1 && wishlist_task_count(matching->wishlist, NULL) == 1;
+}
+
+static bool could_be_renamed(const struct matching *matching, const struct wanted *wanted,
+                             const struct handed_file *file, bool is_only) {
+    if (!wanted->task || handed_is_notes(file))
+        return !wanted->task && handed_is_notes(file);
+    return !wishlist_kit_has(matching->wishlist, NULL, file->name) &&
+           ((is_only && is_plain_c(file->name) == is_plain_c(wanted->name)) ||
+            wanted_is_defined_in(wanted, file->text));
+}
+
+bool choice_is_about(const struct choice *choice, const struct wanted *wanted) {
+    return !choice->lab || choice->lab == wanted->lab;
+}
+
+// One that is about the wanted file if there is one, or else any.
+static const struct choice *choice_of(const struct matching *matching, const struct wanted *wanted,
+                                      const struct handed_file *file) {
+    const struct choice *found = NULL;
+    for (const struct choice *choice = matching->choices; choice && choice->path; choice++)
+        if (strcmp(choice->path, file->path) == 0 && (!found || choice_is_about(choice, wanted)))
+            found = choice;
+    return found;
+}
+
+// What holds for the hand-in as a whole.
+struct setting {
+    bool is_only;
+    bool is_numbered; // a file of the wanted name has the lab's number in its path
+};
+
+static bool lies_elsewhere(const struct wishlist *wishlist, const struct wanted *wanted,
+                           const struct handed_file *file, struct setting setting) {
+    // A workspace keeps in earlier/ what `peaklab reset` has put aside.
+    if (g_regex_match_simple("(^|/)earlier/\\d+/", file->path, G_REGEX_RAW, 0))
+        return true;
+    const char *lab = lab_named_by(wishlist, file);
+    if (lab)
+        return strcmp(lab, wanted->lab->name) != 0;
+    // A number may be a week's, so a lab that is not being graded counts only beside this one.
+    return has_other_number(wishlist, wanted, file) &&
+           (setting.is_numbered || rival_lab(wishlist, wanted, file, true));
+}
+
+static int merit_of(const struct matching *matching, const struct wanted *wanted,
+                    const struct handed_file *file, struct setting setting) {
+    const bool is_named = strcmp(file->name, wanted->name) == 0;
+    const struct choice *choice = choice_of(matching, wanted, file);
+    const bool is_assigned = choice && wanted->task && !handed_is_notes(file) &&
+                             wishlist_task_count(matching->wishlist, choice->lab) == 1;
+    if (!is_named && !is_assigned && !could_be_renamed(matching, wanted, file, setting.is_only))
+        return 0;
+    if (choice ? !choice_is_about(choice, wanted)
+               : lies_elsewhere(matching->wishlist, wanted, file, setting))
+        return 0;
+    const bool has_work = !wanted_is_same(wanted, file->text, "") &&
+                          !wanted_is_same(wanted, file->text, wanted->starter);
+    return IS_POSSIBLE | (lab_named_by(matching->wishlist, file) ? IS_IN_LAB : 0) |
+           (is_named ? IS_NAMED : 0) | (has_work ? HAS_WORK : 0) | (choice ? IS_CHOSEN : 0);
+}
+
+int *merits_for(const struct matching *matching, const struct wanted *wanted) {
+    const GPtrArray *files = matching->handin->files;
+    struct setting setting = {.is_only = wanted->task && is_only_choice(matching, wanted)};
+    for (guint i = 0; i < files->len; i++) {
+        const struct handed_file *file = files->pdata[i];
+        setting.is_numbered |=
+            strcmp(file->name, wanted->name) == 0 && has_number_of(wanted->lab->name, file);
+    }
+    int *merits = g_new0(int, files->len + 1);
+    for (guint i = 0; i < files->len; i++)
+        merits[i] = merit_of(matching, wanted, files->pdata[i], setting);
+    return merits;
+}
+
+const struct lab *equal_claim(const struct matching *matching, const struct wanted *wanted,
+                              const struct handed_file *file) {
+    const struct choice *choice = choice_of(matching, wanted, file);
+    if ((choice && choice->lab) || lab_named_by(matching->wishlist, file))
+        return NULL;
+    return rival_lab(matching->wishlist, wanted, file, has_number_of(wanted->lab->name, file));
+}

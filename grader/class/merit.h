@@ -1,0 +1,41 @@
+// What speaks for one of a student's files being the one that a lab asks for.
+#ifndef GRADER_CLASS_MERIT_H
+#define GRADER_CLASS_MERIT_H
+
+#include "grader/class/handin.h"
+#include "grader/class/wishlist.h"
+
+// From the least weighty to the most.
+enum {
+    IS_POSSIBLE = 1 << 0,
+    IS_IN_LAB = 1 << 1,
+    IS_NAMED = 1 << 2,
+    HAS_WORK = 1 << 3,
+    IS_CHOSEN = 1 << 4,
+};
+
+// A file that the instructor has picked.
+struct choice {
+    const struct lab *lab; // or NULL
+    const char *path;
+};
+
+struct matching {
+    const struct wishlist *wishlist;
+    const struct handin *handin;
+    const struct choice *choices; // NULL, or it ends with {0}
+};
+
+// For each of the hand-in's files, and 0 for one that cannot be the wanted one.
+int *merits_for(const struct matching *matching, const struct wanted *wanted);
+
+// Another of the wishlist's labs that the file could just as well be for, or NULL.
+const struct lab *equal_claim(const struct matching *matching, const struct wanted *wanted,
+                              const struct handed_file *file);
+
+// The lab whose folder the file belongs in, going by its path, or NULL.
+const char *lab_named_by(const struct wishlist *wishlist, const struct handed_file *file);
+
+bool choice_is_about(const struct choice *choice, const struct wanted *wanted);
+
+#endif
