@@ -274,10 +274,10 @@ const char *gradebook_enter(struct gradebook *gradebook, const struct student *s
     const double scale =
         gradebook->most > 0 && points->most > 0 ? gradebook->most / points->most : 1;
     const double mark = round(100 * scale * points->earned) / 100;
+    g_autofree char *text = g_strdup_printf("%.10g", mark);
     double old_mark = 0;
     if (*before && !(sheet_number(&old_mark, before) && fabs(old_mark - mark) < 0.005))
-        remark_on_row(gradebook, row, g_strdup_printf("had %s, and now has %.10g", before, mark));
-    g_autofree char *text = g_strdup_printf("%.10g", mark);
+        remark_on_row(gradebook, row, g_strdup_printf("had %s, and now has %s", before, text));
     sheet_replace(gradebook->sheet, row, gradebook->column,
                   gradebook->has_decimal_commas ? g_strdelimit(text, ".", ',') : text);
     return NULL;

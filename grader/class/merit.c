@@ -39,7 +39,8 @@ static const struct lab *rival_lab(const struct wishlist *wishlist, const struct
     return NULL;
 }
 
-// Whether the path has the number of any other of the kit's labs that has a file of this name.
+// Whether the path lacks this lab's number, and has that of one in the kit with a file of this
+// name.
 static bool has_other_number(const struct wishlist *wishlist, const struct wanted *wanted,
                              const struct handed_file *file) {
     for (char **lab = wishlist->lab_names; *lab; lab++)
@@ -94,11 +95,11 @@ struct setting {
 };
 
 static bool lies_elsewhere(const struct wishlist *wishlist, const struct wanted *wanted,
-                           const struct handed_file *file, struct setting setting) {
+                           const struct handed_file *file, const char *lab,
+                           struct setting setting) {
     // A workspace keeps in earlier/ what `peaklab reset` has put aside.
     if (g_regex_match_simple("(^|/)earlier/\\d+/", file->path, G_REGEX_RAW, 0))
         return true;
-    const char *lab = lab_named_by(wishlist, file);
     if (lab)
         return strcmp(lab, wanted->lab->name) != 0;
     // A number may be a week's, so a lab that is not being graded counts only beside this one.
@@ -114,13 +115,14 @@ static int merit_of(const struct matching *matching, const struct wanted *wanted
                              wishlist_task_count(matching->wishlist, choice->lab) == 1;
     if (!is_named && !is_assigned && !could_be_renamed(matching, wanted, file, setting.is_only))
         return 0;
+    const char *lab = lab_named_by(matching->wishlist, file);
     if (choice ? !choice_is_about(choice, wanted)
-               : lies_elsewhere(matching->wishlist, wanted, file, setting))
+               : lies_elsewhere(matching->wishlist, wanted, file, lab, setting))
         return 0;
     const bool has_work = !wanted_is_same(wanted, file->text, "") &&
                           !wanted_is_same(wanted, file->text, wanted->starter);
-    return IS_POSSIBLE | (lab_named_by(matching->wishlist, file) ? IS_IN_LAB : 0) |
-           (is_named ? IS_NAMED : 0) | (has_work ? HAS_WORK : 0) | (choice ? IS_CHOSEN : 0);
+    return IS_POSSIBLE | (lab ? IS_IN_LAB : 0) | (is_named ? IS_NAMED : 0) |
+           (has_work ? HAS_WORK : 0) | (choice ? IS_CHOSEN : 0);
 }
 
 int *merits_for(const struct matching *matching, const struct wanted *wanted) {
