@@ -288,6 +288,15 @@ TEST(work_that_may_be_in_another_kind_of_file_is_held) {
     }
 }
 
+TEST(with_no_source_for_a_task_any_file_of_its_name_holds) {
+    CHECK_TEXT(take(ZIP({"a/Triad", .text = "work"}, {"a/transpose.cu", .text = "x"},
+                        {"b/triad.pdf", .text = "work"}, {"b/transpose.cu", .text = "x"},
+                        {"c/essay.pdf", .text = "words"}, {"c/transpose.cu", .text = "x"}),
+                    "05,06")
+                   .lines,
+               "a | held | transpose.cu\nb | held | transpose.cu\nc | missing | transpose.cu\n");
+}
+
 TEST(the_instructors_pick_wins_and_one_that_fails_holds) {
     const char *top = new_folder();
     for (const char *id = "abcde"; *id; id++) {
