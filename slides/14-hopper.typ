@@ -89,7 +89,7 @@
     ([the last product], [you read the sums], [`await_products<0>()`, `pin(sums)`]),
     ([a product reads a tile], [it is filled again], [a wait for that group]),
   )
-  #caption[The simulator finishes a product at once, so *it cannot check these four*.]
+  #caption[The simulator checks the two about tiles. *It cannot check those about the sums.*]
 ][
   It is lab 02's launch, inside a kernel: the call returns, and the work goes on. A phase 64 deep is
   four products, committed as one group. `publish` lets the tensor cores see ordinary stores. `pin`

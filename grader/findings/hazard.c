@@ -54,6 +54,16 @@ static const struct {
                                  "The data may not have arrived. Wait for the copy's group first, "
                                  "and then at a barrier if another thread started it. For a TMA "
                                  "copy, wait for the right round of its mbarrier."},
+    [HAZARD_OPERAND_IN_USE] = {FINDING_RACE,
+                               "A wgmma only starts a product, which reads its tiles until the "
+                               "wait for its group. Fill a tile before the barrier that lets the "
+                               "product start, and release it only after that wait. A wait that "
+                               "leaves one group running does not cover the newest."},
+    [HAZARD_NO_PROXY_FENCE] = {FINDING_RACE,
+                               "wgmma and the copy engine may not see an ordinary store, even "
+                               "after a barrier. Have each thread that stores run "
+                               "fence.proxy.async, which is publish() in the labs, before that "
+                               "barrier."},
     [HAZARD_TRAP] = {FINDING_CRASHED, "That stops the whole launch."},
     [HAZARD_OVER_BUDGET] = {FINDING_TIMEOUT,
                             "Look for a loop whose counter never reaches its end, or a wait for "

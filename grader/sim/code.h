@@ -77,6 +77,9 @@ enum space { SPACE_GENERIC, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_SHARED, SPACE_LO
 // What an access promises about others to the same address.
 enum order { ORDER_PLAIN, ORDER_VOLATILE, ORDER_ATOMIC, ORDER_ASYNC };
 
+// Whether an instruction reads shared memory through the async proxy: see memory/proxy.h.
+enum proxy_read { PROXY_NONE, PROXY_COPY, PROXY_PRODUCT };
+
 // What the passes over a function need to know of an instruction.
 enum role {
     ROLE_COMPUTE, // touches only registers
@@ -133,6 +136,7 @@ struct instruction {
 
     uint8_t space;
     uint8_t order;
+    uint8_t proxy_read;
     uint8_t bytes;         // that a thread loads or stores
     uint8_t counted_bytes; // of the access that it has been merged into
     uint8_t matrix_bytes;  // a thread's share of a whole matrix that is loaded or stored
@@ -182,6 +186,7 @@ struct sim_program {
     uint32_t shared_grain_bytes; // the narrowest access that can reach shared memory, up to 4
     bool uses_dynamic_shared;
     bool uses_reserved_shared;
+    bool has_proxy_reads;
     bool blocks_interact; // one block's path may depend on what another has done
 
     GPtrArray *owned;

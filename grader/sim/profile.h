@@ -107,6 +107,8 @@ enum hazard_kind {
     HAZARD_STUCK_MBARRIER,   // ends the launch
     HAZARD_WRONG_MASK,       // of a warp's shuffle, vote or barrier: it leaves out the caller
     HAZARD_COPY_NOT_AWAITED, // the target of an asynchronous copy was used before its wait
+    HAZARD_OPERAND_IN_USE,   // shared memory was written while a wgmma could be reading it
+    HAZARD_NO_PROXY_FENCE,   // between a thread's store and a wgmma or bulk copy that reads it
     HAZARD_TRAP,             // ends the launch: __trap, a failed assert, a stack overflow
     HAZARD_OVER_BUDGET,      // ends the launch: see sim_set_budget
     HAZARD_UNSUPPORTED,      // ends the launch: a limit of the kit, not a fault of the program

@@ -64,10 +64,11 @@ TEST(plain_asynchronous_copies_can_complete_on_an_mbarrier) {
 }
 
 TEST(the_source_of_a_bulk_store_must_stay_until_its_wait) {
-    const char *body = "st.shared.u32 [cell], t; bar.sync 0; setp.eq.u32 %p0, t, 0;"
-                       "@%p0 cp.async.bulk.global.shared::cta.bulk_group [out], [tile], 128;"
-                       "cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0; bar.sync 0;\n"
-                       "st.shared.u32 [cell], 99;";
+    const char *body =
+        "st.shared.u32 [cell], t; fence.proxy.async; bar.sync 0; setp.eq.u32 %p0, t, 0;"
+        "@%p0 cp.async.bulk.global.shared::cta.bulk_group [out], [tile], 128;"
+        "cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0; bar.sync 0;\n"
+        "st.shared.u32 [cell], 99;";
     const struct simulated *run = SIMULATE(body);
     CHECK_TEXT(run->found, "");
     CHECK_INT(run->out[31], 31);
@@ -105,7 +106,7 @@ TEST(a_box_is_swizzled_and_filled_with_zeros_outside_the_tensor) {
 
 TEST(a_stored_box_is_cut_at_the_edge_of_the_tensor) {
     const char *body =
-        "st.shared.u32 [cell], 7; bar.sync 0; setp.eq.u32 %p0, t, 0;"
+        "st.shared.u32 [cell], 7; fence.proxy.async; bar.sync 0; setp.eq.u32 %p0, t, 0;"
         "@%p0 cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [map, {48, 17}], [tile];";
     const struct simulated *run = SIMULATE(body, .tensor = matrix(1, 4, SWIZZLE_NONE));
     CHECK_INT(run->profile.distinct_bytes_written, 2 * 3 * 4);

@@ -136,6 +136,7 @@ static void note_grain(struct sim_program *program, const struct instruction *in
         instruction->space == SPACE_SHARED || instruction->space == SPACE_GENERIC;
     if (instruction->bytes && may_be_shared)
         program->shared_grain_bytes = MIN(program->shared_grain_bytes, instruction->bytes);
+    program->has_proxy_reads |= instruction->proxy_read != PROXY_NONE;
 }
 
 void decode_instruction(struct instruction *out, struct builder *builder,

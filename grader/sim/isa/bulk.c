@@ -190,6 +190,7 @@ void decode_bulk_copy(struct decoder *decoder) {
         refuse(decoder);
     add_operands(decoder, to_shared, has_policy);
     instruction->flags = to_shared ? TO_SHARED : 0;
+    instruction->proxy_read = to_shared ? PROXY_NONE : PROXY_COPY;
     instruction->space = SPACE_SHARED;
     instruction->order = ORDER_ASYNC;
     instruction->class = CLASS_GLOBAL;

@@ -130,9 +130,20 @@ static void decode_active_mask(struct decoder *decoder) {
     add_output(decoder, operand_at(decoder, 0), TYPE_U32);
 }
 
+static bool execute_proxy_fence(struct warp *warp,
+                                G_GNUC_UNUSED const struct instruction *instruction,
+                                G_GNUC_UNUSED uint32_t lanes) {
+    proxy_fence(warp->block->proxy);
+    return true;
+}
+
 static void decode_fence(struct decoder *decoder) {
-    take_all(decoder, "sc acq_rel acquire release cta cluster gpu gl sys proxy alias async global "
-                      "shared::cta shared::cluster mbarrier_init");
+    const bool is_only_global = take(decoder, "global");
+    if (take(decoder, "async async::generic") && !is_only_global)
+        decoder->instruction->execute = execute_proxy_fence;
+    take_all(decoder, "sc acq_rel acquire release cta cluster gpu gl sys proxy alias "
+                      "shared::cta shared::cluster mbarrier_init sync_restrict::shared::cta "
+                      "sync_restrict::shared::cluster");
 }
 
 // Its result, if any, is a cache policy, which means nothing here.

@@ -2,64 +2,6 @@
 #include "grader/sim/isa/transfer.h"
 #include "grader/sim/run/block.h"
 
-enum { MOST_PENDING = 1024 }; // for a warp; beyond that the copies count as complete
-
-// Completes the copies of these threads that are in all but their `kept` newest groups.
-static void finish_groups(struct warp *warp, struct copy_queue *queue, uint32_t threads,
-                          int64_t kept) {
-    struct races *races = warp->block->races;
-    guint left = 0;
-    for (guint i = 0; i < queue->copies->len; i++) {
-        struct pending_copy *copy = &g_array_index(queue->copies, struct pending_copy, i);
-        uint32_t done = 0;
-        EACH_LANE (lane, copy->request.lanes) {
-            const uint32_t thread = acting_lane(copy->request.sole_lane, lane);
-            if (has_lane(threads, thread) && queue->groups[thread] - copy->groups[thread] > kept)
-                done |= lane_bits[lane];
-        }
-        race_finish_copy(races, &copy->request, done, races_time(races));
-        copy->request.lanes &= ~done;
-        if (copy->request.lanes)
-            g_array_index(queue->copies, struct pending_copy, left++) = *copy;
-    }
-    g_array_set_size(queue->copies, left);
-}
-
-void copies_finish(struct warp *warp, uint32_t lanes) {
-    for (int i = 0; i < QUEUE_COUNT; i++)
-        if (warp->queues[i].copies)
-            finish_groups(warp, &warp->queues[i], lanes, -1);
-}
-
-struct pending_copy pending_copy_of(const struct warp *warp, const struct access *access) {
-    struct pending_copy copy = {
-        .request = {.lanes = access->lanes, .bytes = access->bytes, .sole_lane = access->sole_lane},
-        .time = races_time(warp->block->races),
-    };
-    for (int i = 0; i < WARP_SIZE; i++)
-        copy.request.offsets[i] = (uint32_t)access->address[i];
-    return copy;
-}
-
-void keep_copy(struct warp *warp, GArray *copies, uint32_t *most, const struct pending_copy *copy) {
-    if (g_array_append_vals(copies, copy, 1)->len <= *most)
-        return;
-    *most = copies->len;
-    if (!block_reserve(warp->block, sizeof *copy))
-        warp_out_of_memory(warp, warp->running.next - 1, first_lane(warp->running.lanes));
-}
-
-void queue_copy(struct warp *warp, int index, const struct access *access) {
-    struct copy_queue *queue = &warp->queues[index];
-    struct pending_copy copy = pending_copy_of(warp, access);
-    memcpy(copy.groups, queue->groups, sizeof copy.groups);
-    if (!queue->copies)
-        queue->copies = g_array_new(false, false, sizeof copy);
-    keep_copy(warp, queue->copies, &queue->most_copies, &copy);
-    if (queue->copies->len == MOST_PENDING)
-        finish_groups(warp, queue, ALL_LANES, -1);
-}
-
 void pass_on(struct access *store, const struct access *load, uint32_t offset) {
     EACH_LANE (lane, load->lanes)
         copy_small(store->data[lane] + offset, load->host[lane], load->bytes);
@@ -118,18 +60,12 @@ static bool execute_copy(struct warp *warp, const struct instruction *instructio
 
 static bool execute_commit(struct warp *warp, const struct instruction *instruction,
                            uint32_t lanes) {
-    EACH_LANE (lane, lanes)
-        warp->queues[instruction->mode].groups[lane]++;
+    queue_commit(warp, instruction->mode, lanes);
     return true;
 }
 
 static bool execute_wait(struct warp *warp, const struct instruction *instruction, uint32_t lanes) {
-    struct copy_queue *queue = &warp->queues[instruction->mode];
-    const int64_t kept = instruction->in_count
-                             ? (int64_t)operand_get(warp, instruction->in[0], first_lane(lanes))
-                             : -1;
-    if (queue->copies)
-        finish_groups(warp, queue, lanes, kept);
+    queue_await(warp, instruction->mode, instruction, lanes);
     return true;
 }
 

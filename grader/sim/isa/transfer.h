@@ -17,18 +17,23 @@ void load_taint(struct warp *warp, const struct access *access, struct operand o
 
 // A request of an asynchronous copy to shared memory, or from it.
 struct pending_copy {
+    const struct instruction *instruction;
     struct shared_request request;
     uint32_t time;              // of its start
     uint32_t groups[WARP_SIZE]; // that each thread had committed by then
     uint32_t tracked;           // the lanes that an mbarrier has been given
 };
 
-// copy.c
+// queue.c
 struct pending_copy pending_copy_of(const struct warp *warp, const struct access *access);
 // Appends, and charges the block for any length beyond `most`. Past its limit the launch fails.
 void keep_copy(struct warp *warp, GArray *copies, uint32_t *most, const struct pending_copy *copy);
 void queue_copy(struct warp *warp, int index, const struct access *access);
-// Sets what `store` will write, from `offset` on, to what `load` has read.
+void queue_commit(struct warp *warp, int index, uint32_t lanes);
+// The instruction's input, if it has one, is the number of groups that it leaves running.
+void queue_await(struct warp *warp, int index, const struct instruction *wait, uint32_t lanes);
+
+// copy.c. Sets what `store` will write, from `offset` on, to what `load` has read.
 void pass_on(struct access *store, const struct access *load, uint32_t offset);
 
 // bulk.c and mbarrier.c: what is left of the opcode after cp.async.bulk and cp.async.mbarrier

@@ -97,10 +97,10 @@ static uint32_t warp_of(stamp access) {
     return thread_of(access) / WARP_SIZE;
 }
 
-static stamp stamp_first_lane(const struct warp *warp, const struct access *access) {
-    const uint64_t time = access->order == ORDER_ASYNC ? NOT_YET : warp->block->races->time;
-    return time << 32 | access->instruction->line << 12 | access->order << 10 |
-           warp->index * WARP_SIZE;
+static stamp stamp_first_lane(const struct warp *warp, const struct instruction *instruction,
+                              enum order order) {
+    const uint64_t time = order == ORDER_ASYNC ? NOT_YET : warp->block->races->time;
+    return time << 32 | instruction->line << 12 | order << 10 | warp->index * WARP_SIZE;
 }
 
 static bool is_past(const struct races *races, stamp access) {
@@ -136,15 +136,16 @@ static void report(const struct visit *visit, stamp other, const char *deed) {
     struct warp *warp = visit->warp;
     const struct instruction *instruction = visit->access->instruction;
     const enum hazard_kind kind = time_of(other) == NOT_YET ? HAZARD_COPY_NOT_AWAITED : HAZARD_RACE;
-    if (is_reported(warp->worker, instruction, kind))
+    const struct races *races = warp->block->races;
+    const uint32_t offset = (visit->cell - races->cells) << races->grain_shift;
+    if (proxy_explain_race(warp, visit->access, visit->now % WARP_SIZE, offset, line_of(other)) ||
+        is_reported(warp->worker, instruction, kind))
         return;
     const struct launch *launch = warp->worker->launch;
-    const struct races *races = warp->block->races;
     const char *verb = visit->access->kind == ACCESS_LOAD ? "reads" : "writes";
     const int line =
         g_array_index(launch->program->places, struct source_place, line_of(other)).line;
-    g_autofree char *where =
-        shared_describe(launch, (visit->cell - races->cells) << races->grain_shift);
+    g_autofree char *where = shared_describe(launch, offset);
     const struct short_text thread = thread_name(launch, thread_of(other));
     if (kind == HAZARD_COPY_NOT_AWAITED)
         warp_report(warp, instruction, visit->now % WARP_SIZE, kind,
@@ -227,14 +228,8 @@ static void check_reads(struct warp *warp, const struct access *access,
     }
 }
 
-void race_check_load(struct warp *warp, const struct access *access,
-                     const struct shared_request *request) {
-    struct races *races = warp->block->races;
-    const stamp first = stamp_first_lane(warp, access);
-    if (access->order == ORDER_ASYNC) {
-        check_reads(warp, access, request, first);
-        return;
-    }
+// Returns whether a write is near enough to race with it.
+static bool log_read(struct races *races, const struct shared_request *request, stamp first) {
     if (races->log_length == races->log_capacity)
         replay_log(races);
     races->log[races->log_length].of_first_lane = first;
@@ -245,8 +240,19 @@ void race_check_load(struct warp *warp, const struct access *access,
         is_near_write |= chunk->written_at >= races->settled || chunk->pending_cells;
         chunk->logged_at = races->time;
     }
-    if (is_near_write)
+    return is_near_write;
+}
+
+void race_check_load(struct warp *warp, const struct access *access,
+                     const struct shared_request *request) {
+    const stamp first = stamp_first_lane(warp, access->instruction, access->order);
+    if (access->order == ORDER_ASYNC || log_read(warp->block->races, request, first))
         check_reads(warp, access, request, first);
+}
+
+void race_note_load(struct warp *warp, const struct instruction *instruction,
+                    const struct shared_request *request) {
+    log_read(warp->block->races, request, stamp_first_lane(warp, instruction, ORDER_PLAIN));
 }
 
 static void check_write(const struct visit *visit) {
@@ -269,7 +275,7 @@ static void stamp_write(const struct races *races, struct cell *cell, struct chu
 void race_check_store(struct warp *warp, const struct access *access,
                       const struct shared_request *request, uint32_t unchanged) {
     struct races *races = warp->block->races;
-    const stamp first = stamp_first_lane(warp, access);
+    const stamp first = stamp_first_lane(warp, access->instruction, access->order);
     const uint32_t count = cell_count(races, request);
     EACH_LANE (lane, request->lanes) {
         struct chunk *chunk = &races->chunks[request->offsets[lane] / CHUNK_BYTES];

@@ -33,6 +33,9 @@ void races_free(struct races *races);
 
 void race_check_load(struct warp *warp, const struct access *access,
                      const struct shared_request *request);
+// A load that is known to be safe from the stores before it, and has to be from those after it.
+void race_note_load(struct warp *warp, const struct instruction *instruction,
+                    const struct shared_request *request);
 // The `unchanged` lanes stored what was already there.
 void race_check_store(struct warp *warp, const struct access *access,
                       const struct shared_request *request, uint32_t unchanged);

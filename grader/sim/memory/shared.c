@@ -110,6 +110,13 @@ VECTORIZED static void find_offsets(struct shared_request *restrict request,
     request->high = high;
 }
 
+void shared_find_request(struct shared_request *request, const struct access *access) {
+    request->lanes = access->lanes;
+    request->bytes = access->bytes;
+    request->sole_lane = access->sole_lane;
+    find_offsets(request, access->address);
+}
+
 VECTORIZED static void find_hosts(uint8_t **restrict host, uint8_t *shared,
                                   const uint32_t *restrict offsets) {
     for (int i = 0; i < WARP_SIZE; i++)
@@ -171,8 +178,10 @@ static bool is_same(const uint8_t *a, const uint8_t *b, uint32_t bytes) {
            (bytes <= 8 || load_small(a + 8, 8) == load_small(b + 8, 8));
 }
 
-// Lanes store one after the other, so each is compared with what those before it left.
-static void store(struct warp *warp, struct access *access, const struct shared_request *request) {
+// Lanes store one after the other, so each is compared with what those before it left. Returns
+// those that changed nothing.
+static uint32_t store(struct warp *warp, struct access *access,
+                      const struct shared_request *request) {
     uint32_t unchanged = 0;
     EACH_LANE (lane, access->lanes) {
         uint8_t *states = warp->block->shared_states + request->offsets[lane];
@@ -181,16 +190,13 @@ static void store(struct warp *warp, struct access *access, const struct shared_
             unchanged |= lane_bits[lane];
         access_write_lane(access, lane, access->host[lane], states);
     }
-    race_check_store(warp, access, request, unchanged);
+    return unchanged;
 }
 
 bool access_shared(struct warp *warp, struct access *access) {
     const struct block *block = warp->block;
     struct shared_request request;
-    request.lanes = access->lanes;
-    request.bytes = access->bytes;
-    request.sole_lane = access->sole_lane;
-    find_offsets(&request, access->address);
+    shared_find_request(&request, access);
     const uint64_t states = request.high < warp->worker->launch->shared_size_bytes
                                 ? combine_states(block->shared_states, &request)
                                 : BYTE_OUTSIDE;
@@ -200,12 +206,13 @@ bool access_shared(struct warp *warp, struct access *access) {
     EACH_LANE (lane, states && access->kind != ACCESS_STORE ? access->lanes : 0)
         access_read_states(access, lane, block->shared_states + request.offsets[lane]);
 
+    const uint32_t unchanged = access->kind == ACCESS_STORE ? store(warp, access, &request) : 0;
     if (access->kind == ACCESS_LOAD)
         race_check_load(warp, access, &request);
-    else if (access->kind == ACCESS_STORE)
-        store(warp, access, &request);
     else
-        race_check_store(warp, access, &request, 0);
+        race_check_store(warp, access, &request, unchanged);
+    if (block->proxy)
+        proxy_check(warp, access, &request, unchanged);
     if (access->counted_bytes)
         count_request(warp, access, &request);
     return true;

@@ -73,13 +73,16 @@ static void set_up_warp(struct block *block, uint32_t index, struct reg *regs) {
 static bool allocate_parts(struct block *block, size_t register_count) {
     const struct launch *launch = block->worker->launch;
     const uint32_t size = launch->shared_size_bytes, grain = launch->program->shared_grain_bytes;
-    if (!block_reserve(block, (int64_t)(register_count * sizeof(struct reg) + 2 * size +
-                                        races_size_bytes(size, grain, block->warp_count))))
+    const size_t proxy_bytes = launch->program->has_proxy_reads ? proxy_size_bytes(size) : 0;
+    if (!block_reserve(block,
+                       (int64_t)(register_count * sizeof(struct reg) + 2 * size + proxy_bytes +
+                                 races_size_bytes(size, grain, block->warp_count))))
         return false;
     block->regs = regs_new(register_count);
     block->shared = g_try_malloc(2 * size);
     block->races = races_new(size, grain, block->warp_count);
-    if (!block->regs || !block->shared || !block->races)
+    block->proxy = proxy_bytes ? proxy_new(size) : NULL;
+    if (!block->regs || !block->shared || !block->races || (proxy_bytes && !block->proxy))
         return false;
     block->shared_states = memset(block->shared + size, BYTE_OUTSIDE, size);
     return true;
@@ -116,6 +119,7 @@ void block_free(struct block *block) {
     block_reserve(block, -block->scratch_bytes);
     g_clear_pointer(&block->mbarriers, g_hash_table_unref);
     g_clear_pointer(&block->races, races_free);
+    g_free(block->proxy);
     g_free(block->shared);
     free(block->regs);
     g_free(block->warps);
@@ -156,6 +160,7 @@ void block_start(struct block *block, uint64_t index) {
     mbarriers_reset(block);
     shared_reset(block);
     races_settle(block->races);
+    proxy_fence(block->proxy);
     for (uint32_t i = 0; i < block->warp_count && !block->worker->is_stopped; i++)
         start_warp(&block->warps[i], launch->block_threads - i * WARP_SIZE);
 }

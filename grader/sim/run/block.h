@@ -4,7 +4,7 @@
 
 #include "common/text.h"
 #include "grader/sim/memory/heap.h"
-#include "grader/sim/memory/race.h"
+#include "grader/sim/memory/proxy.h"
 #include "grader/sim/run/warp.h"
 #include "grader/sim/sim.h"
 
@@ -128,6 +128,7 @@ struct block {
     uint8_t *shared;
     uint8_t *shared_states;
     struct races *races;
+    struct proxy *proxy; // or NULL
 
     struct barrier barriers[BARRIER_COUNT];
     uint32_t used_barriers;
@@ -194,12 +195,13 @@ void barriers_see_store(struct warp *warp, const struct instruction *store, uint
 
 // isa/exchange.c: lets through the threads whose partners have all arrived, or with `force`, any.
 void exchanges_resolve(struct warp *warp, bool force);
-// isa/copy.c
+// isa/queue.c
 void copies_finish(struct warp *warp, uint32_t lanes);
 // isa/mbarrier.c
 void mbarriers_reset(struct block *block);
 // memory/shared.c
 void shared_reset(struct block *block);
+void shared_find_request(struct shared_request *request, const struct access *access);
 char *shared_describe(const struct launch *launch, uint32_t offset); // byte 4 of shared `tile`
 
 #endif

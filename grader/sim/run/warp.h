@@ -48,8 +48,9 @@ enum warp_register {
     WARP_REGISTER_COUNT
 };
 
-// Asynchronous copies that have not been waited for. Bulk ones have groups of their own.
-enum { QUEUE_PLAIN, QUEUE_BULK, QUEUE_COUNT };
+// Asynchronous copies that have not been waited for. Bulk ones have groups of their own, and so
+// have the reads of wgmma.
+enum { QUEUE_PLAIN, QUEUE_BULK, QUEUE_PRODUCTS, QUEUE_COUNT };
 
 struct copy_queue {
     GArray *copies;             // of pending_copy; made when needed

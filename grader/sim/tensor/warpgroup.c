@@ -1,10 +1,11 @@
 // wgmma. Each of the four warps computes its 16 rows at once, and wgmma.wait_group waits for all
-// four: one thread may then hand the operands' memory on, as kernels for Hopper do.
+// four: one thread may then hand the operands' memory on, as kernels for Hopper do. Until that
+// wait, the operands count as being read.
 #include <stdio.h>
 #include <string.h>
 
 #include "grader/device/tensor_map.h"
-#include "grader/sim/memory/access.h"
+#include "grader/sim/isa/transfer.h"
 #include "grader/sim/run/block.h"
 #include "grader/sim/tensor/product.h"
 #include "grader/sim/tensor/tensor.h"
@@ -103,6 +104,7 @@ static bool read_shared(struct matrices *matrices, struct warp *warp,
         }
         if (!access_memory(warp, &access))
             return false;
+        queue_copy(warp, QUEUE_PRODUCTS, &access);
         EACH_LANE (lane, lanes)
             read_chunk(matrices, &access, lane, matrix, corner_of(source, first + lane));
     }
@@ -195,6 +197,18 @@ static void decode_product(struct decoder *decoder) {
     instruction->space = SPACE_SHARED;
     instruction->bytes = CHUNK_BYTES;
     instruction->role = ROLE_LOAD;
+    instruction->proxy_read = PROXY_PRODUCT;
+}
+
+static bool execute_commit(struct warp *warp, G_GNUC_UNUSED const struct instruction *instruction,
+                           uint32_t lanes) {
+    queue_commit(warp, QUEUE_PRODUCTS, lanes);
+    return true;
+}
+
+static bool execute_wait(struct warp *warp, const struct instruction *instruction, uint32_t lanes) {
+    queue_await(warp, QUEUE_PRODUCTS, instruction, lanes);
+    return barriers_join_warpgroup(warp, instruction, lanes);
 }
 
 void decode_wgmma(struct decoder *decoder) {
@@ -203,10 +217,13 @@ void decode_wgmma(struct decoder *decoder) {
     if (take(decoder, "mma_async")) {
         decode_product(decoder);
     } else if (take(decoder, "wait_group")) {
-        operand_at(decoder, 0);
-        instruction->execute = barriers_join_warpgroup;
+        add_input(decoder, operand_at(decoder, 0), TYPE_U32);
+        instruction->execute = execute_wait;
         instruction->role = ROLE_BARRIER;
-    } else if (take(decoder, "fence commit_group")) {
+    } else if (take(decoder, "commit_group")) {
+        instruction->execute = execute_commit;
+        instruction->role = ROLE_EFFECT;
+    } else if (take(decoder, "fence")) {
         instruction->execute = execute_nothing;
         instruction->role = ROLE_EFFECT;
     }
