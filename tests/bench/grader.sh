@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# How long grading takes, and on a GPU how well it repeats.
+# How long grading takes and how much memory, and on a GPU how well it repeats.
 #
-# usage: tests/bench/grader.sh PEAKLAB [REFERENCE.cu...]
+# usage: tests/bench/grader.sh PEAKLAB [REFERENCE.cu...]    from the top of the checkout
 set -eu
 peaklab=$1
 out=$(mktemp -d)
@@ -17,14 +17,15 @@ total() {
 }
 
 echo "Seconds to grade each reference; the stages are added up over the lab's tasks."
-printf '%-20s %8s %8s %8s %8s\n' lab wall compile simulate gpu
+echo "MB is the most that a grading before that one held."
+printf '%-20s %8s %8s %8s %8s %8s\n' lab wall compile simulate gpu MB
 for folder in solutions/*/; do
     lab=$(basename "$folder")
-    "$peaklab" grade "$lab" --file "$folder" >/dev/null # fills the cache
+    megabytes=$(tests/bench/weigh.sh "$peaklab" grade "$lab" --file "$folder") # fills the cache
     TIMEFORMAT=%1R
     wall=$({ time "$peaklab" grade "$lab" --file "$folder" --json "$out/one" &>/dev/null; } 2>&1)
-    printf '%-20s %8s %8s %8s %8s\n' "$lab" "$wall" "$(total compile "$out/one")" \
-        "$(total simulate "$out/one")" "$(total gpu "$out/one")"
+    printf '%-20s %8s %8s %8s %8s %8s\n' "$lab" "$wall" "$(total compile "$out/one")" \
+        "$(total simulate "$out/one")" "$(total gpu "$out/one")" "$megabytes"
 done
 grep '"card"\|"backend"' "$out/one"
 grep -q '"backend": "gpu"' "$out/one" || exit 0

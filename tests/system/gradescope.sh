@@ -15,18 +15,6 @@ in_root() {
         env -i HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin PIP_CERT=/etc/host-certificates.crt "$@"
 }
 
-# Runs the autograder, and prints the most kB that all processes in the root held, sampled every
-# 20 ms. Shared pages count once for each process, so it errs on the high side.
-# shellcheck disable=SC2016 # the shell in the root expands it
-readonly WEIGH='/autograder/run_autograder >/dev/null &
-most=0
-while kill -0 $! 2>/dev/null; do
-    now=$(cat /proc/[0-9]*/status 2>/dev/null | awk "/^VmRSS/ { kb += \$2 } END { print kb }")
-    most=$((now > most ? now : most))
-    sleep 0.02
-done
-echo $most'
-
 make_root() {
     if [[ -n ${CLEAN_ROOT:-} ]]; then
         cp -a "$CLEAN_ROOT/." "$root"
@@ -35,6 +23,7 @@ make_root() {
     fi
     cp -L /etc/resolv.conf /etc/hosts "$root/etc/"
     cp -L /etc/ssl/certs/ca-certificates.crt "$root/etc/host-certificates.crt"
+    cp tests/bench/weigh.sh "$root/"
     mkdir -p "$root"/autograder/{source,submission,results}
 }
 
@@ -43,8 +32,9 @@ expect_score() {
     local score=$1 start=$SECONDS megabytes
     rm -rf "$root"/autograder/{submission,results}/*
     cp "${@:2}" "$root/autograder/submission/"
-    megabytes=$(($(in_root bash -c "$WEIGH") * 1024 / 1000000))
-    echo "$((SECONDS - start)) s and at most $megabytes MB for ${*:2}"
+    megabytes=$(in_root /weigh.sh /autograder/run_autograder)
+    local files=("${@:2}")
+    echo "$((SECONDS - start)) s and at most $megabytes MB for ${files[*]#"$root"/}"
     ((megabytes <= 768)) || { echo "FAIL: that is over 768 MB" && exit 1; }
     grep -qE "^ \"score\": $score,?$" "$root/autograder/results/results.json" ||
         { cat "$root/autograder/results/results.json" && echo "FAIL: the score is not $score" && exit 1; }
