@@ -9,12 +9,26 @@
 #include "grader/reports/terminal.h"
 #include "grader/toolchain/compiled.h"
 
+struct widths {
+    int task, title;
+};
+
+static struct widths widths_of(const GArray *exhibits, const struct task_result *results) {
+    struct widths widths = {0};
+    for (guint i = 0; i < exhibits->len; i++) {
+        widths.task = MAX(widths.task, (int)strlen(results[i].task));
+        widths.title =
+            MAX(widths.title, (int)strlen(g_array_index(exhibits, struct exhibit, i).title));
+    }
+    return widths;
+}
+
 static void print_row(const struct exhibit *exhibit, const struct task_result *result,
-                      bool is_sound) {
+                      struct widths widths, bool is_sound) {
     print_styled(stdout, is_sound ? STYLE_GOOD : STYLE_BAD, "  %-6s", is_sound ? "ok" : "FAIL");
     const struct points *total = &result->score.total;
-    print_styled(stdout, STYLE_PLAIN, "%-10s %-30s %5.4g/%-4.4g", result->task, exhibit->title,
-                 total->earned, total->most - total->pending);
+    print_styled(stdout, STYLE_PLAIN, "%-*s %-*s %5.4g/%-4.4g", widths.task, result->task,
+                 widths.title, exhibit->title, total->earned, total->most - total->pending);
     if (result_was_timed(result))
         printf(" %.3fx", result->speed.ratio.median);
     for (size_t i = 0; i < result->findings.count; i++)
@@ -26,12 +40,13 @@ static enum exit_status report(const GArray *exhibits, const struct task_result 
                                const struct conditions *conditions, bool in_full) {
     enum exit_status status = EXIT_PASSED;
     guint sound_count = 0;
+    const struct widths widths = widths_of(exhibits, results);
     for (guint i = 0; i < exhibits->len; i++) {
         const struct exhibit *exhibit = &g_array_index(exhibits, struct exhibit, i);
         if (i == 0 || strcmp(results[i].lab, results[i - 1].lab) != 0)
             print_styled(stdout, STYLE_BOLD, "%s\n", results[i].lab);
         g_autofree char *complaint = exhibit_complaint(exhibit, &results[i], conditions->on_gpu);
-        print_row(exhibit, &results[i], !complaint);
+        print_row(exhibit, &results[i], widths, !complaint);
         if (complaint) {
             printf("        %s\n", complaint);
             status = MAX(status, result_is_incomplete(&results[i]) ? EXIT_FAILED : EXIT_FELL_SHORT);

@@ -19,7 +19,7 @@ static void print_row(FILE *out, const struct task_result *starter,
     struct short_text ratio = {"-"};
     if (result_was_timed(starter))
         snprintf(ratio.text, sizeof ratio.text, "%.3f", starter->speed.ratio.median);
-    fprintf(out, "%-22s %-12s %-7s %9s %10s %7s %6.2f %6.2f\n", starter->lab, starter->task,
+    fprintf(out, "%-22s %-12s %-10s %9s %10s %7s %6.2f %6.2f\n", starter->lab, starter->task,
             speed_unit(starter), rate_text(starter).text, rate_text(reference).text, ratio.text,
             starter->rubric.floor_ratio, 1 - starter->rubric.tolerance);
 }
@@ -53,7 +53,7 @@ static char *warning_of(const struct task_result *starter, const struct task_res
 }
 
 int print_calibration(FILE *out, const struct task_result *results, size_t count) {
-    print_styled(out, STYLE_BOLD, "%-22s %-12s %-7s %9s %10s %7s %6s %6s\n", "lab", "task", "unit",
+    print_styled(out, STYLE_BOLD, "%-22s %-12s %-10s %9s %10s %7s %6s %6s\n", "lab", "task", "unit",
                  "starter", "reference", "ratio", "floor", "full");
     for (size_t i = 0; i < count; i++)
         print_row(out, &results[2 * i], &results[2 * i + 1]);

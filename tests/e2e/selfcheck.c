@@ -21,17 +21,24 @@ static struct run selfcheck(const char *kit) {
 static const char own_settings[] = "[lab]\ntitle = Own\n[task triad]\nfile = triad.cu\n"
                                    "unit = GB/s\nfloor = 0.5\ncounts = sectors 1.15\n";
 
+static long points_column(const char *output, const char *row) {
+    const char *start = strstr(output, row);
+    REQUIRE(start);
+    return (long)strcspn(start, "/");
+}
+
 TEST(selfcheck_fails_a_lab_whose_starter_scores_or_whose_mistake_goes_unnamed) {
     const char *kit = new_kit(own_settings);
     write_file(kit, "labs/20-own/triad.cu", read_file("labs/05-bandwidth/triad.cu"));
     const char *patch = read_file("solutions/05-bandwidth/mistakes/dropped-tail.patch");
-    write_file(kit, "solutions/20-own/mistakes/tail.patch",
+    write_file(kit, "solutions/20-own/mistakes/a-name-that-is-longer-than-most.patch",
                format("finding: race%s", strchr(patch, '\n')));
     const struct run run = selfcheck(kit);
     CHECK_INT(run.status, 1);
     CHECK_CONTAINS(run.out, "a starter has to earn nothing"); // correctness has its default 30
     CHECK_CONTAINS(run.out, "it has to get the finding race");
     CHECK_CONTAINS(run.out, "1 of 3 are as they should be");
+    CHECK_INT(points_column(run.out, "triad mistake"), points_column(run.out, "triad reference"));
 }
 
 TEST(a_mistake_in_lab_ini_is_named) {

@@ -222,6 +222,7 @@ static const char *calibration_at(double starter_ratio, double reference_ratio, 
 
 TEST(calibration_warns_where_a_starter_would_earn_speed_points) {
     CHECK_CONTAINS(calibration_at(0.5, 1, 0), "1,000      2,000   0.500   0.60   0.90");
+    CHECK_CONTAINS(calibration_at(0.5, 1, 0), " GB/s           1,000");
     CHECK_CONTAINS(calibration_at(0.7, 1, 1), "0.75`");
     CHECK_CONTAINS(calibration_at(0.95, 1, 1), "starter would pass");
     CHECK_CONTAINS(calibration_at(0.5, 0.8, 1), "the reference does not earn");
