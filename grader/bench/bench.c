@@ -195,7 +195,7 @@ bool bench_run(struct bench_result *out, const struct bench_request *request, GE
         return false;
     progress_show(grader->conditions.on_gpu ? "Compiling" : "Compiling and simulating");
     isolate_each(&(struct jobs){out->record_count, usable_processors(), out->records,
-                                sizeof *out->records, grader, prepare, conclude});
+                                sizeof *out->records, grader, prepare, .done = conclude});
     const bool ok = !grader->conditions.on_gpu || time_records(out, grader, error);
     progress_clear();
     return ok;

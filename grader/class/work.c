@@ -117,10 +117,13 @@ static void item_done(G_GNUC_UNUSED void *nothing, size_t index, const void *con
         print_styled(stderr, STYLE_WARNING, "peaklab: %s could not be graded: %s\n",
                      g_array_index(list->items, struct item, index).stored, failure);
     }
+}
+
+static void show_progress(size_t ended, const void *context) {
+    const struct work_list *list = context;
     const double elapsed_s = (double)(g_get_monotonic_time() - list->start_us) / G_USEC_PER_SEC;
-    const double left_s = elapsed_s / (double)(index + 1) * (double)(list->items->len - index - 1);
-    progress_show("Graded %zu of %u files; about %d:%02d to go", index + 1, list->items->len,
-                  (int)left_s / 60, (int)left_s % 60);
+    progress_show("Graded %zu of %u files%s", ended, list->items->len,
+                  progress_estimate(elapsed_s, ended, list->items->len, usable_processors()).text);
 }
 
 struct tally work_through(const struct class *class, const GArray *crew, struct part part) {
@@ -139,7 +142,7 @@ struct tally work_through(const struct class *class, const GArray *crew, struct 
     char nothing = 0;
     progress_show("Grading %u files", open_items->len);
     isolate_each(&(struct jobs){open_items->len, usable_processors(), &nothing, 0, &list,
-                                grade_item, item_done});
+                                grade_item, item_done, show_progress});
     progress_clear();
     return tally;
 }

@@ -88,13 +88,17 @@ static bool run_first_stages(void *state, G_GNUC_UNUSED size_t index,
             time_stage(&result->simulate_s, stages[grading->task->kind], grading, error));
 }
 
-static void first_stages_done(void *state, size_t index, const void *count, const char *failure) {
+static void first_stages_done(void *state, G_GNUC_UNUSED size_t index,
+                              G_GNUC_UNUSED const void *context, const char *failure) {
     struct task_result *result = &((struct grading *)state)->result;
     if (failure)
         text_copy(result->failure, sizeof result->failure, failure);
     result->verdict = verdict_of(result);
-    if (index + 1 < *(const size_t *)count)
-        progress_show("Compiled and simulated %zu of %zu", index + 1, *(const size_t *)count);
+}
+
+static void show_first_stages(size_t ended, const void *count) {
+    if (ended < *(const size_t *)count)
+        progress_show("Compiled and simulated %zu of %zu", ended, *(const size_t *)count);
 }
 
 static bool run_gpu_stage(void *state, G_GNUC_UNUSED const void *context, GError **error) {
@@ -123,7 +127,7 @@ struct task_result *grade_all(const struct grader *grader, const struct submissi
         prepare(&gradings[i], grader, &submissions[i]);
     progress_show("Compiling and simulating");
     isolate_each(&(struct jobs){count, usable_processors(), gradings, sizeof *gradings, &count,
-                                run_first_stages, first_stages_done});
+                                run_first_stages, first_stages_done, show_first_stages});
     struct task_result *results = g_new(struct task_result, count);
     for (size_t i = 0; i < count; i++) {
         go_on_to_gpu(&gradings[i]);

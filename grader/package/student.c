@@ -75,7 +75,8 @@ static bool build(void *element, G_GNUC_UNUSED size_t index, const void *context
     return folder != NULL;
 }
 
-static void add_built(void *element, size_t index, const void *context, const char *failure) {
+static void add_built(void *element, G_GNUC_UNUSED size_t index, const void *context,
+                      const char *failure) {
     const struct build_job *job = element;
     const struct building *building = context;
     if (failure && !building->parcel->error)
@@ -85,7 +86,10 @@ static void add_built(void *element, size_t index, const void *context, const ch
                   : compiled_name(COMPILED_KERNELS, job->source, job->capability);
     if (job->folder[0])
         parcel_add_copy(building->parcel, name, job->folder, NULL);
-    progress_show("Compiled %zu of %u", index + 1, building->count);
+}
+
+static void show_built(size_t ended, const void *building) {
+    progress_show("Compiled %zu of %u", ended, ((const struct building *)building)->count);
 }
 
 static bool add_compiled(struct parcel *parcel, const GPtrArray *labs, const int *capabilities,
@@ -105,7 +109,7 @@ static bool add_compiled(struct parcel *parcel, const GPtrArray *labs, const int
     }
     const struct building building = {toolchain, parcel, jobs->len};
     isolate_each(&(struct jobs){jobs->len, usable_processors(), jobs->data,
-                                sizeof(struct build_job), &building, build, add_built});
+                                sizeof(struct build_job), &building, build, add_built, show_built});
     progress_clear();
     return true;
 }

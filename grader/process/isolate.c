@@ -99,8 +99,10 @@ void isolate_each(const struct jobs *jobs) {
         } else if (started < jobs->count && running < jobs->width) {
             slots[started] = start(jobs, started);
             running += slots[started++].pid != 0;
-        } else {
-            running -= reap(slots, started);
+        } else if (reap(slots, started)) {
+            running--;
+            if (jobs->progress)
+                jobs->progress(started - running, jobs->context);
         }
     }
 }
@@ -128,7 +130,7 @@ bool isolate_one(void *result, size_t result_bytes,
                  const void *context, GError **error) {
     GError *failure = NULL;
     const struct lone_job job = {run, context, &failure};
-    isolate_each(&(struct jobs){1, 1, result, result_bytes, &job, run_lone, lone_done});
+    isolate_each(&(struct jobs){1, 1, result, result_bytes, &job, run_lone, .done = lone_done});
     if (failure)
         g_propagate_error(error, failure);
     return !failure;

@@ -16,6 +16,8 @@ struct jobs {
     bool (*run)(void *result, size_t index, const void *context, GError **error);
     // Called here, in order of index. `failure` is NULL, the job's error, or how it died.
     void (*done)(void *result, size_t index, const void *context, const char *failure);
+    // Or NULL. Called here whenever a job ends, so that a slow one does not hold the count back.
+    void (*progress)(size_t ended, const void *context);
 };
 
 int usable_processors(void); // or $PEAKLAB_JOBS

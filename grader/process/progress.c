@@ -32,3 +32,14 @@ void progress_clear(void) {
         fputs("\r\033[K", stderr);
     is_showing = false;
 }
+
+// Until the first jobs have all ended, most of the work that is done has yet to show.
+struct short_text progress_estimate(double elapsed_s, size_t ended, size_t count, int width) {
+    struct short_text estimate = {""};
+    if (ended < (size_t)width)
+        return estimate;
+    const int left_s = (int)(elapsed_s / (double)ended * (double)(count - ended));
+    snprintf(estimate.text, sizeof estimate.text, "; about %d:%02d to go", left_s / 60,
+             left_s % 60);
+    return estimate;
+}

@@ -85,5 +85,5 @@ void kit_prepare_kernels(const char *const *relatives, int capability,
     struct request request = {relatives, capability, toolchain, .entry = NULL};
     char no_result = 0;
     isolate_each(&(struct jobs){g_strv_length((char **)relatives), usable_processors(), &no_result,
-                                0, &request, prepare_one, ignore_outcome});
+                                0, &request, prepare_one, .done = ignore_outcome});
 }

@@ -69,8 +69,18 @@ static void grade_on_gpu(const struct cohort *cohort, const char *out) {
     g_autoptr(GTimer) timer = g_timer_new();
     const struct run run = PEAKLAB("class", cohort->download, "--out", out, "--labs", "05",
                                    "--backend", "gpu", "--unconfined");
-    printf("%s%s(%.0f s)\n\n", run.out, run.err, g_timer_elapsed(timer, NULL));
+    printf("%s%s(%.0f s)\n\n", run.err, run.out, g_timer_elapsed(timer, NULL));
     CHECK_INT(run.status, 0);
+}
+
+static void print_marks(const char *id, json_t *first, json_t *second) {
+    const double ratio = number_at(first, "labs/0/speed/ratio");
+    printf("%s: %5.1f and %5.1f points", id, number_at(first, "points"),
+           number_at(second, "points"));
+    if (!isnan(ratio))
+        printf(", at %.3f and %.3f of the reference", ratio,
+               number_at(second, "labs/0/speed/ratio"));
+    putchar('\n');
 }
 
 // Each run has a seed of its own.
@@ -87,9 +97,7 @@ TEST_UNLESS(a_class_graded_twice_on_a_gpu, lacks_gpu) {
         CHECK_TEXT(text_at(second, "status"), "final");
         CHECK(json_equal(at(first, "labs/0/correct"), at(second, "labs/0/correct")));
         widest = fmax(widest, fabs(number_at(first, "points") - number_at(second, "points")));
-        printf("%s: %5.1f and %5.1f points, at %.3f and %.3f of the reference\n", cohort_id(i),
-               number_at(first, "points"), number_at(second, "points"),
-               number_at(first, "labs/0/speed/ratio"), number_at(second, "labs/0/speed/ratio"));
+        print_marks(cohort_id(i), first, second);
     }
     printf("The marks differ by at most %.1f points.\n", widest);
     CHECK(widest <= 2);

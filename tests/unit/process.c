@@ -1,7 +1,9 @@
 // Child processes: confinement, limits, isolated jobs, the cache they share, and the GPU's lock.
 #include "grader/process/process.h"
+#include "grader/process/progress.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/file.h>
 #include <sys/wait.h>
@@ -78,8 +80,49 @@ static void note(void *result, size_t index, const void *log, const char *failur
 TEST(a_job_that_dies_costs_only_itself_and_keeps_what_it_wrote) {
     size_t results[4] = {0};
     g_autoptr(GString) log = g_string_new("");
-    isolate_each(&(struct jobs){4, 2, results, sizeof *results, log, square_or_die, note});
+    isolate_each(&(struct jobs){4, 2, results, sizeof *results, log, square_or_die, .done = note});
     CHECK_TEXT(log->str, "0:0:|1:1:a worker was killed by signal 9 (Killed)|2:4:no|3:9:|");
+}
+
+struct relay {
+    int pipe[2];
+    GString *log;
+};
+
+// The first job lasts until the other three have been counted, or for ten seconds.
+static bool wait_if_first(G_GNUC_UNUSED void *result, size_t index, const void *context,
+                          GError **error) {
+    struct pollfd signal = {((const struct relay *)context)->pipe[0], .events = POLLIN};
+    return index > 0 || poll(&signal, 1, 10000) == 1 || fail(error, "they were not counted");
+}
+
+static void count_ended(size_t ended, const void *context) {
+    const struct relay *relay = context;
+    g_string_append_printf(relay->log, "%zu ", ended);
+    if (ended == 3)
+        CHECK_INT(write(relay->pipe[1], "x", 1), 1);
+}
+
+static void expect_success(G_GNUC_UNUSED void *result, G_GNUC_UNUSED size_t index,
+                           G_GNUC_UNUSED const void *context, const char *failure) {
+    CHECK(!failure);
+}
+
+TEST(a_slow_job_does_not_hold_back_the_count_of_the_others) {
+    g_autoptr(GString) log = g_string_new("");
+    struct relay relay = {.log = log};
+    REQUIRE(pipe(relay.pipe) == 0);
+    char results[4] = {0};
+    isolate_each(
+        &(struct jobs){4, 2, results, 1, &relay, wait_if_first, expect_success, count_ended});
+    CHECK_TEXT(log->str, "1 2 3 4 ");
+    close(relay.pipe[0]);
+    close(relay.pipe[1]);
+}
+
+TEST(the_time_left_is_given_once_as_many_jobs_have_ended_as_run_at_a_time) {
+    CHECK_TEXT(progress_estimate(18, 1, 30, 16).text, "");
+    CHECK_TEXT(progress_estimate(20, 16, 300, 16).text, "; about 5:55 to go");
 }
 
 static bool build_slowly(G_GNUC_UNUSED const char *folder, const void *tally,
@@ -95,11 +138,6 @@ static bool ask_cache(G_GNUC_UNUSED void *result, G_GNUC_UNUSED size_t index, co
     return entry != NULL;
 }
 
-static void expect_success(G_GNUC_UNUSED void *result, G_GNUC_UNUSED size_t index,
-                           G_GNUC_UNUSED const void *context, const char *failure) {
-    CHECK(!failure);
-}
-
 TEST(a_cache_entry_is_built_once_by_many_and_again_when_its_source_changes) {
     const char *folder = new_folder(), *tally = format("%s/tally", folder);
     g_setenv("PEAKLAB_CACHE", new_folder(), true);
@@ -107,7 +145,7 @@ TEST(a_cache_entry_is_built_once_by_many_and_again_when_its_source_changes) {
     const struct cache_recipe recipe = {"test", "", (const char *[]){source, NULL}, build_slowly,
                                         tally};
     char results[6] = {0};
-    const struct jobs jobs = {6, 6, results, 1, &recipe, ask_cache, expect_success};
+    const struct jobs jobs = {6, 6, results, 1, &recipe, ask_cache, .done = expect_success};
     isolate_each(&jobs);
     CHECK_TEXT(read_file(tally), "x");
     write_file(folder, "source", "two");
