@@ -25,6 +25,8 @@ TEST(a_product_sees_a_store_only_after_a_proxy_fence) {
     const char *body = RUNNING COMMIT AWAIT(0);
     CHECK_TEXT(found_in(body), "");
     CHECK_TEXT(found_in(replaced(body, FENCE, "fence.proxy.async;")), "");
+    const char *one_way = "fence.proxy.async::generic.release.sync_restrict::shared::cta.cluster;";
+    CHECK_TEXT(found_in(replaced(body, FENCE, one_way)), "");
     CHECK_TEXT(found_in(replaced(body, FENCE SYNC, SYNC FENCE)), "");
     CHECK_TEXT(found_in(replaced(body, FENCE, "fence.proxy.async.global;")), "unfenced:2");
     CHECK_TEXT(found_in(replaced(body, FENCE, "fence.acq_rel.gpu;")), "unfenced:2");
