@@ -14,6 +14,13 @@ static size_t zip_bytes_of(const struct handed_file *file) {
     return zip ? (size_t)(zip - file->path) : 0;
 }
 
+// Canvas numbers the files of one upload too, so a backup that came along can look the newer.
+// Gradescope's times leave no such doubt.
+static bool may_be_backup(const struct handed_file *file) {
+    return file->piece && !file->piece->time_s && !handed_is_notes(file) &&
+           g_regex_match_simple(" copy\\b", file->path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
 // The rules of docs/class.md, in their order.
 static bool outweighs(const GPtrArray *files, const int *merits, guint a, guint b) {
     const struct handed_file *first = files->pdata[a], *second = files->pdata[b];
@@ -25,7 +32,7 @@ static bool outweighs(const GPtrArray *files, const int *merits, guint a, guint 
     if (differences)
         return merits[a] > merits[b];
     if (is_newer || is_older)
-        return is_newer;
+        return is_newer && (!may_be_backup(first) || may_be_backup(second));
     const size_t zip_bytes = zip_bytes_of(first);
     if (zip_bytes == zip_bytes_of(second) && strncmp(first->path, second->path, zip_bytes) == 0)
         return merits[a] > merits[b];

@@ -96,11 +96,11 @@ TEST(gradescope_groups_and_a_later_submission) {
     const struct taken taken =
         take(ZIP({"assignment_9_export/submission_metadata.yml", .text = metadata},
                  {"assignment_9_export/submission_1/triad.cu", .text = TRIAD},
-                 {"assignment_9_export/submission_2/new/triad.cu", .text = OTHER_TRIAD},
+                 {"assignment_9_export/submission_2/new/triad copy.cu", .text = OTHER_TRIAD},
                  {"assignment_9_export/submission_3/triad.cu", .text = TRIAD}),
              "05");
     CHECK_TEXT(taken.lines,
-               "31 | new/triad.cu\nsubmission_3 | triad.cu\ntwo@example.org | triad.cu\n");
+               "31 | new/triad copy.cu\nsubmission_3 | triad.cu\ntwo@example.org | triad.cu\n");
     CHECK_CONTAINS(take(ZIP({"submission_metadata.yml", .text = "a: [b"}), "05").lines,
                    "is not YAML");
 }
@@ -220,6 +220,25 @@ TEST(a_later_upload_outweighs_an_earlier_pack) {
             .lines,
         "1 | triad.cu\n2 | labs.zip/05-bandwidth/triad.cu\n"
         "3 | held\n");
+}
+
+TEST(a_copy_that_was_uploaded_later_may_be_a_backup) {
+    const char *pack = ZIP({"05-bandwidth/triad.cu", .text = TRIAD});
+    const char *other_pack = ZIP({"05-bandwidth/triad.cu", .text = OTHER_TRIAD});
+    const char *download = ZIP(
+        {"a_1_500_triad.cu", .text = TRIAD}, {"a_1_501_triad - Copy.cu", .text = OTHER_TRIAD},
+        {"b_2_502_triad.cu", .text = TRIAD}, {"b_2_503_triad copy 2.cu", .text = OTHER_TRIAD},
+        {"c_3_504_labs.zip", .path = pack}, {"c_3_505_labs copy.zip", .path = other_pack},
+        {"d_4_506_triad - Copy.cu", .text = OTHER_TRIAD}, {"d_4_507_triad.cu", .text = TRIAD},
+        {"e_5_508_triad copy.cu", .text = TRIAD}, {"e_5_509_triad copy-1.cu", .text = OTHER_TRIAD},
+        {"f_6_510_triad.cu", .text = TRIAD}, {"f_6_511_triad - Copy.cu", .text = TRIAD},
+        {"g_7_512_triad.cu", .text = ""}, {"g_7_513_triad - Copy.cu", .text = TRIAD});
+    const struct taken taken = take(download, "05");
+    CHECK_TEXT(taken.lines, "1 | held\n2 | held\n3 | held\n4 | triad.cu\n5 | triad copy-1.cu\n"
+                            "6 | triad.cu\n7 | triad - Copy.cu\n");
+    CHECK_CONTAINS(taken.remarks, "could be any of triad.cu, triad - Copy.cu, which differ");
+    CHECK_CONTAINS(take_picked(download, "05", "1,,triad - Copy.cu\n2,,triad.cu\n").lines,
+                   "1 | triad - Copy.cu\n2 | triad.cu\n");
 }
 
 TEST(a_later_upload_that_cannot_be_read_holds_an_earlier_one) {
