@@ -131,7 +131,7 @@ static void start_instruction(struct decoder *decoder) {
     }
 }
 
-static void note_grain(struct sim_program *program, const struct instruction *instruction) {
+static void note_shared_use(struct sim_program *program, const struct instruction *instruction) {
     const bool may_be_shared =
         instruction->space == SPACE_SHARED || instruction->space == SPACE_GENERIC;
     if (instruction->bytes && may_be_shared)
@@ -153,5 +153,5 @@ void decode_instruction(struct instruction *out, struct builder *builder,
         out->detail = decoder.unknown_symbol;
     }
     keep_operands(&decoder);
-    note_grain(builder->program, out);
+    note_shared_use(builder->program, out);
 }

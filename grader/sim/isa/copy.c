@@ -58,12 +58,6 @@ static bool execute_copy(struct warp *warp, const struct instruction *instructio
     return true;
 }
 
-static bool execute_commit(struct warp *warp, const struct instruction *instruction,
-                           uint32_t lanes) {
-    queue_commit(warp, instruction->mode, lanes);
-    return true;
-}
-
 static bool execute_wait(struct warp *warp, const struct instruction *instruction, uint32_t lanes) {
     queue_await(warp, instruction->mode, instruction, lanes);
     return true;

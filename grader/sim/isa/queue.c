@@ -59,9 +59,10 @@ void queue_copy(struct warp *warp, int index, const struct access *access) {
         finish_groups(warp, queue, ALL_LANES, -1);
 }
 
-void queue_commit(struct warp *warp, int index, uint32_t lanes) {
+bool execute_commit(struct warp *warp, const struct instruction *instruction, uint32_t lanes) {
     EACH_LANE (lane, lanes)
-        warp->queues[index].groups[lane]++;
+        warp->queues[instruction->mode].groups[lane]++;
+    return true;
 }
 
 void queue_await(struct warp *warp, int index, const struct instruction *wait, uint32_t lanes) {

@@ -29,7 +29,8 @@ struct pending_copy pending_copy_of(const struct warp *warp, const struct access
 // Appends, and charges the block for any length beyond `most`. Past its limit the launch fails.
 void keep_copy(struct warp *warp, GArray *copies, uint32_t *most, const struct pending_copy *copy);
 void queue_copy(struct warp *warp, int index, const struct access *access);
-void queue_commit(struct warp *warp, int index, uint32_t lanes);
+// Closes a group of the queue that the instruction's mode names.
+bool execute_commit(struct warp *warp, const struct instruction *instruction, uint32_t lanes);
 // The instruction's input, if it has one, is the number of groups that it leaves running.
 void queue_await(struct warp *warp, int index, const struct instruction *wait, uint32_t lanes);
 

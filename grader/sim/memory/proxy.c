@@ -3,7 +3,7 @@
 #include "grader/sim/run/block.h"
 
 // The proxy reads whole, aligned pieces.
-struct piece {
+struct proxy_piece {
     uint64_t fences; // that there had been at a thread's last store to it
     uint32_t store_line;
     uint32_t products; // that are reading it
@@ -13,11 +13,11 @@ struct piece {
 
 struct proxy {
     uint64_t fences;
-    struct piece pieces[];
+    struct proxy_piece pieces[];
 };
 
 size_t proxy_size_bytes(uint32_t shared_bytes) {
-    return sizeof(struct proxy) + shared_bytes / ACCESS_MAX_BYTES * sizeof(struct piece);
+    return sizeof(struct proxy) + shared_bytes / ACCESS_MAX_BYTES * sizeof(struct proxy_piece);
 }
 
 struct proxy *proxy_new(uint32_t shared_bytes) {
@@ -29,7 +29,7 @@ void proxy_fence(struct proxy *proxy) {
         proxy->fences++;
 }
 
-static struct piece *piece_at(const struct warp *warp, uint32_t offset) {
+static struct proxy_piece *piece_at(const struct warp *warp, uint32_t offset) {
     return &warp->block->proxy->pieces[offset / ACCESS_MAX_BYTES];
 }
 
@@ -52,7 +52,7 @@ static void report(struct warp *warp, const struct access *access, uint32_t lane
 
 static void check_read(struct warp *warp, const struct access *access, uint32_t lane,
                        uint32_t offset) {
-    struct piece *piece = piece_at(warp, offset);
+    struct proxy_piece *piece = piece_at(warp, offset);
     if (piece->fences == warp->block->proxy->fences)
         report(warp, access, lane, offset, piece->store_line);
     if (access->instruction->proxy_read == PROXY_PRODUCT) {
@@ -65,7 +65,7 @@ static void check_read(struct warp *warp, const struct access *access, uint32_t 
 // A copy's own wait makes it visible.
 static void check_store(struct warp *warp, const struct access *access, uint32_t lane,
                         uint32_t offset) {
-    struct piece *piece = piece_at(warp, offset);
+    struct proxy_piece *piece = piece_at(warp, offset);
     if (piece->products)
         report(warp, access, lane, offset, piece->product_line);
     piece->fences = access->order == ORDER_ASYNC ? 0 : warp->block->proxy->fences;
@@ -95,7 +95,7 @@ void proxy_finish_product(struct warp *warp, const struct instruction *product,
 
 bool proxy_explain_race(struct warp *warp, const struct access *access, uint32_t lane,
                         uint32_t offset, uint32_t line) {
-    const struct piece *piece = warp->block->proxy ? piece_at(warp, offset) : NULL;
+    const struct proxy_piece *piece = warp->block->proxy ? piece_at(warp, offset) : NULL;
     if (!piece || access->kind == ACCESS_LOAD || !piece->has_had_product ||
         piece->product_line != line)
         return false;

@@ -200,12 +200,6 @@ static void decode_product(struct decoder *decoder) {
     instruction->proxy_read = PROXY_PRODUCT;
 }
 
-static bool execute_commit(struct warp *warp, G_GNUC_UNUSED const struct instruction *instruction,
-                           uint32_t lanes) {
-    queue_commit(warp, QUEUE_PRODUCTS, lanes);
-    return true;
-}
-
 static bool execute_wait(struct warp *warp, const struct instruction *instruction, uint32_t lanes) {
     queue_await(warp, QUEUE_PRODUCTS, instruction, lanes);
     return barriers_join_warpgroup(warp, instruction, lanes);
@@ -222,6 +216,7 @@ void decode_wgmma(struct decoder *decoder) {
         instruction->role = ROLE_BARRIER;
     } else if (take(decoder, "commit_group")) {
         instruction->execute = execute_commit;
+        instruction->mode = QUEUE_PRODUCTS;
         instruction->role = ROLE_EFFECT;
     } else if (take(decoder, "fence")) {
         instruction->execute = execute_nothing;
