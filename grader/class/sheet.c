@@ -42,7 +42,8 @@ static struct cell cell_of(const GMatchInfo *match) {
     return cell;
 }
 
-// RFC 4180's cell, and then what ends it.
+// RFC 4180's cell, and then what ends it. libcsv does not say where a cell lies, and conda-forge,
+// which set-up uses without root, does not have it.
 static bool split(struct sheet *sheet, int at, GError **error) {
     g_autofree char *pattern =
         g_strdup_printf("(\"(?:[^\"]++|\"\")*+\"|(?!\")[^%c\\r\\n]*+)(%c|\\r\\n?|\\n|\\z)",
