@@ -120,8 +120,8 @@ static void check_programs(struct visit *visit, const struct toolchain *toolchai
         const char *name, *use, *source;
     } programs[] = {
         {"nvdisasm", "the SASS in `peaklab asm`",
-         "It comes with NVIDIA's full CUDA toolkit, and conda-forge calls it cuda-nvdisasm. In a "
-         "checkout of the kit's source, `make extras` installs it"},
+         "It comes with NVIDIA's full CUDA toolkit, and conda-forge calls it cuda-nvdisasm. In the "
+         "kit's folder, `make extras` installs it"},
         {"gnuplot", "the plots of `peaklab roofline`", "Debian and Ubuntu call it gnuplot-nox"},
         {"patch", "`peaklab selfcheck`", "Every distribution has a package of that name"},
         {"ncu", "`peaklab run -- ncu`", "It comes with NVIDIA's full CUDA toolkit"},

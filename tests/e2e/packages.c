@@ -79,6 +79,10 @@ TEST(a_students_kit_has_no_answers_and_still_grades_against_the_reference) {
     CHECK_CONTAINS(
         run_program(NULL, NULL, (const char *[]){program, "completion", "bash", NULL}).out,
         "complete -o default");
+    // Messages tell students to run these two.
+    CHECK_INT(run_program(kit, NULL, (const char *[]){"make", "-n", "extras", NULL}).status, 0);
+    const char *const setup[] = {"make", "setup", "INSTALL=no", "CC=no-cc", NULL};
+    CHECK_CONTAINS(run_program(kit, NULL, setup).out, "Missing: a C compiler");
     // `doctor` sends students to this section.
     CHECK_CONTAINS(read_file(format("%s/docs/install.md", kit)), "When it fails");
     CHECK_CONTAINS(read_file(format("%s/docs/report.md", kit)), "](report/sgemm.png)");
