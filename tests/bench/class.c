@@ -18,6 +18,7 @@ static double status_mib(long pid, const char *key) {
     return found ? g_ascii_strtod(found + strlen(key), NULL) / 1024 : 0;
 }
 
+// Not weigh.sh: it starts processes for each sample, which would slow the run that is being timed.
 static double family_mib(long pid) {
     g_autofree char *path = g_strdup_printf("/proc/%ld/task/%ld/children", pid, pid), *text = NULL;
     double total = status_mib(pid, "VmRSS:");
