@@ -77,9 +77,10 @@ bool slurm_submit(const char *folder, const struct slurm_plan *plan, GError **er
                        "job %s will grade, but you will have to run --merge after it: ", array);
         return false;
     }
-    print_wrapped(stdout, 0,
-                  "Submitted job %s, an array of %u tasks, and job %s, which merges their results. "
-                  "Its report will be in %s/slurm/%s-merge.log.",
-                  array, plan->task_count, merge, folder, merge);
+    print_wrapped(
+        stdout, 0,
+        "Submitted job %s, an array of %u task%s, and job %s, which merges their results. "
+        "Its report will be in %s/slurm/%s-merge.log.",
+        array, plan->task_count, plan->task_count == 1 ? "" : "s", merge, folder, merge);
     return true;
 }

@@ -122,7 +122,7 @@ static void item_done(G_GNUC_UNUSED void *nothing, size_t index, const void *con
 static void show_progress(size_t ended, const void *context) {
     const struct work_list *list = context;
     const double elapsed_s = (double)(g_get_monotonic_time() - list->start_us) / G_USEC_PER_SEC;
-    progress_show("Graded %zu of %u files%s", ended, list->items->len,
+    progress_show("Graded %zu of %u%s", ended, list->items->len,
                   progress_estimate(elapsed_s, ended, list->items->len, usable_processors()).text);
 }
 
@@ -140,7 +140,7 @@ struct tally work_through(const struct class *class, const GArray *crew, struct 
     }
     const struct work_list list = {class, crew, open_items, g_get_monotonic_time(), &tally};
     char nothing = 0;
-    progress_show("Grading %u files", open_items->len);
+    progress_show("Grading %u file%s", open_items->len, open_items->len == 1 ? "" : "s");
     isolate_each(&(struct jobs){open_items->len, usable_processors(), &nothing, 0, &list,
                                 grade_item, item_done, show_progress});
     progress_clear();

@@ -38,8 +38,8 @@ static GPtrArray *check_kit(struct visit *visit) {
     g_autoptr(GError) error = NULL;
     GPtrArray *labs = labs_open((const char *[]){NULL}, &error);
     if (labs)
-        note(visit, STATE_OK, "kit", "%s, with %u labs, in %s", PEAKLAB_VERSION, labs->len,
-             kit_root());
+        note(visit, STATE_OK, "kit", "%s, with %u lab%s, in %s", PEAKLAB_VERSION, labs->len,
+             labs->len == 1 ? "" : "s", kit_root());
     else
         note(visit, STATE_BROKEN, "kit", "%s", error->message);
     return labs;

@@ -29,9 +29,11 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
     struct copied copied;
     if (!labs || !workspace_fill(&copied, folder, error))
         return EXIT_FAILED;
-    print_styled(stdout, STYLE_PLAIN, "Put %d files in %s", copied.added, folder);
+    print_styled(stdout, STYLE_PLAIN, "Put %d file%s in %s", copied.added,
+                 copied.added == 1 ? "" : "s", folder);
     if (copied.kept > 0)
-        printf(", and left the %d that were there as they are", copied.kept);
+        printf(", and left the %d that %s", copied.kept,
+               copied.kept == 1 ? "was there as it is" : "were there as they are");
     fputs(".\n\n", stdout);
     print_next_steps(folder, labs);
     return EXIT_PASSED;

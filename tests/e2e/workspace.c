@@ -52,9 +52,11 @@ TEST(a_workspace_has_handouts_and_starters_and_nothing_of_the_graders) {
 TEST(init_never_overwrites_work) {
     const char *top = new_folder();
     const char *work = write_file(top, "05-bandwidth/triad.cu", "// a week's work\n");
-    CHECK_CONTAINS(PEAKLAB("init", top).out, "left the 1 that were there");
+    CHECK_CONTAINS(PEAKLAB("init", top).out, "left the 1 that was there");
     CHECK_TEXT(read_file(work), "// a week's work\n");
     CHECK_CONTAINS(PEAKLAB("init", top).out, "Put 0 files");
+    REQUIRE(remove(format("%s/06-transpose/transpose.cu", top)) == 0);
+    CHECK_CONTAINS(PEAKLAB("init", top).out, "Put 1 file in");
     check_refused(PEAKLAB("init", work), "cannot make the folder");
 }
 
