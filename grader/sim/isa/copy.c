@@ -58,11 +58,6 @@ static bool execute_copy(struct warp *warp, const struct instruction *instructio
     return true;
 }
 
-static bool execute_wait(struct warp *warp, const struct instruction *instruction, uint32_t lanes) {
-    queue_await(warp, instruction->mode, instruction, lanes);
-    return true;
-}
-
 static void add_read_limit(struct decoder *decoder, bool has_policy) {
     const uint32_t count = decoder->source->operand_count - has_policy;
     if (count < 4) {
@@ -99,7 +94,7 @@ bool decode_copy(struct decoder *decoder) {
         return false;
     instruction->class = CLASS_BARRIER;
     instruction->role = ROLE_EFFECT;
-    instruction->execute = execute_wait;
+    instruction->execute = execute_await;
     instruction->mode = take(decoder, "bulk") ? QUEUE_BULK : QUEUE_PLAIN;
     take(decoder, "read");
     if (take(decoder, "commit_group"))

@@ -65,10 +65,11 @@ bool execute_commit(struct warp *warp, const struct instruction *instruction, ui
     return true;
 }
 
-void queue_await(struct warp *warp, int index, const struct instruction *wait, uint32_t lanes) {
-    struct copy_queue *queue = &warp->queues[index];
+bool execute_await(struct warp *warp, const struct instruction *wait, uint32_t lanes) {
+    struct copy_queue *queue = &warp->queues[wait->mode];
     const int64_t kept =
         wait->in_count ? (int64_t)operand_get(warp, wait->in[0], first_lane(lanes)) : -1;
     if (queue->copies)
         finish_groups(warp, queue, lanes, kept);
+    return true;
 }

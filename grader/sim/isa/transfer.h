@@ -31,8 +31,8 @@ void keep_copy(struct warp *warp, GArray *copies, uint32_t *most, const struct p
 void queue_copy(struct warp *warp, int index, const struct access *access);
 // Closes a group of the queue that the instruction's mode names.
 bool execute_commit(struct warp *warp, const struct instruction *instruction, uint32_t lanes);
-// The instruction's input, if it has one, is the number of groups that it leaves running.
-void queue_await(struct warp *warp, int index, const struct instruction *wait, uint32_t lanes);
+// Waits for that queue. The input, if there is one, is the number of groups that it leaves running.
+bool execute_await(struct warp *warp, const struct instruction *wait, uint32_t lanes);
 
 // copy.c. Sets what `store` will write, from `offset` on, to what `load` has read.
 void pass_on(struct access *store, const struct access *load, uint32_t offset);

@@ -201,8 +201,8 @@ static void decode_product(struct decoder *decoder) {
 }
 
 static bool execute_wait(struct warp *warp, const struct instruction *instruction, uint32_t lanes) {
-    queue_await(warp, QUEUE_PRODUCTS, instruction, lanes);
-    return barriers_join_warpgroup(warp, instruction, lanes);
+    return execute_await(warp, instruction, lanes) &&
+           barriers_join_warpgroup(warp, instruction, lanes);
 }
 
 void decode_wgmma(struct decoder *decoder) {
@@ -213,6 +213,7 @@ void decode_wgmma(struct decoder *decoder) {
     } else if (take(decoder, "wait_group")) {
         add_input(decoder, operand_at(decoder, 0), TYPE_U32);
         instruction->execute = execute_wait;
+        instruction->mode = QUEUE_PRODUCTS;
         instruction->role = ROLE_BARRIER;
     } else if (take(decoder, "commit_group")) {
         instruction->execute = execute_commit;
