@@ -78,3 +78,7 @@ char *text_line(const char *text, int line) {
     }
     return g_strstrip(g_strndup(text, strcspn(text, "\n")));
 }
+
+const char *text_plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}

@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum { TEXT_FILE_LIMIT_BYTES = 4 << 20 };
 
@@ -25,6 +26,8 @@ char *text_line(const char *text, int line);
 
 // The choice that `typed` is most likely a slip for, or NULL if none is close. NULL ends the list.
 const char *text_nearest(const char *typed, const char *const *choices);
+
+const char *text_plural(uint64_t count); // "s", or for one ""
 
 // These return a small struct, so that they can stand in a printf's arguments.
 struct short_text {

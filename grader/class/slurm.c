@@ -1,6 +1,7 @@
 #include "grader/class/slurm.h"
 
 #include "common/failure.h"
+#include "common/text.h"
 #include "grader/process/process.h"
 #include "grader/reports/terminal.h"
 #include "grader/toolchain/kit.h"
@@ -81,6 +82,6 @@ bool slurm_submit(const char *folder, const struct slurm_plan *plan, GError **er
         stdout, 0,
         "Submitted job %s, an array of %u task%s, and job %s, which merges their results. "
         "Its report will be in %s/slurm/%s-merge.log.",
-        array, plan->task_count, plan->task_count == 1 ? "" : "s", merge, folder, merge);
+        array, plan->task_count, text_plural(plan->task_count), merge, folder, merge);
     return true;
 }

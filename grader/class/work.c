@@ -140,7 +140,7 @@ struct tally work_through(const struct class *class, const GArray *crew, struct 
     }
     const struct work_list list = {class, crew, open_items, g_get_monotonic_time(), &tally};
     char nothing = 0;
-    progress_show("Grading %u file%s", open_items->len, open_items->len == 1 ? "" : "s");
+    progress_show("Grading %u file%s", open_items->len, text_plural(open_items->len));
     isolate_each(&(struct jobs){open_items->len, usable_processors(), &nothing, 0, &list,
                                 grade_item, item_done, show_progress});
     progress_clear();

@@ -1,3 +1,4 @@
+#include "common/text.h"
 #include "grader/commands/grading_flags.h"
 
 #include "common/failure.h"
@@ -142,7 +143,7 @@ static enum exit_status report(const struct class *class, struct gradebook *grad
 static void announce(const struct class *class) {
     g_autofree char *labs = labs_joined(class->course->labs);
     const guint count = class->roster->students->len;
-    printf("%u student%s, from %s, for %s.\n", count, count == 1 ? "" : "s", class->roster->layout,
+    printf("%u student%s, from %s, for %s.\n", count, text_plural(count), class->roster->layout,
            labs);
     fflush(stdout);
 }

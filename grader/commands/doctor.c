@@ -1,4 +1,5 @@
 // Tries each thing that peaklab needs or can use, and says how to get what is missing.
+#include "common/text.h"
 #include "grader/commands/grading_flags.h"
 
 #include "grader/gpu/station.h"
@@ -39,7 +40,7 @@ static GPtrArray *check_kit(struct visit *visit) {
     GPtrArray *labs = labs_open((const char *[]){NULL}, &error);
     if (labs)
         note(visit, STATE_OK, "kit", "%s, with %u lab%s, in %s", PEAKLAB_VERSION, labs->len,
-             labs->len == 1 ? "" : "s", kit_root());
+             text_plural(labs->len), kit_root());
     else
         note(visit, STATE_BROKEN, "kit", "%s", error->message);
     return labs;

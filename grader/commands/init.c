@@ -1,3 +1,4 @@
+#include "common/text.h"
 #include "grader/commands/command.h"
 
 #include "grader/grading/lab.h"
@@ -30,7 +31,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
     if (!labs || !workspace_fill(&copied, folder, error))
         return EXIT_FAILED;
     print_styled(stdout, STYLE_PLAIN, "Put %d file%s in %s", copied.added,
-                 copied.added == 1 ? "" : "s", folder);
+                 text_plural(copied.added), folder);
     if (copied.kept > 0)
         printf(", and left the %d that %s", copied.kept,
                copied.kept == 1 ? "was there as it is" : "were there as they are");

@@ -1,3 +1,4 @@
+#include "common/text.h"
 #include "grader/commands/command.h"
 
 #include "common/failure.h"
@@ -30,7 +31,7 @@ static bool for_students(const char *path, const GPtrArray *chosen,
         return false;
     const guint count = all ? all->len : chosen->len;
     print_wrapped(stdout, 0, "Wrote %s, with %u lab%s. Its README.md tells students how to begin.",
-                  path, count, count == 1 ? "" : "s");
+                  path, count, text_plural(count));
     return true;
 }
 

@@ -267,7 +267,7 @@ static char *describe_few_threads(const struct launch_record *launch, const stru
         return g_strdup_printf(
             "The grid has %.0f block%s for %d SMs, so the others stand idle. Launch "
             "several blocks for each SM.",
-            blocks, blocks == 1 ? "" : "s", card->sm_count);
+            blocks, text_plural((uint64_t)blocks), card->sm_count);
     const double threads = model_resident_threads(card, launch);
     const double chains = fmax(launch->independent_chains, 1);
     g_autofree char *cause =

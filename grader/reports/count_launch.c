@@ -63,7 +63,7 @@ static void add_traffic(GString *row, const struct global_traffic *traffic,
     if (traffic->requests)
         add_clause(row, "%s asked for, %s sector%s moved (%s), %s distinct",
                    bytes(traffic->bytes).text, whole(traffic->sectors).text,
-                   traffic->sectors == 1 ? "" : "s", bytes(traffic->sectors * SECTOR_BYTES).text,
+                   text_plural(traffic->sectors), bytes(traffic->sectors * SECTOR_BYTES).text,
                    bytes(distinct_bytes).text);
 }
 

@@ -44,7 +44,7 @@ static void draw_tile(GString *out, const struct lab_page *page) {
     html(out, "</span>");
     html_meter(out, standing->best);
     if (standing->attempts > 0)
-        html(out, "<small>%d attempt%s", standing->attempts, standing->attempts == 1 ? "" : "s");
+        html(out, "<small>%d attempt%s", standing->attempts, text_plural(standing->attempts));
     if (standing->best_ratio > 0)
         html(out, "; %.2f of the reference", standing->best_ratio);
     html(out, standing->attempts > 0 ? "</small></a>\n" : "</a>\n");
@@ -63,7 +63,7 @@ static void draw_progress(GString *out, const struct lab_page *pages, size_t cou
     html(out,
          "<header id=top><p class=brand>peaklab</p><h1>%zu of %zu lab%s done</h1><p "
          "class=row><span>",
-         done_count, count, count == 1 ? "" : "s");
+         done_count, count, text_plural(count));
     if (next)
         html(out, "Next is <b>%s</b>. Read its handout, then run <code>peaklab grade %s</code>.",
              next->lab->title, next->lab->name);

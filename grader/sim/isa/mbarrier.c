@@ -183,7 +183,7 @@ static void stall(const struct step *step) {
         g_strdup_printf("waits forever at an mbarrier that still expects %lld of its %lld "
                         "arrival%s, and %lld bytes.",
                         (long long)mbarrier->missing, (long long)mbarrier->expected,
-                        mbarrier->expected == 1 ? "" : "s", (long long)mbarrier->missing_bytes);
+                        text_plural(mbarrier->expected), (long long)mbarrier->missing_bytes);
     if (warp->block->stalls <= MOST_STALLS + BLOCK_MAX_THREADS)
         warp_report(warp, step->instruction, step->lane, HAZARD_STUCK_MBARRIER, "%s", deed);
     else

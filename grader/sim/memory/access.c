@@ -76,14 +76,10 @@ static const char *verb_of(const struct access *access) {
     return verbs[access->kind];
 }
 
-static const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 bool access_fail(struct warp *warp, const struct access *access, uint32_t lane,
                  enum hazard_kind kind, const char *where) {
     return warp_fail(warp, access->instruction, acting_lane(access->sole_lane, lane), kind,
-                     "%s %u byte%s %s.", verb_of(access), access->bytes, plural(access->bytes),
+                     "%s %u byte%s %s.", verb_of(access), access->bytes, text_plural(access->bytes),
                      where);
 }
 
@@ -101,13 +97,13 @@ char *describe_miss(uint64_t address, const char *name, uint64_t start, uint64_t
     g_autofree char *object = g_strdup_printf("%s (%" PRIu64 " bytes)", name, size_bytes);
     if ((int64_t)offset < 0)
         return g_strdup_printf("at %" PRIu64 " byte%s before the start of %s", -offset,
-                               plural(-offset), object);
+                               text_plural(-offset), object);
     if (offset < size_bytes)
         return g_strdup_printf("across the end of %s", object);
     if (offset == size_bytes)
         return g_strdup_printf("just past the end of %s", object);
     return g_strdup_printf("at %" PRIu64 " byte%s past the end of %s", offset - size_bytes,
-                           plural(offset - size_bytes), object);
+                           text_plural(offset - size_bytes), object);
 }
 
 bool access_missed(struct warp *warp, const struct access *access, uint32_t lane, const char *name,
