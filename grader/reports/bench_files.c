@@ -7,7 +7,7 @@
 #include "grader/reports/csv.h"
 #include "grader/reports/plot.h"
 
-enum { PLOT_WIDTH = 820, ROW_HEIGHT = 20, MARGIN_HEIGHT = 130 };
+enum { PLOT_WIDTH = 880, ROW_HEIGHT = 20, MARGIN_HEIGHT = 150 };
 
 static const char table_heading[] =
     "| name | rate | peer | its rate | ratio | 95% interval | MHz | target |\n"
@@ -15,7 +15,8 @@ static const char table_heading[] =
 static const char csv_heading[] =
     "name,peer,ratio,low,high,target,rate,peer_rate,clock_mhz,kernel\n";
 
-// A bar for each row, from the top down, coloured by kernel.
+// A bar for each row, from the top down, coloured by kernel. No bar is black, since its label is.
+// The left margin is set because gnuplot's own guess is too narrow for the longest names.
 static const char plot_commands[] =
     "set xlabel \"rate ÷ the peer's rate\"\n"
     "set xrange [0:*]\n"
@@ -24,7 +25,9 @@ static const char plot_commands[] =
     "set ytics scale 0\n"
     "unset grid\n"
     "set grid xtics linetype -1 linecolor rgb '#e4e4e4'\n"
-    "set key below\n"
+    "set lmargin 32\n"
+    "set key below height 1 Left reverse\n"
+    "set linetype 7 linecolor rgb '#999999'\n"
     "set style fill solid 0.55 noborder\n"
     "set arrow 1 from 1, graph 0 to 1, graph 1 nohead linecolor rgb grey front\n"
     "plot data using 3:0:(0):3:($0 - 0.36):($0 + 0.36):10:ytic(1) with boxxyerror \\\n"

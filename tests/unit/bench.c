@@ -163,6 +163,25 @@ TEST_UNLESS(the_plot_names_each_bar_even_if_it_is_the_only_one, lacks_gnuplot) {
     }
 }
 
+TEST_UNLESS(the_longest_name_stays_clear_of_the_edge_of_the_plot, lacks_gnuplot) {
+    const char *longest = "";
+    for (const struct record *record = records; record->rows[0].name; record++)
+        for (const struct row *row = record->rows; row->name; row++)
+            if (strlen(row->name) > strlen(longest))
+                longest = row->name;
+    struct bench_result result = example();
+    result.record_count = 0;
+    add_row(&result, longest, (struct row_result){.state = ROW_MEASURED, .ratio.median = 1});
+    const char *folder = new_folder();
+    REQUIRE(write_files(&result, folder, NULL));
+
+    const char *print_darkest_of_first_columns =
+        "set table 'pixels'; plot 'bench.png' binary filetype=png every ::0::7 with rgbimage; "
+        "unset table; stats 'pixels' using 3 nooutput; set print '-'; print int(STATS_min)";
+    const char *const argv[] = {"gnuplot", "-e", print_darkest_of_first_columns, NULL};
+    CHECK_TEXT(run_program(folder, NULL, argv).out, "255\n");
+}
+
 TEST(a_run_that_measured_nothing_leaves_the_old_files) {
     const struct bench_result all = example();
     const struct bench_result skipped = {all.conditions, 1, &all.records[3]};
