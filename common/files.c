@@ -1,6 +1,13 @@
 #include "common/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
 
 #include "common/failure.h"
 
@@ -37,10 +44,90 @@ bool make_folder(const char *path, GError **error) {
            fail(error, "cannot make the folder %s: %s", path, g_strerror(errno));
 }
 
+bool check_disk_has_room(const char *folder, GError **error) {
+    const uint64_t least_bytes = 64 << 10; // a write can fail with a few blocks still free
+    struct statvfs disk;
+    if (statvfs(folder, &disk) != 0 || disk.f_blocks == 0) // some file systems give no sizes
+        return true;
+    const uint64_t free_blocks = geteuid() == 0 ? disk.f_bfree : disk.f_bavail;
+    const bool has_inodes = disk.f_files == 0 || disk.f_ffree > 0;
+    return (free_blocks * disk.f_frsize >= least_bytes && has_inodes) ||
+           fail(error, "there is no disk space left in %s", folder);
+}
+
+// Writes all the bytes, waits until they are on the disk, and closes the file. Returns an errno.
+static int write_and_close(int fd, const char *bytes, size_t size_bytes) {
+    int cause = 0;
+    for (size_t done = 0; done < size_bytes && !cause;) {
+        const ssize_t written = TEMP_FAILURE_RETRY(write(fd, bytes + done, size_bytes - done));
+        if (written < 0)
+            cause = errno;
+        else
+            done += written;
+    }
+    if (!cause && fsync(fd) != 0 && errno != EINVAL && errno != EROFS) // those two: not on a disk
+        cause = errno;
+    if (close(fd) != 0 && !cause)
+        cause = errno;
+    return cause;
+}
+
+// Writes into the file that is at `path`, and empties it if that fails. Returns an errno.
+static int write_in_place(const char *path, const char *bytes, size_t size_bytes) {
+    const int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return errno;
+    const int cause = write_and_close(fd, bytes, size_bytes);
+    if (cause)
+        (void)!truncate(path, 0);
+    return cause;
+}
+
+// Writes a draft beside `path` and renames it, keeping an older file's mode. Returns an errno.
+static int write_and_rename(const char *path, const char *bytes, size_t size_bytes) {
+    g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
+    const int fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return errno;
+    struct stat older;
+    if (stat(path, &older) == 0)
+        fchmod(fd, older.st_mode & 0777);
+    int cause = write_and_close(fd, bytes, size_bytes);
+    if (!cause && rename(draft, path) != 0)
+        cause = errno;
+    if (cause)
+        unlink(draft);
+    return cause;
+}
+
+// Returns whether the path is a device, a pipe or a name for an open descriptor.
+static bool is_stream(const char *path) {
+    struct stat facts;
+    return g_regex_match_simple("^/(dev/(std|fd/)|proc/)", path, G_REGEX_RAW, 0) ||
+           (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode));
+}
+
+static bool check_written(int cause, const char *path, GError **error) {
+    return !cause || fail(error, "cannot write %s: %s", path, g_strerror(cause));
+}
+
 bool write_safely(const char *path, const char *bytes, size_t size_bytes, GError **error) {
+    if (is_stream(path))
+        return check_written(write_in_place(path, bytes, size_bytes), path, error);
     g_autofree char *folder = g_path_get_dirname(path);
     return make_folder(folder, error) &&
-           g_file_set_contents_full(path, bytes, (gssize)size_bytes,
-                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                    0666, error);
+           check_written(write_and_rename(path, bytes, size_bytes), path, error);
+}
+
+bool write_output(const char *path, const char *bytes, size_t size_bytes, GError **error) {
+    g_autofree char *target = realpath(path, NULL);
+    if (is_stream(path) || (!target && g_file_test(path, G_FILE_TEST_IS_SYMLINK)))
+        return check_written(write_in_place(path, bytes, size_bytes), path, error);
+    if (target && access(target, W_OK) != 0)
+        return check_written(errno, path, error);
+    int cause = write_and_rename(target ? target : path, bytes, size_bytes);
+    // A file can be writable and yet not replaceable: its folder is closed, or it is a mount.
+    if (target && (cause == EACCES || cause == EPERM || cause == EROFS || cause == EBUSY))
+        cause = write_in_place(target, bytes, size_bytes);
+    return check_written(cause, path, error);
 }

@@ -14,7 +14,15 @@ char *folder_holding(const char *start, const char *marker);
 // With those above it. One that is there already is no error.
 bool make_folder(const char *path, GError **error);
 
-// Makes the file's folder too. If it is interrupted, the file is as it was or wholly new.
+// Fails if the folder's disk is full. Call it after a program that may not check its own writes.
+bool check_disk_has_room(const char *folder, GError **error);
+
+// Writes a file, and makes its folder. If that fails or is interrupted, the file is as it was or
+// wholly new. A device or a pipe is written to, and never replaced.
 bool write_safely(const char *path, const char *bytes, size_t size_bytes, GError **error);
+
+// Writes a file that the user has named, and leaves no half of one if that fails. As a shell's `>`
+// does, it follows a link, respects a read-only file and makes no folder.
+bool write_output(const char *path, const char *bytes, size_t size_bytes, GError **error);
 
 #endif

@@ -1,6 +1,8 @@
 // The peaklab program: finds the command, and gives it the kit and a scratch folder.
+#include <errno.h>
 #include <signal.h>
 
+#include "common/failure.h"
 #include "grader/commands/command.h"
 #include "grader/process/scratch.h"
 #include "grader/reports/terminal.h"
@@ -33,10 +35,20 @@ static enum exit_status run(int argc, char **argv, GError **error) {
     return status;
 }
 
+// Flushes stdout, and fails if any write to it has failed.
+static bool finish_stdout(GError **error) {
+    if (fflush(stdout) != 0)
+        return fail(error, "cannot write to stdout: %s", g_strerror(errno));
+    return !ferror(stdout) || fail(error, "cannot write to stdout: some of the output is lost");
+}
+
 int main(int argc, char **argv) {
     signal(SIGCHLD, SIG_DFL); // if it is ignored, children cannot be waited for
+    signal(SIGXFSZ, SIG_IGN); // a write past `ulimit -f` then fails as any other does
     g_autoptr(GError) error = NULL;
-    const enum exit_status status = run(argc - 1, argv + 1, &error);
+    enum exit_status status = run(argc - 1, argv + 1, &error);
+    if (!finish_stdout(error ? NULL : &error))
+        status = EXIT_FAILED;
     if (error)
         print_styled(stderr, STYLE_PLAIN, "peaklab: %s\n", error->message);
     return status;

@@ -23,7 +23,8 @@ static void add_bytes(struct parcel *parcel, const char *name, const char *bytes
     g_autofree char *folder = g_path_get_dirname(path);
     if (g_mkdir_with_parents(folder, 0777) != 0)
         fail(&parcel->error, "cannot make %s: %s", folder, g_strerror(errno));
-    else if (g_file_set_contents_full(path, bytes, (gssize)size_bytes, 0, mode, &parcel->error))
+    else if (g_file_set_contents_full(path, bytes, (gssize)size_bytes,
+                                      G_FILE_SET_CONTENTS_CONSISTENT, mode, &parcel->error))
         g_ptr_array_add(parcel->names, g_steal_pointer(&whole_name));
 }
 
@@ -62,11 +63,15 @@ void parcel_add_from_kit(struct parcel *parcel, const char *format, ...) {
     parcel_add_copy(parcel, name, path, NULL);
 }
 
+// Copies the parcel to a folder. If that fails, a folder that was not there before is removed.
 static void copy_out(struct parcel *parcel, const char *path) {
+    const bool is_new = !g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
     struct parcel copy = {(char *)path, "", g_ptr_array_new_with_free_func(g_free), NULL};
     g_autofree char *top = g_build_filename(parcel->folder, parcel->prefix, NULL);
     parcel_add_copy(&copy, "", top, NULL);
     parcel->error = copy.error;
+    if (copy.error && is_new)
+        remove_tree(path);
     g_ptr_array_unref(copy.names);
 }
 

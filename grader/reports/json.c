@@ -81,14 +81,11 @@ bool json_write_safely(json_t *value, size_t style, const char *path, GError **e
 }
 
 bool json_write(json_t *value, const char *path, GError **error) {
-    g_assert(value);
-    FILE *out = strcmp(path, "-") == 0 ? stdout : fopen(path, "we");
-    bool written = out && json_dumpf(value, out, JSON_STYLE) == 0 && fputc('\n', out) != EOF;
-    if (out)
-        written &= (out == stdout ? fflush(out) : fclose(out)) == 0;
-    const int cause = errno;
-    json_decref(value);
-    return written || fail(error, "cannot write %s: %s", path, g_strerror(cause));
+    g_autofree char *text = json_as_text(value, JSON_STYLE);
+    if (strcmp(path, "-") != 0)
+        return write_output(path, text, strlen(text), error);
+    return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) ||
+           fail(error, "cannot write to stdout: %s", g_strerror(errno));
 }
 
 FILE *stream_beside_json(const char *path) {

@@ -58,20 +58,33 @@ char *plot_stem(const char *asked, const char *name) {
 
 static bool write_part(const char *stem, const char *suffix, const char *text, GError **error) {
     g_autofree char *path = g_strconcat(stem, suffix, NULL);
-    g_autoptr(GError) why_not = NULL;
-    return g_file_set_contents(path, text, -1, &why_not) ||
-           fail(error, "cannot write %s: %s", path, why_not->message);
+    return write_safely(path, text, strlen(text), error);
 }
 
-static bool draw(const char *gnuplot, const char *folder, const char *name, GError **error) {
+static bool run_gnuplot(const char *gnuplot, const char *folder, const char *name, GError **error) {
     g_autofree char *script = g_strconcat("./", name, ".gnuplot", NULL);
     const struct process_options options = {
         .argv = (const char *[]){gnuplot, "--default-settings", script, NULL}, .folder = folder};
     struct process ended;
     g_autofree char *output = process_run(&ended, &options, GNUPLOT_LIMIT_S, error);
-    return output &&
-           (process_succeeded(&ended) || fail(error, "gnuplot could not draw %s/%s.gnuplot: %s",
-                                              folder, name, g_strstrip(output)));
+    if (!output)
+        return false;
+    g_autofree char *end = process_describe_end(ended.status);
+    if (!process_succeeded(&ended))
+        return fail(error, "gnuplot could not draw %s/%s.gnuplot: %s", folder, name,
+                    *g_strstrip(output) ? output : end);
+    return check_disk_has_room(folder, error); // gnuplot does not check its own writes
+}
+
+// Draws the SVG and the PNG, or else leaves neither, since one may be cut short.
+static bool draw(const char *gnuplot, const char *folder, const char *name, GError **error) {
+    if (run_gnuplot(gnuplot, folder, name, error))
+        return true;
+    g_autofree char *svg = g_strdup_printf("%s/%s.svg", folder, name);
+    g_autofree char *png = g_strdup_printf("%s/%s.png", folder, name);
+    remove(svg);
+    remove(png);
+    return false;
 }
 
 bool plot_write(const struct plot *plot, FILE *report, GError **error) {
