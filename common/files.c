@@ -44,6 +44,13 @@ bool make_folder(const char *path, GError **error) {
            fail(error, "cannot make the folder %s: %s", path, g_strerror(errno));
 }
 
+bool copy_privately(const char *to, const char *from, GError **error) {
+    g_autofree char *bytes = NULL;
+    gsize size_bytes = 0;
+    return g_file_get_contents(from, &bytes, &size_bytes, error) &&
+           g_file_set_contents_full(to, bytes, (gssize)size_bytes, 0, 0700, error);
+}
+
 bool check_disk_has_room(const char *folder, GError **error) {
     const uint64_t least_bytes = 64 << 10; // a write can fail with a few blocks still free
     struct statvfs disk;

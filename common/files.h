@@ -14,6 +14,9 @@ char *folder_holding(const char *start, const char *marker);
 // With those above it. One that is there already is no error.
 bool make_folder(const char *path, GError **error);
 
+// Copies a file for peaklab's own use. Only its owner may read or run the copy.
+bool copy_privately(const char *to, const char *from, GError **error);
+
 // Fails if the folder's disk is full. Call it after a program that may not check its own writes.
 bool check_disk_has_room(const char *folder, GError **error);
 

@@ -48,7 +48,7 @@ static bool find_reference_costs(struct costs *out, const struct grading *gradin
     if (!path || !g_file_get_contents(path, &bytes, &size_bytes, error))
         return false;
     if (size_bytes != sizeof *out)
-        return fail(error, "%s is damaged. Remove its folder", path);
+        return fail(error, "%s was damaged just as it was read", path);
     memcpy(out, bytes, sizeof *out);
     return true;
 }

@@ -8,7 +8,11 @@
 #include <unistd.h>
 
 #include "common/failure.h"
+#include "common/files.h"
 #include "grader/process/scratch.h"
+
+// The dot keeps this file out of folder_entries, and so out of the checksum and of packages.
+static const char checksum_name[] = ".checksum";
 
 char *cache_root(void) {
     const char *chosen = g_getenv("PEAKLAB_CACHE");
@@ -47,21 +51,65 @@ static char *entry_path(const struct cache_recipe *recipe, GError **error) {
     return g_strdup_printf("%s/%s-%.20s", root, recipe->name, g_checksum_get_string(hash));
 }
 
-// The work is done in scratch, since the compiler is not let into the cache.
+// Returns a checksum of the names, contents and execute bits of a folder's files, or NULL if one
+// cannot be read. It guards against accidents only, so the quickest hash will do.
+static char *checksum_of(const char *folder) {
+    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_MD5);
+    g_auto(GStrv) paths = folder_entries(folder, "");
+    for (char **path = paths; *path; path++) {
+        g_autofree char *bytes = NULL;
+        gsize size_bytes = 0;
+        struct stat facts;
+        if (stat(*path, &facts) != 0 || !g_file_get_contents(*path, &bytes, &size_bytes, NULL))
+            return NULL;
+        g_autofree char *heading =
+            g_strdup_printf("%s %zu %o", strrchr(*path, '/'), size_bytes, facts.st_mode & S_IXUSR);
+        hash_text(hash, heading);
+        g_checksum_update(hash, (const guchar *)bytes, (gssize)size_bytes);
+    }
+    return g_strdup(g_checksum_get_string(hash));
+}
+
+// Returns whether the entry is there, with all its files as they were stored.
+static bool is_intact(const char *entry) {
+    g_autofree char *path = g_build_filename(entry, checksum_name, NULL);
+    g_autofree char *stored = NULL;
+    if (!g_file_get_contents(path, &stored, NULL, NULL))
+        return false;
+    g_autofree char *found = checksum_of(entry);
+    return g_strcmp0(found, stored) == 0;
+}
+
+static bool add_checksum(const char *entry, GError **error) {
+    g_autofree char *path = g_build_filename(entry, checksum_name, NULL);
+    g_autofree char *checksum = checksum_of(entry);
+    return checksum ? g_file_set_contents_full(path, checksum, -1, 0, 0600, error)
+                    : fail(error, "cannot read back what was written in %s", entry);
+}
+
+// Copies a folder's plain files. An entry is built in scratch, since the compiler is not let into
+// the cache.
 static bool copy_files(const char *to, const char *from, GError **error) {
     g_autoptr(GDir) entries = g_dir_open(from, 0, error);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         g_autofree char *source = g_build_filename(from, name, NULL);
         g_autofree char *target = g_build_filename(to, name, NULL);
-        g_autofree char *bytes = NULL;
-        gsize size_bytes = 0;
-        if (!g_file_test(source, G_FILE_TEST_IS_REGULAR))
-            continue;
-        if (!g_file_get_contents(source, &bytes, &size_bytes, error) ||
-            !g_file_set_contents_full(target, bytes, (gssize)size_bytes, 0, 0700, error))
+        if (g_file_test(source, G_FILE_TEST_IS_REGULAR) && !copy_privately(target, source, error))
             return false;
     }
     return entries != NULL;
+}
+
+// Renames the draft to `path`, in place of a damaged entry. An intact one stays, since another
+// grader may be reading it.
+static bool install(const char *path, const char *draft, GError **error) {
+    if (rename(draft, path) == 0 || is_intact(path))
+        return true;
+    remove_tree(path);
+    if (rename(draft, path) == 0)
+        return true;
+    const int cause = errno;
+    return is_intact(path) || fail(error, "cannot make %s: %s", path, g_strerror(cause));
 }
 
 static bool build_entry(const char *path, const struct cache_recipe *recipe, GError **error) {
@@ -71,9 +119,8 @@ static bool build_entry(const char *path, const struct cache_recipe *recipe, GEr
     g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
     if (!g_mkdtemp(draft))
         return fail(error, "cannot make %s: %s", draft, g_strerror(errno));
-    const bool stored = copy_files(draft, folder, error) &&
-                        (rename(draft, path) == 0 || errno == ENOTEMPTY ||
-                         fail(error, "cannot make %s: %s", path, g_strerror(errno)));
+    const bool stored = copy_files(draft, folder, error) && add_checksum(draft, error) &&
+                        install(path, draft, error);
     remove_tree(draft);
     remove_tree(folder);
     return stored;
@@ -81,14 +128,14 @@ static bool build_entry(const char *path, const struct cache_recipe *recipe, GEr
 
 char *cache_entry(const struct cache_recipe *recipe, GError **error) {
     g_autofree char *path = entry_path(recipe, error);
-    if (!path || g_file_test(path, G_FILE_TEST_IS_DIR))
+    if (!path || is_intact(path))
         return g_steal_pointer(&path);
 
     // Where files cannot be locked, the only loss is that the entry may be built twice.
     g_autofree char *lock_path = g_strconcat(path, ".lock", NULL);
     const int lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     flock(lock, LOCK_EX);
-    const bool built = g_file_test(path, G_FILE_TEST_IS_DIR) || build_entry(path, recipe, error);
+    const bool built = is_intact(path) || build_entry(path, recipe, error);
     unlink(lock_path);
     close(lock);
     return built ? g_steal_pointer(&path) : NULL;

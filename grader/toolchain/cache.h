@@ -2,7 +2,8 @@
 // ~/.cache/peaklab, and may be deleted whenever no grader is running.
 //
 // An entry is a folder named after a hash of all that went into it, so it never goes stale. It
-// appears whole or not at all, and graders that start together build it only once.
+// appears whole or not at all, and graders that start together build it only once. It carries
+// a checksum of its files, and is built again if they no longer match.
 #ifndef GRADER_TOOLCHAIN_CACHE_H
 #define GRADER_TOOLCHAIN_CACHE_H
 
