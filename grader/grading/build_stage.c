@@ -48,9 +48,22 @@ char *reference_folder(const struct task *task, int capability, const struct too
     return cache_entry(&recipe, error);
 }
 
-static bool read_source(struct task_result *result) {
+// Returns whether a file could not be read for a reason that has nothing to do with the file.
+static bool is_fault_of_machine(const GError *error) {
+    static const GFileError codes[] = {G_FILE_ERROR_IO, G_FILE_ERROR_NOMEM, G_FILE_ERROR_MFILE,
+                                       G_FILE_ERROR_NFILE, G_FILE_ERROR_FAILED};
+    for (size_t i = 0; i < G_N_ELEMENTS(codes); i++)
+        if (g_error_matches(error, G_FILE_ERROR, (int)codes[i]))
+            return true;
+    return false;
+}
+
+// Notes the hash of the submission, or else adds a finding that says why it cannot be read.
+static bool read_source(struct task_result *result, GError **failure) {
     g_autoptr(GError) error = NULL;
     g_autofree char *text = text_read(result->path, &error);
+    if (!text && is_fault_of_machine(error))
+        return fail(failure, "%s", error->message);
     if (!text) {
         g_autofree char *name = g_path_get_basename(result->path);
         if (g_file_test(result->path, G_FILE_TEST_EXISTS))
@@ -59,7 +72,7 @@ static bool read_source(struct task_result *result) {
         else
             findings_add(&result->findings, FINDING_MISSING_FILE, NOWHERE,
                          "The grader has nothing to compile: it was given no %s.", name);
-        return false;
+        return true;
     }
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
     g_strlcpy(result->source_sha256, hash, sizeof result->source_sha256);
@@ -74,7 +87,9 @@ bool build_stage(struct grading *grading, GError **error) {
     if (!reference)
         return false;
     g_strlcpy(grading->reference_folder, reference, sizeof grading->reference_folder);
-    if (!read_source(result))
+    if (!read_source(result, error))
+        return false;
+    if (result->findings.count > 0)
         return true;
     g_autofree char *folder = scratch_new_folder(error);
     if (!folder || !compile_task(&result->findings, folder, &job, error))

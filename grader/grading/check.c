@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "common/failure.h"
 #include "common/text.h"
+#include "grader/process/isolate.h"
 
 enum { SAMPLED_ELEMENTS = 4096 };
 
@@ -94,10 +96,23 @@ static void check_memory(struct checker *checker, struct trial *trial,
         portray_output(&checker->result->portrait, problem, output);
 }
 
+// Allocates a case's buffers. A submission's own memory has a limit that leaves room for them, so
+// if there is none, the machine is at fault.
+static bool allocate_buffers(struct trial *trial, struct problem *problem) {
+    const enum device_status status = problem_allocate(problem, trial->device);
+    if (status == DEVICE_OUT_OF_MEMORY) {
+        g_autoptr(GError) error = NULL;
+        fail(&error, "the machine has no memory for the task's buffers: %s",
+             trial->device->problem);
+        isolate_give_up(error);
+    }
+    return trial_check(trial, status);
+}
+
 // After a call that failed, the output would only show the symptom.
 bool check_problem(struct checker *checker, struct trial *trial, struct problem *problem) {
-    if (!trial->is_over && trial_check(trial, problem_allocate(problem, trial->device)) &&
-        upload_inputs(trial, problem) && trial_call(trial, problem)) {
+    if (!trial->is_over && allocate_buffers(trial, problem) && upload_inputs(trial, problem) &&
+        trial_call(trial, problem)) {
         const bool calls_worked = trial->findings->count == 0;
         checker->clues.asked_for_nothing = !session_was_given_work(trial->session);
         if (trial_run(trial) && calls_worked && !checker->ignores_memory)

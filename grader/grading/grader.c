@@ -11,6 +11,10 @@
 
 enum { MOST_SIM_THREADS = 8 }; // the cases are too small to keep more busy
 
+// What the steps of grading may take. Any lower limit that was inherited is named in a failure.
+static const struct process_limits grading_needs = {
+    COMPILE_LIMIT_S, (uint64_t)COMPILE_LIMIT_GIB << 30, COMPILE_FILE_LIMIT_BYTES};
+
 static bool choose_backend(struct grader *grader, enum backend backend, GError **error) {
     struct conditions *conditions = &grader->conditions;
     g_autoptr(GError) why_not = NULL;
@@ -77,6 +81,18 @@ static bool time_stage(double *time_s, bool (*stage)(struct grading *, GError **
     return ok;
 }
 
+// Fails if the simulator met a limit that may be the machine's limit on memory, and not its own.
+static bool check_simulator_had_memory(const struct task_result *result, GError **error) {
+    const struct process_limits memory = {.memory_bytes = grading_needs.memory_bytes};
+    g_autofree char *lower = limits_in_force(&memory);
+    for (size_t i = 0; lower && i < result->findings.count; i++) {
+        const struct finding *finding = &result->findings.items[i];
+        if (finding->code == FINDING_UNSUPPORTED && strstr(finding->message, "memory"))
+            return fail(error, "the simulator ran out of memory");
+    }
+    return true;
+}
+
 static bool run_first_stages(void *state, G_GNUC_UNUSED size_t index,
                              G_GNUC_UNUSED const void *context, GError **error) {
     static bool (*const stages[])(struct grading *, GError **) = {
@@ -85,15 +101,36 @@ static bool run_first_stages(void *state, G_GNUC_UNUSED size_t index,
     struct task_result *result = &grading->result;
     return time_stage(&result->compile_s, build_stage, grading, error) &&
            (!grading->folder[0] ||
-            time_stage(&result->simulate_s, stages[grading->task->kind], grading, error));
+            time_stage(&result->simulate_s, stages[grading->task->kind], grading, error)) &&
+           check_simulator_had_memory(result, error);
+}
+
+static void note_failure(struct task_result *result, const char *failure) {
+    g_autofree char *lower = limits_in_force(&grading_needs);
+    if (lower)
+        text_format(result->failure, sizeof result->failure, "%.1600s (here %s)", failure, lower);
+    else
+        text_copy(result->failure, sizeof result->failure, failure);
+}
+
+// Drops all that a failed worker had found, since the fault may be behind any of it.
+static void forget_first_stages(struct grading *grading) {
+    struct task_result *result = &grading->result;
+    grading->folder[0] = '\0';
+    result->group_count = 0;
+    result->counting = COUNTS_NOT_TAKEN;
+    result->findings.count = 0;
+    result->portrait = (struct portrait){0};
 }
 
 static void first_stages_done(void *state, G_GNUC_UNUSED size_t index,
                               G_GNUC_UNUSED const void *context, const char *failure) {
-    struct task_result *result = &((struct grading *)state)->result;
-    if (failure)
-        text_copy(result->failure, sizeof result->failure, failure);
-    result->verdict = verdict_of(result);
+    struct grading *grading = state;
+    if (failure) {
+        forget_first_stages(grading);
+        note_failure(&grading->result, failure);
+    }
+    grading->result.verdict = verdict_of(&grading->result);
 }
 
 static void show_first_stages(size_t ended, const void *count) {
@@ -113,11 +150,14 @@ static void go_on_to_gpu(struct grading *grading) {
         return;
     progress_show("Timing %s on the GPU", result->task);
     g_autoptr(GError) error = NULL;
-    const enum verdict before = result->verdict;
-    if (!isolate_one(grading, sizeof *grading, run_gpu_stage, NULL, &error))
-        text_copy(result->failure, sizeof result->failure, error->message);
-    const enum verdict after = verdict_of(result);
-    result->verdict = after == VERDICT_UNDECIDED ? before : after;
+    g_autofree struct task_result *simulated = g_memdup2(result, sizeof *result);
+    if (!isolate_one(grading, sizeof *grading, run_gpu_stage, NULL, &error)) {
+        simulated->gpu_s = result->gpu_s;
+        *result = *simulated; // nothing that a failed worker has found counts
+        note_failure(result, error->message);
+    } else if (verdict_of(result) != VERDICT_UNDECIDED) {
+        result->verdict = verdict_of(result);
+    }
 }
 
 struct task_result *grade_all(const struct grader *grader, const struct submission *submissions,

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "grader/findings/hazard.h"
+#include "grader/process/isolate.h"
 
 G_STATIC_ASSERT((int)SPEC_MAX_ARGUMENTS <= (int)WIRE_VALUES);
 
@@ -43,7 +44,9 @@ static uint64_t bits_of(const struct spec_argument *argument, device_address buf
 bool trial_call_with(struct trial *trial, const uint64_t values[WIRE_VALUES]) {
     if (!trial->is_over && !host_call(&trial->host, values)) {
         trial->is_over = true;
-        host_explain_end(&trial->host, trial->findings, NULL); // it has started, so cannot fail
+        g_autoptr(GError) error = NULL;
+        if (!host_explain_end(&trial->host, trial->findings, &error))
+            isolate_give_up(error);
     }
     return !trial->is_over;
 }

@@ -1,4 +1,5 @@
 // A submission on a device, with its host half running and ready to have its function called.
+// A trial runs in a job of isolate.h. If the machine fails during a call, that job gives up.
 #ifndef GRADER_GRADING_TRIAL_H
 #define GRADER_GRADING_TRIAL_H
 

@@ -24,6 +24,8 @@ struct slot {
     struct mailbox *mailbox;
 };
 
+static struct mailbox *own_mailbox; // of the job that this process is, or NULL
+
 // A cluster's job is pinned to a few of its machine's processors.
 int usable_processors(void) {
     const char *jobs = g_getenv("PEAKLAB_JOBS");
@@ -39,11 +41,19 @@ static void *result_at(const struct jobs *jobs, size_t index) {
     return (char *)jobs->results + index * jobs->result_bytes;
 }
 
+_Noreturn void isolate_give_up(const GError *error) {
+    g_assert(own_mailbox);
+    text_copy(own_mailbox->failure, sizeof own_mailbox->failure, error->message);
+    fflush(NULL);
+    _exit(0);
+}
+
 static _Noreturn void run_job(struct mailbox *mailbox, const struct jobs *jobs, size_t index) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    own_mailbox = mailbox;
     GError *error = NULL;
     if (!jobs->run(mailbox->result, index, jobs->context, &error))
-        text_copy(mailbox->failure, sizeof mailbox->failure, error->message);
+        isolate_give_up(error);
     fflush(NULL);
     _exit(0);
 }

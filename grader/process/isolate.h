@@ -23,6 +23,10 @@ struct jobs {
 int usable_processors(void); // or $PEAKLAB_JOBS
 void isolate_each(const struct jobs *jobs);
 
+// Ends the job that this process is, as if it had returned this error. It is for a fault of the
+// machine that comes to light where callers would take a failure for the submission's.
+_Noreturn void isolate_give_up(const GError *error);
+
 // One job, with its failure as an error.
 bool isolate_one(void *result, size_t result_bytes,
                  bool (*run)(void *result, const void *context, GError **error),

@@ -12,26 +12,9 @@
 #include <unistd.h>
 
 #include "common/failure.h"
+#include "grader/process/stall.h"
 
 enum { RUN_OUTPUT_LIMIT_BYTES = 64 << 20 };
-
-static bool set_limit(pid_t pid, int resource, uint64_t soft, uint64_t hard) {
-    struct rlimit limit;
-    if (prlimit(pid, resource, NULL, &limit) != 0)
-        return false;
-    limit.rlim_max = MIN(limit.rlim_max, hard);
-    limit.rlim_cur = MIN(limit.rlim_max, soft);
-    return prlimit(pid, resource, &limit, NULL) == 0;
-}
-
-// The soft limit on CPU time sends SIGXCPU, which tells the parent why the child ended.
-static bool set_limits(pid_t pid, const struct process_limits *limits) {
-    const uint64_t cpu_s = limits->cpu_s, memory = limits->memory_bytes, file = limits->file_bytes;
-    return set_limit(pid, RLIMIT_CORE, 0, 0) &&
-           (!cpu_s || set_limit(pid, RLIMIT_CPU, cpu_s, cpu_s + 1)) &&
-           (!file || set_limit(pid, RLIMIT_FSIZE, file, file)) &&
-           (!memory || set_limit(pid, RLIMIT_AS, memory, memory));
-}
 
 static bool detach(int output_fd) {
     const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
@@ -81,13 +64,13 @@ static int see_off(pid_t child, int child_fd, const struct process_limits *limit
     int report = ECHILD;
     if (read(child_fd, &report, sizeof report) <= 0 || report)
         return report;
-    if (!set_limits(child, limits) || send(child_fd, &report, sizeof report, MSG_NOSIGNAL) < 0)
+    if (!limits_apply(child, limits) || send(child_fd, &report, sizeof report, MSG_NOSIGNAL) < 0)
         return errno;
     return read(child_fd, &report, sizeof report) < 0 ? errno : report;
 }
 
 bool process_start(struct process *out, const struct process_options *options, GError **error) {
-    *out = (struct process){.output_fd = -1};
+    *out = (struct process){.output_fd = -1, .limits = options->limits};
     int ends[2];
     if ((!options->interactive && (out->output_fd = memfd_create("output", MFD_CLOEXEC)) < 0) ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
@@ -111,23 +94,39 @@ static bool has_ended(pid_t pid) {
     return waitid(P_PID, pid, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0;
 }
 
+static double seconds_of(struct timeval time) {
+    return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
+}
+
 void process_wait(struct process *process, double timeout_s) {
     if (!process->pid)
         return;
     if (timeout_s >= 0) {
-        const gint64 deadline_us = g_get_monotonic_time() + (gint64)(timeout_s * 1e6);
-        while (!has_ended(process->pid) && g_get_monotonic_time() < deadline_us)
+        struct time_limit limit = time_limit_start(process->pid, timeout_s);
+        while (timeout_s > 0 && !has_ended(process->pid) && time_limit_allows(&limit, true))
             g_usleep(2000);
         process->timed_out = !has_ended(process->pid);
+        process->stalled = process->timed_out && time_limit_has_stalled(&limit);
         kill(-process->pid, SIGKILL); // not yet waited for, so the number is still its own
         kill(process->pid, SIGKILL);
     }
-    TEMP_FAILURE_RETRY(waitpid(process->pid, &process->status, 0));
+    struct rusage usage = {0};
+    TEMP_FAILURE_RETRY(wait4(process->pid, &process->status, 0, &usage));
+    process->cpu_s = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
     process->pid = 0;
 }
 
 bool process_succeeded(const struct process *process) {
     return WIFEXITED(process->status) && WEXITSTATUS(process->status) == 0;
+}
+
+bool signal_is_from_outside(int number) {
+    static const int signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGKILL,
+                                  SIGTERM, SIGSTOP, SIGUSR1, SIGUSR2};
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
+        if (signals[i] == number)
+            return true;
+    return false;
 }
 
 char *process_output(const struct process *process, size_t limit_bytes) {

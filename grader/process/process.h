@@ -8,15 +8,9 @@
 #include <sys/types.h>
 
 #include "grader/process/confine.h"
+#include "grader/process/limits.h"
 
 enum { PROCESS_FIRST_FD = 3, PROCESS_MAX_FDS = 2 };
-
-// 0 is no limit.
-struct process_limits {
-    int cpu_s;
-    uint64_t memory_bytes;
-    uint64_t file_bytes; // the size of any file that it writes, its output included
-};
 
 struct process_options {
     const char *const *argv;
@@ -30,18 +24,26 @@ struct process_options {
 };
 
 struct process {
-    pid_t pid;     // 0 once it has been waited for
-    int output_fd; // -1 if interactive
-    int status;    // as from waitpid
-    bool timed_out;
+    pid_t pid;      // 0 once it has been waited for
+    int output_fd;  // -1 if interactive
+    int status;     // as from waitpid
+    bool timed_out; // it was killed for taking too long
+    bool stalled;   // that was because the machine did not let it run
+    double cpu_s;   // that it used, with the children that it waited for
+    struct process_limits limits;
 };
 
 bool process_start(struct process *out, const struct process_options *options, GError **error);
 
-// Kills it, and all that it started, if it has not ended after that long. Negative: no limit.
+// Waits for the process to end, and kills it and all that it started if it takes more than
+// `timeout_s`, as stall.h counts time. Negative: no limit.
 void process_wait(struct process *process, double timeout_s);
 
 bool process_succeeded(const struct process *process);
+
+// Returns whether a signal is one that only another process, or the kernel when it is short of
+// memory, sends to a confined child.
+bool signal_is_from_outside(int number);
 
 // The first `limit_bytes` of all that it has printed.
 char *process_output(const struct process *process, size_t limit_bytes);

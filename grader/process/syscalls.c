@@ -7,8 +7,11 @@
 #include <glib.h>
 #include <linux/seccomp.h>
 #include <seccomp.h>
+#include <signal.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+
+#include "grader/process/process.h"
 
 // Enough to load a program, compute, allocate, sleep and talk. All else fails with ENOSYS.
 static const char host_allowed[] =
@@ -54,6 +57,18 @@ static bool add_if(scmp_filter_ctx filter, uint32_t action, int number, struct s
     return seccomp_rule_add_array(filter, action, number, 1, &test) == 0;
 }
 
+// Lets the host half signal itself, as abort() does, but not so that the machine seems at fault.
+static bool add_signal_rules(scmp_filter_ctx filter) {
+    bool ok = true;
+    for (int number = 1; ok && number <= SIGSYS; number++) {
+        const struct scmp_arg_cmp tests[] = {SCMP_A0(SCMP_CMP_EQ, getpid(), 0),
+                                             SCMP_A2(SCMP_CMP_EQ, number, 0)};
+        const uint32_t action = signal_is_from_outside(number) ? SCMP_ACT_TRAP : SCMP_ACT_ALLOW;
+        ok = seccomp_rule_add_array(filter, action, SCMP_SYS(tgkill), 2, tests) == 0;
+    }
+    return ok;
+}
+
 static bool add_host_rules(scmp_filter_ctx filter) {
     // Landlock before its version 3 lets O_TRUNC empty a file that may only be read.
     const scmp_datum_t changes = O_ACCMODE | O_CREAT | O_TRUNC;
@@ -64,9 +79,9 @@ static bool add_host_rules(scmp_filter_ctx filter) {
                   SCMP_A2(SCMP_CMP_MASKED_EQ, O_WRONLY, O_WRONLY)) &&
            add_if(filter, SCMP_ACT_TRAP, SCMP_SYS(openat),
                   SCMP_A2(SCMP_CMP_MASKED_EQ, O_RDWR, O_RDWR)) &&
-           // Limits may be read but not set, and abort() signals its own process.
+           // Limits may be read but not set.
            add_if(filter, SCMP_ACT_ALLOW, SCMP_SYS(prlimit64), SCMP_A2(SCMP_CMP_EQ, 0, 0)) &&
-           add_if(filter, SCMP_ACT_ALLOW, SCMP_SYS(tgkill), SCMP_A0(SCMP_CMP_EQ, getpid(), 0));
+           add_signal_rules(filter);
 }
 
 bool syscall_filter_apply(enum confined_role role) {
@@ -84,6 +99,8 @@ bool syscall_filter_apply(enum confined_role role) {
 const char *syscall_purpose(int number) {
     if (number == SCMP_SYS(openat))
         return "write to a file";
+    if (number == SCMP_SYS(tgkill))
+        return "stop or kill itself with a signal";
     g_autofree char *name = seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, number);
     for (size_t i = 0; name && i < G_N_ELEMENTS(stopped); i++) {
         g_auto(GStrv) list = g_strsplit(stopped[i].names, " ", -1);

@@ -4,16 +4,19 @@
 
 #include "common/failure.h"
 #include "common/text.h"
+#include "grader/process/scratch.h"
 #include "grader/tap/tap.h"
 #include "grader/toolchain/cache.h"
+#include "grader/toolchain/compiler_faults.h"
 #include "grader/toolchain/diagnostics.h"
 #include "grader/toolchain/kit.h"
+
+enum { FAILED_LOG_READ_BYTES = 1 << 20 };
 
 struct compilation {
     const char *folder;
     const struct build *build;
     const struct toolchain *toolchain;
-    char *runtime; // the path of the stand-in's archive, or the tap's
     bool as_one_unit;
 };
 
@@ -40,12 +43,18 @@ static bool build_runtime(const char *folder, const void *context, GError **erro
     return toolchain_build(job->toolchain, folder, (const char *const *)arguments, error);
 }
 
-static char *find_runtime(const struct compilation *job, GError **error) {
+// Copies the stand-in's archive, or the tap's, into the job's folder: the cache is closed to a
+// confined compiler.
+static bool stage_runtime(const struct compilation *job, GError **error) {
     g_auto(GStrv) sources = runtime_files(job->build, "");
     const struct cache_recipe recipe = {runtime_name(job->build), job->toolchain->identity,
                                         (const char *const *)sources, build_runtime, job};
     g_autofree char *entry = cache_entry(&recipe, error);
-    return entry ? g_build_filename(entry, "runtime.a", NULL) : NULL;
+    if (!entry)
+        return false;
+    g_autofree char *archive = g_build_filename(entry, "runtime.a", NULL);
+    g_autofree char *copy = g_build_filename(job->folder, "runtime.a", NULL);
+    return copy_privately(copy, archive, error);
 }
 
 static const char *host_only_suffix(const char *path, const struct entry_point *entry) {
@@ -170,6 +179,11 @@ static void add_options(GStrvBuilder *arguments, const struct build *build) {
         g_strv_builder_add_many(arguments, "-l", *name, NULL);
 }
 
+static bool is_submission(const struct build *build) {
+    return build->entry && !build->is_trusted;
+}
+
+// Runs nvcc and returns its log. Fails if the machine is seen to be at fault.
 static char *run_compiler(struct process *ended, const struct compilation *job, GError **error) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     if (!stage_sources(builder, job, error) || !stage_includes(builder, job, error))
@@ -177,9 +191,33 @@ static char *run_compiler(struct process *ended, const struct compilation *job, 
     add_options(builder, job->build);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     const struct compiler_run run = {job->folder, (const char *const *)arguments,
-                                     .confined = job->build->entry && !job->build->is_trusted,
-                                     .own_file = job->runtime};
-    return toolchain_run(ended, job->toolchain, &run, error);
+                                     is_submission(job->build)};
+    g_autofree char *log = toolchain_run(ended, job->toolchain, &run, error);
+    if (!log || !check_disk_has_room(job->folder, error))
+        return NULL;
+    if (process_succeeded(ended))
+        return g_steal_pointer(&log);
+    log[strnlen(log, FAILED_LOG_READ_BYTES)] = '\0';
+    return check_compiler_was_unhindered(ended, log, error) ? g_steal_pointer(&log) : NULL;
+}
+
+// Fails unless the confined compiler can build an empty program.
+static bool check_compiler_works(const struct compilation *job, GError **error) {
+    g_autofree char *folder = scratch_new_folder(error);
+    if (!folder)
+        return false;
+    const char *name = job->build->entry->is_plain_c ? "empty.c" : "empty.cu";
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    if (!g_file_set_contents_full(path, "int main(void) { return 0; }\n", -1, 0, 0600, error))
+        return false;
+    g_autofree char *target = compile_target(job->build->capability);
+    const char *const arguments[] = {name, "-gencode", target, "-cudart", "static", NULL};
+    const struct compiler_run run = {folder, arguments, .confined = true};
+    struct process ended;
+    g_autofree char *log = toolchain_run(&ended, job->toolchain, &run, error);
+    return log && (process_succeeded(&ended) ||
+                   fail(error, "%s cannot compile even an empty program here:\n%s",
+                        job->toolchain->nvcc, log));
 }
 
 // What is left is what program.h reads: the rest is megabytes of preprocessed headers.
@@ -200,26 +238,45 @@ static void name_cubins(const char *folder) {
     }
 }
 
+// Returns whether a submission failed to compile for no reason that the log gives.
+static bool is_unexplained(const struct compilation *job, const struct process *ended,
+                           const char *log) {
+    return is_submission(job->build) && !process_succeeded(ended) &&
+           !compiler_met_limit(ended, log) && !compiler_blames_source(log);
+}
+
+// Runs nvcc, a second time if the first calls for that, and returns the last log.
+static char *run_to_a_verdict(struct process *ended, struct compilation *job, GError **error) {
+    g_autofree char *log = run_compiler(ended, job, error);
+    if (!log)
+        return NULL;
+    if (job->build->sources[1] && strstr(log, "Unresolved extern function")) {
+        // A kernel calls into another file. Joining the files stands in for nvcc's -rdc.
+        job->as_one_unit = true;
+    } else if (is_unexplained(job, ended, log)) {
+        // The source is blamed only if the compiler works, and fails on this source twice.
+        if (!check_compiler_works(job, error))
+            return NULL;
+    } else {
+        return g_steal_pointer(&log);
+    }
+    tidy(job->folder, "^runtime\\.a$");
+    return run_compiler(ended, job, error);
+}
+
 bool compile(struct findings *findings, const char *folder, const struct build *build,
              const struct toolchain *toolchain, GError **error) {
     struct compilation job = {folder, build, .toolchain = toolchain};
-    g_autofree char *runtime = job.runtime =
-        needs_runtime(build) ? find_runtime(&job, error) : NULL;
-    if (needs_runtime(build) && (!runtime || !link_into(folder, "runtime.a", runtime, error)))
+    if (needs_runtime(build) && !stage_runtime(&job, error))
         return false;
     struct process ended;
-    g_autofree char *log = run_compiler(&ended, &job, error);
-    if (log && build->sources[1] && strstr(log, "Unresolved extern function")) {
-        // A kernel calls into another file. Joining the files stands in for nvcc's -rdc.
-        job.as_one_unit = true;
-        tidy(folder, "^runtime\\.a$");
-        g_free(log);
-        log = run_compiler(&ended, &job, error);
-    }
+    g_autofree char *log = run_to_a_verdict(&ended, &job, error);
     if (!log)
         return false;
-    if (!process_succeeded(&ended))
-        return diagnose_build(findings, log, &ended, folder, build, error);
+    if (!process_succeeded(&ended)) {
+        diagnose_build(findings, log, &ended, folder, build);
+        return true;
+    }
     name_cubins(folder);
     tidy(folder, "^(program|folder\\d+|unit\\d+\\.(ptx|cubin))$");
     g_autofree char *log_path = g_build_filename(folder, "nvcc.log", NULL);

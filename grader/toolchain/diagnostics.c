@@ -1,11 +1,8 @@
 #include "grader/toolchain/diagnostics.h"
 
-#include <signal.h>
-#include <sys/wait.h>
+#include "grader/toolchain/compiler_faults.h"
 
-#include "common/failure.h"
-
-enum { ERRORS_SHOWN = 5, LOG_READ_BYTES = 1 << 20 };
+enum { ERRORS_SHOWN = 5 };
 
 static GRegex *new_regex(const char *pattern) {
     return g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
@@ -152,27 +149,10 @@ static void add_remainder(struct findings *findings, const char *log) {
     findings_add(findings, FINDING_COMPILE_ERROR, NOWHERE, "nvcc says:\n%s", g_strchomp(rest));
 }
 
-// Our own limits show as other signals.
-static bool was_stopped_from_outside(const struct process *ended, const char *log) {
-    const int signal = WIFSIGNALED(ended->status) ? WTERMSIG(ended->status) : 0;
-    return !ended->timed_out &&
-           (signal == SIGKILL || signal == SIGTERM ||
-            matches("\\A(Killed|Terminated)\n|\\Anvcc error .* due to signal (9|15)\\b|"
-                    "\\A\\S+: fatal error: (Killed|Terminated) signal",
-                    log));
-}
-
-bool diagnose_build(struct findings *findings, const char *whole_log, const struct process *ended,
-                    const char *folder, const struct build *build, GError **error) {
-    g_autofree char *log = g_strndup(whole_log, LOG_READ_BYTES);
-    if (matches("No space left on device|Disk quota exceeded", log))
-        return fail(error, "nvcc has run out of disk space in %s", folder);
-    if (was_stopped_from_outside(ended, log))
-        return fail(error, "nvcc was killed, perhaps because the machine ran out of memory");
+void diagnose_build(struct findings *findings, const char *log, const struct process *ended,
+                    const char *folder, const struct build *build) {
     const size_t before = findings->count;
-    if (ended->timed_out || matches("time limit exceeded|signal 24|size limit exceeded|"
-                                    "[Oo]ut of memory|memory exhausted|bad_alloc",
-                                    log))
+    if (compiler_met_limit(ended, log))
         findings_add(findings, FINDING_COMPILE_ERROR, NOWHERE,
                      "Compiling takes more than the limit of %d s or %d GiB. Look for a macro, a "
                      "template or an unrolled loop that grows without end.",
@@ -186,5 +166,4 @@ bool diagnose_build(struct findings *findings, const char *whole_log, const stru
         add_link_errors(findings, log, folder, build);
     if (findings->count == before)
         add_remainder(findings, log);
-    return true;
 }

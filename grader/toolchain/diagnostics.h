@@ -4,8 +4,8 @@
 
 #include "grader/toolchain/compile.h"
 
-// Adds at least one finding, or else fails because the machine was at fault.
-bool diagnose_build(struct findings *findings, const char *log, const struct process *ended,
-                    const char *folder, const struct build *build, GError **error);
+// Adds at least one finding. Call it only once the machine has been ruled out as the cause.
+void diagnose_build(struct findings *findings, const char *log, const struct process *ended,
+                    const char *folder, const struct build *build);
 
 #endif

@@ -9,7 +9,7 @@
 #include "grader/toolchain/cache.h"
 #include "grader/toolchain/kit.h"
 
-enum { OLDEST_CUDA = 12, QUESTION_LIMIT_S = 60, COMPILE_FILE_LIMIT_BYTES = 256 << 20 };
+enum { OLDEST_CUDA = 12, QUESTION_LIMIT_S = 60 };
 
 static char *find_nvcc(GError **error) {
     const char *chosen = g_getenv("PEAKLAB_NVCC");
@@ -190,7 +190,7 @@ char *toolchain_run(struct process *ended, const struct toolchain *toolchain,
     g_auto(GStrv) environment = compiler_environment(toolchain);
     const struct confinement confinement = {
         CONFINED_COMPILER, (const char *const *)toolchain->readable,
-        (const char *const *)toolchain->hidden, run->own_file, run->folder};
+        (const char *const *)toolchain->hidden, .writable = run->folder};
     struct process_options options = {.argv = (const char *const *)argv,
                                       .environment = (const char *const *)environment,
                                       .folder = run->folder};
@@ -221,6 +221,10 @@ bool toolchain_build(const struct toolchain *toolchain, const char *folder,
     g_autofree char *log = link_into(folder, "kit", kit_root(), error)
                                ? toolchain_run(&ended, toolchain, &run, error)
                                : NULL;
-    return log && (process_succeeded(&ended) ||
-                   fail(error, "%s cannot compile a part of the kit:\n%s", toolchain->nvcc, log));
+    if (!log || !check_disk_has_room(folder, error))
+        return false;
+    g_autofree char *end = process_describe_end(ended.status);
+    return process_succeeded(&ended) ||
+           fail(error, "%s cannot compile a part of the kit, and %s:\n%s", toolchain->nvcc, end,
+                log);
 }

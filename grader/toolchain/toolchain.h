@@ -4,7 +4,8 @@
 
 #include "grader/process/process.h"
 
-enum { COMPILE_LIMIT_S = 60, COMPILE_LIMIT_GIB = 4 }; // CPU time and memory of each of its programs
+// The processor time, memory and size of a file that each of the compiler's programs may have.
+enum { COMPILE_LIMIT_S = 60, COMPILE_LIMIT_GIB = 4, COMPILE_FILE_LIMIT_BYTES = 256 << 20 };
 
 // Lists end with NULL.
 struct toolchain {
@@ -33,8 +34,7 @@ char *toolchain_program(const struct toolchain *toolchain, const char *name);
 struct compiler_run {
     const char *folder;           // its working folder
     const char *const *arguments; // after "nvcc"
-    bool confined;                // then it reads the toolchain and `own_file`, and writes `folder`
-    const char *own_file;
+    bool confined;                // then it reads only the toolchain and `folder`
 };
 
 // What nvcc printed, or NULL if it could not be started.

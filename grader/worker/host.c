@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/failure.h"
+#include "grader/process/stall.h"
 
 static bool start(struct host *host, struct process_options options, GError **error) {
     int ends[2];
@@ -53,18 +54,27 @@ bool host_start_program(struct host *out, struct session *session, const char *c
     return start(out, options, error);
 }
 
-// A deadline of 0 is none.
-static bool await(struct host *host, short event, gint64 deadline_us) {
-    const gint64 left_ms = deadline_us ? (deadline_us - g_get_monotonic_time()) / 1000 : -1;
+// Waits until the socket is ready. Returns false if the limit, which may be NULL, runs out first.
+static bool await(struct host *host, short event, struct time_limit *limit) {
     struct pollfd watch = {host->socket, .events = event};
-    host->missed_deadline = (deadline_us && left_ms <= 0) || poll(&watch, 1, (int)left_ms) == 0;
-    return !host->missed_deadline;
+    if (!limit) {
+        poll(&watch, 1, -1);
+        return true;
+    }
+    for (bool is_idle = false; time_limit_allows(limit, is_idle); is_idle = true) {
+        const struct timespec pause = {.tv_nsec = (long)(1e9 * time_limit_pause_s(limit))};
+        if (ppoll(&watch, 1, &pause, NULL) != 0)
+            return true;
+    }
+    host->stalled = time_limit_has_stalled(limit);
+    host->missed_deadline = true;
+    return false;
 }
 
 static bool transfer(struct host *host, void *bytes, size_t size_bytes, bool sending,
-                     gint64 deadline_us) {
+                     struct time_limit *limit) {
     for (char *next = bytes; size_bytes > 0;) {
-        if (!await(host, sending ? POLLOUT : POLLIN, deadline_us))
+        if (!await(host, sending ? POLLOUT : POLLIN, limit))
             return false;
         const ssize_t moved =
             sending ? send(host->socket, next, size_bytes, MSG_DONTWAIT | MSG_NOSIGNAL)
@@ -78,14 +88,14 @@ static bool transfer(struct host *host, void *bytes, size_t size_bytes, bool sen
 }
 
 static bool receive_call(struct host *host, struct wire_message *message, GByteArray *payload,
-                         gint64 deadline_us) {
-    if (!transfer(host, message, sizeof *message, false, deadline_us))
+                         struct time_limit *limit) {
+    if (!transfer(host, message, sizeof *message, false, limit))
         return false;
     host->has_spoken = true;
     if (message->payload_bytes > WIRE_PAYLOAD_LIMIT_BYTES)
         *message = (struct wire_message){.code = WIRE_CALL_COUNT}; // which the session refuses
     g_byte_array_set_size(payload, message->payload_bytes);
-    return transfer(host, payload->data, payload->len, false, deadline_us);
+    return transfer(host, payload->data, payload->len, false, limit);
 }
 
 // A program that has closed its end is on its way out, and is given time to get there.
@@ -97,12 +107,12 @@ static void end(struct host *host) {
 }
 
 bool host_serve(struct host *host) {
-    const gint64 deadline_us =
-        host->is_graded ? g_get_monotonic_time() + (gint64)HOST_WAIT_LIMIT_S * G_USEC_PER_SEC : 0;
+    struct time_limit graded_limit = time_limit_start(host->process.pid, HOST_WAIT_LIMIT_S);
+    struct time_limit *limit = host->is_graded ? &graded_limit : NULL;
     g_autoptr(GByteArray) payload = g_byte_array_new();
     g_autoptr(GByteArray) answer = g_byte_array_new();
     struct wire_message message;
-    while (receive_call(host, &message, payload, deadline_us)) {
+    while (receive_call(host, &message, payload, limit)) {
         if (message.code == WIRE_NEXT_CALL && host->is_graded) {
             host->returned = message.value[0];
             return true;
@@ -113,8 +123,8 @@ bool host_serve(struct host *host) {
         }
         session_answer(host->session, &message, payload->data, answer);
         if (session_is_over(host->session) ||
-            !transfer(host, &message, sizeof message, true, deadline_us) ||
-            !transfer(host, answer->data, answer->len, true, deadline_us))
+            !transfer(host, &message, sizeof message, true, limit) ||
+            !transfer(host, answer->data, answer->len, true, limit))
             break;
     }
     end(host);

@@ -8,7 +8,7 @@
 // For a submission. It only launches kernels, which takes it microseconds.
 enum {
     HOST_CPU_LIMIT_S = 3,   // for all the calls of its function
-    HOST_WAIT_LIMIT_S = 10, // for each
+    HOST_WAIT_LIMIT_S = 10, // for each, as stall.h counts time
     HOST_MEMORY_LIMIT_MIB = 512,
     HOST_OUTPUT_LIMIT_BYTES = 1 << 20,
 };
@@ -20,6 +20,7 @@ struct host {
     bool is_graded;
     bool has_spoken;
     bool missed_deadline;
+    bool stalled;                   // it missed the deadline because the machine did not let it run
     uint64_t returned;              // by the last call of the graded function
     struct wire_message last_words; // a WIRE_DYING, or zeros
 };
@@ -40,7 +41,7 @@ bool host_serve(struct host *host);
 bool host_call(struct host *host, const uint64_t arguments[WIRE_VALUES]);
 
 // After either has returned false. Adds a finding if the end calls for one that is not there yet.
-// Fails if the program could not even start.
+// Fails, and adds none, if the machine was at fault.
 bool host_explain_end(const struct host *host, struct findings *findings, GError **error);
 
 void host_close(struct host *host);

@@ -1,4 +1,5 @@
-// Why a program's host half ended, as a finding.
+// Why a program's host half ended: a finding if the program was at fault, and a failure if the
+// machine was.
 #include "grader/worker/host.h"
 
 #include <errno.h>
@@ -6,6 +7,7 @@
 #include <sys/wait.h>
 
 #include "common/failure.h"
+#include "grader/process/stall.h"
 
 enum { LOADER_FAILED = 127 };
 
@@ -49,24 +51,56 @@ static void explain_signal(const struct host *host, struct findings *findings, i
         explain_crash(host, findings, signal_number);
 }
 
+static int fatal_signal(const struct host *host) {
+    return WIFSIGNALED(host->process.status) ? WTERMSIG(host->process.status) : 0;
+}
+
+// Returns whether a submission met a limit on time. One that ignores SIGXCPU gets SIGKILL.
 static bool ran_out_of_time(const struct host *host) {
+    const bool used_processor =
+        fatal_signal(host) == SIGXCPU ||
+        (fatal_signal(host) == SIGKILL && host->process.cpu_s >= HOST_CPU_LIMIT_S);
+    return host->is_graded && (host->missed_deadline || host->process.timed_out || used_processor);
+}
+
+static bool check_it_started(const struct host *host, GError **error) {
     const int status = host->process.status;
-    const bool was_stopped =
-        WIFSIGNALED(status) && (WTERMSIG(status) == SIGXCPU || WTERMSIG(status) == SIGKILL);
-    return host->is_graded && (host->missed_deadline || was_stopped);
+    if (host->has_spoken || !WIFEXITED(status) || WEXITSTATUS(status) != LOADER_FAILED)
+        return true;
+    g_autofree char *output = process_output(&host->process, 500);
+    return fail(error,
+                "the compiled program cannot start. If its libraries are in an unusual folder, "
+                "add that to PEAKLAB_TOOLCHAIN_FOLDERS.\n%s",
+                output);
+}
+
+// Fails if it was the machine that ended a submission.
+static bool check_machine(const struct host *host, GError **error) {
+    const struct process *process = &host->process;
+    if (host->stalled || process->stalled)
+        return fail(error, "the machine stalled: it did not let the host code run for %d s",
+                    STALL_LIMIT_S);
+    // The kernel kills it a second past its limit, so only a leap of the clock gets it further.
+    if (process->cpu_s > HOST_CPU_LIMIT_S + 2)
+        return fail(error, "the machine stalled while the host code was running");
+    if (host->missed_deadline || process->timed_out || fatal_signal(host) == SIGSYS)
+        return true;
+    g_autofree char *end = process_describe_end(process->status);
+    g_autofree char *withheld = limits_withheld(&process->limits);
+    if (withheld)
+        return fail(error, "the host code %s, under limits that are lower than peaklab's", end);
+    return ran_out_of_time(host) || !signal_is_from_outside(fatal_signal(host)) ||
+           fail(error,
+                "the host code %s from outside, perhaps because the machine ran out of memory",
+                end);
 }
 
 bool host_explain_end(const struct host *host, struct findings *findings, GError **error) {
     const int status = host->process.status;
     if (session_is_over(host->session))
         return true;
-    if (!host->has_spoken && WIFEXITED(status) && WEXITSTATUS(status) == LOADER_FAILED) {
-        g_autofree char *output = process_output(&host->process, 500);
-        return fail(error,
-                    "the compiled program cannot start. If its libraries are in an unusual folder, "
-                    "add that to PEAKLAB_TOOLCHAIN_FOLDERS.\n%s",
-                    output);
-    }
+    if (!check_it_started(host, error) || (host->is_graded && !check_machine(host, error)))
+        return false;
     if (ran_out_of_time(host))
         findings_add(findings, FINDING_TIMEOUT, NOWHERE,
                      "Host code does not return within %d s of computing or %d s of waiting. Look "

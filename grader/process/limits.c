@@ -1,0 +1,88 @@
+#include "grader/process/limits.h"
+
+#include <glib.h>
+#include <sys/resource.h>
+
+#include "common/text.h"
+
+// The stack is Linux's default. The other two are several times what nvcc was seen to need.
+enum { STACK_BYTES = 8 << 20, LEAST_OPEN_FILES = 64, LEAST_PROCESSES = 64 };
+
+static const struct resource {
+    int number;
+    char flag; // of ulimit
+    const char *name;
+    const char *unit;
+    bool is_cap; // else the child needs at least so much, and may have more
+} resources[] = {
+    {RLIMIT_CPU, 't', "processor time", "s", true},
+    {RLIMIT_FSIZE, 'f', "the size of a file", "B", true},
+    {RLIMIT_AS, 'v', "memory", "B", true},
+    {RLIMIT_DATA, 'd', "memory", "B", false},
+    {RLIMIT_STACK, 's', "the stack", "B", false},
+    {RLIMIT_NOFILE, 'n', "open files", NULL, false},
+    {RLIMIT_NPROC, 'u', "processes", NULL, false},
+};
+
+// Returns how much of a resource a process with these limits is to have, or 0 for what it inherits.
+static uint64_t amount_of(int resource, const struct process_limits *limits) {
+    if (resource == RLIMIT_CPU)
+        return limits->cpu_s;
+    if (resource == RLIMIT_FSIZE)
+        return limits->file_bytes;
+    if (resource == RLIMIT_AS || resource == RLIMIT_DATA || !limits->memory_bytes)
+        return limits->memory_bytes;
+    if (resource == RLIMIT_STACK)
+        return STACK_BYTES;
+    return resource == RLIMIT_NOFILE ? LEAST_OPEN_FILES : LEAST_PROCESSES;
+}
+
+static bool apply(pid_t child, const struct resource *resource, uint64_t amount) {
+    struct rlimit limit;
+    if (prlimit(child, resource->number, NULL, &limit) != 0)
+        return false;
+    // The soft limit on processor time sends SIGXCPU, which tells the parent why the child ended.
+    const uint64_t grace = resource->number == RLIMIT_CPU;
+    if (resource->is_cap)
+        limit.rlim_max = MIN(limit.rlim_max, amount + grace);
+    else if (resource->number == RLIMIT_NPROC) // it counts all the user's processes
+        amount = limit.rlim_max;
+    else
+        amount = MAX(amount, limit.rlim_cur);
+    limit.rlim_cur = MIN(limit.rlim_max, amount);
+    return prlimit(child, resource->number, &limit, NULL) == 0;
+}
+
+bool limits_apply(pid_t child, const struct process_limits *limits) {
+    for (size_t i = 0; i < G_N_ELEMENTS(resources); i++) {
+        const uint64_t amount = amount_of(resources[i].number, limits);
+        if (amount && !apply(child, &resources[i], amount))
+            return false;
+    }
+    return prlimit(child, RLIMIT_CORE, &(struct rlimit){0, 0}, NULL) == 0;
+}
+
+static char *describe_lower(const struct process_limits *limits, bool is_hard) {
+    GString *text = g_string_new("");
+    for (size_t i = 0; i < G_N_ELEMENTS(resources); i++) {
+        const struct resource *resource = &resources[i];
+        struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+        getrlimit(resource->number, &limit);
+        const uint64_t inherited = is_hard ? limit.rlim_max : limit.rlim_cur;
+        if (inherited >= amount_of(resource->number, limits))
+            continue;
+        const struct short_text amount = resource->unit ? text_si((double)inherited, resource->unit)
+                                                        : text_count((double)inherited);
+        g_string_append_printf(text, "%s`ulimit -%c` limits %s to %s", text->len ? ", and " : "",
+                               resource->flag, resource->name, amount.text);
+    }
+    return g_string_free(text, text->len == 0);
+}
+
+char *limits_withheld(const struct process_limits *limits) {
+    return describe_lower(limits, true);
+}
+
+char *limits_in_force(const struct process_limits *needs) {
+    return describe_lower(needs, false);
+}
