@@ -6,6 +6,20 @@
 
 enum { MAX_DYNAMIC_SHARED_BYTES = 8, POLL_US = 50 }; // the first is a CUfunction_attribute
 
+// A longer gap between two polls is a stall of the machine, and no time of the kernels'.
+enum { LONGEST_POLL_US = 100000 };
+
+// The driver's statuses that no program can cause.
+static const int machine_statuses[] = {
+    46,  // CUDA_ERROR_DEVICE_UNAVAILABLE
+    100, // CUDA_ERROR_NO_DEVICE
+    214, // CUDA_ERROR_ECC_UNCORRECTABLE
+    220, // CUDA_ERROR_NVLINK_UNCORRECTABLE
+    304, // CUDA_ERROR_OPERATING_SYSTEM
+    802, // CUDA_ERROR_SYSTEM_NOT_READY
+    999, // CUDA_ERROR_UNKNOWN
+};
+
 struct gpu_module {
     void *handle;
     const struct ptx_module *ptx;
@@ -97,13 +111,16 @@ static enum device_status upload(struct device *device, device_address to, const
     return GPU_CALL(gpu_of(device), upload, to, from, size_bytes, NULL);
 }
 
-// The driver's own wait has no limit, so this polls.
+// Waits for the stream to empty. The driver's own wait has no limit, so this polls.
 static enum device_status wait_for_work(struct device *device, gulong pause_us) {
     struct gpu *gpu = gpu_of(device);
-    const gint64 deadline_us = g_get_monotonic_time() + (gint64)GPU_WAIT_LIMIT_S * G_USEC_PER_SEC;
+    gint64 polled_us = g_get_monotonic_time(), waited_us = 0;
     int status = gpu->lost;
     while (!gpu->lost && (status = gpu->driver->stream_query(NULL)) == DRIVER_NOT_READY) {
-        if (g_get_monotonic_time() > deadline_us) {
+        const gint64 now_us = g_get_monotonic_time();
+        waited_us += MIN(now_us - polled_us, LONGEST_POLL_US);
+        polled_us = now_us;
+        if (waited_us > (gint64)GPU_WAIT_LIMIT_S * G_USEC_PER_SEC) {
             text_format(device->problem, sizeof device->problem,
                         "the kernels had not finished after %d s.", GPU_WAIT_LIMIT_S);
             return gpu->lost = DEVICE_TIMEOUT;
@@ -205,6 +222,14 @@ struct device *gpu_open(const struct gpu_facts *facts, GError **error) {
                         .released = g_array_new(false, false, sizeof(device_address)),
                         .owned = g_ptr_array_new_with_free_func(g_free)};
     return &gpu->device;
+}
+
+bool gpu_check_health(struct device *device, GError **error) {
+    for (size_t i = 0; i < G_N_ELEMENTS(machine_statuses); i++)
+        if ((int)gpu_of(device)->lost == machine_statuses[i])
+            return fail(error, "the %s or its driver failed: %s", device->card.name,
+                        device->problem);
+    return true;
 }
 
 uint64_t gpu_free_bytes(struct device *device) {

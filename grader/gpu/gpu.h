@@ -22,6 +22,10 @@ bool gpu_probe(struct gpu_facts *out, GError **error);
 int gpu_lock(const struct gpu_facts *facts, GError **error);
 
 struct device *gpu_open(const struct gpu_facts *facts, GError **error);
+
+// Fails if the device was lost through a fault of the card or the driver, and not of a kernel.
+bool gpu_check_health(struct device *device, GError **error);
+
 uint64_t gpu_free_bytes(struct device *device);
 
 // Pinned host memory. A copy to or from it is queued like a launch, by `upload` or by the third.

@@ -77,9 +77,10 @@ static bool use_gpu(struct gpu_run *run, GError **error) {
     struct device *device = gpu_open(facts, error);
     if (!device)
         return false;
-    const bool ok = run->grading->task->kind == TASK_TIMER
-                        ? check_timer_on_gpu(run->grading, device, run->programs[STUDENT], error)
-                        : check_kernel(run, device, error);
+    bool ok = run->grading->task->kind == TASK_TIMER
+                  ? check_timer_on_gpu(run->grading, device, run->programs[STUDENT], error)
+                  : check_kernel(run, device, error);
+    ok = ok && gpu_check_health(device, error);
     device->ops->close(device);
     return ok;
 }

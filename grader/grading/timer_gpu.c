@@ -1,8 +1,11 @@
 #include "grader/grading/timer_gpu.h"
 
 #include <math.h>
+#include <unistd.h>
 
+#include "common/failure.h"
 #include "common/text.h"
+#include "grader/process/stall.h"
 #include "grader/timer/real_clock.h"
 
 // Each call of the timer's takes some 50 us to reach the GPU, which a long run hides.
@@ -15,6 +18,7 @@ struct gpu_call {
     struct device *gpu;
     const struct program *program;
     struct run_times times;
+    double starved_s; // how long the timer and this worker waited for a processor
 };
 
 static void keep_figures(struct task_result *result, const struct trial *trial,
@@ -24,6 +28,11 @@ static void keep_figures(struct task_result *result, const struct trial *trial,
                                            .gflops = problem->call.flops / times->median_s / 1e9,
                                            .time_s = times->median_s};
     text_copy(result->agreement.shape, sizeof result->agreement.shape, sizes);
+}
+
+static double time_starved_s(const struct trial *trial) {
+    return time_waited_for_processor_s(getpid()) +
+           time_waited_for_processor_s(trial->host.process.pid);
 }
 
 static bool call_timer(struct gpu_call *call, const struct spec_case *shape, GError **error) {
@@ -39,8 +48,10 @@ static bool call_timer(struct gpu_call *call, const struct spec_case *shape, GEr
             problem_new(call->grading->task->spec, shape, grader->conditions.seed);
         struct checker checker = {problem.spec, result, .clues.output_is_on_host = true,
                                   .samples_output = true};
+        const double starved_before_s = time_starved_s(&trial);
         if (check_problem(&checker, &trial, &problem) && real_clock_run_times(&call->times, &clock))
             keep_figures(result, &trial, &problem, &call->times);
+        call->starved_s = time_starved_s(&trial) - starved_before_s;
         move_findings(result, findings, &problem);
         g_autofree char *output = process_output(&trial.host.process, sizeof result->output);
         text_copy(result->output, sizeof result->output, output);
@@ -59,10 +70,21 @@ static const struct spec_case *longer_case(const struct spec_task *spec,
     return shape;
 }
 
+// Returns the time of a launch that the timer's rate implies.
+static double reported_time_s(const struct agreement *figures) {
+    return figures->time_s * figures->gflops / figures->reported_gflops;
+}
+
+// Returns whether a wait for a processor can account for all that the timer's time is too long by.
+static bool was_starved(const struct gpu_call *call) {
+    const struct agreement *figures = &call->grading->result.agreement;
+    const double excess_s = reported_time_s(figures) - figures->time_s;
+    return excess_s > 0 && excess_s <= call->starved_s;
+}
+
 // The grader has timed the very launches that the timer did, so a noisy GPU touches both alike.
 static bool agrees(const struct task_result *result, const struct run_times *times) {
-    const struct agreement *figures = &result->agreement;
-    const double reported_s = figures->time_s * figures->gflops / figures->reported_gflops;
+    const double reported_s = reported_time_s(&result->agreement);
     const double tolerance = result->rubric.tolerance;
     return reported_s >= (1 - tolerance) * times->least_s &&
            reported_s <= (1 + tolerance) * fmax(times->median_s, times->mean_s);
@@ -77,18 +99,23 @@ bool check_timer_on_gpu(struct grading *grading, struct device *gpu, const struc
     while (shape[1].group)
         shape++;
     struct gpu_call call = {grading, gpu, .program = program};
+    bool was_always_starved = true;
     for (int tries = 0; tries < MOST_TRIES;) {
         if (!call_timer(&call, shape, error))
             return false;
         if (result->findings.count > 0)
             return true;
-        if (figures->time_s < least_run_s && shape > spec->timed)
+        if (figures->time_s < least_run_s && shape > spec->timed) {
             shape = longer_case(spec, shape, figures->gflops);
-        else if (agrees(result, &call.times))
+            continue;
+        }
+        if (agrees(result, &call.times))
             return true;
-        else
-            tries++;
+        was_always_starved &= was_starved(&call);
+        tries++;
     }
+    if (was_always_starved)
+        return fail(error, "the machine's processors are too busy to check a timer on the GPU");
     findings_add(
         &result->findings, FINDING_TIMER_DISAGREES, NOWHERE,
         "With %s the function returns %s GFLOPS, where the grader measures %s for the same "
