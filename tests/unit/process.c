@@ -56,6 +56,17 @@ TEST(a_process_that_overstays_is_killed_with_its_children) {
     CHECK(!g_file_test(mark, G_FILE_TEST_EXISTS));
 }
 
+TEST(time_in_which_a_descendant_is_stopped_does_not_count_against_a_process) {
+    const struct process ended =
+        run_shell("sh -c '(sleep 1.5; kill -CONT $$) & kill -STOP $$'; true", NULL, 0.7);
+    CHECK(!ended.timed_out && process_succeeded(&ended));
+}
+
+TEST(time_in_which_a_descendant_computes_counts_against_a_process) {
+    const struct process ended = run_shell("sh -c 'while :; do :; done'; true", NULL, 0.3);
+    CHECK(ended.timed_out && !ended.stalled);
+}
+
 TEST(a_program_that_is_not_there_is_an_error) {
     struct process process;
     g_autoptr(GError) error = NULL;
@@ -125,9 +136,10 @@ TEST(the_time_left_is_given_once_as_many_jobs_have_ended_as_run_at_a_time) {
     CHECK_TEXT(progress_estimate(20, 16, 300, 16).text, "; about 5:55 to go");
 }
 
-static bool build_slowly(G_GNUC_UNUSED const char *folder, const void *tally,
-                         G_GNUC_UNUSED GError **error) {
+static bool build_slowly(const char *folder, const void *tally, GError **error) {
     g_usleep(50000);
+    if (!g_file_set_contents(format("%s/made", folder), "whole", -1, error))
+        return false;
     FILE *file = fopen(tally, "ae");
     return file && fputc('x', file) != EOF && fclose(file) == 0;
 }
@@ -151,6 +163,22 @@ TEST(a_cache_entry_is_built_once_by_many_and_again_when_its_source_changes) {
     write_file(folder, "source", "two");
     isolate_each(&jobs);
     CHECK_TEXT(read_file(tally), "xx");
+}
+
+TEST(a_damaged_cache_entry_is_rebuilt_once_by_many) {
+    const char *tally = format("%s/tally", new_folder());
+    g_setenv("PEAKLAB_CACHE", new_folder(), true);
+    const struct cache_recipe recipe = {"test", "", (const char *[]){NULL}, build_slowly, tally};
+    g_autofree char *entry = cache_entry(&recipe, NULL);
+    const char *const damages[] = {"truncate -s 2 made", "truncate -s 0 made; truncate -s 5 made",
+                                   "rm made", "chmod -x made", ": >.checksum"};
+    for (size_t i = 0; i < G_N_ELEMENTS(damages); i++) {
+        REQUIRE(succeeds(format("cd '%s' && %s", entry, damages[i]), NULL));
+        char results[4] = {0};
+        isolate_each(&(struct jobs){4, 4, results, 1, &recipe, ask_cache, .done = expect_success});
+        CHECK_TEXT(read_file(format("%s/made", entry)), "whole");
+        CHECK_INT(strlen(read_file(tally)), i + 2);
+    }
 }
 
 static bool lock_and_die(G_GNUC_UNUSED void *result, const void *facts, GError **error) {
