@@ -35,6 +35,16 @@ static enum exit_status run(int argc, char **argv, GError **error) {
     return status;
 }
 
+// Returns a copy of the arguments, and blanks the seed in the original, which any user can read in
+// /proc.
+static char **take_arguments(char **argv) {
+    char **copy = g_strdupv(argv);
+    for (int i = 1; copy[0] && copy[i]; i++)
+        if (strcmp(copy[i - 1], "--seed") == 0 || g_str_has_prefix(copy[i], "--seed="))
+            memset(argv[i], '*', strlen(argv[i]));
+    return copy;
+}
+
 // Flushes stdout, and fails if any write to it has failed.
 static bool finish_stdout(GError **error) {
     if (fflush(stdout) != 0)
@@ -46,7 +56,8 @@ int main(int argc, char **argv) {
     signal(SIGCHLD, SIG_DFL); // if it is ignored, children cannot be waited for
     signal(SIGXFSZ, SIG_IGN); // a write past `ulimit -f` then fails as any other does
     g_autoptr(GError) error = NULL;
-    enum exit_status status = run(argc - 1, argv + 1, &error);
+    g_auto(GStrv) arguments = take_arguments(argv);
+    enum exit_status status = run(argc - 1, arguments + 1, &error);
     if (!finish_stdout(error ? NULL : &error))
         status = EXIT_FAILED;
     if (error)

@@ -34,6 +34,8 @@ struct grader *grader_for_course(const struct arguments *arguments, const struct
     const bool is_off = argument_text(arguments, "course") && !course_wants_speed(course);
     struct grader *grader =
         grader_from_flags(arguments, is_off ? BACKEND_SIM : BACKEND_BEST, course->labs, error);
+    if (grader && argument_text(arguments, "course"))
+        toolchain_hide(grader->toolchain, argument_text(arguments, "course"));
     if (grader && course->has_seed)
         grader->conditions.seed = course->seed;
     return grader;

@@ -41,21 +41,41 @@ static bool pass_only(const int *fds, int count) {
     return listed;
 }
 
-// The address-space limit suits the new program but not this one, which may hold a GPU and could
-// no longer allocate. So the parent sets the limits, once the child has confined itself.
-static void become(const struct process_options *options, int output_fd, int parent_fd) {
+// Tells the parent that the child is ready for its limits, and waits until they are set. The limit
+// on memory suits the new program but not this one, which may hold a GPU and could then no longer
+// allocate. So the limits come as late as a parent with no special privilege can set them.
+static bool await_limits(int parent_fd) {
+    int report = 0;
+    return write(parent_fd, &report, sizeof report) > 0 &&
+           read(parent_fd, &report, sizeof report) > 0;
+}
+
+// Replaces this process with the program, or returns with errno set.
+static void execute(const struct process_options *options, const struct unprivileged_user *user,
+                    int parent_fd) {
+    const struct confinement *confinement = options->confinement;
+    struct prepared_confinement prepared = {.program_fd = -1};
+    if ((confinement && !confine_prepare(&prepared, confinement, user)) ||
+        (options->folder && chdir(options->folder) != 0) || !await_limits(parent_fd) ||
+        (confinement && !confine_finish(&prepared, confinement, user)))
+        return;
+    char **environment = options->environment ? (char **)options->environment : environ;
+    if (prepared.program_fd >= 0)
+        fexecve(prepared.program_fd, (char **)options->argv, environment);
+    else
+        execvpe(options->argv[0], (char **)options->argv, environment);
+}
+
+static void become(const struct process_options *options, const struct process *process,
+                   int parent_fd) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGINT, SIG_DFL); // a shell leaves it ignored in a background job
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
-    int report = 0;
-    if ((options->interactive || detach(output_fd)) && pass_only(options->fds, options->fd_count) &&
-        (!options->folder || chdir(options->folder) == 0) &&
-        (!options->confinement || confine_self(options->confinement)) &&
-        write(parent_fd, &report, sizeof report) > 0 && read(parent_fd, &report, sizeof report) > 0)
-        execvpe(options->argv[0], (char **)options->argv,
-                options->environment ? (char **)options->environment : environ);
-    report = errno;
+    if ((options->interactive || detach(process->output_fd)) &&
+        pass_only(options->fds, options->fd_count))
+        execute(options, &process->user, parent_fd);
+    const int report = errno;
     _exit(write(parent_fd, &report, sizeof report) > 0 ? 127 : 126);
 }
 
@@ -71,14 +91,20 @@ static int see_off(pid_t child, int child_fd, const struct process_limits *limit
 
 bool process_start(struct process *out, const struct process_options *options, GError **error) {
     *out = (struct process){.output_fd = -1, .limits = options->limits};
+    if (options->confinement && !unprivileged_user_open(&out->user, options->confinement, error)) {
+        process_close(out);
+        return false;
+    }
     int ends[2];
     if ((!options->interactive && (out->output_fd = memfd_create("output", MFD_CLOEXEC)) < 0) ||
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return fail(error, "cannot run %s: %s", options->argv[0], g_strerror(errno));
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        fail(error, "cannot run %s: %s", options->argv[0], g_strerror(errno));
+        process_close(out);
+        return false;
+    }
     const pid_t child = fork();
     if (child == 0)
-        become(options, out->output_fd,
-               fcntl(ends[1], F_DUPFD_CLOEXEC, PROCESS_FIRST_FD + PROCESS_MAX_FDS));
+        become(options, out, fcntl(ends[1], F_DUPFD_CLOEXEC, PROCESS_FIRST_FD + PROCESS_MAX_FDS));
     const int fork_error = errno;
     close(ends[1]);
     const int cause = child < 0 ? fork_error : see_off(child, ends[0], &options->limits);
@@ -141,6 +167,7 @@ char *process_output(const struct process *process, size_t limit_bytes) {
 
 void process_close(struct process *process) {
     process_wait(process, 0);
+    unprivileged_user_close(&process->user);
     if (process->output_fd >= 0)
         close(process->output_fd);
     process->output_fd = -1;

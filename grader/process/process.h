@@ -9,6 +9,7 @@
 
 #include "grader/process/confine.h"
 #include "grader/process/limits.h"
+#include "grader/process/unprivileged.h"
 
 enum { PROCESS_FIRST_FD = 3, PROCESS_MAX_FDS = 2 };
 
@@ -31,6 +32,7 @@ struct process {
     bool stalled;   // that was because the machine did not let it run
     double cpu_s;   // that it used, with the children that it waited for
     struct process_limits limits;
+    struct unprivileged_user user;
 };
 
 bool process_start(struct process *out, const struct process_options *options, GError **error);

@@ -15,7 +15,7 @@
 
 // Enough to load a program, compute, allocate, sleep and talk. All else fails with ENOSYS.
 static const char host_allowed[] =
-    "execve exit exit_group arch_prctl set_tid_address set_robust_list rseq "
+    "execve execveat exit exit_group arch_prctl set_tid_address set_robust_list rseq "
     "brk mmap munmap mremap mprotect madvise futex getrandom getpid gettid sched_yield "
     "read pread64 write writev sendto recvfrom lseek close fstat newfstatat statx "
     "access faccessat readlink readlinkat "
@@ -84,14 +84,29 @@ static bool add_host_rules(scmp_filter_ctx filter) {
            add_signal_rules(filter);
 }
 
-bool syscall_filter_apply(enum confined_role role) {
+// Has libseccomp write out the filter's instructions. They are few enough to fit a pipe.
+static bool export_filter(struct sock_fprog *out, scmp_filter_ctx filter) {
+    static struct sock_filter instructions[BPF_MAXINSNS];
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
+        return false;
+    const ssize_t size_bytes = seccomp_export_bpf(filter, ends[1]) == 0
+                                   ? read(ends[0], instructions, sizeof instructions)
+                                   : 0;
+    close(ends[0]);
+    close(ends[1]);
+    *out = (struct sock_fprog){MAX(size_bytes, 0) / sizeof *instructions, instructions};
+    return size_bytes > 0;
+}
+
+bool syscall_filter_build(struct sock_fprog *out, enum confined_role role) {
     const bool host = role == CONFINED_HOST;
     scmp_filter_ctx filter = seccomp_init(host ? SCMP_ACT_ERRNO(ENOSYS) : SCMP_ACT_ALLOW);
     bool ok = filter && (!host || add_host_rules(filter));
     for (size_t i = 0; ok && i < G_N_ELEMENTS(stopped); i++)
         if (host || !stopped[i].compiler_may)
             ok = add_each(filter, host ? SCMP_ACT_TRAP : SCMP_ACT_ERRNO(EPERM), stopped[i].names);
-    ok = ok && seccomp_load(filter) == 0;
+    ok = ok && export_filter(out, filter);
     seccomp_release(filter);
     return ok;
 }

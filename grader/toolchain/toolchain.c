@@ -56,11 +56,16 @@ static void add_search_path(GStrvBuilder *readable, const char *variable) {
             g_strv_builder_add(readable, *folder);
 }
 
-// The host compiler may come from a module or an environment of its own.
-static void add_host_compiler(GStrvBuilder *readable) {
+// Returns the real path of the compiler that nvcc runs for host code, or NULL.
+static char *find_host_compiler(void) {
     const char *chosen = g_getenv("NVCC_CCBIN");
     g_autofree char *found = g_find_program_in_path(chosen ? chosen : "gcc");
-    g_autofree char *real = found ? realpath(found, NULL) : NULL;
+    return found ? realpath(found, NULL) : NULL;
+}
+
+// The host compiler may come from a module or an environment of its own.
+static void add_host_compiler(GStrvBuilder *readable) {
+    g_autofree char *real = find_host_compiler();
     g_autofree char *prefix = real ? g_canonicalize_filename("../..", real) : NULL;
     if (prefix)
         add_prefix(readable, prefix);
@@ -188,9 +193,12 @@ char *toolchain_run(struct process *ended, const struct toolchain *toolchain,
     g_strv_builder_addv(builder, (const char **)run->arguments);
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     g_auto(GStrv) environment = compiler_environment(toolchain);
+    g_autofree char *real_nvcc = g_build_filename(toolchain->root, "bin", "nvcc", NULL);
+    g_autofree char *host_compiler = find_host_compiler();
+    const char *const programs[] = {toolchain->nvcc, real_nvcc, host_compiler, NULL};
     const struct confinement confinement = {
         CONFINED_COMPILER, (const char *const *)toolchain->readable,
-        (const char *const *)toolchain->hidden, .writable = run->folder};
+        (const char *const *)toolchain->hidden, .writable = run->folder, .programs = programs};
     struct process_options options = {.argv = (const char *const *)argv,
                                       .environment = (const char *const *)environment,
                                       .folder = run->folder};

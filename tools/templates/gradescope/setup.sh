@@ -2,6 +2,7 @@
 # Gradescope runs this once, as root, to build the autograder's image.
 set -euo pipefail
 cd "$(dirname "$0")"
+umask 022
 export DEBIAN_FRONTEND=noninteractive PEAKLAB_CACHE=$PWD/cache
 
 apt-get update -qq
@@ -14,6 +15,12 @@ kit/build/peaklab package student --course course.ini --arch 90 --out peaklab
 [[ ! -d kit/.deps ]] || mv kit/.deps peaklab/
 mv kit/solutions solutions
 rm -rf kit cache
+
+# Where the kernel cannot confine them, submissions run as an unprivileged user. That user has to
+# reach the compiler in peaklab/.deps, and nothing that holds the seed or an answer.
+chmod go+x . ..
+mkdir -m 700 cache
+chmod go= course.ini solutions peaklab/compiled peaklab/labs
 
 # The image is good only if the references earn full marks.
 peaklab/bin/peaklab grade --course course.ini --handin solutions
