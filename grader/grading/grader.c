@@ -11,10 +11,6 @@
 
 enum { MOST_SIM_THREADS = 8 }; // the cases are too small to keep more busy
 
-// What the steps of grading may take. Any lower limit that was inherited is named in a failure.
-static const struct process_limits grading_needs = {
-    COMPILE_LIMIT_S, (uint64_t)COMPILE_LIMIT_GIB << 30, COMPILE_FILE_LIMIT_BYTES};
-
 static bool choose_backend(struct grader *grader, enum backend backend, GError **error) {
     struct conditions *conditions = &grader->conditions;
     g_autoptr(GError) why_not = NULL;
@@ -83,7 +79,7 @@ static bool time_stage(double *time_s, bool (*stage)(struct grading *, GError **
 
 // Fails if the simulator met a limit that may be the machine's limit on memory, and not its own.
 static bool check_simulator_had_memory(const struct task_result *result, GError **error) {
-    const struct process_limits memory = {.memory_bytes = grading_needs.memory_bytes};
+    const struct process_limits memory = {.memory_bytes = compiler_limits.memory_bytes};
     g_autofree char *lower = limits_in_force(&memory);
     for (size_t i = 0; lower && i < result->findings.count; i++) {
         const struct finding *finding = &result->findings.items[i];
@@ -105,8 +101,9 @@ static bool run_first_stages(void *state, G_GNUC_UNUSED size_t index,
            check_simulator_had_memory(result, error);
 }
 
+// Sets the result's failure, and names any low limit that was inherited, since it may be the cause.
 static void note_failure(struct task_result *result, const char *failure) {
-    g_autofree char *lower = limits_in_force(&grading_needs);
+    g_autofree char *lower = limits_in_force(&compiler_limits);
     if (lower)
         text_format(result->failure, sizeof result->failure, "%.1600s (here %s)", failure, lower);
     else

@@ -9,7 +9,10 @@
 #include "grader/toolchain/cache.h"
 #include "grader/toolchain/kit.h"
 
-enum { OLDEST_CUDA = 12, QUESTION_LIMIT_S = 60 };
+enum { OLDEST_CUDA = 12, QUESTION_LIMIT_S = 60, COMPILE_FILE_LIMIT_BYTES = 256 << 20 };
+
+const struct process_limits compiler_limits = {COMPILE_LIMIT_S, (uint64_t)COMPILE_LIMIT_GIB << 30,
+                                               COMPILE_FILE_LIMIT_BYTES};
 
 static char *find_nvcc(GError **error) {
     const char *chosen = g_getenv("PEAKLAB_NVCC");
@@ -122,6 +125,9 @@ static char **list_library_folders(const char *root) {
 static bool identify(struct toolchain *toolchain, GError **error) {
     toolchain->version = ask_nvcc(toolchain->nvcc, "--version", ", V([0-9.]+)");
     g_autofree char *bin = ask_nvcc(toolchain->nvcc, "--dryrun -E x.cu", "^#\\$ _HERE_=(.*)$");
+    g_autofree char *lower = limits_in_force(&compiler_limits);
+    if ((!toolchain->version || !bin) && lower)
+        return fail(error, "%s does not work here, where %s", toolchain->nvcc, lower);
     if (!toolchain->version || !bin)
         return fail(error, "%s does not work. See what `%s --dryrun -E x.cu` says", toolchain->nvcc,
                     toolchain->nvcc);
@@ -205,8 +211,7 @@ char *toolchain_run(struct process *ended, const struct toolchain *toolchain,
     if (!run->confined)
         return process_run(ended, &options, -1, error);
     options.confinement = &confinement;
-    options.limits = (struct process_limits){COMPILE_LIMIT_S, (uint64_t)COMPILE_LIMIT_GIB << 30,
-                                             COMPILE_FILE_LIMIT_BYTES};
+    options.limits = compiler_limits;
     return process_run(ended, &options, 3 * COMPILE_LIMIT_S, error);
 }
 

@@ -4,8 +4,10 @@
 
 #include "grader/process/process.h"
 
-// The processor time, memory and size of a file that each of the compiler's programs may have.
-enum { COMPILE_LIMIT_S = 60, COMPILE_LIMIT_GIB = 4, COMPILE_FILE_LIMIT_BYTES = 256 << 20 };
+enum { COMPILE_LIMIT_S = 60, COMPILE_LIMIT_GIB = 4 }; // CPU time and memory of each of its programs
+
+// All the limits of a confined compiler. No other step of grading needs more.
+extern const struct process_limits compiler_limits;
 
 // Lists end with NULL.
 struct toolchain {

@@ -116,7 +116,8 @@ TEST(a_compiler_that_is_killed_from_outside_has_found_no_error) {
 }
 
 TEST(a_host_half_that_is_stopped_for_longer_than_its_limit_is_still_right) {
-    CHECK(json_is_true(at(grade_and_signal("/program", SIGSTOP).json, "labs/0/correct")));
+    const struct run run = grade_and_signal("/program", SIGSTOP);
+    CHECK(json_is_true(at(run.json, "labs/0/correct")));
 }
 
 TEST_UNLESS(a_submission_cannot_pass_off_its_own_end_as_the_machines, lacks_confinement) {
