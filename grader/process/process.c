@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -120,6 +122,18 @@ static bool has_ended(pid_t pid) {
     return waitid(P_PID, pid, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0;
 }
 
+// Waits until the process has ended or used up its time. Returns false if it stalled instead.
+static bool await_end(pid_t pid, double timeout_s) {
+    enum { PIDFD_OPEN = 434, POLL_MS = 2 }; // before Linux 5.3 there is no descriptor to wait on
+    struct pollfd end = {(int)syscall(PIDFD_OPEN, pid, 0), .events = POLLIN};
+    struct time_limit limit = time_limit_start(pid, timeout_s);
+    while (!has_ended(pid) && time_limit_allows(&limit, true))
+        poll(&end, 1, end.fd < 0 ? POLL_MS : 1 + (int)(1e3 * time_limit_pause_s(&limit)));
+    if (end.fd >= 0)
+        close(end.fd);
+    return !time_limit_has_stalled(&limit);
+}
+
 static double seconds_of(struct timeval time) {
     return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
 }
@@ -128,11 +142,8 @@ void process_wait(struct process *process, double timeout_s) {
     if (!process->pid)
         return;
     if (timeout_s >= 0) {
-        struct time_limit limit = time_limit_start(process->pid, timeout_s);
-        while (timeout_s > 0 && !has_ended(process->pid) && time_limit_allows(&limit, true))
-            g_usleep(2000);
+        process->stalled = timeout_s > 0 && !await_end(process->pid, timeout_s);
         process->timed_out = !has_ended(process->pid);
-        process->stalled = process->timed_out && time_limit_has_stalled(&limit);
         kill(-process->pid, SIGKILL); // not yet waited for, so the number is still its own
         kill(process->pid, SIGKILL);
     }
