@@ -36,6 +36,8 @@ static const char *const names[FINDING_CODE_COUNT] = {
     [FINDING_WRONG_RESULT] = "wrong-result",
     [FINDING_LOW_PRECISION] = "low-precision",
     [FINDING_UNSUPPORTED] = "unsupported",
+    [FINDING_UNCLEAR_HANDIN] = "unclear-handin",
+    [FINDING_LIBRARY_CALL] = "library-call",
     [FINDING_TOO_FAST] = "too-fast",
     [FINDING_NO_TENSOR_CORES] = "no-tensor-cores",
     [FINDING_UNCOALESCED] = "uncoalesced",
@@ -67,7 +69,7 @@ bool finding_code_from_name(enum finding_code *out, const char *name) {
 }
 
 enum severity finding_severity(enum finding_code code) {
-    if (code == FINDING_UNSUPPORTED)
+    if (code == FINDING_UNSUPPORTED || code == FINDING_UNCLEAR_HANDIN)
         return SEVERITY_KIT_LIMIT;
     return code < FINDING_UNSUPPORTED ? SEVERITY_WRONG : SEVERITY_SLOW;
 }

@@ -42,8 +42,11 @@ enum finding_code {
     FINDING_UNWRITTEN_OUTPUT,
     FINDING_WRONG_RESULT,
     FINDING_LOW_PRECISION,
-    // The kit cannot run it, which says nothing about the work.
+    // The kit cannot run it, or cannot tell which file it is. That says nothing about the work.
     FINDING_UNSUPPORTED,
+    FINDING_UNCLEAR_HANDIN,
+    // It is right, but a library has done the work.
+    FINDING_LIBRARY_CALL,
     // Its speed.
     FINDING_TOO_FAST,
     FINDING_NO_TENSOR_CORES,

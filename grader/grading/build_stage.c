@@ -35,17 +35,35 @@ static bool build_reference(const char *folder, const void *context, GError **er
            (findings->count == 0 || fail_for_reference(error, job->task, findings));
 }
 
+// A starter that does not compile leaves an entry with no hash of its code.
+static bool build_starter(const char *folder, const void *context, GError **error) {
+    g_autofree struct findings *findings = g_new0(struct findings, 1);
+    return compile_task(findings, folder, context, error);
+}
+
+static char *cached_build(const char *name, const struct task_build *job,
+                          bool (*build)(const char *, const void *, GError **), GError **error) {
+    g_autofree char *settings = g_strdup_printf("%s %d %s", job->toolchain->identity,
+                                                job->capability, job->task->entry.stub);
+    const struct cache_recipe recipe = {name, settings, (const char *[]){job->path, NULL}, build,
+                                        job};
+    return cache_entry(&recipe, error);
+}
+
 char *reference_folder(const struct task *task, int capability, const struct toolchain *toolchain,
                        GError **error) {
     if (kit_is_for_students())
         return compiled_folder(task->lab->name, task->file, capability, error);
     g_autofree char *path = g_build_filename(task->lab->solution_folder, task->file, NULL);
-    g_autofree char *settings =
-        g_strdup_printf("%s %d %s", toolchain->identity, capability, task->entry.stub);
-    const struct task_build job = {task, path, capability, toolchain};
-    const struct cache_recipe recipe = {"reference", settings, (const char *[]){path, NULL},
-                                        build_reference, &job};
-    return cache_entry(&recipe, error);
+    return cached_build("reference", &(struct task_build){task, path, capability, toolchain},
+                        build_reference, error);
+}
+
+char *starter_folder(const struct task *task, int capability, const struct toolchain *toolchain,
+                     GError **error) {
+    g_autofree char *path = g_build_filename(task->lab->folder, task->file, NULL);
+    return cached_build("starter", &(struct task_build){task, path, capability, toolchain},
+                        build_starter, error);
 }
 
 // Returns whether a file could not be read for a reason that has nothing to do with the file.
@@ -94,6 +112,8 @@ bool build_stage(struct grading *grading, GError **error) {
     g_autofree char *folder = scratch_new_folder(error);
     if (!folder || !compile_task(&result->findings, folder, &job, error))
         return false;
+    result->capability = job.capability;
+    code_hash_read(result->code_hash, folder);
     if (result->findings.count == 0)
         g_strlcpy(grading->folder, folder, sizeof grading->folder);
     return true;

@@ -62,7 +62,9 @@ struct entry_point entry_point_new(const struct spec_task *spec) {
 }
 
 struct entry_point entry_point_of_timer(const struct spec_task *spec) {
-    return entry_point_with(spec, append_timer_call);
+    struct entry_point entry = entry_point_with(spec, append_timer_call);
+    entry.is_host_code = true;
+    return entry;
 }
 
 // A count goes through int64_t, so that one which overflowed an int stays small and exact.
@@ -83,7 +85,8 @@ static char *write_formula_stub(const struct formula *formulas, size_t count) {
 
 struct entry_point entry_point_of_formulas(const struct formula *formulas, size_t count) {
     const struct entry_point entry = {g_new0(char *, count + 1), g_new0(char *, count + 1),
-                                      write_formula_stub(formulas, count), .is_plain_c = true};
+                                      write_formula_stub(formulas, count), .is_plain_c = true,
+                                      .is_host_code = true};
     for (size_t i = 0; i < count; i++) {
         entry.names[i] = g_strdup(formulas[i].name);
         entry.declarations[i] = g_strdup(formulas[i].spec->prototype);

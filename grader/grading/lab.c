@@ -215,7 +215,7 @@ bool task_runs_on(const struct task *task, const struct card *card) {
                               : card->capability >= task->capability;
 }
 
-void lab_free(struct lab *lab) {
+void lab_replace_tasks(struct lab *lab, struct task *tasks, size_t count) {
     for (struct task *task = lab->tasks; task < lab->tasks + lab->task_count; task++) {
         g_free(task->name);
         g_free(task->record);
@@ -225,6 +225,12 @@ void lab_free(struct lab *lab) {
         entry_point_clear(&task->entry);
     }
     g_free(lab->tasks);
+    lab->tasks = tasks;
+    lab->task_count = count;
+}
+
+void lab_free(struct lab *lab) {
+    lab_replace_tasks(lab, NULL, 0);
     g_strfreev(lab->hints);
     g_free(lab->solution_folder);
     g_free(lab->folder);

@@ -69,6 +69,8 @@ struct lab *lab_open(const char *name, GError **error);
 // Those named, each once, or all if `names` is empty. The array frees them.
 GPtrArray *labs_open(const char *const *names, GError **error);
 void lab_free(struct lab *lab);
+// Frees the lab's tasks, and takes over these in their place.
+void lab_replace_tasks(struct lab *lab, struct task *tasks, size_t count);
 char *labs_joined(const GPtrArray *labs); // "05-bandwidth, 06-transpose"
 
 // The path of its compiled spec.c, which changes with that file and the headers that it includes.

@@ -8,6 +8,7 @@
 #include "common/statistics.h"
 #include "grader/grading/lab.h"
 #include "grader/grading/portrait.h"
+#include "grader/toolchain/code_hash.h"
 
 enum verdict { VERDICT_UNDECIDED, VERDICT_WRONG, VERDICT_RIGHT };
 
@@ -59,6 +60,8 @@ struct task_result {
     char lab[64], lab_title[128], task[64];
     char path[PATH_MAX];
     char source_sha256[65];
+    char code_hash[CODE_HASH_BYTES]; // of what it compiles to, or ""
+    int capability;                  // that it was compiled for
     enum task_kind kind;
     struct rubric rubric;
 

@@ -29,6 +29,11 @@ bool result_was_timed(const struct task_result *result) {
     return result->speed.state >= SPEED_MEASURED;
 }
 
+bool result_is_ranked(const struct task_result *result) {
+    return result->verdict == VERDICT_RIGHT && result->speed.state == SPEED_MEASURED &&
+           !findings_have(&result->findings, FINDING_LIBRARY_CALL);
+}
+
 bool result_is_incomplete(const struct task_result *result) {
     const bool met_limit = findings_have_severity(&result->findings, SEVERITY_KIT_LIMIT);
     return result->failure[0] || (met_limit && result->score.total.pending > 0);
@@ -88,7 +93,10 @@ struct score score_of(const struct task_result *result) {
         fast = 0;
     }
     struct score score = {pending(correct), pending(efficient), .fast = pending(fast)};
-    if (result->verdict == VERDICT_WRONG)
+    if (result->verdict != VERDICT_UNDECIDED &&
+        findings_have(&result->findings, FINDING_LIBRARY_CALL))
+        score = (struct score){earned(0, correct), earned(0, efficient), .fast = earned(0, fast)};
+    else if (result->verdict == VERDICT_WRONG)
         score = (struct score){earned(groups_share(result), correct), earned(0, efficient),
                                .fast = earned(0, fast)};
     else if (result->verdict == VERDICT_RIGHT)

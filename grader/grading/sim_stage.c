@@ -2,6 +2,7 @@
 #include "grader/grading/simulation.h"
 
 #include "common/failure.h"
+#include "grader/findings/library.h"
 #include "grader/findings/slowness.h"
 #include "grader/findings/tensor.h"
 #include "grader/grading/score.h"
@@ -53,6 +54,16 @@ static bool find_reference_costs(struct costs *out, const struct grading *gradin
     return true;
 }
 
+static void check_own_work(const struct simulation *simulation, const struct checker *checker,
+                           const struct spec_case *shape) {
+    const struct problem problem = problem_new(checker->spec, shape, 0);
+    const uint64_t input_bytes =
+        problem_bytes(&problem) - argument_bytes(&problem.call.arguments[problem.output]);
+    check_library_work(
+        &checker->result->findings, simulation->recording.launches, input_bytes,
+        (const char *const *)simulation->grading->grader->toolchain->library_folders);
+}
+
 static bool run_checked_cases(struct simulation *simulation, struct checker *checker,
                               GError **error) {
     struct findings *findings = &checker->result->findings;
@@ -61,6 +72,7 @@ static bool run_checked_cases(struct simulation *simulation, struct checker *che
         if (!simulation_keep_running(simulation, error))
             return false;
         check_case(checker, &simulation->trial, shape);
+        check_own_work(simulation, checker, shape);
         simulation_check_printing(findings, simulation);
         simulation_check_time(findings);
         recording_forget_launches(&simulation->recording);
@@ -95,6 +107,7 @@ static void take_counts(struct simulation *simulation, struct checker *checker) 
         if (problem.call.on_tensor_cores)
             check_tensor_work(&result->findings, simulation->recording.launches, problem.call.flops,
                               simulation->grading->card);
+        check_own_work(simulation, checker, &checker->spec->counted);
         judge_counts(result, simulation->recording.launches, simulation->grading->card,
                      problem.call.arguments[problem.output].precision);
         portray_counts(&result->portrait, &problem, simulation->recording.launches,

@@ -27,7 +27,9 @@ bool timer_stage(struct grading *grading, GError **error);
 // For a task of formulas, in place of sim_stage and gpu_stage.
 bool formula_stage(struct grading *grading, GError **error);
 
-// The folder of the task's compiled reference.
+// These return the folder of the task's compiled starter, and of its compiled reference.
+char *starter_folder(const struct task *task, int capability, const struct toolchain *toolchain,
+                     GError **error);
 char *reference_folder(const struct task *task, int capability, const struct toolchain *toolchain,
                        GError **error);
 // The error for a reference that has a finding.

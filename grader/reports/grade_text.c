@@ -134,12 +134,14 @@ static void print_output(FILE *out, const char *output) {
 
 static void print_speed(FILE *out, const struct task_result *result,
                         const struct conditions *conditions) {
-    const bool is_gated = result->verdict == VERDICT_WRONG;
+    const bool is_library = findings_have(&result->findings, FINDING_LIBRARY_CALL);
+    const bool is_gated = result->verdict == VERDICT_WRONG || is_library;
+    const char *gate = is_library ? "once it is your own kernel" : "once it is correct";
     g_autofree char *counts = is_gated ? NULL : describe_counts(result);
     g_autofree char *speed = is_gated ? NULL : describe_speed(result, conditions);
-    print_points(out, "efficient", result->score.efficient, counts ? counts : "once it is correct");
+    print_points(out, "efficient", result->score.efficient, counts ? counts : gate);
     if (result->rubric.fast_points > 0 || result->speed.state != SPEED_NOT_TAKEN)
-        print_points(out, "fast", result->score.fast, speed ? speed : "once it is correct");
+        print_points(out, "fast", result->score.fast, speed ? speed : gate);
 }
 
 static void print_agreement(FILE *out, const struct task_result *result) {

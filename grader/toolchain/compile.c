@@ -7,6 +7,7 @@
 #include "grader/process/scratch.h"
 #include "grader/tap/tap.h"
 #include "grader/toolchain/cache.h"
+#include "grader/toolchain/code_hash.h"
 #include "grader/toolchain/compiler_faults.h"
 #include "grader/toolchain/diagnostics.h"
 #include "grader/toolchain/kit.h"
@@ -169,6 +170,8 @@ static void add_options(GStrvBuilder *arguments, const struct build *build) {
         g_strv_builder_add_many(arguments, "-O3", "-lineinfo", NULL);
     g_strv_builder_add_many(arguments, "-std=c++17", "--extended-lambda", "--keep", "-Xptxas", "-v",
                             "-gencode", target, NULL);
+    if (build->entry && build->entry->is_host_code) // as code_hash.h needs
+        g_strv_builder_add_many(arguments, "-Xcompiler", "-ffunction-sections", NULL);
     if (build->kernels_only)
         g_strv_builder_add(arguments, "-cubin");
     else if (build->ordinary)
@@ -264,6 +267,13 @@ static char *run_to_a_verdict(struct process *ended, struct compilation *job, GE
     return run_compiler(ended, job, error);
 }
 
+// Returns the name of the file that the student's own part of a task is compiled into.
+static const char *students_code(const struct entry_point *entry) {
+    if (entry->is_plain_c)
+        return "host0.o";
+    return entry->is_host_code ? "unit0.o" : "unit0.cubin";
+}
+
 bool compile(struct findings *findings, const char *folder, const struct build *build,
              const struct toolchain *toolchain, GError **error) {
     struct compilation job = {folder, build, .toolchain = toolchain};
@@ -278,7 +288,9 @@ bool compile(struct findings *findings, const char *folder, const struct build *
         return true;
     }
     name_cubins(folder);
-    tidy(folder, "^(program|folder\\d+|unit\\d+\\.(ptx|cubin))$");
+    if (build->entry && !code_hash_write(folder, students_code(build->entry), error))
+        return false;
+    tidy(folder, "^(program|" CODE_HASH_FILE "|folder\\d+|unit\\d+\\.(ptx|cubin))$");
     g_autofree char *log_path = g_build_filename(folder, "nvcc.log", NULL);
     return g_file_set_contents_full(log_path, log, -1, 0, 0600, error);
 }

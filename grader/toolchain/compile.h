@@ -12,6 +12,7 @@ struct entry_point {
     char **declarations; // for messages
     char *stub;          // declares them, and defines peaklab_entry to call them
     bool is_plain_c;     // the stub and the submission are C, and not CUDA
+    bool is_host_code;   // what the student writes runs on the host, and any kernel is given
 };
 
 // Lists end with NULL. All but `sources` may be NULL.
