@@ -6,15 +6,14 @@
 
 #include "common/failure.h"
 
-static bool is_small_file(const char *path, GError **error) {
+static bool is_small_file(const char *path, int limit_mib, GError **error) {
     struct stat facts;
     if (stat(path, &facts) != 0)
         return fail(error, "cannot read %s: %s", path, g_strerror(errno));
     if (!S_ISREG(facts.st_mode))
         return fail(error, "%s is not a plain file", path);
-    if (facts.st_size > TEXT_FILE_LIMIT_BYTES)
-        return fail(error, "%s is larger than the limit of %d MiB", path,
-                    TEXT_FILE_LIMIT_BYTES >> 20);
+    if (facts.st_size > (off_t)limit_mib << 20)
+        return fail(error, "%s is larger than the limit of %d MiB", path, limit_mib);
     return true;
 }
 
@@ -27,9 +26,14 @@ char *text_from_bytes(const char *bytes, size_t size_bytes) {
 }
 
 char *text_read(const char *path, GError **error) {
+    return text_read_within(path, TEXT_FILE_LIMIT_BYTES >> 20, error);
+}
+
+char *text_read_within(const char *path, int limit_mib, GError **error) {
     g_autofree char *bytes = NULL;
     gsize size_bytes = 0;
-    if (!is_small_file(path, error) || !g_file_get_contents(path, &bytes, &size_bytes, error))
+    if (!is_small_file(path, limit_mib, error) ||
+        !g_file_get_contents(path, &bytes, &size_bytes, error))
         return NULL;
     char *text = text_from_bytes(bytes, size_bytes);
     if (!text)

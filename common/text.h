@@ -11,6 +11,7 @@ enum { TEXT_FILE_LIMIT_BYTES = 4 << 20 };
 // A whole text file, less its byte order mark. Refuses what is not a plain file, is past the limit,
 // or holds NUL bytes, as UTF-16 does.
 char *text_read(const char *path, GError **error);
+char *text_read_within(const char *path, int limit_mib, GError **error);
 // The same of a file that is in memory. NULL if it holds NUL bytes.
 char *text_from_bytes(const char *bytes, size_t size_bytes);
 

@@ -1,7 +1,7 @@
 # What CI checks beyond `make test`. Each file is a target of its own, so that `make -j` spreads
 # the work and `make tidy/common/number.c` or `make cuda/kernels/sum.cu` checks just one.
 sources = $(sort $(shell find $(wildcard common docs grader kernels labs solutions tests) \
-	-name '*.$(1)' -not -path 'tests/fuzz/seeds/*'))
+	-name '*.$(1)' -not -path 'tests/fuzz/seeds/*' -not -path 'tests/stored/*'))
 C_FILES := $(call sources,c)
 CUDA_FILES := $(call sources,cu)
 FORMATTED_FILES := $(C_FILES) $(CUDA_FILES) $(call sources,h) $(call sources,cuh)

@@ -4,7 +4,7 @@ VERSION := $(shell sed -n 's/^.define PEAKLAB_VERSION "\(.*\)"/\1/p' grader/vers
 ARCHIVE := $(BUILD)/peaklab-$(VERSION).tar.gz
 
 # An installed kit keeps its sources: peaklab compiles some when it runs, and packs others.
-KIT_PARTS := $(wildcard LICENSE Makefile README.md common docs grader kernels labs slides \
+KIT_PARTS := $(wildcard CHANGELOG.md LICENSE Makefile README.md common docs grader kernels labs slides \
 	solutions tools)
 ARCHIVE_PARTS := $(KIT_PARTS) $(wildcard tests .ci .clang-format .clang-tidy .devcontainer \
 	.dockerignore .gitattributes .gitignore)

@@ -3,32 +3,49 @@
 #include <math.h>
 
 #include "common/failure.h"
+#include "common/text.h"
 #include "grader/class/archive.h"
+#include "grader/class/dates.h"
+#include "grader/class/sentences.h"
 #include "grader/class/sheet.h"
+#include "grader/reports/csv.h"
 
-enum column { ID, LAB, EXTENSION_DAYS, DAYS_LATE, POINTS, ADD, CHOSEN_FILE, NOTE, COLUMN_COUNT };
-static const char *const titles[] = {"id",     "lab", "extension_days", "days_late",
-                                     "points", "add", "file",           "note"};
+enum column {
+    ID,
+    LAB,
+    EXTENSION_DAYS,
+    DAYS_LATE,
+    POINTS,
+    ADD,
+    CHOSEN_FILE,
+    NOTE,
+    UPLOAD,
+    SUBMITTED,
+    HANDIN,
+    WRITTEN,
+    COLUMN_COUNT
+};
+static const char *const titles[COLUMN_COUNT + 1] = {
+    "id",   "lab",  "extension_days", "days_late", "points", "add",
+    "file", "note", "upload",         "submitted", "handin", "written"};
 static const double largest_number = 1e5;
 
 struct reading {
     const struct sheet *sheet;
-    const GPtrArray *labs;
-    int columns[COLUMN_COUNT];
+    const char *name;
+    const struct course *course;
+    int columns[COLUMN_COUNT], name_column;
     guint row;
 };
 
-static const char *without_zeros(const char *id) {
-    const bool is_number = strspn(id, "0123456789") == strlen(id);
-    return id + (is_number ? strspn(id, "0") : 0);
-}
-
-bool ids_match(const char *a, const char *b) {
-    return *a && *b && g_ascii_strcasecmp(without_zeros(a), without_zeros(b)) == 0;
-}
-
 static const char *text_in(const struct reading *reading, enum column column) {
     return sheet_text(reading->sheet, reading->row, reading->columns[column]);
+}
+
+// An id or a path that was copied from one of our own sheets may have their apostrophes.
+static char *name_in(const struct reading *reading, enum column column) {
+    g_autofree char *plain = csv_plain_text(text_in(reading, column));
+    return name_as_text(plain);
 }
 
 static bool read_number(double *out, const struct reading *reading, enum column column,
@@ -42,105 +59,182 @@ static bool read_number(double *out, const struct reading *reading, enum column 
                 titles[column], column == ADD ? "" : " of 0 or more", text_in(reading, column));
 }
 
+static const struct lab *find_lab(const GPtrArray *labs, const char *name) {
+    for (guint i = 0; i < labs->len; i++)
+        if (strcmp(((const struct lab *)labs->pdata[i])->name, name) == 0)
+            return labs->pdata[i];
+    return NULL;
+}
+
 static bool read_lab(const struct lab **out, const struct reading *reading, GError **error) {
-    if (!*text_in(reading, LAB))
+    *out = find_lab(reading->course->labs, text_in(reading, LAB));
+    if (*out || !*text_in(reading, LAB))
         return true;
-    struct lab *named = lab_open(text_in(reading, LAB), error);
+    double number = 0; // a spreadsheet turns 05 into 5, or into 5.0
+    g_autofree char *name = sheet_number(&number, text_in(reading, LAB))
+                                ? g_strdup_printf("%g", number)
+                                : g_strdup(text_in(reading, LAB));
+    struct lab *named = lab_open(name, error);
     if (!named)
         return false;
-    for (guint i = 0; i < reading->labs->len; i++)
-        if (strcmp(((const struct lab *)reading->labs->pdata[i])->name, named->name) == 0)
-            *out = reading->labs->pdata[i];
+    *out = find_lab(reading->course->labs, named->name);
     if (!*out)
         fail(error, "%s is not one of the labs being graded", named->name);
     lab_free(named);
     return *out != NULL;
 }
 
+// A time with no zone is in the deadline's.
+static bool read_submitted(struct adjustment *row, const struct reading *reading, GError **error) {
+    if (!*text_in(reading, SUBMITTED))
+        return true;
+    const struct course *course = reading->course;
+    GDateTime *due = NULL;
+    for (guint i = 0; i < course->labs->len && !due; i++)
+        if (!row->lab || row->lab == course->labs->pdata[i])
+            due = course_terms(course, course->labs->pdata[i])->due;
+    if (!due)
+        return fail(error, "`submitted` needs a `due` in the course file");
+    if (!isnan(row->days_late))
+        return fail(error, "`submitted` and `days_late` are both given. Keep one");
+    g_autoptr(GDateTime) time = date_from_text(text_in(reading, SUBMITTED), due, error);
+    if (!time)
+        g_prefix_error(error, "`submitted` ");
+    row->submitted_s = time ? g_date_time_to_unix(time) : 0;
+    return time != NULL;
+}
+
+static bool check_written(struct adjustment *row, const struct course *course, GError **error) {
+    if (isnan(row->written))
+        return true;
+    if (!row->lab && course->labs->len > 1)
+        return fail(error, "`written` needs its `lab`");
+    const struct lab *lab = row->lab ? row->lab : course->labs->pdata[0];
+    const double most = course_terms(course, lab)->written_points;
+    return row->written <= most ||
+           fail(error, "`written` is %g, and the course file gives the answers to %s %g points",
+                row->written, lab->name, most);
+}
+
+bool adjustment_gives_lateness(const struct adjustment *row) {
+    return !isnan(row->days_late) || row->submitted_s != 0;
+}
+
 static bool both_given(double a, double b) {
     return !isnan(a) && !isnan(b);
 }
 
-static bool check_unrepeated(const GArray *earlier, const struct adjustment *row, GError **error) {
-    for (guint i = 0; i < earlier->len; i++) {
+bool adjustments_clash(const struct adjustment *a, const struct adjustment *b) {
+    const bool is_same_upload = a->upload == b->upload || (isnan(a->upload) && isnan(b->upload));
+    if (both_given(a->written, b->written) && (!a->lab || !b->lab))
+        return true;
+    return a->lab == b->lab &&
+           (both_given(a->points, b->points) || both_given(a->written, b->written) ||
+            both_given(a->extension_days, b->extension_days) ||
+            (is_same_upload && adjustment_gives_lateness(a) && adjustment_gives_lateness(b)));
+}
+
+static bool check_row(const struct adjustment *row, const GArray *earlier, GError **error) {
+    const bool has_others = !isnan(row->points) || !isnan(row->add) || !isnan(row->written) ||
+                            !isnan(row->extension_days) || *row->file || *row->handin;
+    if (strcmp(row->id, EVERYONE_ELSE) == 0 && has_others)
+        return fail(error, "the id * takes only `days_late` or `submitted`");
+    if (!isnan(row->upload) && !adjustment_gives_lateness(row))
+        return fail(error, "`upload` goes with `days_late` or `submitted`");
+    for (guint i = 0; i + 1 < earlier->len; i++) {
         const struct adjustment *other = &g_array_index(earlier, struct adjustment, i);
-        if (ids_match(other->id, row->id) &&
-            ((other->lab == row->lab && both_given(other->points, row->points)) ||
-             both_given(other->extension_days, row->extension_days) ||
-             both_given(other->days_late, row->days_late)))
+        if (adjustments_clash(other, row) && strcmp(other->id, row->id) == 0)
             return fail(error, "an earlier row gives %s the same kind of figure. Keep one",
                         row->id);
     }
     return true;
 }
 
-// An id copied from grades.csv may have the apostrophe that keeps it from being a formula.
 static bool read_row(GArray *adjustments, const struct reading *reading, GError **error) {
-    const char *id = text_in(reading, ID);
-    g_autofree char *plain_id =
-        name_as_text(id + (id[0] == '\'' && id[1] && strchr("=+-@", id[1])));
-    struct adjustment row = {.id = plain_id};
-    if (!*id)
+    if (!*text_in(reading, ID))
         return fail(error, "the id is missing");
-    if (!read_lab(&row.lab, reading, error) ||
-        !read_number(&row.extension_days, reading, EXTENSION_DAYS, error) ||
-        !read_number(&row.days_late, reading, DAYS_LATE, error) ||
-        !read_number(&row.points, reading, POINTS, error) ||
-        !read_number(&row.add, reading, ADD, error) || !check_unrepeated(adjustments, &row, error))
-        return false;
-    if (row.lab && reading->labs->len > 1 && !(isnan(row.extension_days) && isnan(row.days_late)))
-        return fail(error, "days count for the whole assignment, so they need a row with no `lab`");
-    row.id = g_steal_pointer(&plain_id);
-    row.file = name_as_text(text_in(reading, CHOSEN_FILE));
-    row.note = g_utf8_make_valid(text_in(reading, NOTE), -1);
-    g_array_append_val(adjustments, row);
-    return true;
+    const char *name = sheet_text(reading->sheet, reading->row, reading->name_column);
+    const struct adjustment texts = {reading->name,
+                                     name_in(reading, ID),
+                                     g_utf8_make_valid(name, -1),
+                                     .file = name_in(reading, CHOSEN_FILE),
+                                     .note = g_utf8_make_valid(text_in(reading, NOTE), -1),
+                                     .handin = name_in(reading, HANDIN)};
+    g_array_append_val(adjustments, texts);
+    struct adjustment *row = &g_array_index(adjustments, struct adjustment, adjustments->len - 1);
+    return read_lab(&row->lab, reading, error) &&
+           read_number(&row->extension_days, reading, EXTENSION_DAYS, error) &&
+           read_number(&row->days_late, reading, DAYS_LATE, error) &&
+           read_number(&row->upload, reading, UPLOAD, error) &&
+           read_number(&row->points, reading, POINTS, error) &&
+           read_number(&row->add, reading, ADD, error) &&
+           read_number(&row->written, reading, WRITTEN, error) &&
+           read_submitted(row, reading, error) && check_written(row, reading->course, error) &&
+           check_row(row, adjustments, error);
 }
 
-static bool is_blank(const struct sheet *sheet, guint row) {
-    for (int column = 0; column < sheet_width(sheet, row); column++)
-        if (*sheet_text(sheet, row, column))
+// Returns whether the row decides nothing, as one does that only lists a student and a lab.
+static bool is_blank(const struct reading *reading) {
+    for (int column = LAB + 1; column < COLUMN_COUNT; column++)
+        if (*text_in(reading, column))
             return false;
     return true;
 }
 
-// A misspelt title would lose its whole column in silence.
-static bool read_header(struct reading *reading, GError **error) {
+// A column that only helps the instructor is passed over. One that looks like a slip for a real
+// title is refused, since all its figures would be lost in silence.
+static bool check_other_title(GPtrArray *remarks, const struct reading *reading, const char *title,
+                              GError **error) {
+    if (g_regex_match_simple("^((full|first|last|student)[ _]?)?(name|student|e-?mail( address)?|"
+                             "section|group|out_of|)$",
+                             title, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        return true;
+    if (text_nearest(title, titles) ||
+        g_regex_match_simple("\\blate|_late|exten|point|day|mark|score|grade|bonus|penalt", title,
+                             G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        return fail(error, "the column \"%s\" is repeated, or is none of %.*s,written", title,
+                    (int)strlen(ADJUSTMENTS_HEADER) - 1, ADJUSTMENTS_HEADER);
+    sentences_add(remarks, "The column \"%s\" of %s is not read.", title, reading->name);
+    return true;
+}
+
+static bool read_header(struct reading *reading, GPtrArray *remarks, GError **error) {
     const struct sheet *sheet = reading->sheet;
-    while (reading->row < sheet->rows->len && sheet_find(sheet, reading->row, "id") < 0)
-        reading->row++;
+    reading->name_column = sheet_find(sheet, reading->row, "name");
     for (int i = 0; i < COLUMN_COUNT; i++) {
         g_autofree char *in_words = g_strdelimit(g_strdup(titles[i]), "_", ' ');
         reading->columns[i] = MAX(sheet_find(sheet, reading->row, titles[i]),
                                   sheet_find(sheet, reading->row, in_words));
     }
     for (int column = 0; column < sheet_width(sheet, reading->row); column++) {
-        bool is_known = !*sheet_text(sheet, reading->row, column);
+        bool is_known = false;
         for (int i = 0; i < COLUMN_COUNT; i++)
             is_known |= reading->columns[i] == column;
-        if (!is_known)
-            return fail(error, "the column \"%s\" is repeated, or is none of %.*s",
-                        sheet_text(sheet, reading->row, column),
-                        (int)strlen(ADJUSTMENTS_HEADER) - 1, ADJUSTMENTS_HEADER);
+        if (!is_known &&
+            !check_other_title(remarks, reading, sheet_text(sheet, reading->row, column), error))
+            return false;
     }
     return true;
 }
 
-static bool read_rows(GArray *adjustments, struct reading *reading, GError **error) {
+static bool read_rows(GArray *adjustments, GPtrArray *remarks, struct reading *reading,
+                      GError **error) {
     const struct sheet *sheet = reading->sheet;
-    if (!read_header(reading, error))
+    while (reading->row < sheet->rows->len && sheet_find(sheet, reading->row, "id") < 0)
+        reading->row++;
+    if (reading->row == sheet->rows->len) {
+        reading->row = 0;
+        return !g_regex_match_simple("[[:alnum:]]", sheet->bytes, G_REGEX_RAW, 0) ||
+               fail(error, "no row of titles has a column `id`");
+    }
+    if (!read_header(reading, remarks, error))
         return false;
     const int width = sheet_width(sheet, reading->row);
-    for (reading->row = width ? reading->row + 1 : 0; reading->row < sheet->rows->len;
-         reading->row++) {
-        if (is_blank(sheet, reading->row))
-            continue;
-        if (width == 0)
-            return fail(error, "no row of titles has a column `id`");
+    for (reading->row++; reading->row < sheet->rows->len; reading->row++) {
         if (*sheet_text(sheet, reading->row, width))
             return fail(error,
                         "there are more cells than titles. Put quotes around one with a comma");
-        if (!read_row(adjustments, reading, error))
+        if (!is_blank(reading) && !read_row(adjustments, reading, error))
             return false;
     }
     return true;
@@ -149,22 +243,29 @@ static bool read_rows(GArray *adjustments, struct reading *reading, GError **err
 static void clear_adjustment(void *element) {
     struct adjustment *adjustment = element;
     g_free(adjustment->id);
+    g_free(adjustment->name);
     g_free(adjustment->file);
     g_free(adjustment->note);
+    g_free(adjustment->handin);
 }
 
-GArray *adjustments_read(const char *path, const GPtrArray *labs, GError **error) {
-    g_autoptr(GArray) adjustments = g_array_new(false, false, sizeof(struct adjustment));
+GArray *adjustments_new(void) {
+    GArray *adjustments = g_array_new(false, false, sizeof(struct adjustment));
     g_array_set_clear_func(adjustments, clear_adjustment);
+    return adjustments;
+}
+
+bool adjustments_read(GArray *adjustments, GPtrArray *remarks, const char *folder,
+                      const char *sheet, const struct course *course, GError **error) {
+    g_autofree char *path = g_build_filename(folder, sheet, NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return g_steal_pointer(&adjustments);
-    struct sheet *sheet = sheet_open(path, error);
-    if (!sheet)
-        return NULL;
-    struct reading reading = {sheet, .labs = labs};
-    const bool ok = read_rows(adjustments, &reading, error);
-    if (!ok)
-        g_prefix_error(error, "%s: in row %u, ", path, reading.row + 1);
-    sheet_free(sheet);
-    return ok ? g_steal_pointer(&adjustments) : NULL;
+        return true;
+    g_autoptr(sheet_t) cells = sheet_open(path, error);
+    if (!cells)
+        return false;
+    struct reading reading = {cells, sheet, .course = course};
+    if (read_rows(adjustments, remarks, &reading, error))
+        return true;
+    g_prefix_error(error, "%s: in row %u, ", path, reading.row + 1);
+    return false;
 }

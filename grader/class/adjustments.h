@@ -1,25 +1,44 @@
-// adjustments.csv: what the instructor decides about single students. peaklab only ever reads it.
+// adjustments.csv and written.csv: what the instructor decides about single students. Both have the
+// same kinds of column, and peaklab never changes a cell of either.
 #ifndef GRADER_CLASS_ADJUSTMENTS_H
 #define GRADER_CLASS_ADJUSTMENTS_H
 
-#include "grader/grading/lab.h"
+#include "grader/class/course.h"
 
-#define ADJUSTMENTS_HEADER "id,lab,extension_days,days_late,points,add,file,note\n"
+#define ADJUSTMENTS_FILE "adjustments.csv"
+#define WRITTEN_FILE "written.csv"
+#define ADJUSTMENTS_HEADER                                                                         \
+    "id,lab,extension_days,days_late,points,add,file,note,upload,submitted,handin\n"
+
+// These two stand in the place of an id.
+#define EVERYONE_ELSE "*"
+#define NOBODY "nobody"
 
 // One row. A number that is not given is NAN, and a text "".
 struct adjustment {
+    const char *sheet; // the name of its file
     char *id;
+    char *name;            // only checked against the id
     const struct lab *lab; // or NULL, for the whole assignment
     double extension_days, days_late;
-    double points; // in place of the grader's
+    gint64 submitted_s; // since 1970, or 0
+    double upload;      // the number of the one that the lateness is of
+    double points;      // in place of the grader's
     double add;
+    double written; // the points for the lab's written answers
     char *file, *note;
+    char *handin; // the id of a sender whose work is this student's
 };
 
-// An array of struct adjustment. A row's lab has to be one of `labs`.
-GArray *adjustments_read(const char *path, const GPtrArray *labs, GError **error);
+// Returns an empty array of struct adjustment.
+GArray *adjustments_new(void);
+// Appends the rows of this sheet of the folder, if it is there. Each column that it passes over
+// gets a sentence in `remarks`.
+bool adjustments_read(GArray *adjustments, GPtrArray *remarks, const char *folder,
+                      const char *sheet, const struct course *course, GError **error);
 
-// Whether two ids are the same but for letter case, or the leading zeros that spreadsheets drop.
-bool ids_match(const char *a, const char *b);
+bool adjustment_gives_lateness(const struct adjustment *row);
+// Returns whether two rows for one student both give a figure of which there can be only one.
+bool adjustments_clash(const struct adjustment *a, const struct adjustment *b);
 
 #endif

@@ -6,13 +6,16 @@
 
 #include "common/failure.h"
 #include "common/files.h"
-#include "common/text.h"
+#include "grader/class/deliveries.h"
+#include "grader/class/format_1.h"
 #include "grader/class/intake.h"
+#include "grader/class/last_marks.h"
+#include "grader/class/roster.h"
+#include "grader/class/rules.h"
+#include "grader/class/sentences.h"
 #include "grader/class/timing_card.h"
-#include "grader/toolchain/kit.h"
-#include "grader/toolchain/kit_program.h"
 
-#define ROSTER_FILE "class.json"
+#define CLASS_FILE "class.json"
 
 char *class_path(const struct class *class, const char *format, ...) {
     va_list arguments;
@@ -22,10 +25,18 @@ char *class_path(const struct class *class, const char *format, ...) {
     return g_build_filename(class->folder, relative, NULL);
 }
 
-bool class_write(const struct class *class, const char *name, const char *text, GError **error) {
+bool class_write_bytes(const struct class *class, const char *name, const char *bytes,
+                       size_t size_bytes, GError **error) {
     g_autofree char *path = class_path(class, "%s", name), *there = NULL;
-    return (g_file_get_contents(path, &there, NULL, NULL) && strcmp(there, text) == 0) ||
-           write_safely(path, text, strlen(text), error);
+    gsize there_bytes = 0;
+    const bool is_there = g_file_get_contents(path, &there, &there_bytes, NULL) &&
+                          there_bytes == size_bytes &&
+                          (size_bytes == 0 || memcmp(there, bytes, size_bytes) == 0);
+    return is_there || write_safely(path, bytes, size_bytes, error);
+}
+
+bool class_write(const struct class *class, const char *name, const char *text, GError **error) {
+    return class_write_bytes(class, name, text, strlen(text), error);
 }
 
 static bool has_file(const struct class *class, const char *name) {
@@ -34,9 +45,9 @@ static bool has_file(const struct class *class, const char *name) {
 }
 
 static bool check_unused(const struct class *class, GError **error) {
-    static const char *const written[] = {"grades.csv",   "gradebook.csv", "problems.csv",
-                                          "feedback",     "results",       "answers",
-                                          "summary.html", "summary.json"};
+    static const char *const written[] = {
+        "grades.csv",   "gradebook.csv", "problems.csv", "feedback",    "results",      "answers",
+        "summary.html", "summary.json",  "changes.csv",  "similar.csv", "similar.html", MARKS_FILE};
     for (size_t i = 0; i < G_N_ELEMENTS(written); i++)
         if (has_file(class, written[i]))
             return fail(error, "%s has a %s that peaklab did not write. Choose another --out",
@@ -56,161 +67,180 @@ static bool lock_folder(struct class *class, bool is_shared, GError **error) {
            fail(error, "another `peaklab class` is at work in %s", class->folder);
 }
 
-// What the request leaves open stays as it was last time.
-static struct roster *new_roster(const struct class_request *request, const struct roster *last) {
-    struct roster *roster = roster_new();
-    roster->course_path = g_strdup(last ? last->course_path : "");
-    roster->labs = *request->labs || request->course_path || !last
-                       ? g_strjoinv(",", (char **)request->labs)
-                       : g_strdup(last->labs);
-    roster->seed = last ? last->seed : ((uint64_t)g_random_int() << 31 ^ g_random_int());
-    return roster;
+static bool open_folder(struct class *class, const struct class_request *request, GError **error) {
+    if (!has_file(class, CLASS_FILE) && !request->download)
+        return fail(error, "%s holds no class yet. Name the download to grade", request->folder);
+    if ((!has_file(class, CLASS_FILE) && !check_unused(class, error)) ||
+        !lock_folder(class, request->is_shared, error))
+        return false;
+    g_autofree char *path = class_path(class, CLASS_FILE);
+    class->file = has_file(class, CLASS_FILE) ? class_file_read(path, error) : class_file_new();
+    return class->file != NULL;
 }
 
-static bool find_course_file(struct roster *roster, const struct class_request *request,
-                             GError **error) {
-    if (request->course_path) {
-        g_free(roster->course_path);
-        roster->course_path = g_canonicalize_filename(request->course_path, NULL);
-        return true;
-    }
-    return !*roster->course_path || g_file_test(roster->course_path, G_FILE_TEST_EXISTS) ||
-           fail(error, "the course file of %s was %s, which is gone. Name it with --course",
-                request->folder, roster->course_path);
+// Takes over the new text.
+static void replace_text(char **text, char *new_text) {
+    g_free(*text);
+    *text = new_text;
 }
 
-static bool open_course(struct class *class, GError **error) {
-    const struct roster *roster = class->roster;
+static bool read_course(struct class *class, const char *labs, GError **error) {
+    const char *path = class->file->course_path;
     g_clear_pointer(&class->course, course_free);
-    class->course = course_open(*roster->course_path ? roster->course_path : NULL,
-                                (const char *[]){*roster->labs ? roster->labs : NULL, NULL}, error);
+    class->course =
+        course_open(*path ? path : NULL, (const char *[]){*labs ? labs : NULL, NULL}, error);
     return class->course != NULL;
 }
 
-static bool read_adjustments(struct class *class, GError **error) {
-    g_autofree char *path = class_path(class, "adjustments.csv");
-    return (class->adjustments = adjustments_read(path, class->course->labs, error)) != NULL;
+// The labs are those of the request; else those of a course file that it names; else as last time.
+static bool open_course(struct class *class, const struct class_request *request, GError **error) {
+    struct class_file *file = class->file;
+    if (request->course_path)
+        replace_text(&file->course_path, g_canonicalize_filename(request->course_path, NULL));
+    else if (*file->course_path && !g_file_test(file->course_path, G_FILE_TEST_EXISTS))
+        return fail(error, "the course file of %s was %s, which is gone. Name it with --course",
+                    request->folder, file->course_path);
+    if (*request->labs) {
+        replace_text(&file->labs, g_strjoinv(",", (char **)request->labs));
+    } else if (request->course_path && request->download) {
+        if (!read_course(class, "", error))
+            return false;
+        if (class->course->labs->len > 0)
+            *file->labs = '\0';
+    }
+    return read_course(class, file->labs, error);
 }
 
-static bool take_download(struct class *class, const char *path, GError **error) {
-    struct download *download = download_open(path, class->folder, error);
+static bool read_lists(struct class *class, const struct class_request *request, GError **error) {
+    struct class_file *file = class->file;
+    if (request->roster_path) {
+        GPtrArray *roster = roster_read(request->roster_path, error);
+        if (!roster)
+            return false;
+        g_ptr_array_unref(file->roster);
+        file->roster = roster;
+    }
+    if (!request->gradebook_path)
+        return true;
+    class->gradebook = gradebook_open(
+        request->gradebook_path, request->column ? request->column : class->course->column, error);
+    if (!class->gradebook)
+        return false;
+    if (file->gradebook_layout != layout_named(class->gradebook->layout))
+        g_ptr_array_set_size(file->gradebook, 0);
+    file->gradebook_layout = layout_named(class->gradebook->layout);
+    people_update(file->gradebook, class->gradebook->people);
+    return true;
+}
+
+// Canvas and Moodle both number people from 1, so one class must not take ids from both.
+static bool check_one_system(const struct class *class, GError **error) {
+    bool has_canvas = class->file->gradebook_layout == LAYOUT_CANVAS;
+    bool has_moodle = class->file->gradebook_layout == LAYOUT_MOODLE;
+    for (guint i = 0; i < class->file->senders->len; i++) {
+        const struct sender *sender = class->file->senders->pdata[i];
+        has_canvas |= layout_is_canvas(sender->layout);
+        has_moodle |= sender->layout == LAYOUT_MOODLE;
+    }
+    return !has_canvas || !has_moodle ||
+           fail(error, "the downloads and the gradebook are not all from Canvas or all from "
+                       "Moodle, so their ids are unrelated");
+}
+
+static bool choose_labs(struct class *class, const struct download *download, GError **error) {
+    if (class->course->labs->len > 0)
+        return true;
     if (!download)
+        return fail(error, "%s names no labs any more", class->file->course_path);
+    char *labs = intake_find_labs(download, error);
+    if (!labs)
         return false;
-    bool ok = true;
-    if (class->course->labs->len == 0) {
-        g_free(class->roster->labs);
-        ok = (class->roster->labs = intake_find_labs(download, error)) && open_course(class, error);
-    }
-    ok = ok && read_adjustments(class, error) && intake(class, download, error);
-    download_free(download);
-    return ok;
+    replace_text(&class->file->labs, labs);
+    return read_course(class, labs, error);
 }
 
-static void remove_file(const struct class *class, const char *folder,
-                        const struct student *student, const char *suffix) {
-    g_autofree char *name = student_file_name(student, suffix);
-    g_autofree char *path = class_path(class, "%s/%s", folder, name);
-    unlink(path);
-}
-
-// Their files and grades stay in the store, and count again if they come back.
-static void drop_leavers(struct class *class, const struct roster *last) {
-    for (guint i = 0; last && i < last->students->len; i++) {
-        const struct student *student = last->students->pdata[i];
-        const struct student *now = roster_find(class->roster, student->id);
-        if (now && strcmp(now->id, student->id) == 0)
-            continue;
-        remove_file(class, "feedback", student, ".txt");
-        remove_file(class, "results", student, ".json");
-        g_ptr_array_add(
-            class->roster->strays,
-            g_strdup_printf("%s was in the last download, and is not in this one.", student->id));
-    }
-}
-
-static bool open_roster(struct class *class, const struct class_request *request, GError **error) {
-    g_autofree char *path = class_path(class, ROSTER_FILE);
-    struct roster *last = NULL;
-    if ((!request->download || has_file(class, ROSTER_FILE)) && !(last = roster_read(path, error)))
-        return false;
-    class->roster = request->download ? new_roster(request, last) : g_steal_pointer(&last);
-    const bool ok = find_course_file(class->roster, request, error) && open_course(class, error) &&
-                    (request->download ? take_download(class, request->download, error)
-                                       : read_adjustments(class, error));
-    if (ok)
-        drop_leavers(class, last);
-    g_clear_pointer(&last, roster_free);
-    return ok;
-}
-
-static bool save(const struct class *class, GError **error) {
-    g_autofree char *roster = class_path(class, ROSTER_FILE);
-    g_autofree char *adjustments = class_path(class, "adjustments.csv");
-    return roster_write(class->roster, roster, error) &&
-           (g_file_test(adjustments, G_FILE_TEST_EXISTS) ||
-            write_safely(adjustments, ADJUSTMENTS_HEADER, strlen(ADJUSTMENTS_HEADER), error));
-}
-
-static void hash_file(GString *text, const char *folder, const char *name) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_autofree char *content = text_read(path, NULL);
-    g_string_append_printf(text, "\n%s\n%s", name, content ? content : "");
-}
-
-// The lab's own headers count. Those of peaklab do not, so that a new release regrades nothing.
-static void hash_spec(GString *text, const struct lab *lab) {
-    g_autofree char *relative = g_build_filename("labs", lab->name, "spec.c", NULL);
-    g_autofree char *labs = kit_path("labs/");
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    kit_add_with_headers(paths, relative);
-    hash_file(text, lab->folder, "spec.c");
-    for (guint i = 1; i < paths->len; i++)
-        if (g_str_has_prefix(paths->pdata[i], labs))
-            hash_file(text, labs, (const char *)paths->pdata[i] + strlen(labs));
-}
-
-// All that a finding depends on. Points and tolerances only decide what findings are worth.
-static char *hash_task(const struct task *task, uint64_t seed) {
-    g_autoptr(GString) text = g_string_new("");
-    g_string_printf(text, "%" G_GUINT64_FORMAT " %d", seed, task->capability);
-    for (size_t i = 0; i < task->rubric.target_count; i++)
-        g_string_append_printf(text, " %s %g", measure_name(task->rubric.targets[i].measure),
-                               task->rubric.targets[i].slack);
-    hash_spec(text, task->lab);
-    hash_file(text, task->lab->solution_folder, task->file);
-    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
-}
-
-static void hash_tasks(struct class *class) {
-    for (guint i = 0; i < class->course->labs->len; i++) {
-        const struct lab *lab = class->course->labs->pdata[i];
-        for (struct task *task = lab->tasks; task < lab->tasks + lab->task_count; task++)
-            g_hash_table_insert(class->task_hashes, task, hash_task(task, class->roster->seed));
-    }
-}
-
-static bool open_parts(struct class *class, const struct class_request *request, GError **error) {
-    if (!has_file(class, ROSTER_FILE) && !request->download)
-        return fail(error, "%s holds no class yet. Name the download to grade", request->folder);
-    if ((!has_file(class, ROSTER_FILE) && !check_unused(class, error)) ||
-        !lock_folder(class, request->is_shared, error) || !open_roster(class, request, error))
-        return false;
-    if (class->course->labs->len == 0)
-        return fail(error, "%s names no labs any more", class->roster->course_path);
+static bool choose_seed(struct class *class, const struct class_request *request, GError **error) {
     if (request->seed && class->course->has_seed)
-        return fail(error, "%s sets the seed, so --seed cannot", class->roster->course_path);
+        return fail(error, "%s sets the seed, so --seed cannot", class->file->course_path);
     if (request->seed || class->course->has_seed)
-        class->roster->seed = request->seed ? *request->seed : class->course->seed;
-    hash_tasks(class);
+        class->file->seed = request->seed ? *request->seed : class->course->seed;
+    rules_hash_tasks(class);
+    return true;
+}
+
+// Reads the marks that were given so far, and decides whether grading can go on by their rules.
+static bool open_rules(struct class *class, const struct class_request *request, GError **error) {
     class_read_card(class);
-    return request->is_shared || save(class, error);
+    rules_hash_tasks(class);
+    class->course->allows_libraries = class->file->allows_libraries && !request->regrades_all;
+    if (class->course->allows_libraries)
+        sentences_add(class->remarks,
+                      "This class was first marked when a library could do a whole task, so that "
+                      "stays allowed for everyone until --regrade all.");
+    class->last_marks =
+        class->file->format == 1 ? format_1_read_marks(class) : last_marks_read(class, error);
+    return class->last_marks && choose_seed(class, request, error) &&
+           (request->regrades_all || rules_apply(class, error));
+}
+
+static bool read_adjustments(struct class *class, GError **error) {
+    for (const char *const *sheet = (const char *[]){ADJUSTMENTS_FILE, WRITTEN_FILE, NULL}; *sheet;
+         sheet++)
+        if (!adjustments_read(class->adjustments, class->remarks, class->folder, *sheet,
+                              class->course, error))
+            return false;
+    for (guint i = 0; i < class->adjustments->len; i++) {
+        struct adjustment *row = &g_array_index(class->adjustments, struct adjustment, i);
+        if (strcmp(row->id, EVERYONE_ELSE) == 0)
+            g_ptr_array_add(class->rows_for_everyone, row);
+    }
+    return true;
+}
+
+static bool open_students(struct class *class, const struct class_request *request,
+                          GError **error) {
+    struct download *download = NULL;
+    if (request->download) {
+        g_autoptr(GPtrArray) people = g_ptr_array_new();
+        g_ptr_array_extend(people, class->file->gradebook, NULL, NULL);
+        g_ptr_array_extend(people, class->file->roster, NULL, NULL);
+        download = download_open(request->download, class->folder, people, error);
+        if (!download)
+            return false;
+    }
+    const bool ok = choose_labs(class, download, error) && open_rules(class, request, error) &&
+                    read_adjustments(class, error) &&
+                    (!download || intake(class, download, error)) && check_one_system(class, error);
+    g_clear_pointer(&download, download_free);
+    if (!ok)
+        return false;
+    class->students = students_find(class->unmatched, class->file, class->adjustments);
+    intake_worksheet(class);
+    return deliveries_update(class, error);
+}
+
+// class.json is written first in a new folder, which it marks as ours. In a folder of format 1 it
+// is written last, since only that format has its marks read from results/.
+bool class_save(const struct class *class, GError **error) {
+    g_autofree char *path = class_path(class, CLASS_FILE);
+    return (!has_file(class, CLASS_FILE) || last_marks_write(class, error)) &&
+           class_file_write(class->file, path, error) &&
+           (has_file(class, ADJUSTMENTS_FILE) ||
+            class_write(class, ADJUSTMENTS_FILE, ADJUSTMENTS_HEADER, error));
 }
 
 struct class *class_open(const struct class_request *request, GError **error) {
     struct class *class = g_new(struct class, 1);
-    *class = (struct class){g_canonicalize_filename(request->folder, NULL), .lock = -1,
-                            .task_hashes = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    if (!open_parts(class, request, error))
+    *class = (struct class){g_canonicalize_filename(request->folder, NULL),
+                            .adjustments = adjustments_new(),
+                            .rows_for_everyone = g_ptr_array_new(),
+                            .remarks = sentences_new(),
+                            .unmatched = sentences_new(),
+                            .task_hashes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                            .lock = -1};
+    if (!open_folder(class, request, error) || !open_course(class, request, error) ||
+        !read_lists(class, request, error) || !open_students(class, request, error) ||
+        (!request->is_shared && !class_save(class, error)))
         g_clear_pointer(&class, class_close);
     return class;
 }
@@ -223,28 +253,42 @@ void class_unlock(struct class *class) {
 
 void class_close(struct class *class) {
     class_unlock(class);
+    g_clear_pointer(&class->students, g_ptr_array_unref);
     g_clear_pointer(&class->course, course_free);
-    g_clear_pointer(&class->roster, roster_free);
-    g_clear_pointer(&class->adjustments, g_array_unref);
+    g_clear_pointer(&class->file, class_file_free);
+    g_clear_pointer(&class->gradebook, gradebook_free);
+    g_array_unref(class->adjustments);
+    g_ptr_array_unref(class->rows_for_everyone);
+    g_ptr_array_unref(class->remarks);
+    g_ptr_array_unref(class->unmatched);
+    json_decref(class->last_marks);
     g_hash_table_unref(class->task_hashes);
+    g_free(class->changed_labs);
     g_free(class->card);
     g_free(class->folder);
     g_free(class);
 }
 
-GPtrArray *class_adjustments_for(const struct class *class, const struct student *student) {
-    GPtrArray *rows = g_ptr_array_new();
-    for (guint i = 0; i < class->adjustments->len; i++) {
-        struct adjustment *row = &g_array_index(class->adjustments, struct adjustment, i);
-        if ((ids_match(row->id, student->id) || ids_match(row->id, student->email)) &&
-            roster_find(class->roster, row->id) == student)
-            g_ptr_array_add(rows, row);
+static void add_task_files(GArray *files, const struct class *class, const struct task *task,
+                           const struct student *only) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint s = 0; s < class->students->len; s++) {
+        const struct student *student = class->students->pdata[s];
+        for (guint u = 0; (!only || student == only) && u < student->uploads->len; u++) {
+            const struct delivery *delivery =
+                upload_delivery(student->uploads->pdata[u], task->lab->name, task->file);
+            if (delivery && *delivery->stored && g_hash_table_add(seen, delivery->stored))
+                g_array_append_vals(files, &(struct task_file){task, delivery->stored}, 1);
+        }
     }
-    return rows;
 }
 
-char *class_record_path(const struct class *class, const struct task *task, const char *stored) {
-    g_autofree char *folder = g_path_get_dirname(stored);
-    return class_path(class, "%s/%s.%s.%.16s.json", folder, task->lab->name, task->name,
-                      (const char *)g_hash_table_lookup(class->task_hashes, task));
+GArray *class_task_files(const struct class *class, const struct student *only) {
+    GArray *files = g_array_new(false, false, sizeof(struct task_file));
+    for (guint i = 0; i < class->course->labs->len; i++) {
+        const struct lab *lab = class->course->labs->pdata[i];
+        for (size_t t = 0; t < lab->task_count; t++)
+            add_task_files(files, class, &lab->tasks[t], only);
+    }
+    return files;
 }

@@ -2,54 +2,92 @@
 
 #include "common/failure.h"
 #include "common/ini.h"
+#include "grader/class/dates.h"
+#include "grader/class/sheet.h"
 #include "grader/grading/samples.h"
 #include "grader/grading/score.h"
 
 enum { FORMAT = 1 };
 static const char lab_prefix[] = "lab ";
 static const char *const speed_words[] = {
-    [SPEED_REQUIRED] = "required", [SPEED_BONUS] = "bonus", [SPEED_OFF] = "off"};
+    [SPEED_REQUIRED] = "required", [SPEED_BONUS] = "bonus", [SPEED_OFF] = "off", NULL};
+static const char *const library_words[] = {[false] = "forbidden", [true] = "allowed", NULL};
 
-// What [course] sets for every lab, and [lab NAME] for one.
-struct terms {
-    enum speed_rule speed;
-    double bonus_percent, weight;
-    double tolerance, floor_ratio; // negative: as lab.ini has it
-};
-
-bool time_from_text(gint64 *out_s, const char *text) {
-    g_auto(GStrv) parts = g_regex_split_simple(
-        "^(\\d{4}-\\d\\d-\\d\\d)[ T](\\d\\d:\\d\\d)(:[\\d.]+)? *(Z|[-+][\\d:]+)?$", text,
-        G_REGEX_RAW, 0);
-    if (g_strv_length(parts) < 4)
-        return false;
-    g_autofree char *iso =
-        g_strconcat(parts[1], "T", parts[2], *parts[3] ? parts[3] : ":59", parts[4], NULL);
-    g_autoptr(GTimeZone) local = g_time_zone_new_local();
-    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(iso, local);
-    *out_s = time ? g_date_time_to_unix(time) : 0;
-    return time != NULL;
-}
+// The keys that either kind of section takes.
+#define SHARED_KEYS                                                                                \
+    "speed", "bonus", "tolerance", "libraries", "written", "due", "grace", "late_penalty"
 
 static char *optional_text(struct ini *ini, const char *key) {
     g_autofree char *text = ini_has(ini, key) ? ini_text(ini, key) : NULL;
     return text && *text ? g_steal_pointer(&text) : NULL;
 }
 
+// Returns the index of the key's value among `words`, which `choices` lists for the error.
+static int read_word(struct ini *ini, const char *key, const char *const *words,
+                     const char *choices, int absent) {
+    g_autofree char *text = optional_text(ini, key);
+    for (int i = 0; text && words[i]; i++)
+        if (g_ascii_strcasecmp(text, words[i]) == 0)
+            return i;
+    if (text)
+        ini_reject(ini, "`%s` is %s, not \"%s\"", key, choices, text);
+    return absent;
+}
+
+// Reads a number that may also be written as "10%", where `whole` is what 100% stands for.
+static double read_share(struct ini *ini, const char *key, double whole, double most,
+                         double absent) {
+    g_autofree char *text = optional_text(ini, key);
+    g_auto(GStrv) parts =
+        g_regex_split_simple(" *%( *(per |a |/ *)day)?$", text ? text : "", G_REGEX_RAW, 0);
+    double percent = 0;
+    if (g_strv_length(parts) > 1 && sheet_number(&percent, parts[0]) && percent >= 0 &&
+        percent * whole / 100 <= most)
+        return percent * whole / 100;
+    return ini_number_or(ini, key, 0, most, absent);
+}
+
+// Returns a new reference. A time with no zone is in the zone of `absent`.
+static GDateTime *read_due(struct ini *ini, GDateTime *absent) {
+    g_autofree char *text = optional_text(ini, "due");
+    if (!text)
+        return absent ? g_date_time_ref(absent) : NULL;
+    g_autoptr(GError) why_not = NULL;
+    GDateTime *due = date_from_text(text, absent, &why_not);
+    if (!due)
+        ini_reject(ini, "`due` %s", why_not->message);
+    return due;
+}
+
+static gint64 read_grace(struct ini *ini, gint64 absent_s) {
+    g_autofree char *text = optional_text(ini, "grace");
+    if (!text)
+        return absent_s;
+    gint64 grace_s = 0;
+    if (strcmp(text, "0") != 0 && (!g_ascii_isdigit(*text) || !duration_from_text(&grace_s, text)))
+        ini_reject(ini, "`grace` is a duration such as 15 minutes, 2 hours or 1 day, not \"%s\"",
+                   text);
+    return grace_s;
+}
+
+// Returns `terms` with what the current section changes. It leaves `due` to the caller.
 static struct terms read_terms(struct ini *ini, struct terms terms) {
-    g_autofree char *speed = optional_text(ini, "speed");
-    if (speed) {
-        terms.speed = SPEED_REQUIRED;
-        while (terms.speed < SPEED_OFF && g_ascii_strcasecmp(speed, speed_words[terms.speed]) != 0)
-            terms.speed++;
-        if (g_ascii_strcasecmp(speed, speed_words[terms.speed]) != 0)
-            ini_reject(ini, "`speed` is required, bonus or off, not \"%s\"", speed);
-    }
-    terms.bonus_percent = ini_number_or(ini, "bonus", 0, 100, terms.bonus_percent);
+    terms.speed = read_word(ini, "speed", speed_words, "required, bonus or off", terms.speed);
+    terms.allows_libraries =
+        read_word(ini, "libraries", library_words, "allowed or forbidden", terms.allows_libraries);
+    terms.bonus_percent = read_share(ini, "bonus", 100, 100, terms.bonus_percent);
     terms.weight = ini_number_or(ini, "weight", 0.01, 100, terms.weight);
-    terms.tolerance = ini_number_or(ini, "tolerance", 0, 0.9, terms.tolerance);
-    terms.floor_ratio = ini_number_or(ini, "floor", 0, 0.99, terms.floor_ratio);
+    terms.tolerance = read_share(ini, "tolerance", 1, 0.9, terms.tolerance);
+    terms.floor_ratio = read_share(ini, "floor", 1, 0.99, terms.floor_ratio);
+    terms.written_points = ini_number_or(ini, "written", 0, 10000, terms.written_points);
+    terms.grace_s = read_grace(ini, terms.grace_s);
+    terms.late_percent = read_share(ini, "late_penalty", 100, 100, terms.late_percent);
     return terms;
+}
+
+static void terms_free(struct terms *terms) {
+    g_clear_pointer(&terms->due, g_date_time_unref);
+    g_free(terms);
 }
 
 // Unless speed is required, the other parts are scaled up to the whole.
@@ -100,8 +138,7 @@ static GHashTable *find_lab_sections(struct ini *ini) {
                                : "the section is neither [course] nor [lab NAME]");
             continue;
         }
-        ini_allow_only(ini,
-                       (const char *[]){"weight", "speed", "bonus", "tolerance", "floor", NULL});
+        ini_allow_only(ini, (const char *[]){"weight", "floor", SHARED_KEYS, NULL});
         if (!g_hash_table_insert(found, g_strdup(lab->name), g_strdup(*section)))
             ini_reject(ini, "%s has a section already", lab->name);
         lab_free(lab);
@@ -124,16 +161,14 @@ static void read_course_section(struct course *course, struct ini *ini) {
     ini->section = "course";
     if (ini_number_or(ini, "format", 1, G_MAXINT, FORMAT) > FORMAT)
         ini_reject(ini, "the format is that of a newer peaklab than this one");
-    ini_allow_only(ini, (const char *[]){"format", "labs", "speed", "bonus", "tolerance", "card",
-                                         "seed", "due", "late_penalty", "column", NULL});
+    ini_allow_only(ini,
+                   (const char *[]){"format", "labs", "card", "seed", "column", SHARED_KEYS, NULL});
     course->card = optional_text(ini, "card");
     course->column = optional_text(ini, "column");
-    course->late_percent = ini_number_or(ini, "late_penalty", 0, 100, 0);
-    g_autofree char *seed = optional_text(ini, "seed"), *due = optional_text(ini, "due");
+    course->due = read_due(ini, NULL);
+    g_autofree char *seed = optional_text(ini, "seed");
     course->has_seed = seed != NULL;
     course->seed = seed ? seed_from_text(seed) : 0;
-    if (due && !time_from_text(&course->due_s, due))
-        ini_reject(ini, "`due` is a time such as 2026-03-01 23:59 -05:00, not \"%s\"", due);
 }
 
 // Each of `lists` may name several labs.
@@ -151,7 +186,9 @@ static GPtrArray *open_labs(const char *const *lists, GError **error) {
 static void read_course(struct course *course, struct ini *ini, const char *const *labs) {
     g_autoptr(GHashTable) sections = find_lab_sections(ini);
     read_course_section(course, ini);
-    const struct terms common = read_terms(ini, (struct terms){SPEED_REQUIRED, 10, 1, -1, -1});
+    const struct terms common =
+        read_terms(ini, (struct terms){SPEED_REQUIRED, .bonus_percent = 10, .weight = 1,
+                                       .tolerance = -1, .floor_ratio = -1});
     g_autofree char *listed = optional_text(ini, "labs");
     if (!ini->error)
         course->labs = open_labs(*labs ? labs : (const char *[]){listed, NULL}, &ini->error);
@@ -159,15 +196,16 @@ static void read_course(struct course *course, struct ini *ini, const char *cons
         struct lab *lab = course->labs->pdata[i];
         const char *section = g_hash_table_lookup(sections, lab->name);
         ini->section = section ? section : "course";
-        const struct terms terms = read_terms(ini, common);
+        struct terms terms = read_terms(ini, common);
+        terms.due = read_due(ini, course->due);
         apply_terms(lab, ini, terms);
-        g_hash_table_insert(course->speed_rules, lab, GINT_TO_POINTER(terms.speed));
+        g_hash_table_insert(course->terms, lab, g_memdup2(&terms, sizeof terms));
     }
 }
 
 struct course *course_open(const char *path, const char *const *labs, GError **error) {
     g_autoptr(course_t) course = g_new0(struct course, 1);
-    course->speed_rules = g_hash_table_new(NULL, NULL);
+    course->terms = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)terms_free);
     struct ini ini = ini_open_typed(path);
     read_course(course, &ini, labs);
     return ini_close(&ini, error) ? g_steal_pointer(&course) : NULL;
@@ -175,25 +213,49 @@ struct course *course_open(const char *path, const char *const *labs, GError **e
 
 void course_free(struct course *course) {
     g_clear_pointer(&course->labs, g_ptr_array_unref);
-    g_hash_table_unref(course->speed_rules);
+    g_hash_table_unref(course->terms);
+    g_clear_pointer(&course->due, g_date_time_unref);
     g_free(course->card);
     g_free(course->column);
     g_free(course);
 }
 
-enum speed_rule course_speed_rule(const struct course *course, const struct lab *lab) {
-    return GPOINTER_TO_INT(g_hash_table_lookup(course->speed_rules, lab));
+struct terms *course_terms(const struct course *course, const struct lab *lab) {
+    return g_hash_table_lookup(course->terms, lab);
+}
+
+static char *describe_deadline(const struct terms *terms) {
+    if (!terms->due)
+        return g_strdup("");
+    g_autofree char *due = date_as_text(terms->due);
+    if (terms->grace_s == 0)
+        return g_steal_pointer(&due);
+    return g_strdup_printf("%s plus %g minutes of grace", due, (double)terms->grace_s / MINUTE_S);
+}
+
+char *course_deadlines(const struct course *course) {
+    g_autofree char *first = describe_deadline(course_terms(course, course->labs->pdata[0]));
+    g_autoptr(GString) each = g_string_new("");
+    bool are_alike = true;
+    for (guint i = 0; i < course->labs->len; i++) {
+        const struct lab *lab = course->labs->pdata[i];
+        g_autofree char *deadline = describe_deadline(course_terms(course, lab));
+        are_alike &= strcmp(deadline, first) == 0;
+        if (*deadline)
+            g_string_append_printf(each, "%s%s for %s", each->len ? ", " : "", deadline, lab->name);
+    }
+    return g_strdup(are_alike ? first : each->str);
 }
 
 void course_turn_speed_off(struct course *course) {
     for (guint i = 0; i < course->labs->len; i++) {
         struct lab *lab = course->labs->pdata[i];
         for (size_t t = 0; t < lab->task_count; t++) {
-            if (course_speed_rule(course, lab) == SPEED_BONUS)
+            if (course_terms(course, lab)->speed == SPEED_BONUS)
                 lab->tasks[t].rubric.fast_points = 0;
             share_points(&lab->tasks[t].rubric, (struct terms){SPEED_OFF, .weight = 1});
         }
-        g_hash_table_insert(course->speed_rules, lab, GINT_TO_POINTER(SPEED_OFF));
+        course_terms(course, lab)->speed = SPEED_OFF;
     }
 }
 
@@ -216,8 +278,10 @@ size_t course_task_count(const struct course *course) {
 
 void course_score(struct task_result *result, const struct course *course,
                   const struct task *task) {
-    const enum speed_rule rule = course_speed_rule(course, task->lab);
+    const enum speed_rule rule = course_terms(course, task->lab)->speed;
     result->rubric = task->rubric;
+    if (course->allows_libraries || course_terms(course, task->lab)->allows_libraries)
+        findings_drop(&result->findings, FINDING_LIBRARY_CALL);
     if (rule == SPEED_OFF)
         result->speed.state = SPEED_NOT_TAKEN;
     explain_speed_again(result);

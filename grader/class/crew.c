@@ -37,7 +37,7 @@ static bool enlist_gpus(GArray *crew, struct class *class, GError **error) {
         struct gpu_facts facts;
         if (!gpu_probe(&facts, NULL) || !g_hash_table_add(seen, g_strdup(facts.uuid)))
             break;
-        struct grader *grader = grader_open(BACKEND_GPU, class->roster->seed, NULL);
+        struct grader *grader = grader_open(BACKEND_GPU, class->file->seed, NULL);
         if (grader && class_claim_card(class, grader->gpu.card.name, refusal ? NULL : &refusal))
             enlist(crew, grader, *name);
         else if (grader)
@@ -62,7 +62,7 @@ GArray *crew_open(struct class *class, enum backend backend, const char *const *
     if (backend != BACKEND_SIM && !enlist_gpus(crew, class, error))
         return NULL;
     if (crew->len == 0) { // this one knows why there is no GPU
-        struct grader *grader = grader_open(backend, class->roster->seed, error);
+        struct grader *grader = grader_open(backend, class->file->seed, error);
         if (!grader)
             return NULL;
         enlist(crew, grader, NULL);

@@ -2,36 +2,34 @@
 
 #include "common/failure.h"
 #include "grader/class/gradescope_export.h"
+#include "grader/class/people.h"
 #include "grader/grading/lab.h"
 
 enum { METADATA_LIMIT_BYTES = 256 << 20 };
 
+#define CANVAS_FILE "(?:(?<serial>\\d+)_|(?=(?:text|link)\\.html$))(?<path>[^/]+)$"
+
 // How each layout says whose a path is. Canvas keeps digits between underscores out of a name, so
-// the first such run is the id, whatever the file is called.
-static const struct {
-    const char *name;
-    const char *pattern;
-} layouts[] = {
-    [LAYOUT_MOODLE] = {"moodle",
-                       "^(?<name>[^/]*?)_(?<id>\\d+)_assignsubmission_[a-z]+_?/?(?<path>.*)"},
-    [LAYOUT_CANVAS] = {"canvas", "^(?<name>[^/]*?)(?<late>_LATE|_late)?_(?<id>\\d+)_"
-                                 "(?:(?<version>\\d+)_|(?=(?:text|link)\\.html$))(?<path>[^/]+)$"},
-    [LAYOUT_FOLDERS] = {"folders",
-                        "^(?|(?<id>(?!\\.\\./)[^/]+)/|(?=(?<id>[^/]+)\\.(?i:zip)$))(?<path>.*)"},
-    [LAYOUT_GRADESCOPE] = {"gradescope", "^(?<id>(?!\\.\\./)[^/]+)/(?<path>.*)"},
+// the first such run is the id, whatever the file is called. Moodle's default group has no id.
+static const char *const patterns[] = {
+    [LAYOUT_MOODLE] =
+        "^(?|(?<name>[^/]*?)_(?<id>\\d+)|(?<name>[^/_]+))_assignsubmission_[a-z]+_?/?(?<path>.*)",
+    [LAYOUT_CANVAS_ANONYMOUS] = "^(?<late>LATE_|late_)?anon_(?<id>[[:alnum:]]{5})_" CANVAS_FILE,
+    [LAYOUT_CANVAS] = "^(?<name>[^/]*?)(?<late>_LATE|_late)?_(?<id>\\d+)_" CANVAS_FILE,
+    [LAYOUT_FOLDERS] = "^(?|(?<id>(?!\\.\\./)[^/]+)/|(?=(?<id>[^/]+)\\.(?i:zip)$))(?<path>.*)",
+    [LAYOUT_GRADESCOPE] = "^(?<id>(?!\\.\\./)[^/]+?(?<serial>\\d*))/(?<path>.*)",
 };
+// A Canvas name can still end in a number, as the group Team_1's does.
+static const char numbered_name_pattern[] = "^(?<name>[^/]*?_\\d+)_(?<id>\\d+)_" CANVAS_FILE;
 
 struct sorting {
     struct download *download;
     size_t top_bytes; // of the folder that holds everything, which paths are read without
     GRegex *patterns[LAYOUT_COUNT];
-    GHashTable *senders;    // by id
+    const GPtrArray *people;
+    GHashTable *senders;    // by id and name
     GHashTable *submitters; // of a Gradescope export
 };
-
-const char *layout_name(enum layout layout) {
-    return layouts[layout].name;
-}
 
 static const struct entry *entry_at(const struct sorting *sorting, guint index) {
     return &g_array_index(sorting->download->archive->entries, struct entry, index);
@@ -56,6 +54,11 @@ static const struct entry *find_metadata(const struct sorting *sorting) {
     return NULL;
 }
 
+static char *group_text(const GMatchInfo *match, const char *name) {
+    char *text = g_match_info_fetch_named(match, name);
+    return text ? text : g_strdup("");
+}
+
 // The layout that finds the most students, so that no one file's name can sway it.
 static enum layout choose_layout(guint *most, const struct sorting *sorting) {
     enum layout best = LAYOUT_FOLDERS;
@@ -70,7 +73,7 @@ static enum layout choose_layout(guint *most, const struct sorting *sorting) {
                                &match))
                 continue;
             if (g_hash_table_add(claimed, (void *)entry) || layout != LAYOUT_FOLDERS)
-                g_hash_table_add(ids, g_match_info_fetch_named(match, "id"));
+                g_hash_table_add(ids, group_text(match, "id"));
         }
         best = g_hash_table_size(ids) > *most ? layout : best;
         *most = MAX(*most, g_hash_table_size(ids));
@@ -120,7 +123,7 @@ static void clear_piece(void *piece) {
     g_free(((struct piece *)piece)->path);
 }
 
-static void sender_free(struct sender *sender) {
+static void sender_free(struct downloaded_sender *sender) {
     g_array_unref(sender->pieces);
     g_free(sender->id);
     g_free(sender->name);
@@ -130,13 +133,14 @@ static void sender_free(struct sender *sender) {
 
 static void give(struct sorting *sorting, const char *id, const char *name, const char *email,
                  struct piece piece) {
-    struct sender *sender = g_hash_table_lookup(sorting->senders, id);
+    g_autofree char *key = g_strconcat(id, "/", name, NULL);
+    struct downloaded_sender *sender = g_hash_table_lookup(sorting->senders, key);
     if (!sender) {
-        sender = g_new(struct sender, 1);
-        *sender = (struct sender){g_strdup(id), g_strdup(name), g_strdup(email),
-                                  g_array_new(false, false, sizeof(struct piece))};
+        sender = g_new(struct downloaded_sender, 1);
+        *sender = (struct downloaded_sender){g_strdup(id), g_strdup(name), g_strdup(email),
+                                             g_array_new(false, false, sizeof(struct piece))};
         g_array_set_clear_func(sender->pieces, clear_piece);
-        g_hash_table_insert(sorting->senders, sender->id, sender);
+        g_hash_table_insert(sorting->senders, g_steal_pointer(&key), sender);
         g_ptr_array_add(sorting->download->senders, sender);
     }
     piece.path = g_strdup(piece.path);
@@ -150,18 +154,14 @@ static void give_to_submitters(struct sorting *sorting, const char *folder, stru
         give(sorting, folder, "", "", piece);
     for (guint i = 0; submitters && i < submitters->len; i++) {
         const struct submitter *who = &g_array_index(submitters, struct submitter, i);
-        piece.version = piece.time_s = who->time_s;
+        piece.arrival =
+            (struct arrival){who->time_s ? ARRIVED_AT : ARRIVAL_UNSTATED, .seconds = who->time_s};
         give(sorting,
              *who->sid     ? who->sid
              : *who->email ? who->email
                            : folder,
              who->name, who->email, piece);
     }
-}
-
-static char *group_text(const GMatchInfo *match, const char *name) {
-    char *text = g_match_info_fetch_named(match, name);
-    return text ? text : g_strdup("");
 }
 
 static void note_stray(struct sorting *sorting, const struct entry *entry, const char *path) {
@@ -174,21 +174,46 @@ static void note_stray(struct sorting *sorting, const struct entry *entry, const
             g_strdup_printf("%s is not graded: its path does not say whose it is.", entry->path));
 }
 
+static bool has_known_id(const GPtrArray *people, const GMatchInfo *match) {
+    g_autofree char *id = group_text(match, "id");
+    for (guint i = 0; i < people->len; i++)
+        if (ids_match(((const struct person *)people->pdata[i])->id, id))
+            return true;
+    return false;
+}
+
+// Returns how the path divides into its parts, or NULL if it does not.
+static GMatchInfo *match_path(const struct sorting *sorting, const char *path) {
+    const enum layout layout = sorting->download->layout;
+    g_autoptr(GMatchInfo) match = NULL, numbered = NULL;
+    if (!g_regex_match(sorting->patterns[layout], path, 0, &match))
+        return NULL;
+    if (layout != LAYOUT_CANVAS || has_known_id(sorting->people, match))
+        return g_steal_pointer(&match);
+    g_autoptr(GRegex) regex = g_regex_new(numbered_name_pattern, G_REGEX_RAW, 0, NULL);
+    if (g_regex_match(regex, path, 0, &numbered) && has_known_id(sorting->people, numbered))
+        return g_steal_pointer(&numbered);
+    return g_steal_pointer(&match);
+}
+
 static void sort_entry(struct sorting *sorting, const struct entry *entry) {
     const char *whole = path_below_top(sorting, entry);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(sorting->patterns[sorting->download->layout], whole, 0, &match)) {
+    g_autoptr(GMatchInfo) match = match_path(sorting, whole);
+    if (!match) {
         note_stray(sorting, entry, whole);
         return;
     }
     g_autofree char *id = group_text(match, "id"), *name = group_text(match, "name");
     g_autofree char *path = group_text(match, "path"), *late = group_text(match, "late");
-    g_autofree char *version = group_text(match, "version");
-    const struct piece piece = {entry, path, g_ascii_strtoll(version, NULL, 10), .is_late = *late};
+    g_autofree char *serial = group_text(match, "serial");
+    struct piece piece = {entry, path, g_ascii_strtoll(serial, NULL, 10),
+                          .arrival.kind = ARRIVAL_UNSTATED};
+    if (layout_is_canvas(sorting->download->layout))
+        piece.arrival.kind = *late ? ARRIVED_LATE : ARRIVED_ON_TIME;
     if (sorting->submitters)
         give_to_submitters(sorting, id, piece);
     else
-        give(sorting, id, name, "", piece);
+        give(sorting, *id ? id : name, name, "", piece);
 }
 
 static bool read_metadata(struct sorting *sorting, GError **error) {
@@ -201,15 +226,15 @@ static bool read_metadata(struct sorting *sorting, GError **error) {
 }
 
 static int compare_senders(const void *a, const void *b) {
-    return strverscmp((*(struct sender *const *)a)->id, (*(struct sender *const *)b)->id);
+    return strverscmp((*(struct downloaded_sender *const *)a)->id,
+                      (*(struct downloaded_sender *const *)b)->id);
 }
 
-static bool sort_entries(struct download *download, GError **error) {
-    g_autoptr(GHashTable) senders = g_hash_table_new(g_str_hash, g_str_equal);
-    struct sorting sorting = {download, .senders = senders};
+static bool sort_entries(struct download *download, const GPtrArray *people, GError **error) {
+    g_autoptr(GHashTable) senders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct sorting sorting = {download, .people = people, .senders = senders};
     for (int i = 0; i < LAYOUT_COUNT; i++)
-        sorting.patterns[i] =
-            g_regex_new(layouts[i].pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+        sorting.patterns[i] = g_regex_new(patterns[i], G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
     download->layout = find_layout(&sorting);
     const bool ok = download->layout != LAYOUT_GRADESCOPE || read_metadata(&sorting, error);
     for (guint i = 0; ok && i < entry_count(&sorting); i++)
@@ -221,7 +246,8 @@ static bool sort_entries(struct download *download, GError **error) {
     return ok;
 }
 
-struct download *download_open(const char *path, const char *skipped, GError **error) {
+struct download *download_open(const char *path, const char *skipped, const GPtrArray *people,
+                               GError **error) {
     struct archive *archive = archive_open(path, skipped, error);
     if (!archive)
         return NULL;
@@ -229,7 +255,7 @@ struct download *download_open(const char *path, const char *skipped, GError **e
     download->archive = archive;
     download->senders = g_ptr_array_new_with_free_func((GDestroyNotify)sender_free);
     download->strays = g_ptr_array_new_with_free_func(g_free);
-    if (!sort_entries(download, error) ||
+    if (!sort_entries(download, people, error) ||
         !(download->senders->len > 0 ||
           fail(error,
                "%s holds no student's work. It should be a download from Canvas, Moodle or "

@@ -3,19 +3,17 @@
 #define GRADER_CLASS_DOWNLOAD_H
 
 #include "grader/class/archive.h"
+#include "grader/class/senders.h"
 
-enum layout { LAYOUT_MOODLE, LAYOUT_CANVAS, LAYOUT_FOLDERS, LAYOUT_GRADESCOPE, LAYOUT_COUNT };
-
-// One file of a student's.
+// One file of a sender's.
 struct piece {
     const struct entry *entry;
-    char *path;     // without what the course system added
-    gint64 version; // greater is newer
-    gint64 time_s;  // when it was handed in, or 0
-    bool is_late;   // says the course system
+    char *path;    // without what the course system added
+    gint64 serial; // Canvas's number for the file, or Gradescope's for its submission; or 0
+    struct arrival arrival;
 };
 
-struct sender {
+struct downloaded_sender {
     char *id, *name, *email; // "" where unknown
     GArray *pieces;
 };
@@ -27,9 +25,13 @@ struct download {
     GPtrArray *strays;  // a sentence on each file that is nobody's
 };
 
-struct download *download_open(const char *path, const char *skipped, GError **error);
+// The folder `skipped` is passed over. `people` are those whose Canvas ids are known.
+struct download *download_open(const char *path, const char *skipped, const GPtrArray *people,
+                               GError **error);
 void download_free(struct download *download);
 
-const char *layout_name(enum layout layout); // "canvas"
+// Returns an array of pieces for each time that the sender has handed something in, oldest first.
+GPtrArray *download_uploads(const struct download *download,
+                            const struct downloaded_sender *sender);
 
 #endif

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "common/failure.h"
-#include "grader/class/archive.h"
 
 const char gradebook_excused[] = "The gradebook has this student excused, and is left so.";
 
@@ -13,21 +12,23 @@ static const char *const canvas_id_titles[] = {"SIS User ID", "SIS Login ID", "I
 struct system {
     const char *layout; // of its own download
     bool (*find_header)(guint *out, const struct sheet *sheet);
-    // The id that its own download gives the row's student; NULL if the row is no student's.
+    // Returns the id that its own download gives the row's student; NULL if the row is no
+    // student's.
     char *(*own_id)(const struct gradebook *gradebook, guint row);
     bool (*is_usual_column)(const struct gradebook *gradebook, int column);
-    // What the column is out of, as it is written; "" if it does not say.
+    // Returns what the column is out of, as it is written; "" if it does not say.
     const char *(*most)(const struct gradebook *gradebook, int column);
-    bool (*identifies)(const struct gradebook *gradebook, int column); // in another way
+    void (*add_person)(struct gradebook *gradebook, guint row, const char *id);
     const char *without_most; // why such a column cannot be filled in; or NULL, if it can
+    bool skips_above_most;    // its import leaves out a mark that is above the maximum
 };
 
 static const char *title_of(const struct gradebook *gradebook, int column) {
     return sheet_text(gradebook->sheet, gradebook->header, column);
 }
 
-static guint pupil_row(const struct gradebook *gradebook, guint index) {
-    return g_array_index(gradebook->pupil_rows, guint, index);
+static guint student_row(const struct gradebook *gradebook, guint index) {
+    return g_array_index(gradebook->student_rows, guint, index);
 }
 
 static bool canvas_header(guint *out, const struct sheet *sheet) {
@@ -74,7 +75,21 @@ static const char *canvas_most(const struct gradebook *gradebook, int column) {
     return "";
 }
 
-// "Participant 123", in any language.
+static void add_canvas_person(struct gradebook *gradebook, guint row, const char *id) {
+    const struct sheet *sheet = gradebook->sheet;
+    g_autoptr(GString) name = g_string_new("");
+    for (const char *const *title = (const char *[]){"Student", "LastName", "FirstName", NULL};
+         *title; title++) {
+        const char *part = sheet_text(sheet, row, sheet_find(sheet, gradebook->header, *title));
+        g_string_append_printf(name, "%s%s", name->len && *part ? ", " : "", part);
+    }
+    struct person *person = people_add(gradebook->people, id, name->str, "", "");
+    for (int column = 0; column < sheet_width(sheet, row); column++)
+        if (canvas_identifies(gradebook, column))
+            person_add_id(person, sheet_text(sheet, row, column));
+}
+
+// Returns the number in "Participant 123", in any language.
 static char *participant_number(const struct sheet *sheet, guint row) {
     g_auto(GStrv) parts =
         g_regex_split_simple("^\\D+(\\d+)$", sheet_text(sheet, row, 0), G_REGEX_RAW, 0);
@@ -100,8 +115,8 @@ static char *moodle_id(const struct gradebook *gradebook, guint row) {
 // The column after the grade's has the maximum, in every row.
 static const char *moodle_most(const struct gradebook *gradebook, int column) {
     const char *most = "";
-    for (guint i = 0; i < gradebook->pupil_rows->len; i++) {
-        const char *text = sheet_text(gradebook->sheet, pupil_row(gradebook, i), column + 1);
+    for (guint i = 0; i < gradebook->student_rows->len; i++) {
+        const char *text = sheet_text(gradebook->sheet, student_row(gradebook, i), column + 1);
         if (!*text || text[strspn(text, "0123456789.,")] || (i > 0 && strcmp(text, most) != 0))
             return "";
         most = text;
@@ -118,15 +133,24 @@ static bool is_moodle_grade(const struct gradebook *gradebook, int column) {
     return column == (in_english >= 0 ? in_english : last) && column > 1;
 }
 
-static bool moodle_identifies(const struct gradebook *gradebook, int column) {
-    return column > 0 && column < gradebook->column;
+// The columns before Status say who the student is. With blind marking there is only the first.
+static void add_moodle_person(struct gradebook *gradebook, guint row, const char *id) {
+    const struct sheet *sheet = gradebook->sheet;
+    const struct moodle_columns columns = gradebook->moodle;
+    const int end = columns.status >= 0 ? columns.status : gradebook->column;
+    struct person *person =
+        people_add(gradebook->people, id, end > 1 ? sheet_text(sheet, row, 1) : "",
+                   sheet_text(sheet, row, columns.group), "");
+    for (int column = 0; column < end; column++)
+        person_add_id(person, sheet_text(sheet, row, column));
 }
 
 static const struct system systems[] = {
-    {"canvas", canvas_header, canvas_id, is_canvas_assignment, canvas_most, canvas_identifies,
-     NULL},
-    {"moodle", moodle_header, moodle_id, is_moodle_grade, moodle_most, moodle_identifies,
-     "has no Maximum Grade beside it. An assignment that is graded on a scale takes no points"},
+    {"canvas", canvas_header, canvas_id, is_canvas_assignment, canvas_most, add_canvas_person,
+     .without_most = NULL},
+    {"moodle", moodle_header, moodle_id, is_moodle_grade, moodle_most, add_moodle_person,
+     "has no Maximum Grade beside it. An assignment that is graded on a scale takes no points",
+     .skips_above_most = true},
 };
 
 static bool title_has(const struct gradebook *gradebook, int column, const char *part) {
@@ -158,30 +182,16 @@ static bool find_column(struct gradebook *gradebook, const struct system *system
                 usual->len ? ":" : "", usual->str);
 }
 
-// The ids in a system's own download are only its own. Any others may be a login or an address.
-static const struct student *owner_of(const struct gradebook *gradebook,
-                                      const struct system *system, const struct roster *roster,
-                                      guint row) {
-    g_autofree char *own_id = system->own_id(gradebook, row);
-    if (strcmp(roster->layout, system->layout) == 0)
-        return roster_find(roster, own_id);
-    for (int column = sheet_width(gradebook->sheet, gradebook->header); column-- > 0;) {
-        g_autofree char *id = name_as_text(sheet_text(gradebook->sheet, row, column));
-        const struct student *student =
-            system->identifies(gradebook, column) ? roster_find(roster, id) : NULL;
-        if (student)
-            return student;
-    }
-    return strcmp(roster->layout, "folders") == 0 ? roster_find(roster, own_id) : NULL;
-}
-
-// Takes over `what`.
-static void remark_on_row(struct gradebook *gradebook, guint row, char *what) {
+G_GNUC_PRINTF(3, 4)
+static void remark_on_row(struct gradebook *gradebook, guint row, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *what = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
     g_ptr_array_add(gradebook->remarks,
                     g_strdup_printf("Row %u of the gradebook (%s, %s) %s.", row + 1,
                                     sheet_text(gradebook->sheet, row, 0),
                                     sheet_text(gradebook->sheet, row, 1), what));
-    g_free(what);
 }
 
 static bool read_most(struct gradebook *gradebook, const struct system *system, GError **error) {
@@ -203,82 +213,141 @@ static bool read_most(struct gradebook *gradebook, const struct system *system, 
 }
 
 static bool read_rows(struct gradebook *gradebook, const struct system *system, const char *column,
-                      const struct roster *roster, GError **error) {
+                      GError **error) {
     const struct sheet *sheet = gradebook->sheet;
-    for (size_t i = 0; i < G_N_ELEMENTS(systems); i++)
-        if (&systems[i] != system && strcmp(roster->layout, systems[i].layout) == 0)
-            return fail(error, "%s is from %s and the download from %s, so their ids are unrelated",
-                        sheet->path, system->layout, roster->layout);
+    gradebook->layout = system->layout;
+    gradebook->is_capped = system->skips_above_most;
+    if (system->add_person == add_moodle_person)
+        gradebook->moodle = moodle_find_columns(sheet, gradebook->header);
     for (guint row = gradebook->header + 1; row < sheet->rows->len; row++) {
         g_autofree char *id = system->own_id(gradebook, row);
         if (id)
-            g_array_append_val(gradebook->pupil_rows, row);
+            g_array_append_val(gradebook->student_rows, row);
     }
     if (!find_column(gradebook, system, column, error) || !read_most(gradebook, system, error))
         return false;
-    for (guint i = 0; i < gradebook->pupil_rows->len; i++) {
-        const guint row = pupil_row(gradebook, i);
-        if (!(gradebook->owners[row] = owner_of(gradebook, system, roster, row)))
-            remark_on_row(gradebook, row, g_strdup("has no hand-in, and is left as it was"));
+    for (guint i = 0; i < gradebook->student_rows->len; i++) {
+        g_autofree char *id = system->own_id(gradebook, student_row(gradebook, i));
+        system->add_person(gradebook, student_row(gradebook, i), id);
     }
+    gradebook->is_claimed = g_new0(bool, gradebook->people->len + 1);
     return true;
 }
 
-struct gradebook *gradebook_open(const char *path, const char *column, const struct roster *roster,
-                                 GError **error) {
+static const struct system *find_system(struct gradebook *gradebook, GError **error) {
+    const struct sheet *sheet = gradebook->sheet;
+    for (guint row = 0; row < sheet->rows->len; row++)
+        if (sheet_find(sheet, row, "github_username") >= 0 ||
+            sheet_find(sheet, row, "canvas_user_id") >= 0) {
+            fail(error, "%s is a list of students, and has no marks. Give it with --roster",
+                 sheet->path);
+            return NULL;
+        }
+    for (size_t i = 0; i < G_N_ELEMENTS(systems); i++) {
+        gradebook->header = 0;
+        if (systems[i].find_header(&gradebook->header, sheet))
+            return &systems[i];
+    }
+    fail(error,
+         "%s is neither a Canvas export, with the columns Student and ID, nor a Moodle worksheet, "
+         "whose rows start as in \"Participant 123\"",
+         sheet->path);
+    return NULL;
+}
+
+struct gradebook *gradebook_open(const char *path, const char *column, GError **error) {
     struct sheet *sheet = sheet_open(path, error);
     if (!sheet)
         return NULL;
     struct gradebook *gradebook = g_new(struct gradebook, 1);
-    *gradebook =
-        (struct gradebook){sheet, .owners = g_new0(const struct student *, sheet->rows->len),
-                           .pupil_rows = g_array_new(false, false, sizeof(guint)),
-                           .remarks = g_ptr_array_new_with_free_func(g_free)};
-    const struct system *system = NULL;
-    for (size_t i = 0; !system && i < G_N_ELEMENTS(systems); i++) {
-        gradebook->header = 0;
-        system = systems[i].find_header(&gradebook->header, sheet) ? &systems[i] : NULL;
-    }
-    if (!system)
-        fail(error,
-             "%s is neither a Canvas export, with the columns Student and ID, nor a Moodle "
-             "worksheet, whose rows start as in \"Participant 123\"",
-             path);
-    if (!system || !read_rows(gradebook, system, column, roster, error))
+    *gradebook = (struct gradebook){sheet, .moodle = {-1, -1, -1, -1}, .people = people_new(),
+                                    .student_rows = g_array_new(false, false, sizeof(guint)),
+                                    .remarks = g_ptr_array_new_with_free_func(g_free)};
+    const struct system *system = find_system(gradebook, error);
+    if (!system || !read_rows(gradebook, system, column, error))
         g_clear_pointer(&gradebook, gradebook_free);
     return gradebook;
 }
 
 void gradebook_free(struct gradebook *gradebook) {
     sheet_free(gradebook->sheet);
-    g_array_unref(gradebook->pupil_rows);
+    g_ptr_array_unref(gradebook->people);
+    g_array_unref(gradebook->student_rows);
     g_ptr_array_unref(gradebook->remarks);
-    g_free((void *)gradebook->owners);
+    g_free(gradebook->is_claimed);
     g_free(gradebook);
 }
 
-const char *gradebook_enter(struct gradebook *gradebook, const struct student *student,
-                            const struct points *points) {
-    guint row = 0, count = 0;
-    for (guint i = 0; i < gradebook->sheet->rows->len; i++)
-        if (gradebook->owners[i] == student && count++ == 0)
-            row = i;
+// Returns how many rows have the person's id, and gives the index of one of them.
+static guint find_person(guint *index, const struct gradebook *gradebook,
+                         const struct person *person) {
+    guint count = 0;
+    for (guint i = 0; person && i < gradebook->people->len; i++)
+        if (ids_match(((const struct person *)gradebook->people->pdata[i])->id, person->id)) {
+            *index = i;
+            count++;
+        }
+    return count;
+}
+
+struct arrival gradebook_arrival(const struct gradebook *gradebook, const struct person *person) {
+    guint index = 0;
+    if (find_person(&index, gradebook, person) != 1)
+        return (struct arrival){.kind = ARRIVAL_UNSTATED};
+    const guint row = student_row(gradebook, index);
+    return moodle_arrival(sheet_text(gradebook->sheet, row, gradebook->moodle.status),
+                          sheet_text(gradebook->sheet, row, gradebook->moodle.modified));
+}
+
+static void enter_mark(struct gradebook *gradebook, guint row, const struct points *points) {
+    const double scale =
+        gradebook->most > 0 && points->most > 0 ? gradebook->most / points->most : 1;
+    double mark = round(100 * scale * points->earned) / 100;
+    if (gradebook->is_capped && mark > gradebook->most) {
+        remark_on_row(gradebook, row, "has earned %g and gets %g, since Moodle takes no more", mark,
+                      gradebook->most);
+        mark = gradebook->most;
+    }
+    g_autofree char *text = g_strdup_printf("%.10g", mark);
+    const char *before = sheet_text(gradebook->sheet, row, gradebook->column);
+    double old_mark = 0;
+    if (*before && !(sheet_number(&old_mark, before) && fabs(old_mark - mark) < 0.005))
+        remark_on_row(gradebook, row, "had %s, and now has %s", before, text);
+    sheet_replace(gradebook->sheet, row, gradebook->column,
+                  gradebook->has_decimal_commas ? g_strdelimit(text, ".", ',') : text);
+}
+
+const char *gradebook_enter(struct gradebook *gradebook, const struct person *person,
+                            const struct points *points, const char *feedback) {
+    guint index = 0;
+    const guint count = find_person(&index, gradebook, person);
     if (count != 1)
         return count ? "More than one row of the gradebook fits this id, so none is filled in."
-                     : "No row of the gradebook has this id.";
-    const char *before = sheet_text(gradebook->sheet, row, gradebook->column);
-    if (g_ascii_strcasecmp(before, "EX") == 0)
+                     : "No row of the gradebook has this id. If the work is a listed student's, "
+                       "give their `id` in adjustments.csv, with this one under `handin`.";
+    gradebook->is_claimed[index] = true;
+    const guint row = student_row(gradebook, index);
+    if (g_ascii_strcasecmp(sheet_text(gradebook->sheet, row, gradebook->column), "EX") == 0)
         return gradebook_excused;
     if (!points)
         return NULL;
-    const double scale =
-        gradebook->most > 0 && points->most > 0 ? gradebook->most / points->most : 1;
-    const double mark = round(100 * scale * points->earned) / 100;
-    g_autofree char *text = g_strdup_printf("%.10g", mark);
-    double old_mark = 0;
-    if (*before && !(sheet_number(&old_mark, before) && fabs(old_mark - mark) < 0.005))
-        remark_on_row(gradebook, row, g_strdup_printf("had %s, and now has %s", before, text));
-    sheet_replace(gradebook->sheet, row, gradebook->column,
-                  gradebook->has_decimal_commas ? g_strdelimit(text, ".", ',') : text);
+    enter_mark(gradebook, row, points);
+    const int comments = gradebook->moodle.comments;
+    if (comments >= 0) {
+        g_autofree char *comment =
+            moodle_comment(sheet_text(gradebook->sheet, row, comments), feedback);
+        sheet_replace(gradebook->sheet, row, comments, comment);
+    }
     return NULL;
+}
+
+void gradebook_finish(struct gradebook *gradebook) {
+    for (guint i = 0; i < gradebook->people->len; i++)
+        if (!gradebook->is_claimed[i])
+            remark_on_row(gradebook, student_row(gradebook, i),
+                          "has no hand-in, and is left as it was");
+    if (strcmp(gradebook->layout, "moodle") == 0 && gradebook->moodle.comments < 0)
+        g_ptr_array_add(gradebook->remarks,
+                        g_strdup("The worksheet has no column Feedback comments, so it carries no "
+                                 "feedback. Turn them on in the assignment, and export it again."));
 }

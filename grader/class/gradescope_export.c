@@ -3,7 +3,7 @@
 #include <yaml.h>
 
 #include "common/failure.h"
-#include "grader/class/course.h"
+#include "grader/class/dates.h"
 
 static const char *text_of(const yaml_node_t *node) {
     return node && node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : "";
@@ -33,8 +33,9 @@ static void clear_submitter(void *element) {
 static GArray *read_submission(yaml_document_t *document, const yaml_node_t *submission) {
     GArray *submitters = g_array_new(false, false, sizeof(struct submitter));
     g_array_set_clear_func(submitters, clear_submitter);
-    gint64 time_s = 0;
-    time_from_text(&time_s, text_of(value_at(document, submission, "created_at")));
+    g_autoptr(GDateTime) time =
+        date_from_text(text_of(value_at(document, submission, "created_at")), NULL, NULL);
+    const gint64 time_s = time ? g_date_time_to_unix(time) : 0;
     const yaml_node_t *list = value_at(document, submission, "submitters");
     if (!list || list->type != YAML_SEQUENCE_NODE)
         return submitters;

@@ -2,13 +2,12 @@
 
 #include "common/text.h"
 
-enum { MOST_REFUSALS = 10, MOST_ZIPS = 100 };
+enum { MOST_REFUSALS = 10, MOST_ZIPS = 100, DOCUMENT_LIMIT_BYTES = 16 << 20 };
 
 struct reading {
     struct handin handin;
-    const struct piece *piece;
-    size_t read_bytes;
-    int zips;
+    size_t read_bytes, document_bytes;
+    int zips, other_count;
     bool is_full;
 };
 
@@ -30,13 +29,17 @@ char *plain_name(const char *name) {
 }
 
 bool handed_is_notes(const struct handed_file *file) {
-    return g_str_has_suffix(file->name, ".md") || g_str_has_suffix(file->name, ".txt");
+    return file->text && matches("\\.(md|txt)$", file->name);
+}
+
+// A workspace's handouts, recordings and figures are the kit's, and so is what `reset` put aside.
+bool handed_is_document(const struct handed_file *file) {
+    return matches("\\.(md|txt|pdf|docx?|odt|rtf|pages|ipynb|html?)$", file->name) &&
+           !matches("^(readme\\.md|cmakelists\\.txt|report\\.html)$", file->name) &&
+           !matches("(^|/)(measured|figures|earlier/\\d+)/", file->path);
 }
 
 static void refuse(struct reading *reading, const char *path, const char *why) {
-    if (reading->piece)
-        reading->handin.last_refused_version =
-            MAX(reading->handin.last_refused_version, reading->piece->version);
     if (reading->handin.refusals->len < MOST_REFUSALS)
         g_ptr_array_add(reading->handin.refusals,
                         g_strdup_printf("%s is refused: it %s.", path, why));
@@ -49,7 +52,7 @@ static GBytes *read_within_limits(struct reading *reading, const struct archive 
     // What fails to unpack has cost time as well.
     reading->read_bytes += bytes ? g_bytes_get_size(bytes) : limit_bytes / 16;
     reading->is_full = reading->read_bytes > HANDIN_LIMIT_BYTES ||
-                       reading->handin.files->len == MOST_IN_HANDIN || reading->zips > MOST_ZIPS;
+                       reading->handin.files->len >= MOST_IN_HANDIN || reading->zips > MOST_ZIPS;
     if (!bytes)
         refuse(reading, path, why_not->message);
     if (reading->is_full)
@@ -63,24 +66,44 @@ static void handed_file_free(struct handed_file *file) {
     g_free(file->path);
     g_free(file->name);
     g_free(file->text);
+    g_clear_pointer(&file->document, g_bytes_unref);
+    g_free(file->stored);
     g_free(file);
 }
 
-// Takes over the text.
-static struct handed_file *handed_file_new(const struct reading *reading, const char *path,
-                                           const char *name, char *text) {
-    const struct handed_file file = {g_strdup(path), g_strdup(name), text, reading->piece};
+struct handed_file *handed_file_new(const char *path) {
+    const char *slash = strrchr(path, '/');
+    const struct handed_file file = {g_strdup(path), .name = plain_name(slash ? slash + 1 : path)};
     return g_memdup2(&file, sizeof file);
 }
 
-static void add_text(struct reading *reading, const char *path, const char *name, GBytes *bytes) {
+static void add_source(struct reading *reading, const char *path, GBytes *bytes) {
     char *text = text_from_bytes(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     if (!text) {
         refuse(reading, path,
                "holds NUL bytes, so it is UTF-16 or not text, and needs saving as UTF-8");
         return;
     }
-    g_ptr_array_add(reading->handin.files, handed_file_new(reading, path, name, text));
+    struct handed_file *file = handed_file_new(path);
+    file->text = text;
+    g_ptr_array_add(reading->handin.files, file);
+}
+
+// Documents have a limit of their own, and one that cannot be read is only listed. So no trouble
+// with written answers ever holds up the mark for the code.
+static void add_other(struct reading *reading, const struct archive *archive,
+                      const struct entry *entry, const char *path) {
+    struct handed_file *file = handed_file_new(path);
+    if (handed_is_document(file) && reading->document_bytes < HANDIN_LIMIT_BYTES) {
+        file->document = archive_read(archive, entry, DOCUMENT_LIMIT_BYTES, NULL);
+        reading->document_bytes +=
+            file->document ? g_bytes_get_size(file->document) : DOCUMENT_LIMIT_BYTES;
+    }
+    if (file->document && g_bytes_get_size(file->document) <= TEXT_FILE_LIMIT_BYTES &&
+        matches("^(notes|answers).*\\.(md|txt)$", file->name))
+        file->text = text_from_bytes(g_bytes_get_data(file->document, NULL),
+                                     g_bytes_get_size(file->document));
+    g_ptr_array_add(file->text ? reading->handin.files : reading->handin.unread, file);
 }
 
 static void read_entry(struct reading *reading, const struct archive *archive,
@@ -118,31 +141,31 @@ static void read_entry(struct reading *reading, const struct archive *archive,
         refuse(reading, path, "is a zip inside three others");
     } else if (matches("\\.(tar|tgz|gz|xz|bz2|zst|rar|7z)$", name)) {
         refuse(reading, path, "is an archive, but not a zip");
-    } else if (is_zip || matches("\\.(cu|c|cpp)$|^notes.*\\.(md|txt)$", name)) {
+    } else if (is_zip || matches("\\.(cu|c|cpp)$", name)) {
         reading->zips += is_zip;
         g_autoptr(GBytes) bytes = read_within_limits(
             reading, archive, entry, path, is_zip ? HANDIN_LIMIT_BYTES : TEXT_FILE_LIMIT_BYTES);
         if (bytes && is_zip)
             add_zip(reading, path, bytes, zip_depth + 1);
         else if (bytes)
-            add_text(reading, path, name, bytes);
-    } else if (reading->handin.unread->len < MOST_IN_HANDIN && !g_str_has_suffix(path, "/")) {
-        g_ptr_array_add(reading->handin.unread, handed_file_new(reading, path, name, NULL));
+            add_source(reading, path, bytes);
+    } else if (reading->other_count++ < MOST_IN_HANDIN && !g_str_has_suffix(path, "/")) {
+        add_other(reading, archive, entry, path);
     }
 }
 
-static struct reading reading_new(void) {
+struct handin handin_new(void) {
     const GDestroyNotify free_file = (GDestroyNotify)handed_file_free;
-    return (struct reading){.handin = {.files = g_ptr_array_new_with_free_func(free_file),
-                                       .refusals = g_ptr_array_new_with_free_func(g_free),
-                                       .unread = g_ptr_array_new_with_free_func(free_file)}};
+    return (struct handin){.files = g_ptr_array_new_with_free_func(free_file),
+                           .refusals = g_ptr_array_new_with_free_func(g_free),
+                           .unread = g_ptr_array_new_with_free_func(free_file)};
 }
 
 struct handin handin_read(const struct archive *archive, const GArray *pieces) {
-    struct reading reading = reading_new();
+    struct reading reading = {.handin = handin_new()};
     for (guint i = 0; i < pieces->len && !reading.is_full; i++) {
-        reading.piece = &g_array_index(pieces, struct piece, i);
-        read_entry(&reading, archive, reading.piece->entry, reading.piece->path, 0);
+        const struct piece *piece = &g_array_index(pieces, struct piece, i);
+        read_entry(&reading, archive, piece->entry, piece->path, 0);
     }
     return reading.handin;
 }
@@ -151,7 +174,7 @@ bool handin_read_path(struct handin *out, const char *path, GError **error) {
     struct archive *archive = archive_open(path, NULL, error);
     if (!archive)
         return false;
-    struct reading reading = reading_new();
+    struct reading reading = {.handin = handin_new()};
     read_all(&reading, archive, "", archive->zip != NULL);
     archive_free(archive);
     *out = reading.handin;

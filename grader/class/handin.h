@@ -7,25 +7,29 @@
 enum { MOST_ZIP_DEPTH = 3, HANDIN_LIMIT_BYTES = 64 << 20 };
 
 struct handed_file {
-    char *path; // through any zips, as in "week3.zip/05-bandwidth/triad.cu"
-    char *name; // its plain_name
-    char *text;
-    const struct piece *piece; // that it is, or came in
+    char *path;       // through any zips, as in "week3.zip/05-bandwidth/triad.cu"
+    char *name;       // its plain_name
+    char *text;       // of a source or of notes; else NULL
+    GBytes *document; // the bytes of another file that may hold written answers, or NULL
+    char *stored;     // its path in a class's folder, once it is there
 };
 
 struct handin {
     GPtrArray *files;
     GPtrArray *refusals; // a sentence on each thing that could not be read
     GPtrArray *unread;   // the files that are no source, notes or archive; they have no text
-    gint64 last_refused_version; // of the newest piece with a refusal
 };
 
+struct handin handin_new(void);
 struct handin handin_read(const struct archive *archive, const GArray *pieces);
-// All of a zip or a folder, as one student's work. Its files have no pieces.
+// Reads all of a zip or a folder, as one student's work.
 bool handin_read_path(struct handin *out, const char *path, GError **error);
 void handin_clear(struct handin *handin);
 
+struct handed_file *handed_file_new(const char *path);
 bool handed_is_notes(const struct handed_file *file);
+// Returns whether the file may hold written answers, in whatever format.
+bool handed_is_document(const struct handed_file *file);
 
 // Without what saving, copying and uploading add to a name: "Triad (1).CU.txt" is "triad.cu".
 char *plain_name(const char *name);

@@ -1,14 +1,17 @@
-// From a download to a roster. The files that count are copied into the class's folder.
+// Adds a download to a class. What the class holds already stays.
 #ifndef GRADER_CLASS_INTAKE_H
 #define GRADER_CLASS_INTAKE_H
 
 #include "grader/class/class.h"
 #include "grader/class/download.h"
 
-// The labs that at least half of the class has worked on, with commas between.
+// Returns the labs that at least half of the download's senders have worked on, between commas.
 char *intake_find_labs(const struct download *download, GError **error);
 
-// Fills in the class's roster, which has no students yet.
+// Stores each upload that is new, and notes what the download says about when it arrived.
 bool intake(struct class *class, const struct download *download, GError **error);
+
+// Notes what the class's Moodle worksheet says about each student's latest upload.
+void intake_worksheet(struct class *class);
 
 #endif

@@ -2,9 +2,20 @@
 
 #include <math.h>
 
+#include "grader/class/dates.h"
+#include "grader/class/sentences.h"
 #include "grader/grading/score.h"
+#include "grader/workspace/workspace.h"
 
-enum { DAY_S = 24 * 60 * 60 };
+// One student's mark while one lab is being added to it.
+struct marking {
+    struct mark *mark;
+    const struct class *class;
+    const struct lab *lab;
+    struct points *lab_points;
+    size_t task_index; // among all the course's tasks
+    bool is_set;       // the instructor has set the points, so the tasks' own do not count
+};
 
 const char *mark_status_name(enum mark_status status) {
     static const char *const names[] = {[MARK_FINAL] = "final",
@@ -14,51 +25,74 @@ const char *mark_status_name(enum mark_status status) {
     return names[status];
 }
 
-G_GNUC_PRINTF(2, 3) static void say(GPtrArray *sentences, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(sentences, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
+static void raise_status(struct mark *mark, enum mark_status status) {
+    mark->status = MAX(mark->status, status);
 }
 
-static enum mark_status status_of_record(struct mark *mark, const struct record *record) {
-    const struct task_result *result = &record->result;
-    if (result->score.total.pending == 0)
-        return MARK_FINAL;
-    if (result->failure[0]) {
-        say(mark->troubles, "%s of %s could not be graded: %s", result->task, result->lab,
-            result->failure);
-        return MARK_UNGRADED;
+// Returns the figure at this offset in the student's row for the lab, or NAN. A NULL lab stands for
+// the whole assignment.
+static double figure_for(const struct student *student, const struct lab *lab, size_t offset) {
+    for (guint i = 0; i < student->adjustments->len; i++) {
+        const struct adjustment *row = student->adjustments->pdata[i];
+        if (row->lab == lab && !isnan(G_STRUCT_MEMBER(double, row, offset)))
+            return G_STRUCT_MEMBER(double, row, offset);
     }
-    if (result_is_incomplete(result))
-        say(mark->troubles,
-            "%s of %s uses what peaklab cannot run here. It needs a GPU, or a mark by hand.",
-            result->task, result->lab);
-    else if (result->speed.state == SPEED_NOISY)
-        say(mark->troubles, "The GPU was too noisy to time %s of %s.", result->task, result->lab);
-    return MARK_PENDING;
+    return NAN;
 }
 
-static enum mark_status find_record(struct record *out, struct mark *mark,
-                                    const struct class *class, const struct task *task) {
-    const struct delivery *delivery = student_delivery(mark->student, task->lab->name, task->file);
-    if (delivery && *delivery->stored) {
-        if (record_read(out, class, task, delivery->stored))
-            return status_of_record(mark, out);
-        say(mark->troubles, "%s of %s has not been graded yet.", task->name, task->lab->name);
-        return MARK_UNGRADED;
+static double points_set_for(const struct student *student, const struct lab *lab) {
+    return figure_for(student, lab, offsetof(struct adjustment, points));
+}
+
+static void note_unknown_lateness(struct mark *mark, const struct task_version *version) {
+    raise_status(mark, MARK_PENDING);
+    sentences_add(
+        mark->troubles,
+        "%s, so the points of upload %d wait. In adjustments.csv, give the `id`, %d under "
+        "`upload`, and `days_late` or the time under `submitted`.",
+        version->lateness.cause, version->upload->number, version->upload->number);
+}
+
+// Adds the points of a version that counts to the total, less its penalty. `what` names the work.
+static void add_after_lateness(const struct marking *marking, const struct task_version *version,
+                               const char *what) {
+    struct mark *mark = marking->mark;
+    const struct lateness *lateness = &version->lateness;
+    const double penalty = version->points.earned * (1 - lateness->kept_share);
+    mark->total.earned += version_sure_points(version);
+    if (version->points.earned + version->points.pending == 0)
+        return;
+    mark->days_late = fmax(mark->days_late, lateness->days);
+    mark->late_penalty += penalty;
+    GDateTime *due = course_terms(marking->class->course, marking->lab)->due;
+    g_autofree char *deadline = due ? date_as_text(due) : g_strdup("the deadline");
+    if (lateness->kept_share < 1)
+        sentences_add(mark->reckoning,
+                      "%s came after %s. Days late: %s%g. That costs %g%%, or %.4g points.", what,
+                      deadline, lateness->certainty == LATENESS_UNKNOWN ? "at least " : "",
+                      lateness->days, 100 * (1 - lateness->kept_share), penalty);
+    if (lateness->certainty == LATENESS_ASSUMED)
+        sentences_add(mark->assumptions, "%s", lateness->cause);
+}
+
+// Adds what the versions may still earn beyond the first one's points, and why that is open.
+static void add_open_points(const struct marking *marking, const struct task_version *versions,
+                            guint count) {
+    struct mark *mark = marking->mark;
+    double most = 0, most_before_lateness = 0;
+    for (const struct task_version *version = versions; version < versions + count; version++) {
+        const double points = version->points.earned + version->points.pending;
+        most_before_lateness = fmax(most_before_lateness, points);
+        most = fmax(most, points * version->lateness.kept_share);
+        raise_status(mark, version->status);
+        if (version->trouble)
+            sentences_add(mark->troubles, "%s", version->trouble);
+        if (version->lateness.certainty == LATENESS_UNKNOWN && points > 0)
+            note_unknown_lateness(mark, version);
     }
-    record_start(out, class, task, "");
-    if (!delivery)
-        say(mark->troubles, "%s/%s was not asked for when the download was read. Name it again.",
-            task->lab->name, task->file);
-    if (!delivery || delivery->is_held)
-        return MARK_HELD;
-    findings_add(&out->result.findings, FINDING_MISSING_FILE, NOWHERE, "%s was not handed in.",
-                 task->file);
-    out->result.verdict = VERDICT_WRONG;
-    course_score(&out->result, class->course, task);
-    return MARK_FINAL;
+    mark->total.pending += most - version_sure_points(versions);
+    marking->lab_points->earned += versions->points.earned;
+    marking->lab_points->pending += most_before_lateness - versions->points.earned;
 }
 
 static void note_conditions(struct conditions *best, const struct conditions *conditions) {
@@ -69,104 +103,235 @@ static void note_conditions(struct conditions *best, const struct conditions *co
                sizeof best->lacks_confinement);
 }
 
-// Whether the instructor has set the points of this lab, or with NULL of the whole.
-static bool set_by_hand(struct points *points, struct mark *mark, const GPtrArray *rows,
-                        const struct lab *lab) {
-    for (guint i = 0; i < rows->len; i++) {
-        const struct adjustment *row = rows->pdata[i];
-        if (row->lab != lab || isnan(row->points))
-            continue;
-        *points = (struct points){row->points, .most = points->most};
-        say(mark->reckoning, "The instructor has set %s to %g points.",
-            lab ? lab->name : "the mark", row->points);
-        return true;
+static int count_files(const struct student *student, const struct task *task) {
+    g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < student->uploads->len; i++) {
+        const struct delivery *delivery =
+            upload_delivery(student->uploads->pdata[i], task->lab->name, task->file);
+        if (delivery && *delivery->stored)
+            g_hash_table_add(files, delivery->stored);
+    }
+    return (int)g_hash_table_size(files);
+}
+
+static void mark_task(struct marking *marking, const struct task *task) {
+    struct mark *mark = marking->mark;
+    g_autofree struct record *record = g_new(struct record, 1);
+    g_autoptr(GArray) all = versions_of(record, marking->class, mark->student, task);
+    const struct task_version *versions = (const struct task_version *)all->data;
+    mark->results[marking->task_index] = record->result;
+    mark->files[marking->task_index++] =
+        (struct counted_file){versions->delivery, record->likeness};
+    note_conditions(&mark->conditions, &record->conditions);
+    marking->lab_points->most += versions->points.most;
+    for (guint i = 0; i < all->len; i++) {
+        if (versions[i].delivery)
+            sentences_add(mark->remarks, "%s", versions[i].delivery->remark);
+        mark->waits_for_gpu |= !marking->is_set && versions[i].status == MARK_PENDING;
+    }
+    if (marking->is_set)
+        return;
+    g_autofree char *what = g_strconcat(task->lab->name, "/", task->file, NULL);
+    if (count_files(mark->student, task) > 1 && versions->delivery && *versions->delivery->stored)
+        sentences_add(mark->reckoning, "Of %d versions of %s, the one that earns most counts.",
+                      count_files(mark->student, task), what);
+    if (record->is_doubtful)
+        sentences_add(mark->remarks,
+                      "An earlier peaklab graded %s, and could take a fault of the machine for "
+                      "this result. A regrade checks it.",
+                      what);
+    add_after_lateness(marking, versions, what);
+    add_open_points(marking, versions, all->len);
+}
+
+// Returns whether the upload has written answers for the lab, or else work for any of its tasks.
+static bool has_work(const struct upload *upload, const struct lab *lab, bool is_written) {
+    for (guint i = 0; i < upload->deliveries->len; i++) {
+        const struct delivery *one = &g_array_index(upload->deliveries, struct delivery, i);
+        const bool is_notes = !*one->file || strcmp(one->file, NOTES_FILE) == 0;
+        if (is_notes == is_written && (!*one->lab || strcmp(one->lab, lab->name) == 0) &&
+            (one->state >= DELIVERY_WORK || one->state == DELIVERY_HELD))
+            return true;
     }
     return false;
 }
 
-static void mark_labs(struct mark *mark, const struct class *class, const GPtrArray *rows) {
-    g_autofree struct record *record = g_new(struct record, 1);
-    struct task_result *result = mark->results;
-    for (guint i = 0; i < class->course->labs->len; i++) {
-        const struct lab *lab = class->course->labs->pdata[i];
-        const guint trouble_count = mark->troubles->len;
-        enum mark_status status = MARK_FINAL;
-        for (size_t t = 0; t < lab->task_count; t++) {
-            const enum mark_status of_task = find_record(record, mark, class, &lab->tasks[t]);
-            status = MAX(status, of_task);
-            *result++ = record->result;
-            note_conditions(&mark->conditions, &record->conditions);
-            points_add(&mark->labs[i], record->result.score.total);
+// Points from the instructor are as late as the first upload that had such work, so that a later
+// upload never lowers them. With no such upload, they are as late as the first of all.
+static struct task_version first_version(const struct marking *marking, bool is_written) {
+    const struct student *student = marking->mark->student;
+    struct task_version first = {.lateness.kept_share = 1};
+    bool first_has_work = false;
+    for (guint i = 0; i < student->uploads->len; i++) {
+        const struct upload *upload = student->uploads->pdata[i];
+        const struct lateness lateness = lateness_of(marking->class, student, marking->lab, upload);
+        const bool with_work = has_work(upload, marking->lab, is_written);
+        const bool is_earlier = lateness.days == first.lateness.days
+                                    ? lateness.certainty < first.lateness.certainty
+                                    : lateness.days < first.lateness.days;
+        if (i == 0 || (with_work == first_has_work ? is_earlier : with_work)) {
+            first = (struct task_version){upload, .lateness = lateness};
+            first_has_work = with_work;
         }
-        if (set_by_hand(&mark->labs[i], mark, rows, lab))
-            g_ptr_array_set_size(mark->troubles, (int)trouble_count);
-        else
-            mark->status = MAX(mark->status, status);
-        points_add(&mark->total, mark->labs[i]);
+    }
+    return first;
+}
+
+static void add_instructors_points(const struct marking *marking, struct points points,
+                                   bool is_written, const char *what) {
+    struct task_version version = first_version(marking, is_written);
+    version.points = points;
+    version.status = points.pending > 0 ? MARK_PENDING : MARK_FINAL;
+    add_after_lateness(marking, &version, what);
+    add_open_points(marking, &version, 1);
+}
+
+static void mark_written(const struct marking *marking, double most) {
+    struct mark *mark = marking->mark;
+    const size_t offset = offsetof(struct adjustment, written);
+    // A row may leave out the lab if the assignment has only one.
+    const double given = fmax(figure_for(mark->student, marking->lab, offset),
+                              figure_for(mark->student, NULL, offset));
+    const char *lab = marking->lab->name;
+    if (isnan(given))
+        sentences_add(mark->reckoning, "The written answers to %s, out of %g, are not marked yet.",
+                      lab, most);
+    else
+        sentences_add(mark->reckoning, "The written answers to %s earn %g of %g.", lab, given,
+                      most);
+    mark->waits_for_written |= isnan(given);
+    g_autofree char *what = g_strconcat(lab, "/" NOTES_FILE, NULL);
+    const struct points points = {isnan(given) ? 0 : given, isnan(given) ? most : 0, most};
+    add_instructors_points(marking, points, true, what);
+}
+
+static void mark_lab(struct marking *marking) {
+    struct mark *mark = marking->mark;
+    const struct lab *lab = marking->lab;
+    const double set = points_set_for(mark->student, lab);
+    const bool is_whole_set = !isnan(points_set_for(mark->student, NULL));
+    marking->is_set = !isnan(set);
+    for (size_t t = 0; t < lab->task_count; t++)
+        mark_task(marking, &lab->tasks[t]);
+    const double written = course_terms(marking->class->course, lab)->written_points;
+    marking->lab_points->most += written;
+    mark->total.most += marking->lab_points->most;
+    if (marking->is_set) {
+        sentences_add(mark->reckoning, "The instructor has set %s to %g points.", lab->name, set);
+        add_instructors_points(marking, (struct points){.earned = set}, false, lab->name);
+    } else if (written > 0 && !is_whole_set) {
+        mark_written(marking, written);
+    }
+    if (extension_days(mark->student, lab) > 0)
+        sentences_add(mark->reckoning, "Extension for %s, in days: %g.", lab->name,
+                      extension_days(mark->student, lab));
+}
+
+static bool is_taken(const struct student *student, const struct adjustment *pick) {
+    for (guint u = 0; u < student->uploads->len; u++) {
+        const GArray *deliveries = ((const struct upload *)student->uploads->pdata[u])->deliveries;
+        for (guint i = 0; i < deliveries->len; i++) {
+            const struct delivery *one = &g_array_index(deliveries, struct delivery, i);
+            if (*one->file && strcmp(one->from, pick->file) == 0 &&
+                (!pick->lab || strcmp(one->lab, pick->lab->name) == 0))
+                return true;
+        }
+    }
+    return false;
+}
+
+// Holds a student whose work may be another's, or whose picked file cannot be taken.
+static void check_is_clear(struct mark *mark) {
+    const struct student *student = mark->student;
+    const guint before = mark->troubles->len;
+    sentences_add_all(mark->troubles, student->doubts);
+    for (guint i = 0; i < student->adjustments->len; i++) {
+        const struct adjustment *row = student->adjustments->pdata[i];
+        if (*row->file && !is_taken(student, row) &&
+            !(row->lab && !isnan(points_set_for(student, row->lab))))
+            sentences_add(mark->troubles,
+                          "%s, which adjustments.csv picks, is no .cu, .c or .cpp file that is "
+                          "stored for this student, or %s.",
+                          row->file, row->lab ? "fits no task" : "needs its `lab` named");
+    }
+    if (mark->troubles->len > before)
+        raise_status(mark, MARK_HELD);
+}
+
+static void add_remarks(struct mark *mark) {
+    const struct student *student = mark->student;
+    if (student->uploads->len == 0)
+        sentences_add(mark->remarks, "No download has anything from this student.");
+    for (guint u = 0; u < student->uploads->len; u++) {
+        const struct upload *upload = student->uploads->pdata[u];
+        sentences_add_all(mark->remarks, upload->remarks);
+        for (guint i = 0; i < upload->deliveries->len; i++) {
+            const struct delivery *one = &g_array_index(upload->deliveries, struct delivery, i);
+            if (!*one->file)
+                sentences_add(mark->remarks, "%s", one->remark);
+        }
     }
 }
 
-// Canvas says only that a file is late, which counts as one day.
-static double days_after_due(const struct student *student, const struct course *course) {
-    if (student->time_s && course->due_s)
-        return fmax(0, (double)(student->time_s - course->due_s) / DAY_S);
-    return student->is_late;
+// A whole mark from the instructor settles everything, lateness too.
+static void set_whole_mark(struct mark *mark, double points) {
+    mark->total = (struct points){points, .most = mark->total.most};
+    mark->status = MARK_FINAL;
+    mark->days_late = mark->late_penalty = 0;
+    mark->waits_for_gpu = false;
+    g_ptr_array_set_size(mark->troubles, 0);
+    g_ptr_array_set_size(mark->assumptions, 0);
+    g_ptr_array_set_size(mark->reckoning, 0);
+    sentences_add(mark->reckoning, "The instructor has set the mark to %g points.", points);
 }
 
-static void apply_lateness(struct mark *mark, const struct course *course, const GPtrArray *rows) {
-    double days = days_after_due(mark->student, course), extension_days = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        const struct adjustment *row = rows->pdata[i];
-        days = isnan(row->days_late) ? days : row->days_late;
-        extension_days = isnan(row->extension_days) ? extension_days : row->extension_days;
-    }
-    if (extension_days > 0)
-        say(mark->reckoning, "Extension, in days: %g.", extension_days);
-    mark->days_late = fmax(0, ceil(days - extension_days));
-    const double share = fmin(1, mark->days_late * course->late_percent / 100);
-    mark->late_penalty = share * mark->total.earned;
-    mark->total.earned -= mark->late_penalty;
-    mark->total.pending *= 1 - share;
-    if (share > 0)
-        say(mark->reckoning, "Days late: %g. That costs %g%%, or %.4g points.", mark->days_late,
-            100 * share, mark->late_penalty);
-}
-
-static void apply_additions(struct mark *mark, const GPtrArray *rows) {
+static void apply_additions(struct mark *mark) {
+    const GPtrArray *rows = mark->student->adjustments;
     for (guint i = 0; i < rows->len; i++) {
         const struct adjustment *row = rows->pdata[i];
         if (!isnan(row->add)) {
             mark->added += row->add;
-            say(mark->reckoning, "The instructor adds %+g points.", row->add);
+            g_ptr_array_add(mark->reckoning,
+                            g_strdup_printf("The instructor adds %+g points.", row->add));
         }
         if (*row->note)
-            say(mark->reckoning, "From the instructor: %s", row->note);
+            sentences_add(mark->reckoning, "From the instructor: %s", row->note);
     }
     mark->total.earned = fmax(0, mark->total.earned + mark->added);
 }
 
 struct mark mark_of(const struct class *class, const struct student *student) {
     const struct course *course = class->course;
-    struct mark mark = {student, .labs = g_new0(struct points, course->labs->len),
+    struct mark mark = {student,
+                        .labs = g_new0(struct points, course->labs->len),
                         .results = g_new(struct task_result, course_task_count(course)),
-                        .reckoning = g_ptr_array_new_with_free_func(g_free),
-                        .troubles = g_ptr_array_new_with_free_func(g_free)};
-    g_autoptr(GPtrArray) rows = class_adjustments_for(class, student);
-    mark_labs(&mark, class, rows);
-    if (set_by_hand(&mark.total, &mark, rows, NULL)) {
-        mark.status = MARK_FINAL;
-        g_ptr_array_set_size(mark.troubles, 0);
-    } else {
-        apply_lateness(&mark, course, rows);
+                        .files = g_new(struct counted_file, course_task_count(course)),
+                        .reckoning = sentences_new(),
+                        .remarks = sentences_new(),
+                        .troubles = sentences_new(),
+                        .assumptions = sentences_new()};
+    struct marking marking = {&mark, .class = class};
+    for (guint i = 0; i < course->labs->len; i++) {
+        marking.lab = course->labs->pdata[i];
+        marking.lab_points = &mark.labs[i];
+        mark_lab(&marking);
     }
-    apply_additions(&mark, rows);
+    check_is_clear(&mark);
+    add_remarks(&mark);
+    if (!isnan(points_set_for(student, NULL)) && !student->has_doubtful_row)
+        set_whole_mark(&mark, points_set_for(student, NULL));
+    apply_additions(&mark);
     mark.total.earned = round(100 * mark.total.earned) / 100;
+    mark.total.pending = round(100 * mark.total.pending) / 100;
     return mark;
 }
 
 void mark_clear(struct mark *mark) {
     g_free(mark->labs);
     g_free(mark->results);
+    g_free(mark->files);
     g_ptr_array_unref(mark->reckoning);
+    g_ptr_array_unref(mark->remarks);
     g_ptr_array_unref(mark->troubles);
+    g_ptr_array_unref(mark->assumptions);
 }

@@ -4,35 +4,17 @@
 
 enum { MOST_LISTED = 5 };
 
-static gint64 version_of(const struct handed_file *file) {
-    return file->piece ? file->piece->version : 0;
-}
-
 // How much of the path leads to the zip that holds the file; 0 if none does.
 static size_t zip_bytes_of(const struct handed_file *file) {
     const char *zip = g_strrstr(file->path, ".zip/");
     return zip ? (size_t)(zip - file->path) : 0;
 }
 
-// Canvas numbers the files of one upload too, so a backup that came along can look the newer.
-// Gradescope's times leave no such doubt.
-static bool may_be_backup(const struct handed_file *file) {
-    return file->piece && !file->piece->time_s && !handed_is_notes(file) &&
-           g_regex_match_simple(" copy\\b", file->path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
-}
-
 // The rules of docs/class.md, in their order.
 static bool outweighs(const GPtrArray *files, const int *merits, guint a, guint b) {
     const struct handed_file *first = files->pdata[a], *second = files->pdata[b];
-    const bool is_newer = version_of(first) > version_of(second);
-    const bool is_older = version_of(first) < version_of(second);
-    const int differences = (merits[a] ^ merits[b]) & ~IS_IN_LAB;
-    if (differences == IS_NAMED && is_older && merits[a] & HAS_WORK && !handed_is_notes(first))
-        return false;
-    if (differences)
+    if ((merits[a] ^ merits[b]) & ~IS_IN_LAB)
         return merits[a] > merits[b];
-    if (is_newer || is_older)
-        return is_newer && (!may_be_backup(first) || may_be_backup(second));
     const size_t zip_bytes = zip_bytes_of(first);
     if (zip_bytes == zip_bytes_of(second) && strncmp(first->path, second->path, zip_bytes) == 0)
         return merits[a] > merits[b];
@@ -77,17 +59,13 @@ static struct match held(char *remark) {
 static struct match judge(const struct matching *matching, const struct wanted *wanted,
                           const int *merits, guint best) {
     const GPtrArray *files = matching->handin->files;
-    const struct handed_file *file = files->pdata[best], *earliest = file;
+    const struct handed_file *file = files->pdata[best];
     g_autoptr(GString) equals = g_string_new(""), others = g_string_new("");
     int equal_count = 0, other_count = 0;
     for (guint i = 0; i < files->len; i++) {
         const struct handed_file *other = files->pdata[i];
-        if (!(merits[i] & HAS_WORK))
+        if (!(merits[i] & HAS_WORK) || wanted_is_same(wanted, other->text, file->text))
             continue;
-        if (wanted_is_same(wanted, other->text, file->text)) {
-            earliest = version_of(other) < version_of(earliest) ? other : earliest;
-            continue;
-        }
         if (!outweighs(files, merits, best, i))
             list_path(equals, &equal_count, other->path);
         list_path(others, &other_count, other->path);
@@ -99,7 +77,7 @@ static struct match judge(const struct matching *matching, const struct wanted *
     if (rival)
         return held(g_strdup_printf("%s could be for %s or for %s.", file->path, wanted->lab->name,
                                     rival->name));
-    return (struct match){file, merits[best], merits[best] & HAS_WORK ? earliest->piece : NULL,
+    return (struct match){file, merits[best],
                           .remark = remark_on(wanted, file, merits[best], others)};
 }
 
@@ -115,7 +93,8 @@ static struct match match_one(const struct matching *matching, const struct want
         if (merits[i] && (!merits[best] || outweighs(files, merits, i, best)))
             best = i;
     }
-    return merits[best] ? judge(matching, wanted, merits, best) : (struct match){0};
+    return files->len > 0 && merits[best] ? judge(matching, wanted, merits, best)
+                                          : (struct match){0};
 }
 
 // Takes over the remark.
@@ -174,40 +153,7 @@ static void explain_absence(struct match *match, const struct matching *matching
     hold(match, g_strdup_printf("%s%s/%s is missing%s%s.", match->file ? "The work in " : "",
                                 wanted->lab->name, wanted->file, cause, unfit->str));
     match->is_held = *cause;
-}
-
-// Work that was found may have been replaced since, by an upload that could not be read.
-static void check_is_last(struct match *match, const struct handin *handin,
-                          const struct wanted *wanted) {
-    const gint64 version = version_of(match->file);
-    const char *later = handin->last_refused_version > version ? "what was refused" : NULL;
-    for (guint i = 0; i < handin->unread->len; i++) {
-        const struct handed_file *unread = handin->unread->pdata[i];
-        if (version_of(unread) > version && may_stand_for(unread, wanted, true))
-            later = unread->path;
-    }
-    if (later)
-        hold(match, g_strdup_printf("%s/%s could be %s, or be in %s, which came later.",
-                                    wanted->lab->name, wanted->file, match->file->path, later));
-}
-
-static void check_choice(GArray *matches, const struct wishlist *wishlist,
-                         const struct choice *choice) {
-    struct match *all = (struct match *)matches->data;
-    for (guint i = 0; i < matches->len; i++)
-        if (choice_is_about(choice, wanted_at(wishlist, i)) && all[i].file &&
-            strcmp(all[i].file->path, choice->path) == 0)
-            return;
-    for (guint i = 0; i < matches->len; i++) {
-        const struct wanted *wanted = wanted_at(wishlist, i);
-        if (wanted->task && choice_is_about(choice, wanted))
-            hold(&all[i], g_strdup_printf("%s/%s waits, since %s, which adjustments.csv picks, is "
-                                          "no .cu, .c or .cpp file of this student's%s.",
-                                          wanted->lab->name, wanted->file, choice->path,
-                                          wishlist_task_count(wishlist, choice->lab) == 1 ? ""
-                                          : choice->lab ? " or fits no task"
-                                                        : " or needs its `lab` named"));
-    }
+    match->has_no_source = unfit_count == 0 && handin->refusals->len == 0 && claimed_count == 0;
 }
 
 static void clear_match(void *match) {
@@ -227,15 +173,9 @@ GArray *match_files(const struct wishlist *wishlist, const struct handin *handin
     for (guint i = 0; i < matches->len; i++) {
         struct match *match = &g_array_index(matches, struct match, i);
         const struct wanted *wanted = wanted_at(wishlist, i);
-        if (!wanted->task || match->is_held || match->merit & IS_CHOSEN)
-            continue;
-        if (match->file && match->merit & HAS_WORK)
-            check_is_last(match, handin, wanted);
-        else
+        if (wanted->task && !match->is_held && !(match->merit & (IS_CHOSEN | HAS_WORK)))
             explain_absence(match, &matching, wanted, claimed);
     }
-    for (; choices && choices->path; choices++)
-        check_choice(matches, wishlist, choices);
     return matches;
 }
 

@@ -7,13 +7,13 @@
 struct match {
     const struct handed_file *file; // or NULL
     int merit;
-    const struct piece *since; // the first upload that had the file's work; NULL if it has none
-    bool is_held;              // with no file: a person has to look before it counts as none
-    char *remark;              // what was odd about it, or NULL
+    bool is_held;       // with no file: a person has to look before it counts as none
+    bool has_no_source; // it is held only because the hand-in has no source at all
+    char *remark;       // what was odd about it, or NULL
 };
 
-// A struct match for each of the wanted files. `choices` is NULL, or ends with {0}. A choice wins
-// over all else; if it cannot be taken, the tasks that it could be meant for are held.
+// Returns a struct match for each of the wanted files. `choices` is NULL, or ends with {0}. A
+// choice that names one of the hand-in's files wins over all else.
 GArray *match_files(const struct wishlist *wishlist, const struct handin *handin,
                     const struct choice *choices);
 

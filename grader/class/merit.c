@@ -74,7 +74,7 @@ static bool could_be_renamed(const struct matching *matching, const struct wante
             wanted_is_defined_in(wanted, file->text));
 }
 
-bool choice_is_about(const struct choice *choice, const struct wanted *wanted) {
+static bool choice_is_about(const struct choice *choice, const struct wanted *wanted) {
     return !choice->lab || choice->lab == wanted->lab;
 }
 

@@ -36,6 +36,4 @@ const struct lab *equal_claim(const struct matching *matching, const struct want
 // The lab whose folder the file belongs in, going by its path, or NULL.
 const char *lab_named_by(const struct wishlist *wishlist, const struct handed_file *file);
 
-bool choice_is_about(const struct choice *choice, const struct wanted *wanted);
-
 #endif

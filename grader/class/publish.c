@@ -1,5 +1,9 @@
 #include "grader/class/publish.h"
 
+#include <unistd.h>
+
+#include "grader/class/last_marks.h"
+#include "grader/class/written_sheet.h"
 #include "grader/reports/class_report.h"
 
 // Takes over the text.
@@ -14,62 +18,93 @@ static GString *text_of_json(json_t *value) {
     return g_string_new(text);
 }
 
-static bool write_students_own(const struct class *class, const struct mark *mark, GError **error) {
-    g_autofree char *name = student_file_name(mark->student, "");
-    g_autofree char *feedback = g_strconcat("feedback/", name, ".txt", NULL);
-    g_autofree char *result = g_strconcat("results/", name, ".json", NULL);
-    return write_report(class, feedback, feedback_of(class->course, mark), error) &&
-           write_report(class, result, text_of_json(json_of_mark(class->course, mark)), error);
+// Returns the name of a student's file in feedback/ or results/.
+static char *own_file(const char *folder, const char *id, const char *suffix) {
+    g_autofree char *name = student_file_name(id, suffix);
+    return g_build_filename(folder, name, NULL);
 }
 
-static bool publish_marks(struct summary *summary, struct gradebook *gradebook, GError **error) {
+static void enter_in_gradebook(struct summary *summary, const struct mark *mark,
+                               const char *feedback) {
+    const struct student *student = mark->student;
+    const char *refusal =
+        gradebook_enter(summary->class->gradebook, student->person,
+                        mark->status == MARK_FINAL ? &mark->total : NULL, feedback);
+    const bool is_anonymous =
+        !student->person && student->senders->len > 0 &&
+        ((const struct sender *)student->senders->pdata[0])->layout == LAYOUT_CANVAS_ANONYMOUS;
+    if (is_anonymous)
+        refusal = "Canvas imports no marks for an anonymous assignment. Enter this one in "
+                  "SpeedGrader, or post the grades and give a new download, which has the names.";
+    if (refusal)
+        summary_add_notice(summary, student, refusal == gradebook_excused ? "remark" : "unmatched",
+                           refusal);
+}
+
+// Returns why the mark is not final, or NULL.
+static const char *obstacle_of(const struct mark *mark) {
+    if (mark->troubles->len > 0)
+        return mark->troubles->pdata[0];
+    if (mark->status == MARK_HELD)
+        return "It is unclear which file to grade; problems.csv says why.";
+    return mark->waits_for_gpu ? "Some points wait for a GPU." : NULL;
+}
+
+// Adds the student's entry for marks.json to `students`.
+static bool publish_mark(json_t *students, struct summary *summary, const struct mark *mark,
+                         GError **error) {
+    const struct class *class = summary->class;
+    const char *id = mark->student->id;
+    g_autoptr(GString) feedback = feedback_of(class->course, mark);
+    json_auto_t *result = json_of_mark(class->course, mark);
+    summary_add(summary, mark);
+    if (class->gradebook)
+        enter_in_gradebook(summary, mark, feedback->str);
+    json_t *last = json_object_get(class->last_marks, "students");
+    json_object_set_new(students, id, last_marks_new_student(result));
+    if (json_object_size(last) > 0)
+        changes_add(summary->changes, class, id, json_object_get(last, id),
+                    json_object_get(students, id), obstacle_of(mark));
+    g_autofree char *feedback_name = own_file("feedback", id, ".txt");
+    g_autofree char *result_name = own_file("results", id, ".json");
+    return class_write(class, feedback_name, feedback->str, error) &&
+           write_report(class, result_name, text_of_json(json_incref(result)), error);
+}
+
+static void remove_own_file(const struct class *class, const char *folder, const char *id,
+                            const char *suffix) {
+    g_autofree char *name = own_file(folder, id, suffix), *path = class_path(class, "%s", name);
+    unlink(path);
+}
+
+// An id leaves the class when its work turns out to be a group's, or another student's.
+static void drop_former_students(struct summary *summary, const json_t *students) {
+    const struct class *class = summary->class;
+    const char *id;
+    json_t *entry;
+    json_object_foreach (json_object_get(class->last_marks, "students"), id, entry) {
+        if (json_object_get(students, id))
+            continue;
+        changes_add(summary->changes, class, id, entry, NULL, NULL);
+        remove_own_file(class, "feedback", id, ".txt");
+        remove_own_file(class, "results", id, ".json");
+    }
+}
+
+static bool publish_marks(json_t *students, struct summary *summary, GError **error) {
     const struct class *class = summary->class;
     g_autoptr(GString) grades = grades_csv_start(class->course);
     bool ok = true;
-    for (guint i = 0; ok && i < class->roster->students->len; i++) {
-        struct mark mark = mark_of(class, class->roster->students->pdata[i]);
-        summary_add(summary, &mark);
+    for (guint i = 0; ok && i < class->students->len; i++) {
+        struct mark mark = mark_of(class, class->students->pdata[i]);
         grades_csv_add(grades, class->course, &mark);
-        const struct points *final = mark.status == MARK_FINAL ? &mark.total : NULL;
-        const char *refusal = gradebook ? gradebook_enter(gradebook, mark.student, final) : NULL;
-        if (refusal)
-            summary_add_notice(summary, mark.student,
-                               refusal == gradebook_excused ? "remark" : "unmatched", refusal);
-        ok = write_students_own(class, &mark, error);
+        ok = publish_mark(students, summary, &mark, error);
         mark_clear(&mark);
     }
-    return ok && write_report(class, "grades.csv", g_steal_pointer(&grades), error);
-}
-
-static void check_lateness_is_known(struct summary *summary) {
-    const struct class *class = summary->class;
-    const char *layout = class->roster->layout;
-    if (class->course->late_percent == 0 || strcmp(layout, "canvas") == 0)
-        return;
-    if (strcmp(layout, "gradescope") != 0)
-        summary_add_notice(summary, NULL, "remark",
-                           "This download does not say who was late, so the late penalty follows "
-                           "only days_late in adjustments.csv.");
-    else if (!class->course->due_s)
-        summary_add_notice(summary, NULL, "unmatched",
-                           "The course file has a late penalty, and no `due`.");
-}
-
-static void add_class_notices(struct summary *summary, const struct gradebook *gradebook) {
-    const struct class *class = summary->class;
-    for (guint i = 0; i < class->roster->strays->len; i++)
-        summary_add_notice(summary, NULL, "unmatched", class->roster->strays->pdata[i]);
-    for (guint i = 0; i < class->adjustments->len; i++) {
-        const char *id = g_array_index(class->adjustments, struct adjustment, i).id;
-        g_autofree char *cause = g_strdup_printf(
-            "adjustments.csv has a row for %s, which is the id of no one student in the download.",
-            id);
-        if (!roster_find(class->roster, id))
-            summary_add_notice(summary, NULL, "unmatched", cause);
-    }
-    for (guint i = 0; gradebook && i < gradebook->remarks->len; i++)
-        summary_add_notice(summary, NULL, "remark", gradebook->remarks->pdata[i]);
-    check_lateness_is_known(summary);
+    if (!ok)
+        return false;
+    drop_former_students(summary, students);
+    return class_write(class, "grades.csv", grades->str, error);
 }
 
 static bool publish_answers(const struct class *class, GError **error) {
@@ -79,33 +114,48 @@ static bool publish_answers(const struct class *class, GError **error) {
         if (!write_report(class, name, answers_page(class, lab), error))
             return false;
     }
-    return true;
+    return written_sheet_update(class, error);
 }
 
 // A gradebook.csv from an earlier run would no longer agree with the rest, so it gets another name.
-static bool publish_gradebook(struct summary *summary, const struct gradebook *gradebook,
-                              GError **error) {
+// It does so before anything else is written, since this run may fail.
+static void set_gradebook_aside(struct summary *summary) {
     const struct class *class = summary->class;
-    if (gradebook)
-        return write_report(class, "gradebook.csv", sheet_bytes(gradebook->sheet), error);
     g_autofree char *path = class_path(class, "gradebook.csv");
     g_autofree char *aside = class_path(class, "gradebook-outdated.csv");
-    if (rename(path, aside) == 0)
+    if (!class->gradebook && rename(path, aside) == 0)
         summary_add_notice(summary, NULL, "remark",
                            "The last gradebook.csv is now gradebook-outdated.csv. Give --gradebook "
                            "for a new one.");
-    return true;
 }
 
-bool publish(struct summary *summary, struct gradebook *gradebook, GError **error) {
+static bool publish_summary(const struct summary *summary, GError **error) {
     const struct class *class = summary->class;
-    if (!publish_marks(summary, gradebook, error))
-        return false;
-    add_class_notices(summary, gradebook);
-    summary_finish(summary);
-    return publish_gradebook(summary, gradebook, error) &&
+    g_autofree char *path = class_path(class, "changes.csv"), *earlier = NULL;
+    g_file_get_contents(path, &earlier, NULL, NULL);
+    return (!class->gradebook ||
+            write_report(class, "gradebook.csv", sheet_bytes(class->gradebook->sheet), error)) &&
            write_report(class, "problems.csv", problems_csv(summary), error) &&
+           write_report(class, "similar.csv", similar_csv(&summary->similarity), error) &&
+           write_report(class, "similar.html", similar_page(summary), error) &&
            write_report(class, "summary.json", text_of_json(json_of_summary(summary)), error) &&
            write_report(class, "summary.html", summary_page(summary), error) &&
-           publish_answers(class, error);
+           write_report(class, "changes.csv", changes_csv(summary, earlier), error);
+}
+
+// marks.json is written last, so that a run which is cut short lists its changes again next time.
+bool publish(struct summary *summary, GError **error) {
+    const struct class *class = summary->class;
+    json_auto_t *students = json_object();
+    set_gradebook_aside(summary);
+    if (!publish_marks(students, summary, error))
+        return false;
+    if (class->gradebook)
+        gradebook_finish(class->gradebook);
+    summary_finish(summary);
+    if (!publish_answers(class, error) || !publish_summary(summary, error))
+        return false;
+    json_object_set(class->last_marks, "students", students);
+    last_marks_note_scores(class);
+    return last_marks_write(class, error);
 }

@@ -2,10 +2,9 @@
 #ifndef GRADER_CLASS_PUBLISH_H
 #define GRADER_CLASS_PUBLISH_H
 
-#include "grader/class/gradebook.h"
 #include "grader/class/summary.h"
 
-// `gradebook` may be NULL. The summary, from summary_start, comes back finished.
-bool publish(struct summary *summary, struct gradebook *gradebook, GError **error);
+// The summary, from summary_start, comes back finished.
+bool publish(struct summary *summary, GError **error);
 
 #endif

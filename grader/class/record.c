@@ -3,10 +3,13 @@
 #include <stddef.h>
 
 #include "common/text.h"
+#include "grader/class/format_1.h"
+#include "grader/class/last_marks.h"
 #include "grader/grading/grader.h"
+#include "grader/grading/score.h"
 #include "grader/reports/json.h"
 
-enum { FORMAT = 1 };
+enum { FORMAT = 2 };
 
 // Records outlast releases, so all is stored by name, and a field that one lacks reads as 0.
 enum type { REAL, WHOLE, FLAG, TEXT, WORD };
@@ -26,6 +29,8 @@ static const char *const verdicts[] = {"undecided", "wrong", "right", NULL};
 static const char *const countings[] = {"not-taken", "taken", "over-budget", NULL};
 static const char *const speed_states[] = {"not-taken", "card-cannot", "timed-out", "measured",
                                            "noisy",     "too-fast",    NULL};
+static const char *const likenesses[] = {"neither", "starter", "reference", NULL};
+G_STATIC_ASSERT(LIKE_REFERENCE == 2);
 G_STATIC_ASSERT(VERDICT_RIGHT == 2 && COUNTS_OVER_BUDGET == 2 && SPEED_TOO_FAST == 5);
 
 static const struct field record_fields[] = {
@@ -37,6 +42,8 @@ static const struct field record_fields[] = {
     FIELD("counting", WORD, record, result.counting, countings),
     FIELD("speed", WORD, record, result.speed.state, speed_states),
     RESULT("source_sha256", TEXT, source_sha256),
+    RESULT("code_hash", TEXT, code_hash),
+    FIELD("likeness", WORD, record, likeness, likenesses),
     RESULT("sizes", TEXT, speed.shape),
     RESULT("pairs", WHOLE, speed.pairs),
     RESULT("ratio", REAL, speed.ratio.median),
@@ -119,7 +126,15 @@ static void read_fields(void *holder, const struct field *field, const json_t *o
         read_field((char *)holder + field->offset, field, json_object_get(object, field->key));
 }
 
-bool record_write(const struct record *record, const char *path, GError **error) {
+char *record_name(const struct class *class, const struct task *task, const char *stored) {
+    g_autofree char *folder = g_path_get_dirname(stored);
+    return g_strdup_printf("%s/%s.%s.%.16s.json", folder, task->lab->name, task->name,
+                           (const char *)g_hash_table_lookup(class->task_hashes, task));
+}
+
+bool record_write(const struct record *record, const struct class *class, const struct task *task,
+                  const char *stored, GError **error) {
+    g_autofree char *name = record_name(class, task, stored), *path = class_path(class, "%s", name);
     const struct task_result *result = &record->result;
     json_t *groups = json_array(), *findings = json_array(), *costs = json_object();
     for (size_t i = 0; i < result->group_count; i++)
@@ -134,8 +149,8 @@ bool record_write(const struct record *record, const char *path, GError **error)
         json_object_set_new(costs, measure_name(i),
                             json_pack("[oo]", json_of_number(result->costs.of[i]),
                                       json_of_number(result->reference_costs.of[i])));
-    json_t *whole = json_pack("{si so so so}", "format", FORMAT, "groups", groups, "findings",
-                              findings, "costs", costs);
+    json_t *whole = json_pack("{si si so so so}", "format", FORMAT, "rule", MARKING_RULE, "groups",
+                              groups, "findings", findings, "costs", costs);
     json_object_update_new(whole, json_of_fields(record_fields, record));
     return json_write_safely(whole, JSON_INDENT(1), path, error);
 }
@@ -167,17 +182,50 @@ void record_start(struct record *out, const struct class *class, const struct ta
     course_score(&out->result, class->course, task);
 }
 
+static void read_whole(struct record *out, const struct class *class, const struct task *task,
+                       const json_t *whole) {
+    struct task_result *result = &out->result;
+    read_fields(out, record_fields, whole);
+    read_lists(result, whole);
+    // A file that is wrong beside a failure of the machine may be wrong because of it.
+    if (result->failure[0] && result->verdict == VERDICT_WRONG) {
+        result->verdict = VERDICT_UNDECIDED;
+        result->findings.count = 0;
+    }
+    out->is_doubtful = field_number(whole, "format") == 1 && format_1_is_doubtful(result);
+    course_score(result, class->course, task);
+}
+
+static json_t *load(const struct class *class, const char *name) {
+    g_autofree char *path = class_path(class, "%s", name);
+    return json_load_file(path, 0, NULL);
+}
+
+static bool read_as_last_marked(struct record *out, const struct class *class,
+                                const struct task *task, const char *stored) {
+    struct score score;
+    const char *name = last_marks_score(&score, class->last_marks, task, stored);
+    if (!name)
+        return false;
+    json_auto_t *whole = load(class, name);
+    read_whole(out, class, task, whole);
+    out->result.score = score;
+    return true;
+}
+
 bool record_read(struct record *out, const struct class *class, const struct task *task,
                  const char *stored) {
     record_start(out, class, task, stored);
-    g_autofree char *path = class_record_path(class, task, stored);
-    json_auto_t *whole = json_load_file(path, 0, NULL);
-    const char *card = json_string_value(json_object_get(whole, "card"));
-    if (json_integer_value(json_object_get(whole, "format")) != FORMAT ||
-        (json_is_true(json_object_get(whole, "on_gpu")) && g_strcmp0(card, class->card) != 0))
+    if (class->changed_labs)
+        return read_as_last_marked(out, class, task, stored);
+    g_autofree char *name = record_name(class, task, stored);
+    json_auto_t *whole = load(class, name);
+    const double format = field_number(whole, "format");
+    const double rule = format == 1 ? 1 : field_number(whole, "rule");
+    if (format > FORMAT || rule != MARKING_RULE ||
+        (json_is_true(json_object_get(whole, "on_gpu")) &&
+         g_strcmp0(field_text(whole, "card"), class->card) != 0))
         return false;
-    read_fields(out, record_fields, whole);
-    read_lists(&out->result, whole);
-    course_score(&out->result, class->course, task);
+    read_whole(out, class, task, whole);
     return true;
 }

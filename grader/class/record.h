@@ -5,18 +5,28 @@
 
 #include "grader/class/class.h"
 
+// Whether a file compiles to the same code as one of the kit's own.
+enum likeness { LIKE_NEITHER, LIKE_STARTER, LIKE_REFERENCE };
+
 struct record {
     struct task_result result;
     struct conditions conditions; // on_gpu only if the GPU had a say in the result
+    enum likeness likeness;
+    bool is_doubtful; // an earlier release may have taken a fault of the machine for this verdict
 };
 
-// An ungraded record of the file, whose points are all pending.
+// Makes an ungraded record of the file, whose points are all pending.
 void record_start(struct record *out, const struct class *class, const struct task *task,
                   const char *stored);
 
-// False, leaving an ungraded record, if there is none that counts for this class as it is now.
+// Returns the path of a stored file's record under the kit's rules, from the top of the folder.
+char *record_name(const struct class *class, const struct task *task, const char *stored);
+
+// Reads and scores the file's record. Where the rules have changed, it gives the points that were
+// last given. Returns false, leaving an ungraded record, if there is none that counts.
 bool record_read(struct record *out, const struct class *class, const struct task *task,
                  const char *stored);
-bool record_write(const struct record *record, const char *path, GError **error);
+bool record_write(const struct record *record, const struct class *class, const struct task *task,
+                  const char *stored, GError **error);
 
 #endif

@@ -5,10 +5,14 @@
 #include "common/failure.h"
 #include "common/text.h"
 
+// A Moodle worksheet also holds every student's feedback.
+enum { SHEET_LIMIT_MIB = 32 };
+
 struct cell {
     int start, end; // in the file, with any quotes
     char *text;
     char *replacement; // or NULL
+    bool is_added;     // past the end of its row in the file
 };
 
 static void clear_cell(void *element) {
@@ -73,7 +77,7 @@ struct sheet *sheet_open(const char *path, GError **error) {
         fail(error, "%s is a workbook: save it as CSV", path);
         return NULL;
     }
-    g_autofree char *text = text_read(path, error);
+    g_autofree char *text = text_read_within(path, SHEET_LIMIT_MIB, error);
     char *bytes = NULL;
     if (!text || !g_file_get_contents(path, &bytes, NULL, error))
         return NULL;
@@ -121,12 +125,17 @@ bool sheet_number(double *out, const char *cell) {
 }
 
 void sheet_replace(struct sheet *sheet, guint row, int column, const char *text) {
-    const int last = sheet_width(sheet, row) - 1;
-    struct cell *cell = cell_at(sheet, row, MIN(column, last));
-    const char *quote = strchr(text, sheet->separator) ? "\"" : "";
-    g_autofree char *gap = g_strnfill(MAX(column - last, 0), sheet->separator);
-    cell->start = *gap ? cell->end : cell->start;
-    cell->replacement = g_strconcat(gap, quote, text, quote, NULL);
+    while (sheet_width(sheet, row) <= column) {
+        const int end = cell_at(sheet, row, sheet_width(sheet, row) - 1)->end;
+        const struct cell added = {end, end, g_strdup(""), g_strdup(""), .is_added = true};
+        g_array_append_val((GArray *)sheet->rows->pdata[row], added);
+    }
+    g_autoptr(GString) escaped = g_string_new(text);
+    const bool needs_quotes = strchr(text, sheet->separator) || strpbrk(text, "\"\r\n");
+    g_string_replace(escaped, "\"", "\"\"", 0);
+    struct cell *cell = cell_at(sheet, row, column);
+    g_free(cell->replacement);
+    cell->replacement = g_strdup_printf(needs_quotes ? "\"%s\"" : "%s", escaped->str);
 }
 
 GString *sheet_bytes(const struct sheet *sheet) {
@@ -138,6 +147,8 @@ GString *sheet_bytes(const struct sheet *sheet) {
             if (!cell->replacement)
                 continue;
             g_string_append_len(bytes, sheet->bytes + copied, cell->start - copied);
+            if (cell->is_added)
+                g_string_append_c(bytes, sheet->separator);
             g_string_append(bytes, cell->replacement);
             copied = cell->end;
         }

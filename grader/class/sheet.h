@@ -6,15 +6,16 @@
 #include <glib.h>
 #include <stdbool.h>
 
-struct sheet {
+typedef struct sheet {
     char *path;
     char *bytes;
     char separator;  // a comma, a semicolon or a tab
     GPtrArray *rows; // of arrays of cells
-};
+} sheet_t;
 
 struct sheet *sheet_open(const char *path, GError **error);
 void sheet_free(struct sheet *sheet);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sheet_t, sheet_free)
 
 int sheet_width(const struct sheet *sheet, guint row);
 // Without its quotes and the space around it. "" outside the row.
@@ -24,7 +25,7 @@ int sheet_find(const struct sheet *sheet, guint row, const char *text);
 // With a decimal point or a decimal comma. "1,234" could be either, and is not a number.
 bool sheet_number(double *out, const char *cell);
 
-// Once for each row at most. A row that ends early is lengthened.
+// Gives a cell a new text, which is quoted where it must be. A row that ends early is lengthened.
 void sheet_replace(struct sheet *sheet, guint row, int column, const char *text);
 // The file, with the replacements made.
 GString *sheet_bytes(const struct sheet *sheet);

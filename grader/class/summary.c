@@ -3,7 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "common/text.h"
+#include "grader/class/sentences.h"
 #include "grader/grading/samples.h"
+#include "grader/grading/score.h"
 
 static struct distribution distribution_new(double whole) {
     return (struct distribution){g_array_new(false, false, sizeof(struct placing)), .whole = whole};
@@ -13,11 +16,20 @@ static void clear_notice(void *notice) {
     g_free(((struct notice *)notice)->cause);
 }
 
+static void free_string(void *string) {
+    g_string_free(string, true);
+}
+
 struct summary summary_start(const struct class *class) {
-    struct summary summary = {class, .scores = distribution_new(0),
+    struct summary summary = {class,
+                              .scores = distribution_new(0),
                               .tasks =
                                   g_new0(struct task_summary, course_task_count(class->course)),
-                              .notices = g_array_new(false, false, sizeof(struct notice))};
+                              .notices = g_array_new(false, false, sizeof(struct notice)),
+                              .assumptions = sentences_new(),
+                              .assumed_ids = g_ptr_array_new_with_free_func(free_string),
+                              .changes = changes_new(),
+                              .similarity = similarity_start()};
     g_array_set_clear_func(summary.notices, clear_notice);
     for (guint i = 0; i < class->course->labs->len; i++) {
         const struct lab *lab = class->course->labs->pdata[i];
@@ -34,18 +46,27 @@ void summary_add_notice(struct summary *summary, const struct student *student, 
     g_array_append_val(summary->notices, notice);
 }
 
+// Students with the same cause share one notice, since it often holds for the whole class.
+static void add_assumption(struct summary *summary, const char *cause, const char *id) {
+    guint index = summary->assumptions->len;
+    if (!g_ptr_array_find_with_equal_func(summary->assumptions, cause, g_str_equal, &index)) {
+        sentences_add(summary->assumptions, "%s", cause);
+        g_ptr_array_add(summary->assumed_ids, g_string_new(""));
+    }
+    GString *ids = summary->assumed_ids->pdata[index];
+    g_string_append_printf(ids, "%s%s", ids->len ? ", " : "", id);
+}
+
 static void add_notices(struct summary *summary, const struct mark *mark) {
     const struct student *student = mark->student;
-    for (guint i = 0; i < student->remarks->len; i++)
+    for (guint i = 0; i < mark->remarks->len; i++)
         summary_add_notice(summary, student, mark->status == MARK_HELD ? "held" : "remark",
-                           student->remarks->pdata[i]);
+                           mark->remarks->pdata[i]);
     for (guint i = 0; i < mark->troubles->len; i++)
         summary_add_notice(summary, student, mark_status_name(mark->status),
                            mark->troubles->pdata[i]);
-    if (student->is_late && mark->days_late == 1 && mark->late_penalty > 0)
-        summary_add_notice(summary, student, "remark",
-                           "Canvas says late, but not by how much, so it counts as one day unless "
-                           "days_late in adjustments.csv says otherwise.");
+    for (guint i = 0; i < mark->assumptions->len; i++)
+        add_assumption(summary, mark->assumptions->pdata[i], student->id);
 }
 
 void summary_add(struct summary *summary, const struct mark *mark) {
@@ -54,11 +75,14 @@ void summary_add(struct summary *summary, const struct mark *mark) {
     const struct placing score = {mark->student, .value = mark->total.earned};
     if (mark->status <= MARK_PENDING)
         g_array_append_val(summary->scores.placings, score);
+    summary->waiting_for_gpu += mark->waits_for_gpu;
+    summary->waiting_for_written += mark->waits_for_written;
+    similarity_add(&summary->similarity, summary->class, mark);
     bool got[FINDING_CODE_COUNT] = {false};
     for (size_t t = 0; t < summary->task_count; t++) {
         const struct task_result *result = &mark->results[t];
         summary->tasks[t].right += result->verdict == VERDICT_RIGHT;
-        if (result->verdict == VERDICT_RIGHT && result->speed.state == SPEED_MEASURED) {
+        if (result_is_ranked(result)) {
             const struct placing speed = {mark->student, result->speed.ratio.median,
                                           speed_rate(result, result->speed.time_s)};
             g_array_append_val(summary->tasks[t].speeds.placings, speed);
@@ -96,7 +120,50 @@ static int commonest_first(const void *a, const void *b, void *counts) {
     return more ? more : (int)first - (int)second;
 }
 
+static void add_class_notices(struct summary *summary, const char *effect,
+                              const GPtrArray *causes) {
+    for (guint i = 0; i < causes->len; i++)
+        summary_add_notice(summary, NULL, effect, causes->pdata[i]);
+}
+
+G_GNUC_PRINTF(3, 4)
+static void add_class_notice(struct summary *summary, const char *effect, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    summary_add_notice(summary, NULL, effect, cause);
+}
+
+static void finish_notices(struct summary *summary) {
+    const struct class *class = summary->class;
+    add_class_notices(summary, "unmatched", class->file->strays);
+    add_class_notices(summary, "unmatched", class->unmatched);
+    for (guint i = 0; i < summary->assumptions->len; i++)
+        add_class_notice(summary, "assumed",
+                         "%s. In adjustments.csv, give `days_late` or `submitted` for each late "
+                         "student, and a row with the id * and the `days_late` of all others. "
+                         "Until then that stands for: %s.",
+                         (const char *)summary->assumptions->pdata[i],
+                         ((const GString *)summary->assumed_ids->pdata[i])->str);
+    if (summary->waiting_for_written > 0)
+        add_class_notice(summary, "pending",
+                         "The written answers of %u student%s have no points yet. Read answers/, "
+                         "and enter them in " WRITTEN_FILE ".",
+                         summary->waiting_for_written, text_plural(summary->waiting_for_written));
+    if (class->changed_labs)
+        add_class_notice(summary, "remark",
+                         "The rules for %s have changed since this class was marked. Its marks are "
+                         "kept, and nothing is graded until --regrade all.",
+                         class->changed_labs);
+    add_class_notices(summary, "remark", class->remarks);
+    if (class->gradebook)
+        add_class_notices(summary, "remark", class->gradebook->remarks);
+}
+
 void summary_finish(struct summary *summary) {
+    finish_notices(summary);
+    similarity_finish(&summary->similarity, summary->class);
     finish_distribution(&summary->scores);
     for (size_t t = 0; t < summary->task_count; t++)
         finish_distribution(&summary->tasks[t].speeds);
@@ -112,11 +179,15 @@ void summary_clear(struct summary *summary) {
         g_array_unref(summary->tasks[t].speeds.placings);
     g_free(summary->tasks);
     g_array_unref(summary->notices);
+    g_ptr_array_unref(summary->assumptions);
+    g_ptr_array_unref(summary->assumed_ids);
+    g_array_unref(summary->changes);
+    similarity_clear(&summary->similarity);
 }
 
-guint summary_count_notices(const struct summary *summary, const char *effect) {
-    guint count = 0;
+bool summary_needs_decision(const struct summary *summary) {
     for (guint i = 0; i < summary->notices->len; i++)
-        count += strcmp(g_array_index(summary->notices, struct notice, i).effect, effect) == 0;
-    return count;
+        if (strcmp(g_array_index(summary->notices, struct notice, i).effect, "remark") != 0)
+            return true;
+    return summary->statuses[MARK_HELD] > 0;
 }

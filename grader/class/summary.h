@@ -2,7 +2,8 @@
 #ifndef GRADER_CLASS_SUMMARY_H
 #define GRADER_CLASS_SUMMARY_H
 
-#include "grader/class/mark.h"
+#include "grader/class/changes.h"
+#include "grader/class/similar.h"
 
 enum { SUMMARY_BINS = 11, LEADER_COUNT = 10 };
 
@@ -29,7 +30,7 @@ struct task_summary {
 // What a person has to see, or may want to.
 struct notice {
     const struct student *student; // or NULL
-    const char *effect;            // "held", "ungraded", "pending", "unmatched" or "remark"
+    const char *effect;            // a status but "final"; or "unmatched", "assumed" or "remark"
     char *cause;
 };
 
@@ -42,6 +43,11 @@ struct summary {
     guint findings[FINDING_CODE_COUNT];              // students who got each
     enum finding_code commonest[FINDING_CODE_COUNT]; // every code, in that order
     GArray *notices;
+    guint waiting_for_gpu, waiting_for_written; // students
+    GPtrArray *assumptions;                     // sentences on why lateness is not known
+    GPtrArray *assumed_ids; // for each of those, the ids of its students, in a GString
+    GArray *changes;
+    struct similarity similarity;
 };
 
 struct summary summary_start(const struct class *class);
@@ -51,6 +57,7 @@ void summary_add_notice(struct summary *summary, const struct student *student, 
 void summary_finish(struct summary *summary);
 void summary_clear(struct summary *summary);
 
-guint summary_count_notices(const struct summary *summary, const char *effect);
+// Returns whether any notice is more than a remark.
+bool summary_needs_decision(const struct summary *summary);
 
 #endif

@@ -88,6 +88,13 @@ bool wanted_is_same(const struct wanted *wanted, const char *a, const char *b) {
     }
 }
 
+char *source_hash(const char *text) {
+    g_autoptr(GString) bare = g_string_new("");
+    for (text = past_blanks(text, true); *text; text = past_blanks(text + 1, true))
+        g_string_append_c(bare, *text);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, bare->str, -1);
+}
+
 static bool defines(const char *text, const char *function) {
     g_autofree char *name = g_regex_escape_string(function, -1);
     g_autofree char *pattern = g_strdup_printf(DEFINITION, name);

@@ -30,6 +30,8 @@ bool wishlist_kit_has(const struct wishlist *wishlist, const char *lab, const ch
 
 // But for spaces and, in a task's file, comments.
 bool wanted_is_same(const struct wanted *wanted, const char *a, const char *b);
+// Returns a hash that is equal for two sources which differ only in spaces and comments.
+char *source_hash(const char *text);
 // Whether the text defines the task's function or, if the starter has several, most of them.
 bool wanted_is_defined_in(const struct wanted *wanted, const char *text);
 

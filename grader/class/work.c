@@ -1,20 +1,19 @@
 #include "grader/class/work.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "common/failure.h"
 #include "common/text.h"
+#include "grader/class/last_marks.h"
 #include "grader/class/record.h"
+#include "grader/class/store.h"
+#include "grader/grading/stages.h"
 #include "grader/process/isolate.h"
 #include "grader/process/progress.h"
 #include "grader/process/scratch.h"
 #include "grader/reports/terminal.h"
-
-struct item {
-    const struct task *task;
-    const char *stored;
-};
 
 struct work_list {
     const struct class *class;
@@ -24,37 +23,40 @@ struct work_list {
     struct tally *tally;
 };
 
-// Each different file once. With a NULL student, everyone's.
-static GArray *items_of(const struct class *class, const struct student *only) {
-    GArray *items = g_array_new(false, false, sizeof(struct item));
-    for (guint i = 0; i < class->course->labs->len; i++) {
-        const struct lab *lab = class->course->labs->pdata[i];
-        for (const struct task *task = lab->tasks; task < lab->tasks + lab->task_count; task++) {
-            g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-            for (guint s = 0; s < class->roster->students->len; s++) {
-                const struct student *student = class->roster->students->pdata[s];
-                const struct delivery *delivery = student_delivery(student, lab->name, task->file);
-                if ((!only || student == only) && delivery && *delivery->stored &&
-                    g_hash_table_add(seen, delivery->stored))
-                    g_array_append_vals(items, &(struct item){task, delivery->stored}, 1);
-            }
-        }
-    }
-    return items;
+// All of a class is graded by the kit's rules from here on.
+static bool start_anew(struct class *class, GError **error) {
+    class->file->allows_libraries = false;
+    last_marks_forget_scores(class->last_marks);
+    return class_save(class, error);
 }
 
-bool work_forget(const struct class *class, const char *const *ids, GError **error) {
-    for (const char *const *id = ids; *id; id++)
-        if (!roster_find(class->roster, *id) && strcmp(*id, "all") != 0)
-            return fail(error, "--regrade: no student has the id \"%s\"", *id);
-    for (; *ids; ids++) {
-        g_autoptr(GArray) items = items_of(class, roster_find(class->roster, *ids));
-        for (guint i = 0; i < items->len; i++) {
-            const struct item *item = &g_array_index(items, struct item, i);
-            g_autofree char *path = class_record_path(class, item->task, item->stored);
-            unlink(path);
-        }
+static bool remove_records(const struct class *class, const struct student *student,
+                           GError **error) {
+    g_autoptr(GArray) files = class_task_files(class, student);
+    for (guint i = 0; i < files->len; i++) {
+        const struct task_file *file = &g_array_index(files, struct task_file, i);
+        g_autofree char *name = record_name(class, file->task, file->stored);
+        g_autofree char *path = class_path(class, "%s", name);
+        if (unlink(path) != 0 && errno != ENOENT)
+            return fail(error, "cannot remove %s: %s", path, g_strerror(errno));
     }
+    return true;
+}
+
+bool work_forget(struct class *class, const char *const *ids, GError **error) {
+    for (const char *const *id = ids; *id; id++)
+        if (!student_named(class->students, *id) && strcmp(*id, "all") != 0)
+            return fail(error, "--regrade: no student has the id \"%s\"", *id);
+    if (g_strv_contains(ids, "all"))
+        return remove_records(class, NULL, error) && start_anew(class, error);
+    if (*ids && class->changed_labs)
+        return fail(error,
+                    "the rules for %s have changed since this class was marked, so only --regrade "
+                    "all can grade again",
+                    class->changed_labs);
+    for (; *ids; ids++)
+        if (!remove_records(class, student_named(class->students, *ids), error))
+            return false;
     return true;
 }
 
@@ -63,9 +65,10 @@ static bool would_time(const struct grader *grader, const struct task *task) {
 }
 
 static bool is_settled(const struct class *class, const struct grader *grader,
-                       const struct item *item) {
+                       const struct task_file *item) {
     g_autofree struct record *record = g_new(struct record, 1);
     return record_read(record, class, item->task, item->stored) && !record->result.failure[0] &&
+           !record->is_doubtful &&
            !(record->result.score.total.pending > 0 && would_time(grader, item->task));
 }
 
@@ -80,11 +83,22 @@ static struct grader grader_for(const struct crew_member *member, const struct t
     return grader;
 }
 
+static enum likeness likeness_of(const struct task_result *result, const struct task *task,
+                                 const struct toolchain *toolchain) {
+    if (!result->code_hash[0])
+        return LIKE_NEITHER;
+    g_autofree char *starter = starter_folder(task, result->capability, toolchain, NULL);
+    if (starter && code_hash_is(starter, result->code_hash))
+        return LIKE_STARTER;
+    g_autofree char *reference = reference_folder(task, result->capability, toolchain, NULL);
+    return reference && code_hash_is(reference, result->code_hash) ? LIKE_REFERENCE : LIKE_NEITHER;
+}
+
 // The worker keeps its own result, so that none waits in memory for those before it.
 static bool grade_item(G_GNUC_UNUSED void *nothing, size_t index, const void *context,
                        GError **error) {
     const struct work_list *list = context;
-    const struct item *item = &g_array_index(list->items, struct item, index);
+    const struct task_file *item = &g_array_index(list->items, struct task_file, index);
     const struct grader grader = grader_for(
         &g_array_index(list->crew, struct crew_member, index % list->crew->len), item->task);
     // Progress is the parent's to show.
@@ -94,17 +108,18 @@ static bool grade_item(G_GNUC_UNUSED void *nothing, size_t index, const void *co
         return false;
     scratch_narrow(folder);
     g_autofree char *source = class_path(list->class, "%s", item->stored);
-    if (!g_file_test(source, G_FILE_TEST_IS_REGULAR))
-        return fail(error, "it is gone. Name the download again");
+    g_autofree char *text = store_read_text(list->class, item->stored, error);
+    if (!text)
+        return false;
     g_autofree struct task_result *result =
         grade_all(&grader, &(struct submission){item->task, source}, 1);
+    g_autofree struct record *record = g_new0(struct record, 1);
+    record->likeness = likeness_of(result, item->task, grader.toolchain);
     remove_tree(folder);
-    g_autofree struct record *record = g_new(struct record, 1);
     record->result = *result;
     record->conditions = grader.conditions;
     record->conditions.on_gpu &= result->gpu_s > 0 || result->speed.state != SPEED_NOT_TAKEN;
-    g_autofree char *path = class_record_path(list->class, item->task, item->stored);
-    return record_write(record, path, error) &&
+    return record_write(record, list->class, item->task, item->stored, error) &&
            (!result->failure[0] || fail(error, "%s", result->failure));
 }
 
@@ -115,7 +130,7 @@ static void item_done(G_GNUC_UNUSED void *nothing, size_t index, const void *con
     if (failure && list->tally->failed == 1) {
         progress_clear();
         print_styled(stderr, STYLE_WARNING, "peaklab: %s could not be graded: %s\n",
-                     g_array_index(list->items, struct item, index).stored, failure);
+                     g_array_index(list->items, struct task_file, index).stored, failure);
     }
 }
 
@@ -128,11 +143,11 @@ static void show_progress(size_t ended, const void *context) {
 
 struct tally work_through(const struct class *class, const GArray *crew, struct part part) {
     const struct grader *grader = g_array_index(crew, struct crew_member, 0).grader;
-    g_autoptr(GArray) all = items_of(class, NULL);
-    g_autoptr(GArray) open_items = g_array_new(false, false, sizeof(struct item));
+    g_autoptr(GArray) all = class_task_files(class, NULL);
+    g_autoptr(GArray) open_items = g_array_new(false, false, sizeof(struct task_file));
     struct tally tally = {0};
     for (guint i = part.index; i < all->len; i += part.count) {
-        const struct item *item = &g_array_index(all, struct item, i);
+        const struct task_file *item = &g_array_index(all, struct task_file, i);
         if (is_settled(class, grader, item))
             tally.kept++;
         else

@@ -15,7 +15,8 @@ struct tally {
 
 struct tally work_through(const struct class *class, const GArray *crew, struct part part);
 
-// Removes the grades of the students with these ids, or of "all", so that they are graded again.
-bool work_forget(const struct class *class, const char *const *ids, GError **error);
+// Removes the grades of the students with these ids, so that they are graded again. The id "all"
+// also moves the class to the kit's rules.
+bool work_forget(struct class *class, const char *const *ids, GError **error);
 
 #endif

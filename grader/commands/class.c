@@ -27,12 +27,10 @@ static bool check_flags(const struct arguments *arguments, GError **error) {
         return fail(error, "--out DIR is missing: the folder for the grades");
     if (*arguments->passed_on && !is_given(arguments, "slurm"))
         return fail(error, "what follows -- is for sbatch, and needs --slurm");
-    if (!*arguments->operands && (is_given(arguments, "labs") || is_given(arguments, "seed")))
-        return fail(error, "--labs and --seed need the download named too");
-    return check_apart(
-               arguments, "part",
-               (const char *[]){"", "slurm", "merge", "regrade", "gradebook", "course", NULL},
-               error) &&
+    return check_apart(arguments, "part",
+                       (const char *[]){"", "slurm", "merge", "regrade", "gradebook", "course",
+                                        "roster", "labs", "seed", NULL},
+                       error) &&
            check_apart(arguments, "merge", (const char *[]){"slurm", "regrade", NULL}, error);
 }
 
@@ -95,10 +93,17 @@ struct order {
 
 static bool grade(struct tally *out, struct class *class, const struct order *order,
                   const struct arguments *arguments, GError **error) {
-    const char *course = class->roster->course_path;
-    const char *const secrets[] = {class->folder, *course ? course : class->folder,
-                                   arguments->operands[0], NULL};
-    g_autoptr(GArray) crew = crew_open(class, order->backend, secrets, error);
+    if (class->changed_labs) // so there is nothing to grade by
+        return work_forget(class, argument_list(arguments, "regrade"), error);
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    const char *const given[] = {class->folder, class->file->course_path, arguments->operands[0],
+                                 argument_text(arguments, "gradebook"),
+                                 argument_text(arguments, "roster")};
+    for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
+        if (given[i] && *given[i])
+            g_strv_builder_add(paths, given[i]);
+    g_auto(GStrv) secrets = g_strv_builder_end(paths);
+    g_autoptr(GArray) crew = crew_open(class, order->backend, (const char *const *)secrets, error);
     if (!crew || !work_forget(class, argument_list(arguments, "regrade"), error))
         return false;
     *out = work_through(class, crew, order->part);
@@ -114,62 +119,76 @@ static bool grade(struct tally *out, struct class *class, const struct order *or
     return true;
 }
 
-static enum exit_status report(const struct class *class, struct gradebook *gradebook,
-                               GError **error) {
+static const char *next_step(const struct summary *summary) {
+    if (summary->statuses[MARK_UNGRADED])
+        return " Run it again to grade the rest.";
+    if (!summary->waiting_for_gpu || summary->class->changed_labs)
+        return "";
+    return " Run it again with a GPU to settle what is pending.";
+}
+
+static enum exit_status report(const struct class *class, GError **error) {
     struct summary summary = summary_start(class);
     enum exit_status status = EXIT_FAILED;
-    if (publish(&summary, gradebook, error)) {
+    if (publish(&summary, error)) {
         print_summary(stdout, &summary);
-        const guint open_count = class->roster->students->len - summary.statuses[MARK_FINAL];
+        const bool is_all_final = summary.statuses[MARK_FINAL] == class->students->len;
         print_wrapped(
             stdout, 0,
             "\nWrote grades.csv, %ssummary.html, feedback/, results/ and answers/ in %s.%s%s",
-            gradebook ? "gradebook.csv, " : "", class->folder,
-            gradebook && open_count ? " Only final marks are in the gradebook." : "",
-            summary.statuses[MARK_UNGRADED]  ? " Run it again to grade the rest."
-            : summary.statuses[MARK_PENDING] ? " Run it again with a GPU to settle what is pending."
-                                             : "");
-        const bool needs_look = summary.statuses[MARK_HELD] ||
-                                summary_count_notices(&summary, "unmatched") ||
-                                summary_count_notices(&summary, "pending");
-        status = summary.statuses[MARK_UNGRADED] ? EXIT_FAILED
-                 : needs_look                    ? EXIT_FELL_SHORT
-                                                 : EXIT_PASSED;
+            class->gradebook ? "gradebook.csv, " : "", class->folder,
+            class->gradebook && !is_all_final ? " Only final marks are in the gradebook." : "",
+            next_step(&summary));
+        if (summary.statuses[MARK_UNGRADED] == 0)
+            status = summary_needs_decision(&summary) ? EXIT_FELL_SHORT : EXIT_PASSED;
     }
     summary_clear(&summary);
     return status;
 }
 
+// Returns the names of the layouts that the class's downloads had, with "and" between them.
+static char *describe_layouts(const GPtrArray *senders) {
+    bool is_used[LAYOUT_COUNT] = {false};
+    for (guint i = 0; i < senders->len; i++)
+        is_used[((const struct sender *)senders->pdata[i])->layout] = true;
+    GString *names = g_string_new("");
+    for (enum layout layout = 0; layout < LAYOUT_COUNT; layout++)
+        if (is_used[layout])
+            g_string_append_printf(names, "%s%s", names->len ? " and " : "", layout_name(layout));
+    return g_string_free(names, false);
+}
+
 static void announce(const struct class *class) {
     g_autofree char *labs = labs_joined(class->course->labs);
-    const guint count = class->roster->students->len;
-    printf("%u student%s, from %s, for %s.\n", count, text_plural(count), class->roster->layout,
-           labs);
+    g_autofree char *layouts = describe_layouts(class->file->senders);
+    g_autofree char *deadlines = course_deadlines(class->course);
+    const guint count = class->students->len;
+    printf("%u student%s, from %s, for %s.\n", count, text_plural(count), layouts, labs);
+    if (*deadlines)
+        print_wrapped(stdout, 0, "Due: %s.", deadlines);
+    if (class->changed_labs)
+        print_wrapped(stdout, 0,
+                      "The rules for %s have changed since this class was marked. Its marks are "
+                      "kept, and nothing is graded until --regrade all.",
+                      class->changed_labs);
     fflush(stdout);
 }
 
-// The gradebook is read first, so that a slip in it is found before the long part.
 static enum exit_status run_class(struct class *class, const struct order *order,
                                   const struct arguments *arguments, GError **error) {
-    const char *path = argument_text(arguments, "gradebook");
-    const char *column =
-        is_given(arguments, "column") ? argument_text(arguments, "column") : class->course->column;
-    struct gradebook *gradebook = path ? gradebook_open(path, column, class->roster, error) : NULL;
-    if (path && !gradebook)
-        return EXIT_FAILED;
     announce(class);
-    struct tally tally = {0};
-    enum exit_status status = EXIT_FAILED;
     if (order->slurm_tasks) {
-        if (work_forget(class, argument_list(arguments, "regrade"), error)) {
-            class_unlock(class);
-            status = submit(class->folder, order->slurm_tasks, arguments, error) ? EXIT_PASSED
-                                                                                 : EXIT_FAILED;
-        }
-    } else if (is_given(arguments, "merge") || grade(&tally, class, order, arguments, error)) {
-        status = is_given(arguments, "part") ? EXIT_PASSED : report(class, gradebook, error);
+        if (!work_forget(class, argument_list(arguments, "regrade"), error))
+            return EXIT_FAILED;
+        class_unlock(class);
+        return submit(class->folder, order->slurm_tasks, arguments, error) ? EXIT_PASSED
+                                                                           : EXIT_FAILED;
     }
-    g_clear_pointer(&gradebook, gradebook_free);
+    struct tally tally = {0};
+    if (!is_given(arguments, "merge") && !grade(&tally, class, order, arguments, error))
+        return EXIT_FAILED;
+    const enum exit_status status =
+        is_given(arguments, "part") ? EXIT_PASSED : report(class, error);
     return tally.failed ? EXIT_FAILED : status;
 }
 
@@ -192,12 +211,17 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
     if (!read_order(&order, arguments, error) ||
         !argument_number(&seed, arguments, "seed", 0, INT64_MAX, error))
         return EXIT_FAILED;
-    const struct class_request request = {argument_text(arguments, "out"),
-                                          arguments->operands[0],
-                                          argument_text(arguments, "course"),
-                                          argument_list(arguments, "labs"),
-                                          is_given(arguments, "seed") ? &seed : NULL,
-                                          is_given(arguments, "part")};
+    const struct class_request request = {
+        .folder = argument_text(arguments, "out"),
+        .download = arguments->operands[0],
+        .course_path = argument_text(arguments, "course"),
+        .roster_path = argument_text(arguments, "roster"),
+        .gradebook_path = argument_text(arguments, "gradebook"),
+        .column = argument_text(arguments, "column"),
+        .labs = argument_list(arguments, "labs"),
+        .seed = is_given(arguments, "seed") ? &seed : NULL,
+        .is_shared = is_given(arguments, "part"),
+        .regrades_all = g_strv_contains(argument_list(arguments, "regrade"), "all")};
     struct class *class = class_open(&request, error);
     if (!class)
         return EXIT_FAILED;
@@ -211,9 +235,10 @@ const struct command class_command = {
     .operands = "[ZIP|DIR] --out DIR [OPTIONS] [-- SBATCH OPTIONS]",
     .summary = "grade a whole class, from the download to the gradebook",
     .details =
-        "Takes a download from Canvas, Moodle or Gradescope, or a folder with a folder for each "
-        "student, and writes grades, feedback and a summary. Run it again at any time: it grades "
-        "only what is new, changed or pending. With no download, it goes on with what --out holds. "
+        "Takes a download from Canvas, Moodle, Gradescope or GitHub Classroom, or a folder with a "
+        "folder for each student, and writes grades, feedback and a summary. A later download adds "
+        "to what --out holds, and each task counts its best version. Run it again at any time: it "
+        "grades only what is new or pending, and lists each mark that changes. "
         "The exit status is 1 if something needs your decision, and 2 if something is ungraded.",
     .example = "peaklab class submissions.zip --out week3 --labs 05,06 --gradebook export.csv",
     .flags =
@@ -221,9 +246,10 @@ const struct command class_command = {
             {"out", "DIR", "where the class's results are kept", 0},
             {"labs", "LAB,...",
              "(default: the course file's, or those that half the class handed in)", 0},
-            {"course", "FILE", "weights, tolerances, speed, card, lateness and seed", 0},
+            {"course", "FILE", "weights, tolerances, speed, card, deadlines and seed", 0},
             {"gradebook", "FILE", "fill in a copy of this Canvas export or Moodle worksheet", 0},
             {"column", "TITLE", "the gradebook's column, if it has several", 0},
+            {"roster", "FILE", "the students' groups, or GitHub Classroom's roster", 0},
             GRADING_FLAGS,
             {"jobs", "N", "how many files to grade at a time (default: one a processor)", 0},
             {"regrade", "ID|all", "grade this student's files again; may be repeated", 0},

@@ -2,6 +2,7 @@
 #include "common/text.h"
 #include "grader/commands/grading_flags.h"
 
+#include "grader/class/near_copies.h"
 #include "grader/gpu/station.h"
 #include "grader/process/scratch.h"
 #include "grader/reports/json.h"
@@ -125,6 +126,7 @@ static void check_programs(struct visit *visit, const struct toolchain *toolchai
          "kit's folder, `make extras` installs it"},
         {"gnuplot", "the plots of `peaklab roofline`", "Debian and Ubuntu call it gnuplot-nox"},
         {"patch", "`peaklab selfcheck`", "Every distribution has a package of that name"},
+        {NEAR_COPY_TOOL, "the near copies in `peaklab class`", NEAR_COPY_TOOL_SOURCE},
         {"ncu", "`peaklab run -- ncu`", "It comes with NVIDIA's full CUDA toolkit"},
         {"compute-sanitizer", "`peaklab run -- compute-sanitizer`",
          "It comes with NVIDIA's full CUDA toolkit"},

@@ -69,8 +69,8 @@ static bool add_match(GArray *submissions, const struct task *task, const struct
     return !match->file || g_file_set_contents(path, match->file->text, -1, error);
 }
 
-bool submissions_add_handin(GArray *submissions, GString *remarks, const GPtrArray *labs,
-                            const char *path, GError **error) {
+bool submissions_add_handin(GArray *submissions, GString *remarks, GPtrArray *doubts,
+                            const GPtrArray *labs, const char *path, GError **error) {
     struct handin handin;
     if (!handin_read_path(&handin, path, error))
         return false;
@@ -82,14 +82,27 @@ bool submissions_add_handin(GArray *submissions, GString *remarks, const GPtrArr
     for (guint i = 0; ok && i < matches->len; i++) {
         const struct task *task = g_array_index(wishlist.wanted, struct wanted, i).task;
         const struct match *match = &g_array_index(matches, struct match, i);
-        if (task && match->remark)
-            g_string_append_printf(remarks, "%s%s\n", match->remark,
-                                   match->is_held ? " Hand in just one file for it, with its "
-                                                    "starter's name, as `peaklab pack` does."
-                                                  : "");
-        ok = !task || add_match(submissions, task, match, error);
+        if (!task)
+            continue;
+        if (match->remark)
+            g_string_append_printf(remarks, "%s\n", match->remark);
+        g_ptr_array_add(doubts, match->is_held ? g_strdup(match->remark) : NULL);
+        ok = add_match(submissions, task, match, error);
     }
     wishlist_clear(&wishlist);
     handin_clear(&handin);
     return ok;
+}
+
+void results_hold_unclear(struct task_result *results, const GPtrArray *doubts) {
+    for (guint i = 0; i < doubts->len; i++) {
+        if (!doubts->pdata[i])
+            continue;
+        results[i].findings.count = 0;
+        results[i].verdict = VERDICT_UNDECIDED;
+        findings_add(&results[i].findings, FINDING_UNCLEAR_HANDIN, NOWHERE,
+                     "%.800s So it is not graded. Hand in just one file for it, with its starter's "
+                     "name, as `peaklab pack` does.",
+                     (const char *)doubts->pdata[i]);
+    }
 }

@@ -8,9 +8,11 @@
 bool submissions_add_files(GArray *submissions, const GPtrArray *labs, const char *const *files,
                            GError **error);
 
-// One for every task, found in a folder or a zip as `class` would. What was odd about them is
-// added to `remarks`, a line each.
-bool submissions_add_handin(GArray *submissions, GString *remarks, const GPtrArray *labs,
-                            const char *path, GError **error);
+// Adds each task of the labs, from one student's zip or folder. Whatever is odd gets a line in
+// `remarks`. For each submission, `doubts` gets why it is unclear which file is meant, or NULL.
+bool submissions_add_handin(GArray *submissions, GString *remarks, GPtrArray *doubts,
+                            const GPtrArray *labs, const char *path, GError **error);
+// Makes the result of each unclear submission undecided, with the cause as its finding.
+void results_hold_unclear(struct task_result *results, const GPtrArray *doubts);
 
 #endif

@@ -14,7 +14,8 @@ struct request {
     struct course *course;
     GArray *submissions;
     GString *remarks;
-    char *top; // of the workspace whose files they are, or NULL
+    GPtrArray *doubts; // of a hand-in; see given_files.h
+    char *top;         // of the workspace whose files they are, or NULL
 };
 
 static bool is_stdout(const char *path) {
@@ -69,8 +70,8 @@ static bool find_submissions(struct request *request, GError **error) {
         request->submissions = submissions_new();
         if (handin && *files)
             return fail(error, "--handin cannot go with --file");
-        return handin ? submissions_add_handin(request->submissions, request->remarks, labs, handin,
-                                               error)
+        return handin ? submissions_add_handin(request->submissions, request->remarks,
+                                               request->doubts, labs, handin, error)
                       : submissions_add_files(request->submissions, labs, files, error);
     }
     if (!(request->top = workspace_find(error))) {
@@ -122,20 +123,23 @@ static enum exit_status grade(const struct request *request, GError **error) {
     if (!grader)
         return EXIT_FAILED;
     const bool has_other_points = settle_speed(request, grader);
-    g_autofree struct task_result *results = grade_for_course(grader, course, request->submissions);
+    g_autofree struct task_result *results = grade_submissions(grader, request->submissions);
+    results_hold_unclear(results, request->doubts);
+    score_for_course(results, course, request->submissions);
     struct conditions conditions = grader->conditions;
     grader_close(grader);
-    if (request->top && !has_other_points)
-        keep_attempts(request->top, course->labs, results, &conditions);
+    const bool is_kept = !request->top || has_other_points ||
+                         keep_attempts(request->top, course->labs, results, &conditions);
     conditions.seed = course->has_seed ? SECRET_SEED : conditions.seed;
-    return report(request, results, &conditions, error)
+    return report(request, results, &conditions, error) && is_kept
                ? status_of_results(results, request->submissions->len)
                : EXIT_FAILED;
 }
 
 static enum exit_status run(const struct arguments *arguments, GError **error) {
     g_autoptr(GString) remarks = g_string_new("");
-    struct request request = {arguments, .remarks = remarks};
+    g_autoptr(GPtrArray) doubts = g_ptr_array_new_with_free_func(g_free);
+    struct request request = {arguments, .remarks = remarks, .doubts = doubts};
     const bool is_ready = read_format(&request, error) && open_course(&request, error) &&
                           find_submissions(&request, error);
     const enum exit_status status = is_ready ? grade(&request, error) : EXIT_FAILED;

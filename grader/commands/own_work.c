@@ -33,21 +33,24 @@ GArray *workspace_submissions(const char *top, const GPtrArray *labs) {
     return submissions;
 }
 
-static void keep_attempt(const char *top, const struct lab *lab, const struct task_result *results,
+static bool keep_attempt(const char *top, const struct lab *lab, const struct task_result *results,
                          const struct conditions *conditions) {
     g_autoptr(GError) error = NULL;
-    if (!attempt_keep(top, lab, results, conditions, &error))
-        print_styled(stderr, STYLE_WARNING, "peaklab: this attempt is not kept: %s\n",
-                     error->message);
+    if (attempt_keep(top, lab, results, conditions, &error))
+        return true;
+    print_styled(stderr, STYLE_WARNING, "peaklab: this attempt is not kept: %s\n", error->message);
+    return false;
 }
 
-void keep_attempts(const char *top, const GPtrArray *labs, const struct task_result *results,
+bool keep_attempts(const char *top, const GPtrArray *labs, const struct task_result *results,
                    const struct conditions *conditions) {
+    bool are_kept = true;
     for (guint i = 0; i < labs->len; i++) {
         const struct lab *lab = labs->pdata[i];
-        keep_attempt(top, lab, results, conditions);
+        are_kept &= keep_attempt(top, lab, results, conditions);
         results += lab->task_count;
     }
+    return are_kept;
 }
 
 void keep_new_attempts(const char *top, const GPtrArray *labs, const struct task_result *results,

@@ -13,8 +13,9 @@ GPtrArray *labs_named_or_next(const char *const *names, GError **error);
 // A submission for each task of each lab, in order.
 GArray *workspace_submissions(const char *top, const GPtrArray *labs);
 
-// `results` are those of workspace_submissions. A failure to keep them is only a warning.
-void keep_attempts(const char *top, const GPtrArray *labs, const struct task_result *results,
+// Stores the results of workspace_submissions as attempts. If one cannot be stored, it says so on
+// stderr and returns false, so that the grade can still be shown.
+bool keep_attempts(const char *top, const GPtrArray *labs, const struct task_result *results,
                    const struct conditions *conditions);
 // The same, but leaves out a lab whose results only repeat its last attempt.
 void keep_new_attempts(const char *top, const GPtrArray *labs, const struct task_result *results,

@@ -100,7 +100,8 @@ static enum exit_status calibrate(const struct arguments *arguments, GError **er
     enum exit_status status = EXIT_FAILED;
     if (grader->conditions.on_gpu || fail(error, "--calibrate needs the GPU")) {
         g_autoptr(GArray) submissions = pairs_to_calibrate(course->labs);
-        g_autofree struct task_result *results = grade_for_course(grader, course, submissions);
+        g_autofree struct task_result *results = grade_submissions(grader, submissions);
+        score_for_course(results, course, submissions);
         const int warnings = print_calibration(stdout, results, submissions->len / 2);
         print_conditions(stdout, &grader->conditions);
         if (status_of_results(results, submissions->len) != EXIT_FAILED)

@@ -28,20 +28,19 @@ struct task_result *grade_submissions(const struct grader *grader, const GArray 
     return grade_all(grader, (const struct submission *)submissions->data, submissions->len);
 }
 
-struct task_result *grade_for_course(const struct grader *grader, const struct course *course,
-                                     const GArray *submissions) {
-    struct task_result *results = grade_submissions(grader, submissions);
+void score_for_course(struct task_result *results, const struct course *course,
+                      const GArray *submissions) {
     for (guint i = 0; i < submissions->len; i++)
         course_score(&results[i], course, g_array_index(submissions, struct submission, i).task);
-    return results;
 }
 
 enum exit_status status_of_results(const struct task_result *results, size_t count) {
     enum exit_status status = EXIT_PASSED;
     for (const struct task_result *result = results; result < results + count; result++) {
-        if (result_is_incomplete(result))
+        const bool is_unclear = findings_have(&result->findings, FINDING_UNCLEAR_HANDIN);
+        if (result_is_incomplete(result) && !is_unclear)
             return EXIT_FAILED;
-        if (result->verdict == VERDICT_WRONG || points_were_lost(result->score.total))
+        if (is_unclear || result->verdict == VERDICT_WRONG || points_were_lost(result->score.total))
             status = EXIT_FELL_SHORT;
     }
     return status;

@@ -12,8 +12,8 @@ void submissions_add(GArray *submissions, const struct task *task, const char *p
 // The file of each of the lab's tasks.
 void submissions_add_folder(GArray *submissions, const struct lab *lab, const char *folder);
 struct task_result *grade_submissions(const struct grader *grader, const GArray *submissions);
-struct task_result *grade_for_course(const struct grader *grader, const struct course *course,
-                                     const GArray *submissions);
+void score_for_course(struct task_result *results, const struct course *course,
+                      const GArray *submissions);
 
 enum exit_status status_of_results(const struct task_result *results, size_t count);
 

@@ -17,6 +17,7 @@ static char *course_without_speed(const char *path, const GPtrArray *labs, GErro
             g_key_file_remove_group(ini.keys, *section, NULL);
         else
             g_key_file_set_value(ini.keys, *section, "speed", "off");
+        g_key_file_remove_key(ini.keys, *section, "due", NULL);
         g_clear_pointer(&lab, lab_free);
     }
     g_autofree char *text = g_key_file_to_data(ini.keys, NULL, NULL);

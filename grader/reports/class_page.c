@@ -30,7 +30,7 @@ GString *class_page_new(const char *title) {
 }
 
 static void add_student(GString *page, const struct student *student) {
-    g_autofree char *name = student_file_name(student, ".txt");
+    g_autofree char *name = student_file_name(student->id, ".txt");
     g_autofree char *link = g_uri_escape_string(name, NULL, false);
     html(page, "<a href=\"feedback/%s\">%s</a> %s", link, student->id, student->name);
 }
@@ -75,7 +75,7 @@ static void add_leaders(GString *page, const struct distribution *distribution, 
 static void add_task(GString *page, const struct summary *summary,
                      const struct task_summary *task) {
     html(page, "<h2>%s: %s</h2>\n<p>%u of %u are correct.", task->task->lab->name, task->task->name,
-         task->right, summary->class->roster->students->len);
+         task->right, summary->class->students->len);
     if (task->speeds.placings->len == 0) {
         html(page, "%s\n", task->task->rubric.fast_points > 0 ? " None has been timed." : "");
         return;
@@ -102,6 +102,18 @@ static void add_notices(GString *page, const struct summary *summary) {
     html(page, "</table>\n");
 }
 
+static void add_changes(GString *page, const GArray *changes) {
+    if (changes->len == 0)
+        return;
+    html(page, "\n<h2>Marks that this run has changed</h2>\n<table>\n");
+    for (guint i = 0; i < changes->len; i++) {
+        const struct change *change = &g_array_index(changes, struct change, i);
+        g_autofree char *text = change_as_text(change);
+        html(page, "<tr><th>%s<td>%s\n", change->id, text);
+    }
+    html(page, "</table>");
+}
+
 GString *summary_page(const struct summary *summary) {
     GString *page = class_page_new("Class summary");
     const guint *statuses = summary->statuses;
@@ -112,6 +124,11 @@ GString *summary_page(const struct summary *summary) {
         const struct lab *lab = summary->class->course->labs->pdata[i];
         html(page, " <a href=\"answers/%s.html\">%s</a>", lab->name, lab->name);
     }
+    html(page, "\n<p><a href=\"similar.html\">Similar files</a>");
+    g_autofree char *deadlines = course_deadlines(summary->class->course);
+    if (*deadlines)
+        html(page, "\n<p>Due: %s.", deadlines);
+    add_changes(page, summary->changes);
     if (summary->scores.placings->len > 0) {
         html(page, "\n<h2>Points</h2>\n<p>The median is %.4g of %.4g%s.\n", summary->scores.median,
              summary->scores.whole,

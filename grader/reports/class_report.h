@@ -1,4 +1,5 @@
-// What `peaklab class` writes. None of it holds the seed, so any of it may be passed on.
+// What `peaklab class` writes. None of it holds the seed, and only similar.html can show a
+// reference.
 #ifndef GRADER_REPORTS_CLASS_REPORT_H
 #define GRADER_REPORTS_CLASS_REPORT_H
 
@@ -15,12 +16,16 @@ json_t *json_of_mark(const struct course *course, const struct mark *mark);
 GString *grades_csv_start(const struct course *course);
 void grades_csv_add(GString *csv, const struct course *course, const struct mark *mark);
 GString *problems_csv(const struct summary *summary);
+// Returns this run's changes, followed by the rows of the `earlier` file, which may be NULL.
+GString *changes_csv(const struct summary *summary, const char *earlier);
+GString *similar_csv(const struct similarity *similarity);
 
 // Of the whole class.
 void print_summary(FILE *out, const struct summary *summary);
 json_t *json_of_summary(const struct summary *summary);
-GString *class_page_new(const char *title); // the start of each of these two
+GString *class_page_new(const char *title); // the start of each of these pages
 GString *summary_page(const struct summary *summary);
+GString *similar_page(const struct summary *summary);
 GString *answers_page(const struct class *class, const struct lab *lab);
 
 #endif

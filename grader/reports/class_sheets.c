@@ -1,8 +1,9 @@
-// grades.csv and problems.csv.
+// grades.csv, problems.csv and changes.csv.
 #include "grader/reports/class_report.h"
 
 #include <math.h>
 
+#include "grader/class/dates.h"
 #include "grader/reports/csv.h"
 
 GString *grades_csv_start(const struct course *course) {
@@ -10,7 +11,8 @@ GString *grades_csv_start(const struct course *course) {
         "id,points,pending_points,max_points,status,name,days_late,late_penalty,added");
     for (guint i = 0; i < course->labs->len; i++)
         csv_add_text(csv, ((const struct lab *)course->labs->pdata[i])->name);
-    return g_string_append_c(csv, '\n');
+    g_autofree char *deadlines = course_deadlines(course);
+    return g_string_append(csv, *deadlines ? ",due\n" : "\n");
 }
 
 // Work that nobody has looked at has no points, which is not the same as 0.
@@ -27,6 +29,9 @@ void grades_csv_add(GString *csv, const struct course *course, const struct mark
     csv_add_number(csv, mark->added);
     for (guint i = 0; i < course->labs->len; i++)
         csv_add_number(csv, is_graded || mark->labs[i].pending == 0 ? mark->labs[i].earned : NAN);
+    g_autofree char *deadlines = course_deadlines(course);
+    if (*deadlines)
+        csv_add_text(csv, deadlines);
     g_string_append_c(csv, '\n');
 }
 
@@ -41,4 +46,24 @@ GString *problems_csv(const struct summary *summary) {
         g_string_append_c(csv, '\n');
     }
     return csv;
+}
+
+GString *changes_csv(const struct summary *summary, const char *earlier) {
+    GString *csv = g_string_new("id,name,points_before,points,status_before,status,cause,run\n");
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *run = date_as_text(now);
+    for (guint i = 0; i < summary->changes->len; i++) {
+        const struct change *change = &g_array_index(summary->changes, struct change, i);
+        csv_add_text(csv, change->id);
+        csv_add_text(csv, change->name);
+        csv_add_number(csv, change->points_before);
+        csv_add_number(csv, change->points);
+        csv_add_text(csv, change->status_before);
+        csv_add_text(csv, change->status);
+        csv_add_text(csv, change->cause);
+        csv_add_text(csv, run);
+        g_string_append_c(csv, '\n');
+    }
+    const char *header_end = earlier ? strchr(earlier, '\n') : NULL;
+    return g_string_append(csv, header_end ? header_end + 1 : "");
 }

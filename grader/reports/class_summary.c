@@ -1,9 +1,10 @@
 // The summary of a class, for the terminal and as JSON.
 #include "grader/reports/class_report.h"
 
+#include "common/text.h"
 #include "grader/reports/terminal.h"
 
-enum { SHOWN_FINDINGS = 5, SHOWN_NOTICES = 10 };
+enum { SHOWN_FINDINGS = 5, SHOWN_NOTICES = 10, SHOWN_CAUSE_BYTES = 600 };
 
 static void print_findings(FILE *out, const struct summary *summary) {
     for (int i = 0; i < SHOWN_FINDINGS && summary->findings[summary->commonest[i]]; i++)
@@ -21,12 +22,27 @@ static void print_notices(FILE *out, const struct summary *summary) {
         if (strcmp(notice->effect, "remark") == 0)
             continue;
         print_styled(out, STYLE_WARNING, "%s  %-11s", shown++ ? "" : "\n", notice->effect);
-        print_wrapped(out, 13, "%s%s%s", notice->student ? notice->student->id : "",
-                      notice->student ? ": " : "", notice->cause);
+        char cause[SHOWN_CAUSE_BYTES];
+        text_copy(cause, sizeof cause, notice->cause);
+        print_wrapped(out, 13, "%s%s%s%s", notice->student ? notice->student->id : "",
+                      notice->student ? ": " : "", cause,
+                      strlen(notice->cause) >= sizeof cause ? " ..." : "");
     }
     if (summary->notices->len > shown)
         fprintf(out, "%sproblems.csv lists %u %sto look over.\n", shown ? "\n" : "",
                 summary->notices->len - shown, shown ? "more " : "");
+}
+
+static void print_changes(FILE *out, const GArray *changes) {
+    if (changes->len > 0)
+        fprintf(out, "\n%u mark%s changed since the last run; changes.csv lists each.\n",
+                changes->len, changes->len == 1 ? " has" : "s have");
+    for (guint i = 0; i < MIN(changes->len, SHOWN_NOTICES); i++) {
+        const struct change *change = &g_array_index(changes, struct change, i);
+        g_autofree char *text = change_as_text(change);
+        fputs("  ", out);
+        print_wrapped(out, 2, "%s: %s", change->id, text);
+    }
 }
 
 void print_summary(FILE *out, const struct summary *summary) {
@@ -44,6 +60,9 @@ void print_summary(FILE *out, const struct summary *summary) {
         fputc('\n', out);
     }
     print_findings(out, summary);
+    if (summary->similarity.resemblances->len > 0)
+        fputs("Some files are alike: similar.html shows them.\n", out);
+    print_changes(out, summary->changes);
     print_notices(out, summary);
 }
 
@@ -75,9 +94,10 @@ json_t *json_of_summary(const struct summary *summary) {
         json_array_append_new(findings,
                               json_pack("{ss si}", "code", finding_name(summary->commonest[i]),
                                         "students", summary->findings[summary->commonest[i]]));
-    return json_pack(
-        "{si si so so so so so so}", "format", JSON_FORMAT, "students",
-        summary->class->roster->students->len, "card", json_of_text(summary->class->card),
-        "max_points", json_of_number(summary->scores.whole), "statuses", statuses, "scores",
-        json_of_distribution(&summary->scores, "points"), "tasks", tasks, "findings", findings);
+    g_autofree char *deadlines = course_deadlines(summary->class->course);
+    return json_pack("{si si so so so so so so so}", "format", JSON_FORMAT, "students",
+                     summary->class->students->len, "card", json_of_text(summary->class->card),
+                     "max_points", json_of_number(summary->scores.whole), "statuses", statuses,
+                     "scores", json_of_distribution(&summary->scores, "points"), "tasks", tasks,
+                     "findings", findings, "due", json_of_text(deadlines));
 }

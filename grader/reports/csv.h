@@ -9,4 +9,7 @@
 void csv_add_text(GString *csv, const char *text);
 void csv_add_number(GString *csv, double number);
 
+// Returns a cell's text without the apostrophes that csv_add_text has put in.
+char *csv_plain_text(const char *cell);
+
 #endif

@@ -12,6 +12,18 @@ enum { TASK_TEXT_BYTES = 16 << 10 }; // PrairieLearn takes 1 MB in all
 
 static const char no_score[] = "No score is given, because some points are pending. That is no "
                                "fault of this work: tell your instructor.";
+static const char not_graded[] = "Not graded: it is unclear which files are meant. This is not a "
+                                 "mark of 0. Hand the work in again, or tell your instructor.";
+
+// Returns the cause for each task whose file is unclear.
+static json_t *unclear_files(const struct lms_grade *grade) {
+    json_t *causes = json_array();
+    for (size_t i = 0; i < grade->count; i++)
+        if (findings_have(&grade->results[i].findings, FINDING_UNCLEAR_HANDIN))
+            json_array_append_new(causes,
+                                  json_of_text(grade->results[i].findings.items[0].message));
+    return causes;
+}
 
 static struct points total_of(const struct lms_grade *grade) {
     struct points total = {0};
@@ -40,8 +52,9 @@ static char *text_of_whole(const struct lms_grade *grade, bool with_tasks) {
         print_grades(out, grade->results, grade->count, &grade->conditions);
     else
         print_conditions(out, &grade->conditions);
+    json_auto_t *unclear = unclear_files(grade);
     if (total_of(grade).pending > 0)
-        print_wrapped(out, 0, "%s", no_score);
+        print_wrapped(out, 0, "%s", json_array_size(unclear) > 0 ? not_graded : no_score);
     fclose(out);
     return text;
 }
@@ -69,11 +82,13 @@ static char *write_gradescope(const struct lms_grade *grade) {
     for (const struct task_result *result = grade->results; result < grade->results + grade->count;
          result++) {
         json_t *test = json_of_test(grade, result, "score", "max_score");
-        json_object_update_new(test, json_pack("{ss ss ss}", "status",
-                                               has_passed(result) ? "passed" : "failed",
-                                               "output_format", "text", "visibility", "visible"));
+        json_object_update_new(
+            test, json_pack("{ss ss}", "output_format", "text", "visibility", "visible"));
+        if (result->verdict != VERDICT_UNDECIDED)
+            json_object_set_new(test, "status",
+                                json_string(has_passed(result) ? "passed" : "failed"));
         json_array_append_new(tests, test);
-        if (result->verdict == VERDICT_RIGHT && result->speed.state == SPEED_MEASURED)
+        if (result_is_ranked(result))
             json_array_append_new(leaderboard,
                                   json_pack("{sO so ss}", "name", json_object_get(test, "name"),
                                             "value", json_of_number(result->speed.ratio.median),
@@ -98,6 +113,9 @@ static char *write_prairielearn(const struct lms_grade *grade) {
         json_pack("{sb ss so}", "gradable", total.pending == 0, "output", text, "tests", tests);
     if (total.pending == 0)
         json_object_set_new(whole, "score", json_of_number(fmin(1, total.earned / total.most)));
+    json_auto_t *unclear = unclear_files(grade);
+    if (json_array_size(unclear) > 0)
+        json_object_set(whole, "format_errors", unclear);
     return json_as_text(whole, JSON_STYLE);
 }
 

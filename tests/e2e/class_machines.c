@@ -1,7 +1,7 @@
 // `peaklab class` on other machines: one that cannot confine, an install, and GPUs, mock and real.
 #include <sys/wait.h>
 
-#include "tests/support/downloads.h"
+#include "tests/support/classes.h"
 #include "tests/support/machines.h"
 
 static void set_up_child(G_GNUC_UNUSED void *nothing) {

@@ -1,5 +1,5 @@
 // What `peaklab grade --format` writes for autograders and for CI.
-#include "tests/support/downloads.h"
+#include "tests/support/classes.h"
 
 static const char *const right_count = "solutions/01-count-flops/count.c";
 
@@ -45,6 +45,32 @@ TEST(autolab_and_prairielearn_get_their_scores) {
     CHECK_NEAR(number_at(json, "tests/0/max_points"), 100, 0);
     check_refused(PEAKLAB("grade", "01", "--file", right_count, "--format", "csv"),
                   "--format is gradescope");
+}
+
+TEST(an_unclear_hand_in_is_not_graded_and_each_format_says_why) {
+    const char *handin = ZIP({"count_v1.c", .text = count_earning(50)},
+                             {"count_final.c", .text = count_earning(100)});
+    const char *cause = "could be any of count_final.c, count_v1.c";
+    const struct run plain = PEAKLAB("grade", "01", "--handin", handin, "--json", json_path());
+    CHECK_INT(plain.status, 1);
+    CHECK(json_is_null(at(plain.json, "labs/0/correct")));
+    CHECK_NEAR(number_at(plain.json, "labs/0/pending_points"), 100, 0);
+    CHECK_TEXT(codes_of(at(plain.json, "labs/0")), "unclear-handin");
+
+    json_t *gradescope =
+        json_in(PEAKLAB("grade", "01", "--handin", handin, "--format", "gradescope").out);
+    CHECK(!at(gradescope, "score") && !at(gradescope, "tests/0/score") &&
+          !at(gradescope, "tests/0/status"));
+    CHECK_CONTAINS(text_at(gradescope, "output"), cause);
+    json_t *prairie =
+        json_in(PEAKLAB("grade", "01", "--handin", handin, "--format", "prairielearn").out);
+    CHECK(json_is_false(at(prairie, "gradable")) && !at(prairie, "score"));
+    CHECK_CONTAINS(text_at(prairie, "format_errors/0"), cause);
+    const char *autolab = PEAKLAB("grade", "01", "--handin", handin, "--format", "autolab").out;
+    CHECK(strstr(autolab, cause) && strstr(autolab, "Not graded") && !strstr(autolab, "scores"));
+    const char *xml = PEAKLAB("grade", "01", "--handin", handin, "--format", "junit").out;
+    CHECK_CONTAINS(xml, "failures=\"0\" errors=\"1\"");
+    CHECK_CONTAINS(xml, cause);
 }
 
 TEST(a_students_text_stays_text_in_xml) {

@@ -7,28 +7,38 @@
 #include "grader/toolchain/kit.h"
 #include "tests/support/run.h"
 
-// The gradebook with 62.5 of 100 points entered for one student; or the error, or the refusal.
-static const char *filled(const char *text, const char *layout, const char *id,
-                          const char *column) {
-    struct roster *roster = roster_new();
-    roster->layout = g_strdup(layout);
-    const struct student *student = roster_add(roster, id, "", "");
+static const struct person *person_with(const struct gradebook *book, const char *id) {
+    for (guint i = 0; i < book->people->len; i++) {
+        const struct person *person = book->people->pdata[i];
+        if (ids_match(person->id, id) || person_has_other_id(person, id))
+            return person;
+    }
+    return NULL;
+}
+
+// Returns the gradebook with these points of 100 entered for one student; or the error, or the
+// refusal.
+static const char *filled_with(const char *text, const char *id, const char *column,
+                               double points) {
     g_autoptr(GError) error = NULL;
-    struct gradebook *book =
-        gradebook_open(write_file(NULL, "book.csv", text), column, roster, &error);
-    const char *refusal =
-        book ? gradebook_enter(book, student, &(struct points){62.5, 0, 100}) : error->message;
-    g_autoptr(GString) bytes = refusal || !book ? g_string_new(refusal) : sheet_bytes(book->sheet);
-    g_clear_pointer(&book, gradebook_free);
-    roster_free(roster);
+    struct gradebook *book = gradebook_open(write_file(NULL, "book.csv", text), column, &error);
+    if (!book)
+        return format("%s", error->message);
+    const char *refusal = gradebook_enter(book, person_with(book, id),
+                                          &(struct points){points, 0, 100}, "a<b; =é\n\"c\"");
+    g_autoptr(GString) bytes = refusal ? g_string_new(refusal) : sheet_bytes(book->sheet);
+    gradebook_free(book);
     return format("%s", bytes->str);
 }
 
+static const char *filled(const char *text, const char *id, const char *column) {
+    return filled_with(text, id, column, 62.5);
+}
+
 // `text` has @@ in the cell that is to be filled in.
-static void check_filled(const char *text, const char *before, const char *after,
-                         const char *layout, const char *id, const char *column) {
-    CHECK_TEXT(filled(replaced(text, "@@", before), layout, id, column),
-               replaced(text, "@@", after));
+static void check_filled(const char *text, const char *before, const char *after, const char *id,
+                         const char *column) {
+    CHECK_TEXT(filled(replaced(text, "@@", before), id, column), replaced(text, "@@", after));
 }
 
 static const char canvas[] =
@@ -39,33 +49,29 @@ static const char canvas[] =
     "\"Two, Student\",12,0043,two,A,EX,4,1e2\r\n";
 
 TEST(a_canvas_export_changes_in_one_cell) {
-    check_filled(canvas, "", "12.5", "canvas", "11", "lab 5");
-    check_filled(canvas, "\"3.00\"", "12.5", "folders", "ONE", "Lab 5 (71)");
-    check_filled(canvas, "", "12.5", "gradescope", "42", "71");
-    CHECK_CONTAINS(filled(canvas, "canvas", "12", "Lab"), "excused");
-    CHECK_CONTAINS(filled(canvas, "canvas", "42", "Lab"), "No row");
-    CHECK_CONTAINS(filled(canvas, "gradescope", "11", "Lab"), "No row");
+    check_filled(canvas, "", "12.5", "11", "lab 5");
+    check_filled(canvas, "\"3.00\"", "12.5", "ONE", "Lab 5 (71)");
+    check_filled(canvas, "", "12.5", "42", "71");
+    CHECK_CONTAINS(filled(canvas, "12", "Lab"), "excused");
+    CHECK_CONTAINS(filled(canvas, "99", "Lab"), "No row");
     CHECK_CONTAINS(
-        filled(canvas, "canvas", "11", NULL),
+        filled(canvas, "11", NULL),
         "more than one column for marks. Name one with --column:\n  Lab 5 (71)\n  Quiz (72)");
-    CHECK_CONTAINS(filled(canvas, "canvas", "11", "Exam"), "no column like Exam");
-    CHECK_CONTAINS(filled(canvas, "moodle", "11", "Lab"), "ids are unrelated");
+    CHECK_CONTAINS(filled(canvas, "11", "Exam"), "no column like Exam");
 }
 
 TEST(a_canvas_export_as_spreadsheets_save_it) {
     check_filled(
         "Student;ID;Section;Lab (7)\n    Points Possible;;;10,00\n\xc9l\xe8ve, Un;11;A;@@\n;;;\n",
-        "", "6,25", "canvas", "11", NULL);
+        "", "6,25", "11", NULL);
     check_filled("Student,ID,Section,Lab\n Points Possible,,,\"10,00\"\nA,11,s,@@\n", "",
-                 "\"6,25\"", "canvas", "11", NULL);
-    check_filled("Week 3\t\t\t\r\rStudent\tID\tSection\tLab\rA, B\t 11 \ts\t@@", "", "62.5",
-                 "canvas", "11", NULL);
-    check_filled("Student,ID,Section,Lab\nA,11@@\n", "", ",,62.5", "canvas", "11", NULL);
-    CHECK_CONTAINS(filled("Student,ID,Lab\nA,11,\nB,11,\n", "canvas", "11", NULL),
-                   "More than one row");
-    CHECK_CONTAINS(filled("Student,ID,Lab\n\"A,11,\n", "canvas", "11", NULL),
-                   "in row 2, a quotation mark");
-    CHECK_CONTAINS(filled("name,mark\nA,\n", "canvas", "11", NULL), "neither a Canvas export");
+                 "\"6,25\"", "11", NULL);
+    check_filled("Week 3\t\t\t\r\rStudent\tID\tSection\tLab\rA, B\t 11 \ts\t@@", "", "62.5", "11",
+                 NULL);
+    check_filled("Student,ID,Section,Lab\nA,11@@\n", "", ",,62.5", "11", NULL);
+    CHECK_CONTAINS(filled("Student,ID,Lab\nA,11,\nB,11,\n", "11", NULL), "More than one row");
+    CHECK_CONTAINS(filled("Student,ID,Lab\n\"A,11,\n", "11", NULL), "in row 2, a quotation mark");
+    CHECK_CONTAINS(filled("name,mark\nA,\n", "11", NULL), "neither a Canvas export");
 }
 
 TEST(a_moodle_worksheet_in_any_language) {
@@ -74,13 +80,31 @@ TEST(a_moodle_worksheet_in_any_language) {
         "Grade\",\"Grade can be changed\"\n"
         "\"Participant 21\",\"Student One\",one@example.org,Submitted,@@,40.00,Yes\n"
         "\"Participant 22\",\"Student Two\",two@example.org,\"No submission\",,40.00,Yes\n";
-    check_filled(english, "", "25", "moodle", "21", NULL);
-    check_filled(english, "", "25", "folders", "One@Example.org", NULL);
+    check_filled(english, "", "25", "21", NULL);
+    check_filled(english, "", "25", "One@Example.org", NULL);
     check_filled(
         "ID,\"Vollständiger Name\",Matrikelnummer,Status,Bewertung,Bestwertung,\"Bewertung kann "
         "geändert werden\"\n"
         "Teilnehmer/in21,\"Student Eins\",555,Abgegeben,@@,\"10,00\",Ja\n",
-        "\"10,00\"", "\"6,25\"", "moodle", "21", NULL);
+        "\"10,00\"", "\"6,25\"", "21", NULL);
+}
+
+TEST(moodle_never_gets_a_mark_above_its_maximum_and_canvas_may) {
+    CHECK_CONTAINS(
+        filled_with("Identifier,Full name,Grade,Maximum Grade\nParticipant 21,One,,9.999\n", "21",
+                    NULL, 110),
+        "One,9.999,9.999");
+    CHECK_CONTAINS(filled_with("Student,ID,Lab\nPoints Possible,,10\nA,21,\n", "21", NULL, 110),
+                   "A,21,11\n");
+}
+
+TEST(moodles_feedback_is_escaped_and_replaces_only_our_own) {
+    const char *sheet =
+        "Identifier;Full name;Grade;Maximum Grade;Feedback comments\nParticipant 21;One;;100;";
+    const char *want = "62,5;100;\"Good.<pre>Feedback from "
+                       "peaklab<br>a&#60;b&#59;&#32;&#61;&#233;<br>&#34;c&#34;</pre>\"\n";
+    CHECK_CONTAINS(filled(format("%sGood.\n", sheet), "21", NULL), want);
+    CHECK_CONTAINS(filled(format("%sGood.Feedback from peaklab older\n", sheet), "21", NULL), want);
 }
 
 TEST(a_moodle_worksheet_with_no_maximum_is_refused) {
@@ -88,9 +112,8 @@ TEST(a_moodle_worksheet_with_no_maximum_is_refused) {
                                 "Maximum Grade\nParticipant 21,One,,n/a\n",
                                 "Maximum Grade\nParticipant 21,One,,1.00E+02\n"};
     for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
-        CHECK_CONTAINS(
-            filled(format("Identifier,Full name,Grade,%s", ends[i]), "moodle", "21", NULL),
-            "has no Maximum Grade beside it");
+        CHECK_CONTAINS(filled(format("Identifier,Full name,Grade,%s", ends[i]), "21", NULL),
+                       "has no Maximum Grade beside it");
 }
 
 TEST(any_cells_come_back_as_they_were_written) {
@@ -151,6 +174,7 @@ static void check_points(const char *settings, double ratio, double earned, doub
 TEST(a_course_file_weighs_speed) {
     check_points("", 0.75, 80, 100, "too-slow");
     check_points("tolerance = 0.25", 0.75, 100, 100, "");
+    check_points("tolerance = 25 %", 0.75, 100, 100, "");
     check_points("speed = OFF ", 0.75, 100, 100, "");
     check_points("speed = bonus\nbonus = 20", 0.75, 110, 100, "too-slow");
     check_points("speed = off\n[lab bandwidth]\nspeed = required\nweight = 2\nfloor = 0.7", 0.75,
@@ -164,18 +188,20 @@ TEST(a_course_file_as_people_type_it) {
                   "column = \xc9t\xe9 #5\rseed = 7\r[Lab 06]\rSPEED = 'off'",
                   NULL);
     REQUIRE(course && course->labs->len == 2);
-    CHECK_NEAR(course->late_percent, 2.5, 0);
+    CHECK_NEAR(course_terms(course, course->labs->pdata[0])->late_percent, 2.5, 0);
     CHECK_INT(course->seed, 7);
     CHECK_TEXT(course->column, "\xc9t\xe9 #5");
-    CHECK_INT(course_speed_rule(course, course->labs->pdata[1]), SPEED_OFF);
+    CHECK_INT(course_terms(course, course->labs->pdata[1])->speed, SPEED_OFF);
 }
 
 TEST(a_slip_in_a_course_file_is_named) {
     const char *const slips[][2] = {
         {"[course]\nspeed = fast", "required, bonus or off"},
         {"[course]\nlate = 10", "`late` is not one of"},
-        {"[course]\nlate_penalty = 10%", "plain number"},
-        {"[course]\ndue = 01/03/2026", "`due` is a time such as"},
+        {"[course]\nlate_penalty = 110%", "plain number from 0 to 100"},
+        {"[course]\ndue = 01/03/2026", "the day or the month could be first"},
+        {"[course]\ngrace = 15", "`grace` is a duration"},
+        {"[course]\nlibraries = yes", "allowed or forbidden"},
         {"[course]\nformat = 2", "a newer peaklab"},
         {"[course]\nlabs = 05\ntolerance = 0.5", "not above its floor"},
         {"[lab 99]", "there is no lab"},
@@ -195,15 +221,23 @@ TEST(a_slip_in_the_adjustments_is_named) {
         {"id,points\na,\"1,234\"", "row 2, `points` must be a plain number"},
         {"id,points\na,2,5", "more cells than titles"},
         {"id,point\na,2", "the column \"point\""},
-        {"id,Days Late\na,1\nA,2", "row 3, an earlier row"},
+        {"id,Days Late\na,1\na,2", "row 3, an earlier row"},
         {"id,lab,points\na,06,1", "not one of the labs"},
-        {"id,lab,extension_days\na,05,1", "days count for the whole assignment"},
+        {"id,Late days\na,1", "the column \"Late days\""},
+        {"id,submitted\na,2026-03-01", "needs a `due`"},
+        {"id,upload\na,1", "goes with `days_late`"},
+        {"id,points\n*,1", "the id * takes only"},
+        {"id,written\na,0", "needs its `lab`"},
         {"id,points\n,1", "the id is missing"},
         {"name,points\na,1", "a column `id`"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(slips); i++) {
         g_autoptr(GError) error = NULL;
-        REQUIRE(!adjustments_read(write_file(NULL, "a.csv", slips[i][0]), course->labs, &error));
+        g_autoptr(GArray) rows = adjustments_new();
+        g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
+        const char *folder = new_folder();
+        write_file(folder, "a.csv", slips[i][0]);
+        REQUIRE(!adjustments_read(rows, remarks, folder, "a.csv", course, &error));
         CHECK_CONTAINS(error->message, slips[i][1]);
     }
 }

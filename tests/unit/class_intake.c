@@ -2,21 +2,36 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "grader/class/class.h"
 #include "grader/class/handin.h"
+#include "grader/class/mark.h"
 #include "grader/toolchain/kit.h"
 #include "tests/support/downloads.h"
 
 #define TRIAD "extern \"C\" void triad(float *a) { work(); }"
 #define OTHER_TRIAD "extern \"C\" void triad(float *a) { other_work(); }"
 
-// A line for each student: the id, and for each task the path taken, "held" or "missing".
+// `lines` has one for each student: the id, and then for each upload and task the path taken,
+// "held" or "missing". A semicolon starts another upload.
 struct taken {
     const char *lines, *remarks, *layout;
 };
 
-static const char *describe(const struct delivery *delivery) {
-    return *delivery->stored ? delivery->from : delivery->is_held ? "held" : "missing";
+static const char *describe(const struct upload *upload) {
+    const char *text = upload->arrival.kind == ARRIVED_LATE ? " late" : "";
+    for (guint i = 0; i < upload->deliveries->len; i++) {
+        const struct delivery *one = &g_array_index(upload->deliveries, struct delivery, i);
+        if (*one->file && *one->stored)
+            text = format("%s | %s", text, one->from);
+        else if (*one->file && strcmp(one->file, "NOTES.md") != 0)
+            text = format("%s | %s", text, one->state == DELIVERY_MISSING ? "missing" : "held");
+    }
+    return text;
+}
+
+static void add_lines(const char **text, const GPtrArray *sentences) {
+    for (guint i = 0; i < sentences->len; i++)
+        if (!strstr(sentences->pdata[i], "not been graded yet"))
+            *text = format("%s%s\n", *text, (const char *)sentences->pdata[i]);
 }
 
 static struct taken take_picked(const char *download, const char *labs, const char *picks) {
@@ -28,24 +43,21 @@ static struct taken take_picked(const char *download, const char *labs, const ch
     struct class *class = class_open(&request, &error);
     if (!class)
         return (struct taken){format("%s", error->message), "", ""};
-    struct taken taken = {"", "", format("%s", class->roster->layout)};
-    for (guint i = 0; i < class->roster->students->len; i++) {
-        const struct student *student = class->roster->students->pdata[i];
-        taken.lines = format("%s%s%s", taken.lines, student->id, student->is_late ? " late" : "");
-        for (guint d = 0; d < student->deliveries->len; d++) {
-            const struct delivery *delivery =
-                &g_array_index(student->deliveries, struct delivery, d);
-            if (strcmp(delivery->file, "NOTES.md") != 0 || *delivery->stored)
-                taken.lines = format("%s | %s", taken.lines, describe(delivery));
-        }
+    const struct sender *first = class->file->senders->pdata[0];
+    struct taken taken = {"", "", layout_name(first->layout)};
+    for (guint i = 0; i < class->students->len; i++) {
+        const struct student *student = class->students->pdata[i];
+        taken.lines = format("%s%s", taken.lines, student->id);
+        for (guint u = 0; u < student->uploads->len; u++)
+            taken.lines =
+                format("%s%s%s", taken.lines, u ? ";" : "", describe(student->uploads->pdata[u]));
         taken.lines = format("%s\n", taken.lines);
-        for (guint r = 0; r < student->remarks->len; r++)
-            taken.remarks =
-                format("%s%s\n", taken.remarks, (const char *)student->remarks->pdata[r]);
+        struct mark mark = mark_of(class, student);
+        add_lines(&taken.remarks, mark.remarks);
+        add_lines(&taken.remarks, mark.troubles);
+        mark_clear(&mark);
     }
-    for (guint i = 0; i < class->roster->strays->len; i++)
-        taken.remarks =
-            format("%s%s\n", taken.remarks, (const char *)class->roster->strays->pdata[i]);
+    add_lines(&taken.remarks, class->file->strays);
     class_close(class);
     return taken;
 }
@@ -65,11 +77,11 @@ TEST(canvas_names_resubmissions_and_lateness) {
             {"six_16_506_x_1_assignsubmission_file.cu", .text = TRIAD}),
         "05");
     CHECK_TEXT(taken.layout, "canvas");
-    CHECK_TEXT(taken.lines,
-               "11 | triad-1.cu\n12 late | Triad-0a1b2c3d-1111-2222-3333-444455556666.CU\n"
-               "13 | 05_2026_final.cu\n14 | held\n15 | week3.zip/05-bandwidth/triad.cu\n"
-               "16 | x_1_assignsubmission_file.cu\n");
-    CHECK_CONTAINS(taken.remarks, "triad-1.cu is taken, and not triad.cu");
+    CHECK_TEXT(
+        taken.lines,
+        "11 | triad.cu; | triad-1.cu\n12 late | Triad-0a1b2c3d-1111-2222-3333-444455556666.CU\n"
+        "13 | 05_2026_final.cu\n14 | held\n15 | week3.zip/05-bandwidth/triad.cu\n"
+        "16 | x_1_assignsubmission_file.cu\n");
 }
 
 TEST(moodle_in_folders_or_flat_and_inside_one_more_folder) {
@@ -99,8 +111,8 @@ TEST(gradescope_groups_and_a_later_submission) {
                  {"assignment_9_export/submission_2/new/triad copy.cu", .text = OTHER_TRIAD},
                  {"assignment_9_export/submission_3/triad.cu", .text = TRIAD}),
              "05");
-    CHECK_TEXT(taken.lines,
-               "31 | new/triad copy.cu\nsubmission_3 | triad.cu\ntwo@example.org | triad.cu\n");
+    CHECK_TEXT(taken.lines, "31 | triad.cu; | new/triad copy.cu\nsubmission_3 | "
+                            "triad.cu\ntwo@example.org | triad.cu\n");
     CHECK_CONTAINS(take(ZIP({"submission_metadata.yml", .text = "a: [b"}), "05").lines,
                    "is not YAML");
 }
@@ -197,6 +209,7 @@ TEST(the_labs_as_they_were_given_hold_nobody) {
     const char *lines = take(top, "1,2,3,4,5,6,7,8,9,10,11,12,13,14").lines;
     CHECK_CONTAINS(lines, "| 03-theoretical-peak/peak.c |");
     CHECK(!strstr(lines, "held") && !strstr(lines, "missing"));
+    CHECK(!strstr(take(top, "05").remarks, "written answers"));
 }
 
 TEST(a_lone_file_goes_to_the_task_that_it_defines) {
@@ -210,58 +223,34 @@ TEST(a_lone_file_goes_to_the_task_that_it_defines) {
                "d | 05-bandwidth/count.c | missing\n");
 }
 
-TEST(a_later_upload_outweighs_an_earlier_pack) {
+TEST(canvas_numbers_do_not_say_which_file_of_one_upload_is_meant) {
     const char *pack = ZIP({"05-bandwidth/triad.cu", .text = TRIAD});
-    CHECK_TEXT(
-        take(ZIP({"a_1_500_labs.zip", .path = pack}, {"a_1_700_triad.cu", .text = OTHER_TRIAD},
-                 {"b_2_701_labs.zip", .path = pack}, {"b_2_501_triad.cu", .text = OTHER_TRIAD},
-                 {"c_3_502_labs.zip", .path = pack}, {"c_3_503_old.cu", .text = OTHER_TRIAD}),
-             "05")
-            .lines,
-        "1 | triad.cu\n2 | labs.zip/05-bandwidth/triad.cu\n"
-        "3 | held\n");
-}
-
-TEST(a_copy_that_was_uploaded_later_may_be_a_backup) {
-    const char *pack = ZIP({"05-bandwidth/triad.cu", .text = TRIAD});
-    const char *other_pack = ZIP({"05-bandwidth/triad.cu", .text = OTHER_TRIAD});
-    const char *download = ZIP(
-        {"a_1_500_triad.cu", .text = TRIAD}, {"a_1_501_triad - Copy.cu", .text = OTHER_TRIAD},
-        {"b_2_502_triad.cu", .text = TRIAD}, {"b_2_503_triad copy 2.cu", .text = OTHER_TRIAD},
-        {"c_3_504_labs.zip", .path = pack}, {"c_3_505_labs copy.zip", .path = other_pack},
-        {"d_4_506_triad - Copy.cu", .text = OTHER_TRIAD}, {"d_4_507_triad.cu", .text = TRIAD},
-        {"e_5_508_triad copy.cu", .text = TRIAD}, {"e_5_509_triad copy-1.cu", .text = OTHER_TRIAD},
-        {"f_6_510_triad.cu", .text = TRIAD}, {"f_6_511_triad - Copy.cu", .text = TRIAD},
-        {"g_7_512_triad.cu", .text = ""}, {"g_7_513_triad - Copy.cu", .text = TRIAD});
+    const char *download =
+        ZIP({"a_1_500_triad_final.cu", .text = TRIAD}, {"a_1_501_triad_v1.cu", .text = OTHER_TRIAD},
+            {"b_2_502_triad.cu", .text = TRIAD}, {"b_2_503_triad - Copy.cu", .text = OTHER_TRIAD},
+            {"c_3_504_triad (1).cu", .text = OTHER_TRIAD}, {"c_3_505_triad.cu", .text = TRIAD},
+            {"d_4_506_labs.zip", .path = pack}, {"d_4_507_triad.cu", .text = OTHER_TRIAD},
+            {"e_5_508_labs.zip", .path = pack}, {"e_5_509_old.cu", .text = OTHER_TRIAD},
+            {"f_6_510_triad.cu", .text = TRIAD}, {"f_6_511_triad - Copy.cu", .text = TRIAD},
+            {"g_7_512_triad.cu", .text = ""}, {"g_7_513_triad - Copy.cu", .text = TRIAD});
     const struct taken taken = take(download, "05");
-    CHECK_TEXT(taken.lines, "1 | held\n2 | held\n3 | held\n4 | triad.cu\n5 | triad copy-1.cu\n"
-                            "6 | triad.cu\n7 | triad - Copy.cu\n");
-    CHECK_CONTAINS(taken.remarks, "could be any of triad.cu, triad - Copy.cu, which differ");
-    CHECK_CONTAINS(take_picked(download, "05", "1,,triad - Copy.cu\n2,,triad.cu\n").lines,
-                   "1 | triad - Copy.cu\n2 | triad.cu\n");
+    CHECK_TEXT(taken.lines,
+               "1 | held\n2 | held\n3 | held\n4 | held\n"
+               "5 | labs.zip/05-bandwidth/triad.cu\n6 | triad.cu\n7 | triad - Copy.cu\n");
+    CHECK_CONTAINS(taken.remarks, "could be any of triad_final.cu, triad_v1.cu, which differ");
+    CHECK_CONTAINS(take_picked(download, "05", "1,,triad_final.cu\n2,,triad - Copy.cu\n").lines,
+                   "1 | triad_final.cu\n2 | triad - Copy.cu\n");
 }
 
-TEST(a_later_upload_that_cannot_be_read_holds_an_earlier_one) {
-    CHECK_TEXT(take(ZIP({"a_1_500_triad.cu", .text = TRIAD}, {"a_1_700_triad.txt", .text = "x"},
-                        {"b_2_501_triad.cu", .text = TRIAD}, {"b_2_701_final.tar.gz", .text = "x"},
-                        {"c_3_702_triad.cu", .text = TRIAD}, {"c_3_502_first.tar.gz", .text = "x"},
-                        {"c_3_503_triad.txt", .text = "x"}, {"c_3_703_triad.pdf", .text = "x"}),
-                    "05")
-                   .lines,
-               "1 | held\n2 | held\n3 | triad.cu\n");
-}
-
-TEST(a_late_upload_counts_only_if_it_brings_new_work) {
-    const char *starter = read_file("labs/06-transpose/transpose.cu");
-    const char *sheet = read_file("labs/05-bandwidth/NOTES.md");
+TEST(a_repeated_name_or_a_late_file_is_another_upload) {
     CHECK_TEXT(
-        take(ZIP({"a_1_500_triad.cu", .text = TRIAD}, {"a_LATE_1_700_triad-1.cu", .text = TRIAD},
-                 {"a_LATE_1_701_transpose.cu", .text = starter},
-                 {"a_LATE_1_702_NOTES.md", .text = sheet}, {"b_2_501_triad.cu", .text = TRIAD},
-                 {"b_LATE_2_703_triad-1.cu", .text = OTHER_TRIAD}),
+        take(ZIP({"a_1_900_triad.cu", .text = TRIAD}, {"a_1_901_transpose.cu", .text = "x"},
+                 {"a_1_1000_triad-1.cu", .text = OTHER_TRIAD}, {"b_2_501_triad.cu", .text = TRIAD},
+                 {"b_LATE_2_703_transpose.cu", .text = "x"}),
              "05,06")
             .lines,
-        "1 | triad-1.cu | NOTES.md | transpose.cu\n2 late | triad-1.cu | missing\n");
+        "1 | triad.cu | transpose.cu; | triad-1.cu | transpose.cu\n"
+        "2 | triad.cu | missing; late | missing | transpose.cu\n");
 }
 
 TEST(a_comment_is_no_work_and_a_workspace_is_newer_than_its_pack) {
@@ -326,7 +315,7 @@ TEST(the_instructors_pick_wins_and_one_that_fails_holds) {
     }
     const struct taken taken = take_picked(
         top, "05,06", "a,06,odd.cu\nb,06,typo.cu\nc,,odd.cu\nd,,transpose.cu\ne,05,odd.cu\n");
-    CHECK_TEXT(taken.lines, "a | triad.cu | odd.cu\nb | triad.cu | held\nc | held | held\n"
+    CHECK_TEXT(taken.lines, "a | triad.cu | odd.cu\nb | triad.cu | held\nc | triad.cu | held\n"
                             "d | triad.cu | transpose.cu\ne | odd.cu | transpose.cu\n");
     CHECK_CONTAINS(taken.remarks, "typo.cu, which adjustments.csv picks, is no .cu");
     CHECK_CONTAINS(taken.remarks, "or needs its `lab` named");

@@ -43,6 +43,7 @@ static void check_links(const char *page) {
 TEST(every_link_leads_somewhere) {
     g_auto(GStrv) pages = folder_entries("docs", ".md");
     check_links("README.md");
+    check_links("CHANGELOG.md");
     for (char **page = pages; *page; page++)
         check_links(*page);
 }

@@ -1,0 +1,27 @@
+// Compares each student's mark with the one that was last published, and says why it has changed.
+#ifndef GRADER_CLASS_CHANGES_H
+#define GRADER_CLASS_CHANGES_H
+
+#include "grader/class/class.h"
+
+// A student who is new, or is gone, has the status "" on that side. Points are NAN where there are
+// none to show.
+struct change {
+    char *id, *name;
+    double points_before, points;
+    char *status_before, *status;
+    char *cause;
+};
+
+// Returns an empty array of struct change.
+GArray *changes_new(void);
+
+// Adds a change if the two differ in points or status. Each is a student's entry in marks.json, or
+// NULL. `obstacle` is why the mark is not final now, or NULL.
+void changes_add(GArray *changes, const struct class *class, const char *id, json_t *before,
+                 json_t *now, const char *obstacle);
+
+// Returns the change in words: "From 270 (final) to 300 (final)." and its cause.
+char *change_as_text(const struct change *change);
+
+#endif

@@ -1,0 +1,246 @@
+#include "grader/class/format_1.h"
+
+#include <math.h>
+#include <sys/stat.h>
+
+#include "common/files.h"
+#include "grader/class/last_marks.h"
+#include "grader/class/match.h"
+#include "grader/class/record.h"
+#include "grader/class/sentences.h"
+#include "grader/class/store.h"
+#include "grader/reports/json.h"
+
+static struct arrival arrival_of(enum layout layout, json_int_t time_s, bool is_late) {
+    if (time_s)
+        return (struct arrival){ARRIVED_AT, .seconds = time_s};
+    if (is_late)
+        return (struct arrival){.kind = ARRIVED_A_DAY_ASSUMED};
+    return (struct arrival){.kind = layout_is_canvas(layout) ? ARRIVED_ON_TIME : ARRIVAL_UNSTATED};
+}
+
+static bool read_files(struct upload *upload, json_t *files, json_error_t *problem) {
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        struct delivery one = {.state = DELIVERY_MISSING};
+        int is_held = 0;
+        if (json_unpack_ex(json_array_get(files, i), problem, 0, "{ss ss ss ss sb}", "lab",
+                           &one.lab, "file", &one.file, "from", &one.from, "stored", &one.stored,
+                           "held", &is_held) != 0)
+            return false;
+        if (is_held || *one.stored)
+            one.state = is_held ? DELIVERY_HELD : DELIVERY_WORK;
+        upload_add_delivery(upload, one);
+    }
+    return true;
+}
+
+static bool read_student(struct class_file *file, enum layout layout, json_t *object, int number,
+                         json_error_t *problem) {
+    const char *id, *name, *email;
+    json_int_t time_s;
+    int is_late;
+    json_t *files, *remarks;
+    if (json_unpack_ex(object, problem, 0, "{ss ss ss sI sb so so}", "id", &id, "name", &name,
+                       "email", &email, "time", &time_s, "late", &is_late, "files", &files,
+                       "remarks", &remarks) != 0)
+        return false;
+    // The zips of an anonymous Canvas download were taken for students' folders.
+    g_auto(GStrv) anonymous =
+        g_regex_split_simple("^(LATE_|)anon_([[:alnum:]]{5})_\\d+_.*", id, G_REGEX_RAW, 0);
+    if (layout == LAYOUT_FOLDERS && g_strv_length(anonymous) > 2) {
+        layout = LAYOUT_CANVAS_ANONYMOUS;
+        is_late = *anonymous[1] != '\0';
+        id = anonymous[2];
+    }
+    struct sender *sender = senders_add(file->senders, layout, id, name, email);
+    struct upload *upload = sender_add_upload(sender, number, "");
+    sender->latest_number = number;
+    upload->arrival = arrival_of(layout, time_s, is_late);
+    sentences_add_json(upload->remarks, remarks);
+    return read_files(upload, files, problem);
+}
+
+bool format_1_read_students(struct class_file *file, json_t *whole, json_error_t *problem) {
+    const char *name;
+    json_t *students;
+    if (json_unpack_ex(whole, problem, 0, "{ss so}", "layout", &name, "students", &students) != 0)
+        return false;
+    file->allows_libraries = true;
+    const enum layout layout =
+        layout_named(name) < LAYOUT_COUNT ? layout_named(name) : LAYOUT_FOLDERS;
+    for (size_t i = 0; i < json_array_size(students); i++)
+        if (!read_student(file, layout, json_array_get(students, i), (int)i + 1, problem))
+            return false;
+    return true;
+}
+
+static struct points points_of(const json_t *holder) {
+    return (struct points){field_number(holder, "points"), field_number(holder, "pending_points"),
+                           field_number(holder, "max_points")};
+}
+
+static struct score score_in(const json_t *task) {
+    const json_t *parts = json_object_get(task, "parts");
+    return (struct score){points_of(json_object_get(parts, "correct")),
+                          points_of(json_object_get(parts, "efficient")),
+                          points_of(json_object_get(parts, "fast")), points_of(task)};
+}
+
+// A record's name has a hash of the lab as it was, so the newest record of the task is taken.
+static char *newest_record(const struct class *class, const char *lab, const char *task,
+                           const char *stored) {
+    g_autofree char *folder = g_path_get_dirname(stored), *path = class_path(class, "%s", folder);
+    g_autofree char *start = g_strdup_printf("%s/%s.%s.", path, lab, task);
+    g_auto(GStrv) records = folder_entries(path, ".json");
+    const char *newest = "/";
+    time_t newest_s = 0;
+    for (char **record = records; *record; record++) {
+        struct stat facts;
+        if (g_str_has_prefix(*record, start) && stat(*record, &facts) == 0 &&
+            facts.st_mtime >= newest_s) {
+            newest = *record;
+            newest_s = facts.st_mtime;
+        }
+    }
+    return g_strconcat(folder, strrchr(newest, '/'), NULL);
+}
+
+static const struct task *task_named(const struct lab *lab, const char *name) {
+    for (size_t t = 0; t < lab->task_count; t++)
+        if (strcmp(lab->tasks[t].name, name) == 0)
+            return &lab->tasks[t];
+    return NULL;
+}
+
+// A file whose points were pending may have been timed since, by a part that was never merged.
+static bool gives_same_points(const struct class *class, const struct task *task,
+                              const char *stored, struct points before) {
+    g_autofree struct record *record = g_new(struct record, 1);
+    if (!task || !record_read(record, class, task, stored))
+        return false;
+    const struct points now = record->result.score.total;
+    return fabs(now.most - before.most) < 0.01 &&
+           (fabs(now.earned - before.earned) < 0.01 || now.pending < before.pending - 0.01);
+}
+
+// Adds one student's result for a task to the task's entry, which it makes if this is the first.
+static void add_task_result(json_t *entry, const struct class *class, const struct lab *lab,
+                            size_t index, const json_t *result) {
+    json_t *tasks = json_object_get(entry, "tasks");
+    const char *name = field_text(result, "task"), *stored = field_text(result, "stored");
+    const struct task *task = task_named(lab, name);
+    const struct score score = score_in(result);
+    const struct rubric rubric = {score.correct.most, score.efficient.most,
+                                  .fast_points = score.fast.most};
+    if (index == json_array_size(tasks))
+        json_array_append_new(tasks, last_marks_new_task(name, task ? task->file : name, &rubric));
+    if (!*field_text(result, "source_sha256") || *field_text(result, "failure") ||
+        !strchr(stored, '/'))
+        return;
+    json_t *of_task = json_array_get(tasks, index);
+    g_autofree char *record = newest_record(class, lab->name, name, stored);
+    json_object_set_new(of_task, "file", json_string(strrchr(stored, '/') + 1));
+    json_object_set_new(json_object_get(of_task, "files"), stored,
+                        last_marks_new_file(record, &score));
+    if (!gives_same_points(class, task, stored, score.total))
+        json_object_set_new(entry, "rules", json_string("unknown"));
+}
+
+static void add_lab_result(json_t *marks, const struct class *class, const struct lab *lab,
+                           const json_t *result) {
+    json_t *labs = json_object_get(marks, "labs");
+    if (!json_object_get(labs, lab->name))
+        json_object_set_new(labs, lab->name, last_marks_new_lab(class->course, lab));
+    json_t *entry = json_object_get(labs, lab->name);
+    const json_t *tasks = json_object_get(result, "tasks");
+    for (size_t t = 0; t < json_array_size(tasks); t++)
+        add_task_result(entry, class, lab, t, json_array_get(tasks, t));
+    if (json_array_size(tasks) != lab->task_count)
+        json_object_set_new(entry, "rules", json_string("unknown"));
+}
+
+static void add_result(json_t *marks, const struct class *class, const json_t *result) {
+    json_object_set_new(json_object_get(marks, "students"), field_text(result, "id"),
+                        last_marks_new_student(result));
+    const json_t *results = json_object_get(result, "labs");
+    for (size_t i = 0; i < json_array_size(results); i++)
+        for (guint l = 0; l < class->course->labs->len; l++) {
+            const struct lab *lab = class->course->labs->pdata[l];
+            if (strcmp(lab->name, field_text(json_array_get(results, i), "lab")) == 0)
+                add_lab_result(marks, class, lab, json_array_get(results, i));
+        }
+}
+
+json_t *format_1_read_marks(const struct class *class) {
+    json_t *marks = last_marks_new();
+    g_autofree char *folder = class_path(class, "results");
+    g_auto(GStrv) paths = folder_entries(folder, ".json");
+    for (char **path = paths; *path; path++) {
+        json_auto_t *result = json_load_file(*path, 0, NULL);
+        if (*field_text(result, "id"))
+            add_result(marks, class, result);
+    }
+    return marks;
+}
+
+bool format_1_is_doubtful(const struct task_result *result) {
+    static const enum finding_code codes[] = {FINDING_COMPILE_ERROR, FINDING_MISSING_FUNCTION,
+                                              FINDING_OUT_OF_MEMORY, FINDING_TOO_MUCH_OUTPUT,
+                                              FINDING_CRASHED,       FINDING_TIMEOUT};
+    for (size_t i = 0; i < G_N_ELEMENTS(codes); i++)
+        if (findings_have(&result->findings, codes[i]))
+            return true;
+    return result->counting != COUNTS_NOT_TAKEN &&
+           result->reference_costs.of[MEASURE_INSTRUCTIONS] == 0 &&
+           result->reference_costs.of[result->rubric.targets[0].measure] == 0;
+}
+
+static bool has_stored(const struct handin *handin, const char *stored) {
+    for (guint i = 0; i < handin->files->len; i++)
+        if (stored_are_same(stored, ((const struct handed_file *)handin->files->pdata[i])->stored))
+            return true;
+    return false;
+}
+
+static bool is_unclear(const struct wishlist *wishlist, const struct handin *handin) {
+    g_autoptr(GArray) matches = match_files(wishlist, handin, NULL);
+    for (guint i = 0; i < matches->len; i++)
+        if (g_array_index(matches, struct match, i).is_held)
+            return true;
+    return false;
+}
+
+// Nothing was stored of a task that was held, so the same hand-in shows only by being unclear too.
+static bool came_from(const struct upload *upload, const struct wishlist *wishlist,
+                      const struct handin *handin) {
+    for (guint i = 0; i < upload->deliveries->len; i++) {
+        const struct delivery *one = &g_array_index(upload->deliveries, struct delivery, i);
+        if ((*one->stored && !has_stored(handin, one->stored)) ||
+            (one->state == DELIVERY_HELD && !is_unclear(wishlist, handin)))
+            return false;
+    }
+    return true;
+}
+
+// New work that came late beside the same old files must not take over their earlier arrival.
+static bool has_same_arrival(const struct arrival *old, const struct arrival *now) {
+    if (old->kind == ARRIVED_A_DAY_ASSUMED)
+        return now->kind == ARRIVED_LATE || now->kind == ARRIVED_ON_TIME;
+    return old->kind == now->kind && old->seconds == now->seconds;
+}
+
+struct upload *format_1_complete_upload(const struct sender *sender,
+                                        const struct wishlist *wishlist,
+                                        const struct handin *handin, const char *listing,
+                                        const struct piece *piece) {
+    for (guint i = 0; i < sender->uploads->len; i++) {
+        struct upload *upload = sender->uploads->pdata[i];
+        if (*upload->listing || !came_from(upload, wishlist, handin) ||
+            !has_same_arrival(&upload->arrival, &piece->arrival))
+            continue;
+        g_free(upload->listing);
+        upload->listing = g_strdup(listing);
+        return upload;
+    }
+    return NULL;
+}

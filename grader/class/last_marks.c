@@ -1,0 +1,138 @@
+#include "grader/class/last_marks.h"
+
+#include "common/failure.h"
+#include "grader/class/record.h"
+#include "grader/class/rules.h"
+#include "grader/reports/json.h"
+
+enum { FORMAT = 1 };
+
+json_t *last_marks_new(void) {
+    return json_pack("{si s{} s{}}", "format", FORMAT, "labs", "students");
+}
+
+json_t *last_marks_read(const struct class *class, GError **error) {
+    g_autofree char *path = class_path(class, MARKS_FILE);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return last_marks_new();
+    json_error_t problem;
+    json_auto_t *marks = json_load_file(path, 0, &problem);
+    if (field_number(marks, "format") > FORMAT)
+        fail(error, "%s has the format of a newer peaklab than this one", path);
+    else if (!marks || json_unpack_ex(marks, &problem, 0, "{s{} s{}}", "labs", "students") != 0)
+        fail(error, "%s is damaged: %s. Without that file, the class is marked anew by this kit",
+             path, problem.text);
+    else
+        return g_steal_pointer(&marks);
+    return NULL;
+}
+
+bool last_marks_write(const struct class *class, GError **error) {
+    g_autofree char *text = json_as_text(json_incref(class->last_marks), JSON_COMPACT);
+    return class_write(class, MARKS_FILE, text, error);
+}
+
+json_t *last_marks_of_lab(const json_t *marks, const struct lab *lab) {
+    json_t *entry = json_object_get(json_object_get(marks, "labs"), lab->name);
+    const json_t *tasks = json_object_get(entry, "tasks");
+    for (size_t t = 0; t < json_array_size(tasks); t++)
+        if (json_object_size(json_object_get(json_array_get(tasks, t), "files")) > 0)
+            return entry;
+    return NULL;
+}
+
+static struct points points_from(const json_t *list) {
+    return (struct points){json_number_value(json_array_get(list, 0)),
+                           json_number_value(json_array_get(list, 1)),
+                           json_number_value(json_array_get(list, 2))};
+}
+
+const char *last_marks_score(struct score *out, const json_t *marks, const struct task *task,
+                             const char *stored) {
+    const json_t *tasks = json_object_get(last_marks_of_lab(marks, task->lab), "tasks");
+    for (size_t t = 0; t < json_array_size(tasks); t++) {
+        const json_t *entry = json_array_get(tasks, t);
+        const json_t *file = json_object_get(json_object_get(entry, "files"), stored);
+        if (!file || strcmp(field_text(entry, "task"), task->name) != 0)
+            continue;
+        const json_t *points = json_object_get(file, "points");
+        *out = (struct score){
+            points_from(json_array_get(points, 0)), points_from(json_array_get(points, 1)),
+            points_from(json_array_get(points, 2)), points_from(json_array_get(points, 3))};
+        return field_text(file, "record");
+    }
+    return NULL;
+}
+
+void last_marks_forget_scores(json_t *marks) {
+    json_object_clear(json_object_get(marks, "labs"));
+}
+
+json_t *last_marks_new_lab(const struct course *course, const struct lab *lab) {
+    g_autofree char *rules = rules_of_lab(lab), *terms = rules_of_course(course, lab);
+    return json_pack("{ss ss s[]}", "rules", rules, "terms", terms, "tasks");
+}
+
+json_t *last_marks_new_task(const char *name, const char *file, const struct rubric *rubric) {
+    return json_pack("{ss ss sf sf sf s{}}", "task", name, "file", file, "correct",
+                     rubric->correct_points, "efficient", rubric->efficient_points, "fast",
+                     rubric->fast_points, "files");
+}
+
+static json_t *list_of(struct points points) {
+    return json_pack("[ooo]", json_of_number(points.earned), json_of_number(points.pending),
+                     json_of_number(points.most));
+}
+
+json_t *last_marks_new_file(const char *record, const struct score *score) {
+    return json_pack("{ss s[oooo]}", "record", record, "points", list_of(score->correct),
+                     list_of(score->efficient), list_of(score->fast), list_of(score->total));
+}
+
+json_t *last_marks_new_student(const json_t *result) {
+    json_t *tasks = json_object();
+    const json_t *labs = json_object_get(result, "labs");
+    for (size_t i = 0; i < json_array_size(labs); i++) {
+        const json_t *lab = json_array_get(labs, i), *list = json_object_get(lab, "tasks");
+        for (size_t t = 0; t < json_array_size(list); t++) {
+            const json_t *task = json_array_get(list, t);
+            g_autofree char *key =
+                g_strconcat(field_text(lab, "lab"), "/", field_text(task, "task"), NULL);
+            json_object_set_new(tasks, key,
+                                json_pack("{ss ss sf}", "file", field_text(task, "file"), "stored",
+                                          field_text(task, "stored"), "points",
+                                          field_number(task, "points")));
+        }
+    }
+    return json_pack("{ss sf ss sO? so}", "name", field_text(result, "name"), "points",
+                     field_number(result, "points"), "status", field_text(result, "status"),
+                     "reckoning", json_object_get(result, "reckoning"), "tasks", tasks);
+}
+
+static json_t *scores_of_task(const struct class *class, const struct task *task,
+                              const GArray *files) {
+    json_t *entry = last_marks_new_task(task->name, task->file, &task->rubric);
+    g_autofree struct record *record = g_new(struct record, 1);
+    for (guint i = 0; i < files->len; i++) {
+        const struct task_file *file = &g_array_index(files, struct task_file, i);
+        if (file->task != task || !record_read(record, class, task, file->stored) ||
+            record->result.failure[0])
+            continue;
+        g_autofree char *name = record_name(class, task, file->stored);
+        json_object_set_new(json_object_get(entry, "files"), file->stored,
+                            last_marks_new_file(name, &record->result.score));
+    }
+    return entry;
+}
+
+void last_marks_note_scores(const struct class *class) {
+    g_autoptr(GArray) files = class_task_files(class, NULL);
+    for (guint i = 0; !class->changed_labs && i < class->course->labs->len; i++) {
+        const struct lab *lab = class->course->labs->pdata[i];
+        json_t *entry = last_marks_new_lab(class->course, lab);
+        for (size_t t = 0; t < lab->task_count; t++)
+            json_array_append_new(json_object_get(entry, "tasks"),
+                                  scores_of_task(class, &lab->tasks[t], files));
+        json_object_set_new(json_object_get(class->last_marks, "labs"), lab->name, entry);
+    }
+}

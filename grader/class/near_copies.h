@@ -1,0 +1,19 @@
+// Runs copydetect, a separate and optional program, to find sources that are nearly the same.
+#ifndef GRADER_CLASS_NEAR_COPIES_H
+#define GRADER_CLASS_NEAR_COPIES_H
+
+#include <glib.h>
+
+#define NEAR_COPY_TOOL "copydetect"
+#define NEAR_COPY_TOOL_SOURCE "`pipx install copydetect` installs it"
+
+struct near_copy {
+    guint a, b;   // indices of the two files
+    double share; // of the tokens of one that are in the other too, whichever share is greater
+};
+
+// Returns an array of struct near_copy. What the starter has does not count. It fails if the tool
+// is not installed.
+GArray *near_copies_find(const GPtrArray *paths, const char *starter, GError **error);
+
+#endif

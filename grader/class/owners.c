@@ -1,0 +1,308 @@
+#include "grader/class/owners.h"
+
+#include "grader/class/adjustments.h"
+
+enum id_kind { OWN_ID = 1, OTHER_ID = 2, ANY_ID = OWN_ID | OTHER_ID };
+
+struct search {
+    const struct sender *sender;
+    const struct class_file *file;
+    GArray *owners;
+};
+
+// Returns the only one with such an id, or NULL. Of several, one whose name agrees is taken.
+static const struct person *find_person(guint *count, const GPtrArray *people, enum id_kind kind,
+                                        const char *id, const char *name) {
+    const struct person *found = NULL, *named = NULL;
+    guint named_count = 0;
+    *count = 0;
+    for (guint i = 0; i < people->len; i++) {
+        const struct person *person = people->pdata[i];
+        if (!(kind & OWN_ID && ids_match(person->id, id)) &&
+            !(kind & OTHER_ID && person_has_other_id(person, id)))
+            continue;
+        found = person;
+        ++*count;
+        if (*name && name_agrees(name, person->name)) {
+            named = person;
+            named_count++;
+        }
+    }
+    if (named_count == 1)
+        return named;
+    return *count == 1 ? found : NULL;
+}
+
+const struct person *gradebook_person(guint *count, const struct class_file *file, const char *id) {
+    return find_person(count, file->gradebook, ANY_ID, id, "");
+}
+
+// A system's own ids mean nothing outside it, and an anonymous id means nothing to any gradebook.
+static enum id_kind kind_of_id(const struct search *search) {
+    const enum layout layout = search->sender->layout;
+    if (layout == search->file->gradebook_layout)
+        return OWN_ID;
+    if (layout == LAYOUT_GRADESCOPE)
+        return OTHER_ID;
+    return layout == LAYOUT_FOLDERS ? ANY_ID : 0;
+}
+
+G_GNUC_PRINTF(2, 3) static void doubt(struct owner *owner, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_free(owner->doubt);
+    owner->doubt = g_strdup_printf(
+        "%s To say whose work it is, give the student's `id` in adjustments.csv, with the "
+        "download's id under `handin`.",
+        cause);
+}
+
+// Adds an owner, and looks for them in the gradebook.
+static struct owner *add_owner(struct search *search, struct owner owner, enum id_kind kind) {
+    guint count = 0;
+    if (!owner.person)
+        owner.person = find_person(&count, search->file->gradebook, kind, owner.id, owner.name);
+    if (!owner.person && count > 1)
+        doubt(&owner, "%u rows of the gradebook have the id %s.", count, owner.id);
+    if (!*owner.name && owner.person && owner.is_confirmed)
+        owner.name = owner.person->name;
+    if (!*owner.group && owner.person)
+        owner.group = owner.person->group;
+    g_array_append_val(search->owners, owner);
+    return &g_array_index(search->owners, struct owner, search->owners->len - 1);
+}
+
+// Adds somebody whom the roster or the worksheet lists.
+static void add_listed(struct search *search, const GPtrArray *list, const struct person *person) {
+    const bool is_gradebook = list == search->file->gradebook;
+    guint count = 0;
+    const struct person *by_own_id =
+        kind_of_id(search) == OWN_ID
+            ? find_person(&count, search->file->gradebook, OWN_ID, person->id, "")
+            : NULL;
+    struct owner *owner =
+        add_owner(search,
+                  (struct owner){person->id, person->name, "", person->group,
+                                 is_gradebook ? person : by_own_id, .is_confirmed = true},
+                  ANY_ID);
+    // Beside a GitHub login stands the name of that profile, which can be anything.
+    if (owner->person && !*person->account && !names_agree(person->name, owner->person->name))
+        doubt(owner, "The roster has the id %s for %s, and the gradebook has it for %s.",
+              person->id, person->name, owner->person->name);
+}
+
+static void add_members(struct search *search, const GPtrArray *list, const char *group) {
+    for (guint i = 0; i < list->len; i++)
+        if (strcmp(((const struct person *)list->pdata[i])->group, group) == 0)
+            add_listed(search, list, list->pdata[i]);
+}
+
+// Returns the list's group of this name, or NULL. Downloads change the case and punctuation of
+// names, so those count only where two groups differ in nothing else.
+static const char *find_group(const GPtrArray *list, const char *name) {
+    g_autofree char *folded = name_folded(name);
+    const char *found = NULL;
+    bool is_ambiguous = false;
+    for (guint i = 0; *folded && i < list->len; i++) {
+        const char *group = ((const struct person *)list->pdata[i])->group;
+        if (strcmp(group, name) == 0)
+            return group;
+        g_autofree char *folded_group = *group ? name_folded(group) : NULL;
+        if (g_strcmp0(folded, folded_group) != 0)
+            continue;
+        is_ambiguous |= found && strcmp(found, group) != 0;
+        found = group;
+    }
+    return is_ambiguous ? NULL : found;
+}
+
+// Adds the members of the group of this name, and returns whether there is one.
+static bool add_group_named(struct search *search, const char *name) {
+    const GPtrArray *const lists[] = {search->file->roster, search->file->gradebook};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        const char *group = find_group(lists[i], name);
+        if (group) {
+            add_members(search, lists[i], group);
+            return true;
+        }
+    }
+    return false;
+}
+
+// Returns the other group, or the student outside the owners, whom the sender's name fits; or NULL.
+static const char *other_with_name(const struct search *search, const char *group) {
+    const char *name = search->sender->name, *named_group = find_group(search->file->roster, name);
+    if (named_group)
+        return strcmp(named_group, group) != 0 ? named_group : NULL;
+    for (guint i = 0; i < search->owners->len; i++) {
+        const struct owner *owner = &g_array_index(search->owners, struct owner, i);
+        if (name_agrees(name, owner->person ? owner->person->name : owner->name))
+            return NULL;
+    }
+    const GPtrArray *people = search->file->gradebook;
+    for (guint i = 0; i < people->len; i++) {
+        const struct person *person = people->pdata[i];
+        if (*person->name && name_agrees(name, person->name))
+            return person->name;
+    }
+    return NULL;
+}
+
+// A Canvas group's file has the group's name and one member's id.
+static bool add_canvas_group(struct search *search) {
+    const struct sender *sender = search->sender;
+    const GPtrArray *roster = search->file->roster;
+    guint count = 0;
+    const struct person *in_gradebook =
+        find_person(&count, search->file->gradebook, OWN_ID, sender->id, "");
+    const struct person *member = find_person(&count, roster, OWN_ID, sender->id, "");
+    for (guint i = 0; !member && in_gradebook && i < in_gradebook->other_ids->len; i++)
+        member = find_person(&count, roster, OWN_ID, in_gradebook->other_ids->pdata[i], "");
+    if (!member || !*member->group)
+        return false;
+    add_members(search, roster, member->group);
+    const char *other = other_with_name(search, member->group);
+    for (guint i = 0; other && i < search->owners->len; i++)
+        doubt(&g_array_index(search->owners, struct owner, i),
+              "The download has the work of %s under the id %s, whom the roster has in %s.", other,
+              sender->id, member->group);
+    return true;
+}
+
+// Returns the person with this GitHub login, or NULL.
+static const struct person *find_account(const GPtrArray *roster, const char *login) {
+    for (guint i = 0; i < roster->len; i++) {
+        const struct person *person = roster->pdata[i];
+        if (*login && g_ascii_strcasecmp(login, person->account) == 0)
+            return person;
+    }
+    return NULL;
+}
+
+// Logins have hyphens too, so week3-mary-ann is not ann's if the others start with just "week3-".
+char *owners_find_prefix(const struct class_file *file) {
+    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    char *best = NULL;
+    guint most = 0;
+    for (guint i = 0; file->roster->len > 0 && i < file->senders->len; i++) {
+        const struct sender *sender = file->senders->pdata[i];
+        const char *end = sender->layout == LAYOUT_FOLDERS ? strchr(sender->id, '-') : NULL;
+        for (; end; end = strchr(end + 1, '-')) {
+            char *start = g_strndup(sender->id, end + 1 - sender->id);
+            const bool fits =
+                find_account(file->roster, end + 1) || find_group(file->roster, end + 1);
+            const guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, start)) + fits;
+            if (count > most) {
+                most = count;
+                g_free(best);
+                best = g_strdup(start);
+            }
+            g_hash_table_insert(counts, start, GUINT_TO_POINTER(count));
+        }
+    }
+    return best;
+}
+
+// A folder may be named for a GitHub login or for a group, with or without the class's prefix.
+static bool add_repository_owners(struct search *search, const char *prefix) {
+    const char *name = search->sender->id;
+    if (prefix && g_str_has_prefix(name, prefix))
+        name += strlen(prefix);
+    const struct person *person = find_account(search->file->roster, name);
+    if (person)
+        add_listed(search, search->file->roster, person);
+    return person || add_group_named(search, name);
+}
+
+static bool add_chosen_owners(struct search *search, const GArray *adjustments) {
+    bool is_chosen = false;
+    for (guint i = 0; i < adjustments->len; i++) {
+        const struct adjustment *row = &g_array_index(adjustments, struct adjustment, i);
+        if (!handin_names(row->handin, search->sender))
+            continue;
+        is_chosen = true;
+        guint count = 0;
+        const struct person *by_own_id =
+            find_person(&count, search->file->gradebook, OWN_ID, row->id, "");
+        const char *id = by_own_id ? by_own_id->id : row->id;
+        if (g_ascii_strcasecmp(row->id, NOBODY) != 0)
+            add_owner(search, (struct owner){id, "", "", "", by_own_id, .is_confirmed = true},
+                      ANY_ID);
+    }
+    return is_chosen;
+}
+
+bool handin_names(const char *handin, const struct sender *sender) {
+    if (sender->layout == LAYOUT_CANVAS_ANONYMOUS) // where letter case tells two ids apart
+        return strcmp(handin, sender->id) == 0;
+    return ids_match(handin, sender->id) || ids_match(handin, sender->name);
+}
+
+// Before Moodle 4.1 a member's folder has the group's name too, and with blind marking it has the
+// word in "Participant 123" in place of a name.
+static bool agrees_with(const struct sender *sender, const struct person *person) {
+    const bool is_moodle = sender->layout == LAYOUT_MOODLE && person->other_ids->len > 0;
+    g_autofree char *words = g_strjoin(
+        " ", person->name, is_moodle ? person->other_ids->pdata[0] : NULL, person->group, NULL);
+    return person_has_other_id(person, sender->email) || name_agrees(sender->name, words);
+}
+
+static void add_sender_itself(struct search *search) {
+    const struct sender *sender = search->sender;
+    guint count = 0;
+    const struct person *by_address =
+        find_person(&count, search->file->gradebook, OTHER_ID, sender->email, "");
+    struct owner *owner =
+        add_owner(search, (struct owner){sender->id, sender->name, sender->email, .group = ""},
+                  kind_of_id(search));
+    if (by_address && owner->person && by_address != owner->person)
+        doubt(owner, "The gradebook has the id %s for %s, and the address %s for %s.", sender->id,
+              owner->person->name, sender->email, by_address->name);
+    else if (by_address)
+        owner->person = by_address;
+    else if (owner->person && !agrees_with(sender, owner->person))
+        doubt(owner,
+              "The download has the id %s for %s, and the gradebook has it for %s. If that is a "
+              "group's name, list its members with --roster.",
+              sender->id, sender->name, owner->person->name);
+}
+
+// Once grades are posted, Canvas gives the same files again under their students' names.
+static const struct sender *without_anonymity(const struct sender *sender,
+                                              const GPtrArray *senders) {
+    for (guint i = 0; sender->layout == LAYOUT_CANVAS_ANONYMOUS && i < senders->len; i++) {
+        const struct sender *named = senders->pdata[i];
+        if (named->layout == LAYOUT_CANVAS && senders_share_upload(sender, named))
+            return named;
+    }
+    return sender;
+}
+
+static bool add_listed_owners(struct search *search, const char *prefix) {
+    switch (search->sender->layout) {
+    case LAYOUT_CANVAS:
+        return add_canvas_group(search);
+    case LAYOUT_MOODLE:
+        return add_group_named(search, search->sender->name);
+    case LAYOUT_FOLDERS:
+        return add_repository_owners(search, prefix);
+    default:
+        return false;
+    }
+}
+
+static void clear_owner(void *owner) {
+    g_free(((struct owner *)owner)->doubt);
+}
+
+GArray *owners_of(const struct sender *sender, const struct class_file *file,
+                  const GArray *adjustments, const char *prefix) {
+    struct search search = {without_anonymity(sender, file->senders), file,
+                            g_array_new(false, false, sizeof(struct owner))};
+    g_array_set_clear_func(search.owners, clear_owner);
+    if (!add_chosen_owners(&search, adjustments) && !add_listed_owners(&search, prefix))
+        add_sender_itself(&search);
+    return search.owners;
+}

@@ -1,0 +1,142 @@
+#include "grader/class/people.h"
+
+#include "grader/class/sentences.h"
+#include "grader/reports/json.h"
+
+enum { REPLACEMENT_CHARACTER = 0xfffd };
+
+static void person_free(struct person *person) {
+    g_free(person->id);
+    g_free(person->name);
+    g_free(person->group);
+    g_free(person->account);
+    g_ptr_array_unref(person->other_ids);
+    g_free(person);
+}
+
+GPtrArray *people_new(void) {
+    return g_ptr_array_new_with_free_func((GDestroyNotify)person_free);
+}
+
+// Returns the length of a whole number without the ".0" that a spreadsheet added; 0 for other ids.
+static size_t number_length(const char *id) {
+    const size_t digits = strspn(id, "0123456789");
+    const char *rest = id + digits;
+    if ((rest[0] == '.' || rest[0] == ',') && rest[1] == '0' && strlen(rest) <= strlen(".00"))
+        rest += 1 + strspn(rest + 1, "0");
+    return *rest ? 0 : digits;
+}
+
+struct person *people_add(GPtrArray *people, const char *id, const char *name, const char *group,
+                          const char *account) {
+    struct person *person = g_new(struct person, 1);
+    *person =
+        (struct person){g_utf8_make_valid(id, number_length(id) ? (gssize)number_length(id) : -1),
+                        g_utf8_make_valid(name, -1), g_utf8_make_valid(group, -1),
+                        g_utf8_make_valid(account, -1), g_ptr_array_new_with_free_func(g_free)};
+    g_ptr_array_add(people, person);
+    return person;
+}
+
+void person_add_id(struct person *person, const char *id) {
+    g_autofree char *valid = g_utf8_make_valid(id, -1);
+    if (*valid)
+        g_ptr_array_add(person->other_ids, g_utf8_normalize(valid, -1, G_NORMALIZE_NFC));
+}
+
+bool person_has_other_id(const struct person *person, const char *id) {
+    for (guint i = 0; i < person->other_ids->len; i++)
+        if (ids_match(person->other_ids->pdata[i], id))
+            return true;
+    return false;
+}
+
+static bool is_listed_in(const GPtrArray *people, const struct person *person) {
+    for (guint i = 0; i < people->len; i++) {
+        const struct person *other = people->pdata[i];
+        if (ids_match(other->id, person->id))
+            return true;
+        for (guint j = 0; j < other->other_ids->len; j++)
+            if (strchr(other->other_ids->pdata[j], '@') &&
+                person_has_other_id(person, other->other_ids->pdata[j]))
+                return true;
+    }
+    return false;
+}
+
+void people_update(GPtrArray *people, const GPtrArray *newer) {
+    for (guint i = people->len; i-- > 0;)
+        if (is_listed_in(newer, people->pdata[i]))
+            g_ptr_array_remove_index(people, i);
+    json_auto_t *list = json_of_people(newer);
+    people_add_json(people, list);
+}
+
+json_t *json_of_people(const GPtrArray *people) {
+    json_t *list = json_array();
+    for (guint i = 0; i < people->len; i++) {
+        const struct person *person = people->pdata[i];
+        json_array_append_new(list,
+                              json_pack("{ss ss ss ss so}", "id", person->id, "name", person->name,
+                                        "group", person->group, "account", person->account,
+                                        "other_ids", json_of_texts(person->other_ids)));
+    }
+    return list;
+}
+
+void people_add_json(GPtrArray *people, const json_t *list) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *object = json_array_get(list, i);
+        const struct person *person =
+            people_add(people, field_text(object, "id"), field_text(object, "name"),
+                       field_text(object, "group"), field_text(object, "account"));
+        sentences_add_json(person->other_ids, json_object_get(object, "other_ids"));
+    }
+}
+
+bool ids_match(const char *a, const char *b) {
+    const size_t length_a = number_length(a), length_b = number_length(b);
+    if (length_a == 0 || length_b == 0)
+        return *a && g_ascii_strcasecmp(a, b) == 0;
+    const size_t zeros_a = strspn(a, "0"), zeros_b = strspn(b, "0");
+    return length_a - zeros_a == length_b - zeros_b &&
+           strncmp(a + zeros_a, b + zeros_b, length_a - zeros_a) == 0;
+}
+
+char *name_folded(const char *name) {
+    g_autofree char *lower = g_utf8_casefold(name, -1);
+    g_autofree char *decomposed = g_utf8_normalize(lower, -1, G_NORMALIZE_NFKD);
+    GString *folded = g_string_new("");
+    for (const char *at = decomposed; at && *at; at = g_utf8_next_char(at))
+        if (g_unichar_isalnum(g_utf8_get_char(at)))
+            g_string_append_unichar(folded, g_utf8_get_char(at));
+    return g_string_free(folded, false);
+}
+
+// Appends what one character of a listed name may have become in a folded name from a download.
+static void append_letter_pattern(GString *pattern, const char *at) {
+    const gunichar letter = g_utf8_get_char(at);
+    g_autofree char *text = g_strndup(at, g_utf8_next_char(at) - at);
+    g_autofree char *folded = name_folded(text);
+    if (letter == '?' || letter == REPLACEMENT_CHARACTER) // a spreadsheet has lost this letter
+        g_string_append(pattern, ".{0,3}");
+    else if (!*folded && !g_unichar_ismark(letter)) // a word ends here
+        g_string_append_c(pattern, '|');
+    else if (g_str_is_ascii(text))
+        g_string_append(pattern, folded);
+    else // some systems leave such letters out
+        g_string_append_printf(pattern, "(?:%s)?", folded);
+}
+
+bool name_agrees(const char *downloaded, const char *listed) {
+    g_autofree char *folded = name_folded(downloaded);
+    g_autoptr(GString) pattern = g_string_new("^(?:");
+    for (const char *at = listed; *at; at = g_utf8_next_char(at))
+        append_letter_pattern(pattern, at);
+    g_string_append(pattern, "){1,12}$");
+    return !*folded || !*listed || g_regex_match_simple(pattern->str, folded, 0, 0);
+}
+
+bool names_agree(const char *a, const char *b) {
+    return name_agrees(a, b) || name_agrees(b, a);
+}

@@ -1,0 +1,123 @@
+#include "grader/class/rules.h"
+
+#include "common/failure.h"
+#include "common/text.h"
+#include "grader/class/last_marks.h"
+#include "grader/grading/score.h"
+#include "grader/reports/json.h"
+#include "grader/toolchain/kit.h"
+#include "grader/toolchain/kit_program.h"
+
+static void hash_file(GString *text, const char *folder, const char *name) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *content = text_read(path, NULL);
+    g_string_append_printf(text, "\n%s\n%s", name, content ? content : "");
+}
+
+// The lab's own headers count. Those of peaklab do not: MARKING_RULE stands for them.
+static void hash_spec(GString *text, const struct lab *lab) {
+    g_autofree char *relative = g_build_filename("labs", lab->name, "spec.c", NULL);
+    g_autofree char *labs = kit_path("labs/");
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    kit_add_with_headers(paths, relative);
+    hash_file(text, lab->folder, "spec.c");
+    for (guint i = 1; i < paths->len; i++)
+        if (g_str_has_prefix(paths->pdata[i], labs))
+            hash_file(text, labs, (const char *)paths->pdata[i] + strlen(labs));
+}
+
+// Points and tolerances are left out, as they only decide what findings are worth.
+static char *hash_task(const struct task *task, uint64_t seed) {
+    g_autoptr(GString) text = g_string_new("");
+    g_string_printf(text, "%" G_GUINT64_FORMAT " %d", seed, task->capability);
+    for (size_t i = 0; i < task->rubric.target_count; i++)
+        g_string_append_printf(text, " %s %g", measure_name(task->rubric.targets[i].measure),
+                               task->rubric.targets[i].slack);
+    hash_spec(text, task->lab);
+    hash_file(text, task->lab->solution_folder, task->file);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
+}
+
+void rules_hash_tasks(struct class *class) {
+    for (guint i = 0; i < class->course->labs->len; i++) {
+        const struct lab *lab = class->course->labs->pdata[i];
+        for (struct task *task = lab->tasks; task < lab->tasks + lab->task_count; task++)
+            g_hash_table_insert(class->task_hashes, task, hash_task(task, class->file->seed));
+    }
+}
+
+char *rules_of_lab(const struct lab *lab) {
+    g_autoptr(GString) text = g_string_new("");
+    g_string_printf(text, "%d", MARKING_RULE);
+    struct lab *plain = lab_open(lab->name, NULL); // with its own points, and not the course's
+    for (size_t t = 0; plain && t < plain->task_count; t++) {
+        const struct task *task = &plain->tasks[t];
+        const struct rubric *rubric = &task->rubric;
+        g_autofree char *hash = hash_task(task, 0);
+        g_string_append_printf(text, " %s %s %g %g %g %g %g", task->name, hash,
+                               rubric->correct_points, rubric->efficient_points,
+                               rubric->fast_points, rubric->tolerance, rubric->floor_ratio);
+    }
+    g_clear_pointer(&plain, lab_free);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
+}
+
+char *rules_of_course(const struct course *course, const struct lab *lab) {
+    const struct terms *terms = course_terms(course, lab);
+    return g_strdup_printf("speed %d, bonus %g, weight %g, tolerance %g, floor %g, libraries %d",
+                           terms->speed, terms->bonus_percent, terms->weight, terms->tolerance,
+                           terms->floor_ratio, terms->allows_libraries);
+}
+
+static char *find_changed_labs(const struct class *class) {
+    g_autoptr(GPtrArray) changed = g_ptr_array_new();
+    for (guint i = 0; i < class->course->labs->len; i++) {
+        struct lab *lab = class->course->labs->pdata[i];
+        const json_t *last = last_marks_of_lab(class->last_marks, lab);
+        g_autofree char *rules = last ? rules_of_lab(lab) : NULL;
+        if (last && strcmp(rules, field_text(last, "rules")) != 0)
+            g_ptr_array_add(changed, lab);
+    }
+    return changed->len > 0 ? labs_joined(changed) : NULL;
+}
+
+// The lab may have gained or lost a task. One that it still has keeps its kind and its unit.
+static struct task task_as_it_was(const struct lab *lab, const json_t *last) {
+    struct task task = {lab, g_strdup(field_text(last, "task")), g_strdup(field_text(last, "file")),
+                        .kind = TASK_KERNEL};
+    for (size_t t = 0; t < lab->task_count; t++)
+        if (strcmp(lab->tasks[t].name, task.name) == 0) {
+            task.kind = lab->tasks[t].kind;
+            task.rubric = lab->tasks[t].rubric;
+        }
+    task.rubric.correct_points = field_number(last, "correct");
+    task.rubric.efficient_points = field_number(last, "efficient");
+    task.rubric.fast_points = field_number(last, "fast");
+    return task;
+}
+
+static void restore_tasks(struct lab *lab, const json_t *last_tasks) {
+    const size_t count = json_array_size(last_tasks);
+    struct task *tasks = g_new(struct task, count);
+    for (size_t t = 0; t < count; t++)
+        tasks[t] = task_as_it_was(lab, json_array_get(last_tasks, t));
+    lab_replace_tasks(lab, tasks, count);
+}
+
+bool rules_apply(struct class *class, GError **error) {
+    class->changed_labs = find_changed_labs(class);
+    for (guint i = 0; class->changed_labs && i < class->course->labs->len; i++) {
+        struct lab *lab = class->course->labs->pdata[i];
+        const json_t *last = last_marks_of_lab(class->last_marks, lab);
+        g_autofree char *terms = rules_of_course(class->course, lab);
+        if (last && strcmp(terms, field_text(last, "terms")) != 0)
+            return fail(error,
+                        "the course file gives %s other points than it had, and the rules for %s "
+                        "have changed since this class was marked. Undo the change to keep the "
+                        "marks, or give --regrade all",
+                        lab->name, class->changed_labs);
+        if (last)
+            restore_tasks(lab, json_object_get(last, "tasks"));
+    }
+    return true;
+}

@@ -1,0 +1,117 @@
+#include "grader/class/store.h"
+
+#include "common/failure.h"
+#include "grader/class/sentences.h"
+#include "grader/reports/json.h"
+
+enum { HASH_DIGITS = 32 };
+
+static char *hash_of(const void *bytes, size_t size_bytes) {
+    char *hash = g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes, size_bytes);
+    hash[HASH_DIGITS] = '\0';
+    return hash;
+}
+
+static char *store_bytes(const struct class *class, const char *name, const char *bytes,
+                         size_t size_bytes, GError **error) {
+    g_autofree char *hash = hash_of(bytes, size_bytes);
+    g_autofree char *stored = g_strdup_printf("store/%s/%s", hash, name);
+    return class_write_bytes(class, stored, bytes, size_bytes, error) ? g_steal_pointer(&stored)
+                                                                      : NULL;
+}
+
+char *store_text(const struct class *class, const char *name, const char *text, GError **error) {
+    return store_bytes(class, name, text, strlen(text), error);
+}
+
+// A student never chooses a name here. A file that a lab asks for gets the lab's name for it.
+static const char *name_in_store(const struct wishlist *wishlist, const struct handed_file *file) {
+    for (guint i = 0; i < wishlist->wanted->len; i++)
+        if (strcmp(wanted_at(wishlist, i)->name, file->name) == 0)
+            return wanted_at(wishlist, i)->file;
+    return "other.txt";
+}
+
+// A document keeps its extension, which handin.c has checked. A web page is kept as text, so that
+// opening it runs none of a student's scripts.
+static char *store_document(const struct class *class, const struct handed_file *file,
+                            GError **error) {
+    const char *extension = strrchr(file->name, '.');
+    const bool is_text = g_regex_match_simple("^\\.(html?|md)$", extension, G_REGEX_RAW, 0);
+    g_autofree char *name = g_strconcat("document", is_text ? ".txt" : extension, NULL);
+    return store_bytes(class, name, g_bytes_get_data(file->document, NULL),
+                       g_bytes_get_size(file->document), error);
+}
+
+static bool store_files(json_t *list, const struct class *class, const struct wishlist *wishlist,
+                        const GPtrArray *files, GError **error) {
+    for (guint i = 0; i < files->len; i++) {
+        struct handed_file *file = files->pdata[i];
+        if (file->text)
+            file->stored = store_text(class, name_in_store(wishlist, file), file->text, error);
+        else
+            file->stored = file->document ? store_document(class, file, error) : g_strdup("");
+        if (!file->stored)
+            return false;
+        json_array_append_new(list,
+                              json_pack("{ss ss}", "path", file->path, "stored", file->stored));
+    }
+    return true;
+}
+
+char *store_handin(const struct class *class, const struct wishlist *wishlist,
+                   struct handin *handin, GError **error) {
+    json_auto_t *whole =
+        json_pack("{s[] s[] so}", "files", "unread", "refusals", json_of_texts(handin->refusals));
+    if (!store_files(json_object_get(whole, "files"), class, wishlist, handin->files, error) ||
+        !store_files(json_object_get(whole, "unread"), class, wishlist, handin->unread, error))
+        return NULL;
+    g_autofree char *text = json_as_text(json_incref(whole), JSON_STYLE);
+    g_autofree char *hash = hash_of(text, strlen(text));
+    g_autofree char *listing = g_strdup_printf("uploads/%s.json", hash);
+    return class_write(class, listing, text, error) ? g_steal_pointer(&listing) : NULL;
+}
+
+char *store_read_text(const struct class *class, const char *stored, GError **error) {
+    g_autofree char *path = class_path(class, "%s", stored), *text = NULL;
+    gsize size_bytes = 0;
+    const bool is_there = g_file_get_contents(path, &text, &size_bytes, NULL);
+    g_autofree char *hash = is_there ? hash_of(text, size_bytes) : NULL;
+    if (hash && strstr(stored, hash))
+        return g_steal_pointer(&text);
+    fail(error, "%s is %s. Name the download that it came in again", path,
+         is_there ? "damaged" : "gone, or cannot be read");
+    return NULL;
+}
+
+static bool read_files(GPtrArray *files, const struct class *class, const json_t *list,
+                       bool has_text, GError **error) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        struct handed_file *file = handed_file_new(field_text(json_array_get(list, i), "path"));
+        g_ptr_array_add(files, file);
+        file->stored = g_strdup(field_text(json_array_get(list, i), "stored"));
+        file->text = has_text ? store_read_text(class, file->stored, error) : NULL;
+        if (has_text && !file->text)
+            return false;
+    }
+    return true;
+}
+
+bool store_read_handin(struct handin *out, const struct class *class, const char *listing,
+                       GError **error) {
+    g_autofree char *text = store_read_text(class, listing, error);
+    if (!text)
+        return false;
+    json_auto_t *whole = json_loads(text, 0, NULL);
+    *out = handin_new();
+    sentences_add_json(out->refusals, json_object_get(whole, "refusals"));
+    if (read_files(out->files, class, json_object_get(whole, "files"), true, error) &&
+        read_files(out->unread, class, json_object_get(whole, "unread"), false, error))
+        return true;
+    handin_clear(out);
+    return false;
+}
+
+bool stored_are_same(const char *a, const char *b) {
+    return *a && strncmp(a, b, strlen("store/") + HASH_DIGITS) == 0;
+}

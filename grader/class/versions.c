@@ -1,0 +1,159 @@
+#include "grader/class/versions.h"
+
+#include <math.h>
+
+#include "grader/grading/score.h"
+
+static const double rounding_slack = 1e-6;
+
+struct search {
+    const struct class *class;
+    const struct student *student;
+    const struct task *task;
+};
+
+static void judge_record(struct task_version *version, const struct task_result *result) {
+    if (result->failure[0] && result->score.total.pending > 0) {
+        version->status = MARK_UNGRADED;
+        version->trouble = g_strdup_printf("%s of %s could not be graded: %s", result->task,
+                                           result->lab, result->failure);
+        return;
+    }
+    if (result->score.total.pending == 0)
+        return;
+    version->status = MARK_PENDING;
+    if (result_is_incomplete(result))
+        version->trouble = g_strdup_printf(
+            "%s of %s uses what peaklab cannot run here. It needs a GPU, or a mark by hand.",
+            result->task, result->lab);
+    else if (result->speed.state == SPEED_NOISY)
+        version->trouble =
+            g_strdup_printf("The GPU was too noisy to time %s of %s.", result->task, result->lab);
+}
+
+static void judge_file(struct task_version *version, struct record *record,
+                       const struct search *search) {
+    const struct task *task = search->task;
+    if (record_read(record, search->class, task, version->delivery->stored)) {
+        judge_record(version, &record->result);
+    } else if (search->class->changed_labs) {
+        version->status = MARK_HELD;
+        version->trouble = g_strdup_printf(
+            "%s of %s is new, and waits for --regrade all, since the rules have changed.",
+            task->name, task->lab->name);
+    } else {
+        version->status = MARK_UNGRADED;
+        version->trouble =
+            g_strdup_printf("%s of %s has not been graded yet.", task->name, task->lab->name);
+    }
+}
+
+// An upload with no source at all holds a student only if the other uploads have none either.
+static bool has_any_source(const struct search *search) {
+    const GPtrArray *uploads = search->student->uploads;
+    for (guint i = 0; i < uploads->len; i++) {
+        const struct delivery *delivery =
+            upload_delivery(uploads->pdata[i], search->task->lab->name, search->task->file);
+        if (delivery && delivery->state != DELIVERY_NO_SOURCE)
+            return true;
+    }
+    return false;
+}
+
+static void judge_absence(struct task_version *version, struct record *record,
+                          const struct search *search) {
+    const struct task *task = search->task;
+    const struct delivery *delivery = version->delivery;
+    record_start(record, search->class, task, "");
+    if (version->upload && !delivery) {
+        version->status = MARK_HELD;
+        version->trouble =
+            g_strdup_printf("%s/%s was not asked for when the download was read. Name it again.",
+                            task->lab->name, task->file);
+    } else if (delivery && (delivery->state == DELIVERY_HELD ||
+                            (delivery->state == DELIVERY_NO_SOURCE && !has_any_source(search)))) {
+        version->status = MARK_HELD;
+    } else {
+        findings_add(&record->result.findings, FINDING_MISSING_FILE, NOWHERE,
+                     "%s was not handed in.", task->file);
+        record->result.verdict = VERDICT_WRONG;
+        course_score(&record->result, search->class->course, task);
+    }
+}
+
+static struct task_version version_in(struct record *record, const struct search *search,
+                                      const struct upload *upload) {
+    const struct task *task = search->task;
+    struct task_version version = {upload, .lateness.kept_share = 1};
+    if (upload) {
+        version.delivery = upload_delivery(upload, task->lab->name, task->file);
+        version.lateness = lateness_of(search->class, search->student, task->lab, upload);
+    }
+    if (version.delivery && *version.delivery->stored)
+        judge_file(&version, record, search);
+    else
+        judge_absence(&version, record, search);
+    version.points = record->result.score.total;
+    return version;
+}
+
+double version_sure_points(const struct task_version *version) {
+    if (version->lateness.certainty == LATENESS_UNKNOWN)
+        return 0;
+    return version->points.earned * version->lateness.kept_share;
+}
+
+// A measured speed can also raise the points for efficiency, so any pending file may earn them all.
+static double most_points(const struct task_version *version) {
+    const struct points *points = &version->points;
+    const double most =
+        points->pending > 0 ? fmax(points->most, points->earned + points->pending) : points->earned;
+    return most * version->lateness.kept_share;
+}
+
+static bool has_work(const struct task_version *version) {
+    return version->delivery && version->delivery->state >= DELIVERY_WORK;
+}
+
+// Of two versions that earn the same, the better is the one that explains the mark better.
+static bool is_better(const struct task_version *a, const struct task_version *b) {
+    const double differences[] = {
+        version_sure_points(a) - version_sure_points(b),
+        most_points(a) - most_points(b),
+        has_work(a) - has_work(b),
+        b->lateness.days - a->lateness.days,
+        (int)b->lateness.certainty - (int)a->lateness.certainty,
+        a->upload->number - b->upload->number,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(differences); i++)
+        if (fabs(differences[i]) > rounding_slack)
+            return differences[i] > 0;
+    return true;
+}
+
+static void clear_version(void *version) {
+    g_free(((struct task_version *)version)->trouble);
+}
+
+GArray *versions_of(struct record *counted, const struct class *class,
+                    const struct student *student, const struct task *task) {
+    const struct search search = {class, student, task};
+    GArray *versions = g_array_new(false, false, sizeof(struct task_version));
+    g_array_set_clear_func(versions, clear_version);
+    g_autofree struct record *record = g_new(struct record, 1);
+    for (guint i = 0; i < MAX(student->uploads->len, 1); i++) {
+        const struct upload *upload = student->uploads->len ? student->uploads->pdata[i] : NULL;
+        const struct task_version version = version_in(record, &search, upload);
+        if (i == 0 || is_better(&version, (const struct task_version *)versions->data)) {
+            g_array_prepend_val(versions, version);
+            *counted = *record;
+        } else {
+            g_array_append_val(versions, version);
+        }
+    }
+    const double sure = version_sure_points((const struct task_version *)versions->data);
+    for (guint i = versions->len; i-- > 1;)
+        if (most_points(&g_array_index(versions, struct task_version, i)) <= sure + rounding_slack)
+            g_array_remove_index(versions, i);
+    return versions;
+}
