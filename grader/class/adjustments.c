@@ -190,8 +190,8 @@ static bool check_other_title(GPtrArray *remarks, const struct reading *reading,
                              title, G_REGEX_RAW | G_REGEX_CASELESS, 0))
         return true;
     if (text_nearest(title, titles) ||
-        g_regex_match_simple("\\blate|_late|exten|point|day|mark|score|grade|bonus|penalt", title,
-                             G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        g_regex_match_simple("\\blate|_late|exten|point|\\bday|\\bmark|score|grade|bonus|penalt",
+                             title, G_REGEX_RAW | G_REGEX_CASELESS, 0))
         return fail(error, "the column \"%s\" is repeated, or is none of %.*s,written", title,
                     (int)strlen(ADJUSTMENTS_HEADER) - 1, ADJUSTMENTS_HEADER);
     sentences_add(remarks, "The column \"%s\" of %s is not read.", title, reading->name);
@@ -201,11 +201,8 @@ static bool check_other_title(GPtrArray *remarks, const struct reading *reading,
 static bool read_header(struct reading *reading, GPtrArray *remarks, GError **error) {
     const struct sheet *sheet = reading->sheet;
     reading->name_column = sheet_find(sheet, reading->row, "name");
-    for (int i = 0; i < COLUMN_COUNT; i++) {
-        g_autofree char *in_words = g_strdelimit(g_strdup(titles[i]), "_", ' ');
-        reading->columns[i] = MAX(sheet_find(sheet, reading->row, titles[i]),
-                                  sheet_find(sheet, reading->row, in_words));
-    }
+    for (int i = 0; i < COLUMN_COUNT; i++)
+        reading->columns[i] = sheet_find(sheet, reading->row, titles[i]);
     for (int column = 0; column < sheet_width(sheet, reading->row); column++) {
         bool is_known = false;
         for (int i = 0; i < COLUMN_COUNT; i++)

@@ -67,12 +67,14 @@ static bool lock_folder(struct class *class, bool is_shared, GError **error) {
            fail(error, "another `peaklab class` is at work in %s", class->folder);
 }
 
-static bool open_folder(struct class *class, const struct class_request *request, GError **error) {
+static bool take_folder(struct class *class, const struct class_request *request, GError **error) {
     if (!has_file(class, CLASS_FILE) && !request->download)
         return fail(error, "%s holds no class yet. Name the download to grade", request->folder);
-    if ((!has_file(class, CLASS_FILE) && !check_unused(class, error)) ||
-        !lock_folder(class, request->is_shared, error))
-        return false;
+    return (has_file(class, CLASS_FILE) || check_unused(class, error)) &&
+           lock_folder(class, request->is_shared, error);
+}
+
+static bool open_class_file(struct class *class, GError **error) {
     g_autofree char *path = class_path(class, CLASS_FILE);
     class->file = has_file(class, CLASS_FILE) ? class_file_read(path, error) : class_file_new();
     return class->file != NULL;
@@ -238,9 +240,9 @@ struct class *class_open(const struct class_request *request, GError **error) {
                             .unmatched = sentences_new(),
                             .task_hashes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                             .lock = -1};
-    if (!open_folder(class, request, error) || !open_course(class, request, error) ||
-        !read_lists(class, request, error) || !open_students(class, request, error) ||
-        (!request->is_shared && !class_save(class, error)))
+    if (!take_folder(class, request, error) || !open_class_file(class, error) ||
+        !open_course(class, request, error) || !read_lists(class, request, error) ||
+        !open_students(class, request, error) || (!request->is_shared && !class_save(class, error)))
         g_clear_pointer(&class, class_close);
     return class;
 }

@@ -73,8 +73,8 @@ static bool read_report(GArray *copies, const char *folder, guint count, GError 
     for (g_regex_match(regex, page, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         const double a = number_in(match, 1), b = number_in(match, 3);
-        const double percent = round(fmax(number_in(match, 2), number_in(match, 4)));
-        if (a < count && b < count && a != b)
+        const double percent = round((number_in(match, 2) + number_in(match, 4)) / 2);
+        if (a < count && b < count && a != b && percent >= 100 * g_ascii_strtod(least_share, NULL))
             g_array_append_vals(
                 copies, &(struct near_copy){(guint)fmin(a, b), (guint)fmax(a, b), percent / 100},
                 1);

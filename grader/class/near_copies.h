@@ -9,7 +9,7 @@
 
 struct near_copy {
     guint a, b;   // indices of the two files
-    double share; // of the tokens of one that are in the other too, whichever share is greater
+    double share; // of a file's tokens that are in the other too, as the mean of the two files
 };
 
 // Returns an array of struct near_copy. What the starter has does not count. It fails if the tool

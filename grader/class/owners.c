@@ -89,8 +89,10 @@ static void add_listed(struct search *search, const GPtrArray *list, const struc
                   ANY_ID);
     // Beside a GitHub login stands the name of that profile, which can be anything.
     if (owner->person && !*person->account && !names_agree(person->name, owner->person->name))
-        doubt(owner, "The roster has the id %s for %s, and the gradebook has it for %s.",
-              person->id, person->name, owner->person->name);
+        owner->doubt = g_strdup_printf(
+            "The roster has the id %s for %s, and the gradebook has it for %s. Correct the roster, "
+            "and give it again.",
+            person->id, person->name, owner->person->name);
 }
 
 static void add_members(struct search *search, const GPtrArray *list, const char *group) {

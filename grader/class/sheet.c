@@ -108,9 +108,20 @@ const char *sheet_text(const struct sheet *sheet, guint row, int column) {
     return column >= 0 && column < sheet_width(sheet, row) ? cell_at(sheet, row, column)->text : "";
 }
 
+static char plain_letter(char letter) {
+    return letter == '_' ? ' ' : g_ascii_tolower(letter);
+}
+
+static bool is_same_title(const char *a, const char *b) {
+    size_t i = 0;
+    while (a[i] && plain_letter(a[i]) == plain_letter(b[i]))
+        i++;
+    return !a[i] && !b[i];
+}
+
 int sheet_find(const struct sheet *sheet, guint row, const char *text) {
     for (int column = 0; column < sheet_width(sheet, row); column++)
-        if (g_ascii_strcasecmp(sheet_text(sheet, row, column), text) == 0)
+        if (is_same_title(sheet_text(sheet, row, column), text))
             return column;
     return -1;
 }

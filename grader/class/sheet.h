@@ -20,7 +20,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sheet_t, sheet_free)
 int sheet_width(const struct sheet *sheet, guint row);
 // Without its quotes and the space around it. "" outside the row.
 const char *sheet_text(const struct sheet *sheet, guint row, int column);
-// The first cell of the row that has this text, in any letter case; or -1.
+// Returns the first column of the row that has this text, or -1. Letter case does not matter, and
+// an underscore counts as a space.
 int sheet_find(const struct sheet *sheet, guint row, const char *text);
 // With a decimal point or a decimal comma. "1,234" could be either, and is not a number.
 bool sheet_number(double *out, const char *cell);

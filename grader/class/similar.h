@@ -21,7 +21,7 @@ struct same_code {
 // Two sets of authors whose files are alike. Where the code is the same, `a` and `b` are one set.
 struct resemblance {
     const struct same_code *a, *b;
-    double score; // 1 for the same code; else below 1, the share of one file that is in the other
+    double score; // 1 for the same code; else below 1, the share that the two have in common
 };
 
 struct similarity {

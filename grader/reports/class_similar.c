@@ -76,8 +76,8 @@ static void add_same_code(GString *page, const struct class *class, const struct
 static void add_near_copy(GString *page, const struct class *class,
                           const struct resemblance *found) {
     const struct author *a = author_at(found->a, 0), *b = author_at(found->b, 0);
-    html(page, "%s and %s share %.0f%% of a file</summary>\n<div class=sides>\n", a->student->id,
-         b->student->id, 100 * found->score);
+    html(page, "%s and %s share %.0f%% of their code</summary>\n<div class=sides>\n",
+         a->student->id, b->student->id, 100 * found->score);
     add_author(page, class, a, found->a->authors->len - 1);
     add_author(page, class, b, found->b->authors->len - 1);
 }

@@ -71,8 +71,8 @@ TEST(near_copies_come_from_the_tool_and_its_failure_changes_no_mark) {
               "  Reference file: <i>files/0.cu</i> (<b>81.25%</b>)<br>\nEND",
               out);
     CHECK_CONTAINS(in(out, "similar.csv"),
-                   "\nb,c,01-count-flops,1,count,2\na,b,01-count-flops,0.81,"
-                   "count,2\na,c,01-count-flops,0.81,count,2\n");
+                   "\nb,c,01-count-flops,1,count,2\na,b,01-count-flops,0.76,"
+                   "count,2\na,c,01-count-flops,0.76,count,2\n");
     CHECK_INT(with_tool("echo no module; exit 1", out).status, 0);
     CHECK_CONTAINS(in(out, "similar.html"), "copydetect has failed: no module");
     CHECK_TEXT(mark_in(out, "a"), "50 final");

@@ -27,7 +27,7 @@ TEST(a_late_upload_costs_nothing_that_came_on_time) {
     CHECK_CONTAINS(in(out, "problems.csv"), "pending,2,twobo,\"The download says late, but not by "
                                             "how much, so the points of upload 5 wait.");
 
-    write_file(out, "adjustments.csv", "id,name,days_late\n2.0,Bo Two,3\n");
+    write_file(out, "adjustments.csv", "id,name,Days late,Remarks\n2.0,Bo Two,3,ill\n");
     CHECK_INT(CLASS("--out", out).status, 0);
     CHECK_TEXT(mark_in(out, "2"), "170 final");
     CHECK_CONTAINS(
