@@ -116,6 +116,10 @@ static bool check_written(struct adjustment *row, const struct course *course, G
                 row->written, lab->name, most);
 }
 
+bool adjustment_is_general(const struct adjustment *row) {
+    return strcmp(row->id, ALL_UNSTATED) == 0 || strcmp(row->id, ALL_LATE) == 0;
+}
+
 bool adjustment_gives_lateness(const struct adjustment *row) {
     return !isnan(row->days_late) || row->submitted_s != 0;
 }
@@ -126,21 +130,23 @@ static bool both_given(double a, double b) {
 
 bool adjustments_clash(const struct adjustment *a, const struct adjustment *b) {
     const bool is_same_upload = a->upload == b->upload || (isnan(a->upload) && isnan(b->upload));
-    if (both_given(a->written, b->written) && (!a->lab || !b->lab))
+    if (is_same_upload && both_given(a->written, b->written) &&
+        (!a->lab || !b->lab || a->lab == b->lab))
         return true;
     return a->lab == b->lab &&
-           (both_given(a->points, b->points) || both_given(a->written, b->written) ||
-            both_given(a->extension_days, b->extension_days) ||
+           (both_given(a->points, b->points) || both_given(a->extension_days, b->extension_days) ||
             (is_same_upload && adjustment_gives_lateness(a) && adjustment_gives_lateness(b)));
 }
 
 static bool check_row(const struct adjustment *row, const GArray *earlier, GError **error) {
     const bool has_others = !isnan(row->points) || !isnan(row->add) || !isnan(row->written) ||
                             !isnan(row->extension_days) || *row->file || *row->handin;
-    if (strcmp(row->id, EVERYONE_ELSE) == 0 && has_others)
-        return fail(error, "the id * takes only `days_late` or `submitted`");
-    if (!isnan(row->upload) && !adjustment_gives_lateness(row))
-        return fail(error, "`upload` goes with `days_late` or `submitted`");
+    if (adjustment_is_general(row) && has_others)
+        return fail(error, "the id %s takes only `days_late` or `submitted`", row->id);
+    if (!isnan(row->upload) && !adjustment_gives_lateness(row) && isnan(row->written) &&
+        (isnan(row->points) || !row->lab))
+        return fail(error,
+                    "`upload` goes with `days_late`, `submitted`, `written` or a lab's `points`");
     for (guint i = 0; i + 1 < earlier->len; i++) {
         const struct adjustment *other = &g_array_index(earlier, struct adjustment, i);
         if (adjustments_clash(other, row) && strcmp(other->id, row->id) == 0)
@@ -173,12 +179,24 @@ static bool read_row(GArray *adjustments, const struct reading *reading, GError 
            check_row(row, adjustments, error);
 }
 
-// Returns whether the row decides nothing, as one does that only lists a student and a lab.
+// Returns whether the row decides nothing, as one does that only lists a student, a lab and an
+// upload.
 static bool is_blank(const struct reading *reading) {
     for (int column = LAB + 1; column < COLUMN_COUNT; column++)
-        if (*text_in(reading, column))
+        if (column != UPLOAD && *text_in(reading, column))
             return false;
     return true;
+}
+
+// Returns whether the row is one of written.csv for a lab that has since lost its written points.
+static bool is_left_over(const struct reading *reading) {
+    if (strcmp(reading->name, WRITTEN_FILE) != 0 || !*text_in(reading, WRITTEN))
+        return false;
+    const struct lab *lab = find_lab(reading->course->labs, text_in(reading, LAB));
+    if (lab)
+        return course_terms(reading->course, lab)->written_points == 0;
+    g_auto(GStrv) all_labs = lab_names();
+    return g_strv_contains((const char *const *)all_labs, text_in(reading, LAB));
 }
 
 // A column that only helps the instructor is passed over. One that looks like a slip for a real
@@ -189,11 +207,14 @@ static bool check_other_title(GPtrArray *remarks, const struct reading *reading,
                              "section|group|out_of|)$",
                              title, G_REGEX_RAW | G_REGEX_CASELESS, 0))
         return true;
+    for (int i = 0; i < COLUMN_COUNT; i++)
+        if (g_ascii_strcasecmp(title, titles[i]) == 0)
+            return fail(error, "the column \"%s\" is there twice", title);
     if (text_nearest(title, titles) ||
         g_regex_match_simple("\\blate|_late|exten|point|\\bday|\\bmark|score|grade|bonus|penalt",
                              title, G_REGEX_RAW | G_REGEX_CASELESS, 0))
-        return fail(error, "the column \"%s\" is repeated, or is none of %.*s,written", title,
-                    (int)strlen(ADJUSTMENTS_HEADER) - 1, ADJUSTMENTS_HEADER);
+        return fail(error, "the column \"%s\" looks like a slip for one of %.*s,written. Rename it",
+                    title, (int)strlen(ADJUSTMENTS_HEADER) - 1, ADJUSTMENTS_HEADER);
     sentences_add(remarks, "The column \"%s\" of %s is not read.", title, reading->name);
     return true;
 }
@@ -231,7 +252,10 @@ static bool read_rows(GArray *adjustments, GPtrArray *remarks, struct reading *r
         if (*sheet_text(sheet, reading->row, width))
             return fail(error,
                         "there are more cells than titles. Put quotes around one with a comma");
-        if (!is_blank(reading) && !read_row(adjustments, reading, error))
+        if (is_left_over(reading))
+            sentences_add(remarks, "%s has points for %s, whose answers are no longer marked.",
+                          reading->name, text_in(reading, LAB));
+        else if (!is_blank(reading) && !read_row(adjustments, reading, error))
             return false;
     }
     return true;

@@ -22,12 +22,22 @@ enum arrival_kind {
 struct arrival {
     enum arrival_kind kind;
     gint64 seconds;
+    bool is_disputed; // a worksheet has also called the same upload later than this
     char
         clock[96]; // the time that a Moodle worksheet shows, in a zone that it does not name; or ""
 };
 
 static inline bool arrival_is_better(const struct arrival *a, const struct arrival *b) {
     return a->kind != b->kind ? a->kind < b->kind : a->seconds < b->seconds;
+}
+
+// Returns whether what a download says now fits an upload that is known already.
+static inline bool arrival_may_be_same(const struct arrival *known, const struct arrival *now) {
+    if (now->kind == ARRIVAL_UNSTATED)
+        return true;
+    if (known->kind == ARRIVED_A_DAY_ASSUMED)
+        return now->kind == ARRIVED_LATE;
+    return known->kind == now->kind && known->seconds == now->seconds;
 }
 
 #endif

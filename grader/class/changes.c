@@ -69,13 +69,16 @@ static void explain_reckoning(GPtrArray *causes, const char *label, const json_t
     sentences_add_json(others, json_object_get(other, "reckoning"));
     for (guint i = 0; i < own->len; i++)
         if (!g_ptr_array_find_with_equal_func(others, own->pdata[i], g_str_equal, NULL))
-            sentences_add(causes, "%s: %s", label, (const char *)own->pdata[i]);
+            sentences_add(causes, "%s \"%s\"", label, (const char *)own->pdata[i]);
 }
 
 static void explain(GPtrArray *causes, const struct class *class, json_t *before, json_t *now) {
-    if (strcmp(field_text(before, "name"), field_text(now, "name")) != 0 &&
-        *field_text(before, "name"))
-        sentences_add(causes, "This id stood for %s before.", field_text(before, "name"));
+    const char *senders = field_text(now, "senders"),
+               *senders_before = field_text(before, "senders");
+    if (*senders && *senders_before && strcmp(senders, senders_before) != 0)
+        sentences_add(causes,
+                      "The student's work is now that of %s in the downloads, and was that of %s.",
+                      senders, senders_before);
     json_t *tasks_before = json_object_get(before, "tasks"), *tasks = json_object_get(now, "tasks");
     const char *task;
     json_t *entry;
@@ -83,8 +86,8 @@ static void explain(GPtrArray *causes, const struct class *class, json_t *before
         explain_task(causes, class, task, json_object_get(tasks_before, task), entry);
     json_object_foreach (tasks_before, task, entry)
         explain_task(causes, class, task, entry, json_object_get(tasks, task));
-    explain_reckoning(causes, "Now", now, before);
-    explain_reckoning(causes, "Before", before, now);
+    explain_reckoning(causes, "The feedback now says:", now, before);
+    explain_reckoning(causes, "It said:", before, now);
 }
 
 void changes_add(GArray *changes, const struct class *class, const char *id, json_t *before,
@@ -94,10 +97,13 @@ void changes_add(GArray *changes, const struct class *class, const char *id, jso
         !(fabs(to - from) >= least_change))
         return;
     g_autoptr(GPtrArray) causes = sentences_new();
+    const char *senders = field_text(now, "senders");
     if (!before)
-        sentences_add(causes, "The student had no mark before.");
+        sentences_add(causes, "The student had no mark before.%s%s%s",
+                      *senders ? " Their work is that of " : "", senders,
+                      *senders ? " in the downloads." : "");
     else if (!now)
-        sentences_add(causes, "The work under this id is now known to be another student's, or "
+        sentences_add(causes, "The work under this id is now another id's or has been removed, or "
                               "the row of adjustments.csv that gave the mark is gone.");
     else if (!isnan(to))
         explain(causes, class, before, now);

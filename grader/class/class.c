@@ -94,17 +94,22 @@ static bool read_course(struct class *class, const char *labs, GError **error) {
     return class->course != NULL;
 }
 
-// The labs are those of the request; else those of a course file that it names; else as last time.
+// The labs are those of the request; else those of a course file that it names, unless that has
+// only moved; else as last time.
 static bool open_course(struct class *class, const struct class_request *request, GError **error) {
     struct class_file *file = class->file;
+    const bool has_moved =
+        *file->course_path && !g_file_test(file->course_path, G_FILE_TEST_EXISTS);
+    if (has_moved && !request->course_path) {
+        fail(error, "the course file of %s was %s, which is gone. Name it with --course",
+             request->folder, file->course_path);
+        return false;
+    }
     if (request->course_path)
         replace_text(&file->course_path, g_canonicalize_filename(request->course_path, NULL));
-    else if (*file->course_path && !g_file_test(file->course_path, G_FILE_TEST_EXISTS))
-        return fail(error, "the course file of %s was %s, which is gone. Name it with --course",
-                    request->folder, file->course_path);
     if (*request->labs) {
         replace_text(&file->labs, g_strjoinv(",", (char **)request->labs));
-    } else if (request->course_path && request->download) {
+    } else if (request->course_path && (request->download || !has_moved)) {
         if (!read_course(class, "", error))
             return false;
         if (class->course->labs->len > 0)
@@ -193,7 +198,7 @@ static bool read_adjustments(struct class *class, GError **error) {
             return false;
     for (guint i = 0; i < class->adjustments->len; i++) {
         struct adjustment *row = &g_array_index(class->adjustments, struct adjustment, i);
-        if (strcmp(row->id, EVERYONE_ELSE) == 0)
+        if (adjustment_is_general(row))
             g_ptr_array_add(class->rows_for_everyone, row);
     }
     return true;
@@ -212,7 +217,8 @@ static bool open_students(struct class *class, const struct class_request *reque
     }
     const bool ok = choose_labs(class, download, error) && open_rules(class, request, error) &&
                     read_adjustments(class, error) &&
-                    (!download || intake(class, download, error)) && check_one_system(class, error);
+                    (!download || intake(class, download, request->removes_download, error)) &&
+                    check_one_system(class, error);
     g_clear_pointer(&download, download_free);
     if (!ok)
         return false;

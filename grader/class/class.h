@@ -14,8 +14,9 @@ struct class_request {
     const char *gradebook_path, *column;
     const char *const *labs; // it is never NULL, but may be empty
     const uint64_t *seed;
-    bool is_shared;    // other processes may be grading other parts
-    bool regrades_all; // so the kit's rules apply, whatever the marks so far were given by
+    bool removes_download; // from the class, in place of adding it
+    bool is_shared;        // other processes may be grading other parts
+    bool regrades_all;     // so the kit's rules apply, whatever the marks so far were given by
 };
 
 struct class {
@@ -24,7 +25,7 @@ struct class {
     struct class_file *file;
     struct gradebook *gradebook; // that this run is to fill in, or NULL
     GArray *adjustments;
-    GPtrArray *rows_for_everyone; // the adjustments whose id is EVERYONE_ELSE
+    GPtrArray *rows_for_everyone; // the general ones among the adjustments
     GPtrArray *students;
     GPtrArray *remarks, *unmatched; // sentences on the instructor's sheets
     json_t *last_marks;             // see last_marks.h

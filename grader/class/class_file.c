@@ -35,12 +35,13 @@ bool class_file_write(const struct class_file *file, const char *path, GError **
     g_autofree char *course = g_uri_escape_string(file->course_path, "/ ", true);
     const bool has_gradebook = file->gradebook_layout != LAYOUT_COUNT;
     return json_write_safely(
-        json_pack("{si ss ss sI sb ss so so so so}", "format", FORMAT, "course", course, "labs",
-                  file->labs, "seed", (json_int_t)file->seed, "allows_libraries",
-                  file->allows_libraries, "gradebook_layout",
-                  has_gradebook ? layout_name(file->gradebook_layout) : "", "gradebook",
-                  json_of_people(file->gradebook), "roster", json_of_people(file->roster),
-                  "senders", json_of_senders(file->senders), "strays", json_of_texts(file->strays)),
+        json_pack("{si ss ss sI si sb ss so so so so}", "format", FORMAT, "course", course, "labs",
+                  file->labs, "seed", (json_int_t)file->seed, "last_upload",
+                  file->last_upload_number, "allows_libraries", file->allows_libraries,
+                  "gradebook_layout", has_gradebook ? layout_name(file->gradebook_layout) : "",
+                  "gradebook", json_of_people(file->gradebook), "roster",
+                  json_of_people(file->roster), "senders", json_of_senders(file->senders), "strays",
+                  json_of_texts(file->strays)),
         JSON_STYLE, path, error);
 }
 
@@ -66,7 +67,8 @@ static bool read_contents(struct class_file *file, json_t *whole, json_error_t *
     const char *layout;
     int allows_libraries = 0;
     json_t *gradebook, *roster, *senders;
-    if (json_unpack_ex(whole, problem, 0, "{sb ss so so so}", "allows_libraries", &allows_libraries,
+    if (json_unpack_ex(whole, problem, 0, "{si sb ss so so so}", "last_upload",
+                       &file->last_upload_number, "allows_libraries", &allows_libraries,
                        "gradebook_layout", &layout, "gradebook", &gradebook, "roster", &roster,
                        "senders", &senders) != 0)
         return false;

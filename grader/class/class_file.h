@@ -17,6 +17,7 @@ struct class_file {
     enum layout gradebook_layout;  // the system that `gradebook` is from, or LAYOUT_COUNT
     GPtrArray *gradebook, *roster; // of struct person
     GPtrArray *senders;
+    int last_upload_number;
     GPtrArray *strays; // sentences on the files of the last download that are nobody's
 };
 

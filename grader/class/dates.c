@@ -83,7 +83,9 @@ static GDateTime *date_of_match(const GMatchInfo *match, const char *text, GDate
     }
     const int month = month_of(match), day = named_number(match, "day", 0);
     if (*slash && month <= 12 && day <= 12 && month != day) {
-        fail(error, "is \"%s\", where the day or the month could be first. Write it as 2026-03-01",
+        fail(error,
+             "is \"%s\", where the day or the month could be first. Write the year first, as in "
+             "2026-03-01 23:59",
              text);
         return NULL;
     }

@@ -112,7 +112,11 @@ static enum layout find_layout(struct sorting *sorting) {
     guint count = 0;
     sorting->top_bytes = lone_folder_bytes(sorting);
     const enum layout inside = choose_layout(&count, sorting);
-    if (inside != LAYOUT_FOLDERS ||
+    // GitHub Classroom clones into ASSIGNMENT-submissions/.
+    const bool is_classroom =
+        sorting->top_bytes > 0 &&
+        g_regex_match_simple("^[^/]*-submissions/", entry_at(sorting, 0)->path, G_REGEX_RAW, 0);
+    if (inside != LAYOUT_FOLDERS || is_classroom ||
         (sorting->download->archive->zip && count > 1 && !looks_like_one_students(sorting)))
         return inside;
     sorting->top_bytes = 0;

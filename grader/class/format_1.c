@@ -46,15 +46,18 @@ static bool read_student(struct class_file *file, enum layout layout, json_t *ob
         return false;
     // The zips of an anonymous Canvas download were taken for students' folders.
     g_auto(GStrv) anonymous =
-        g_regex_split_simple("^(LATE_|)anon_([[:alnum:]]{5})_\\d+_.*", id, G_REGEX_RAW, 0);
-    if (layout == LAYOUT_FOLDERS && g_strv_length(anonymous) > 2) {
+        g_regex_split_simple("^(LATE_|)anon_([[:alnum:]]{5})_(\\d+)_.*", id, G_REGEX_RAW, 0);
+    gint64 serial = 0;
+    if (layout == LAYOUT_FOLDERS && g_strv_length(anonymous) > 3) {
+        serial = g_ascii_strtoll(anonymous[3], NULL, 10);
         layout = LAYOUT_CANVAS_ANONYMOUS;
         is_late = *anonymous[1] != '\0';
         id = anonymous[2];
     }
     struct sender *sender = senders_add(file->senders, layout, id, name, email);
     struct upload *upload = sender_add_upload(sender, number, "");
-    sender->latest_number = number;
+    sender->latest_number = file->last_upload_number = number;
+    upload->serial = serial;
     upload->arrival = arrival_of(layout, time_s, is_late);
     sentences_add_json(upload->remarks, remarks);
     return read_files(upload, files, problem);
@@ -160,8 +163,9 @@ static void add_lab_result(json_t *marks, const struct class *class, const struc
 }
 
 static void add_result(json_t *marks, const struct class *class, const json_t *result) {
-    json_object_set_new(json_object_get(marks, "students"), field_text(result, "id"),
-                        last_marks_new_student(result));
+    const char *id = field_text(result, "id"), *name = field_text(result, "name");
+    json_object_set_new(json_object_get(marks, "students"), id,
+                        last_marks_new_student(result, *name ? name : id));
     const json_t *results = json_object_get(result, "labs");
     for (size_t i = 0; i < json_array_size(results); i++)
         for (guint l = 0; l < class->course->labs->len; l++) {
@@ -202,31 +206,23 @@ static bool has_stored(const struct handin *handin, const char *stored) {
     return false;
 }
 
-static bool is_unclear(const struct wishlist *wishlist, const struct handin *handin) {
-    g_autoptr(GArray) matches = match_files(wishlist, handin, NULL);
-    for (guint i = 0; i < matches->len; i++)
-        if (g_array_index(matches, struct match, i).is_held)
-            return true;
-    return false;
-}
-
-// Nothing was stored of a task that was held, so the same hand-in shows only by being unclear too.
+// The same hand-in has each file that was stored, and no work where there was none. Nothing was
+// stored of a task that was held, so that shows only by being unclear still.
 static bool came_from(const struct upload *upload, const struct wishlist *wishlist,
                       const struct handin *handin) {
-    for (guint i = 0; i < upload->deliveries->len; i++) {
-        const struct delivery *one = &g_array_index(upload->deliveries, struct delivery, i);
-        if ((*one->stored && !has_stored(handin, one->stored)) ||
-            (one->state == DELIVERY_HELD && !is_unclear(wishlist, handin)))
+    g_autoptr(GArray) matches = match_files(wishlist, handin, NULL);
+    for (guint i = 0; i < matches->len; i++) {
+        const struct match *match = &g_array_index(matches, struct match, i);
+        const struct wanted *wanted = wanted_at(wishlist, i);
+        const struct delivery *old = upload_delivery(upload, wanted->lab->name, wanted->file);
+        if (old && *old->stored && !has_stored(handin, old->stored))
+            return false;
+        if (old && wanted->task && old->state == DELIVERY_MISSING && match->file)
+            return false;
+        if (old && old->state == DELIVERY_HELD && !match->is_held)
             return false;
     }
     return true;
-}
-
-// New work that came late beside the same old files must not take over their earlier arrival.
-static bool has_same_arrival(const struct arrival *old, const struct arrival *now) {
-    if (old->kind == ARRIVED_A_DAY_ASSUMED)
-        return now->kind == ARRIVED_LATE || now->kind == ARRIVED_ON_TIME;
-    return old->kind == now->kind && old->seconds == now->seconds;
 }
 
 struct upload *format_1_complete_upload(const struct sender *sender,
@@ -236,7 +232,7 @@ struct upload *format_1_complete_upload(const struct sender *sender,
     for (guint i = 0; i < sender->uploads->len; i++) {
         struct upload *upload = sender->uploads->pdata[i];
         if (*upload->listing || !came_from(upload, wishlist, handin) ||
-            !has_same_arrival(&upload->arrival, &piece->arrival))
+            !arrival_may_be_same(&upload->arrival, &piece->arrival))
             continue;
         g_free(upload->listing);
         upload->listing = g_strdup(listing);

@@ -161,11 +161,12 @@ struct handin handin_new(void) {
                            .unread = g_ptr_array_new_with_free_func(free_file)};
 }
 
-struct handin handin_read(const struct archive *archive, const GArray *pieces) {
+struct handin handin_read(const struct download *download, const GArray *pieces) {
     struct reading reading = {.handin = handin_new()};
+    reading.handin.is_attachments = layout_is_canvas(download->layout);
     for (guint i = 0; i < pieces->len && !reading.is_full; i++) {
         const struct piece *piece = &g_array_index(pieces, struct piece, i);
-        read_entry(&reading, archive, piece->entry, piece->path, 0);
+        read_entry(&reading, download->archive, piece->entry, piece->path, 0);
     }
     return reading.handin;
 }

@@ -18,10 +18,11 @@ struct handin {
     GPtrArray *files;
     GPtrArray *refusals; // a sentence on each thing that could not be read
     GPtrArray *unread;   // the files that are no source, notes or archive; they have no text
+    bool is_attachments; // the student has attached each file or zip at the top by itself
 };
 
 struct handin handin_new(void);
-struct handin handin_read(const struct archive *archive, const GArray *pieces);
+struct handin handin_read(const struct download *download, const GArray *pieces);
 // Reads all of a zip or a folder, as one student's work.
 bool handin_read_path(struct handin *out, const char *path, GError **error);
 void handin_clear(struct handin *handin);

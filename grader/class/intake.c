@@ -22,7 +22,7 @@ static void count_labs(guint *counts, const struct wishlist *wishlist, const GPt
     g_array_set_clear_func(handins, (GDestroyNotify)handin_clear);
     g_autoptr(GPtrArray) uploads = download_uploads(download, sender);
     for (guint i = 0; i < uploads->len; i++) {
-        const struct handin handin = handin_read(download->archive, uploads->pdata[i]);
+        const struct handin handin = handin_read(download, uploads->pdata[i]);
         g_array_append_val(handins, handin);
     }
     for (guint lab = 0; lab < labs->len; lab++)
@@ -52,23 +52,16 @@ struct intake {
     struct class *class;
     const struct download *download;
     struct wishlist wishlist;
-    int last_number; // that any upload has
+    bool removes;
 };
 
-static int last_upload_number(const GPtrArray *senders) {
-    int last = 0;
-    for (guint i = 0; i < senders->len; i++) {
-        const GPtrArray *uploads = ((const struct sender *)senders->pdata[i])->uploads;
-        for (guint u = 0; u < uploads->len; u++)
-            last = MAX(last, ((const struct upload *)uploads->pdata[u])->number);
+static struct upload *find_upload(const struct sender *sender, const char *listing,
+                                  const struct arrival *arrival) {
+    for (guint i = 0; i < sender->uploads->len; i++) {
+        struct upload *upload = sender->uploads->pdata[i];
+        if (strcmp(upload->listing, listing) == 0 && arrival_may_be_same(&upload->arrival, arrival))
+            return upload;
     }
-    return last;
-}
-
-static struct upload *find_upload(const struct sender *sender, const char *listing) {
-    for (guint i = 0; i < sender->uploads->len; i++)
-        if (strcmp(((struct upload *)sender->uploads->pdata[i])->listing, listing) == 0)
-            return sender->uploads->pdata[i];
     return NULL;
 }
 
@@ -78,17 +71,18 @@ static int number_for(struct intake *intake, const struct upload *previous,
                       const struct arrival *arrival) {
     const bool is_alike = previous && previous->arrival.kind == arrival->kind &&
                           previous->arrival.seconds == arrival->seconds;
-    return is_alike ? previous->number : ++intake->last_number;
+    return is_alike ? previous->number : ++intake->class->file->last_upload_number;
 }
 
-// Files that are handed in twice are one upload, which keeps its earlier arrival.
+// Returns the sender's upload of these pieces, which it adds if this is the first download to have
+// it.
 static struct upload *take_upload(struct intake *intake, struct sender *sender,
                                   const GArray *pieces, const struct upload *previous,
                                   GError **error) {
     const struct piece *first = &g_array_index(pieces, struct piece, 0);
-    struct handin handin = handin_read(intake->download->archive, pieces);
+    struct handin handin = handin_read(intake->download, pieces);
     g_autofree char *listing = store_handin(intake->class, &intake->wishlist, &handin, error);
-    struct upload *upload = listing ? find_upload(sender, listing) : NULL;
+    struct upload *upload = listing ? find_upload(sender, listing, &first->arrival) : NULL;
     if (listing && !upload)
         upload = format_1_complete_upload(sender, &intake->wishlist, &handin, listing, first);
     if (listing && !upload)
@@ -110,19 +104,25 @@ static bool take_sender(struct intake *intake, const struct downloaded_sender *f
     g_autoptr(GPtrArray) uploads = download_uploads(intake->download, from);
     const struct upload *previous = NULL;
     for (guint i = 0; i < uploads->len; i++) {
-        previous = take_upload(intake, sender, uploads->pdata[i], previous, error);
-        if (!previous)
+        struct upload *upload = take_upload(intake, sender, uploads->pdata[i], previous, error);
+        if (!upload)
             return false;
+        if (intake->removes)
+            g_ptr_array_remove(sender->uploads, upload);
+        else
+            previous = upload;
     }
+    if (sender->uploads->len == 0)
+        g_ptr_array_remove(intake->class->file->senders, sender);
     return true;
 }
 
-bool intake(struct class *class, const struct download *download, GError **error) {
+bool intake(struct class *class, const struct download *download, bool removes, GError **error) {
     struct class_file *file = class->file;
     g_ptr_array_set_size(file->strays, 0);
-    sentences_add_all(file->strays, download->strays);
-    struct intake intake = {class, download, wishlist_new(class->course->labs),
-                            last_upload_number(file->senders)};
+    if (!removes)
+        sentences_add_all(file->strays, download->strays);
+    struct intake intake = {class, download, wishlist_new(class->course->labs), removes};
     bool ok = true;
     for (guint i = 0; ok && i < download->senders->len; i++) {
         progress_show("Reading hand-in %u of %u", i + 1, download->senders->len);
@@ -145,24 +145,43 @@ static bool describes_another(const struct sender *sender, const struct arrival 
     return false;
 }
 
-static void note_arrival(const struct sender *sender, struct arrival arrival) {
-    if (describes_another(sender, &arrival))
-        arrival.kind = ARRIVAL_OUT_OF_DATE;
+// The lesser lateness counts, as the same files may have been sent again. But one of the two may
+// also be from a wrong worksheet, or hold for one member of a group only, so the instructor is
+// told.
+static void add_report(struct arrival *arrival, struct arrival report, bool is_same_worksheet) {
+    const bool is_better = arrival_is_better(&report, arrival);
+    const struct arrival *lesser = is_better ? &report : arrival,
+                         *greater = is_better ? arrival : &report;
+    const bool differs = arrival_is_better(lesser, greater) &&
+                         (greater->kind == ARRIVED_LATE_BY || greater->kind == ARRIVED_LATE);
+    // A later worksheet with the same time and less lateness shows that a deadline was moved.
+    const bool is_moved =
+        is_better && !is_same_worksheet && strcmp(report.clock, arrival->clock) == 0;
+    const bool is_disputed = arrival->is_disputed || report.is_disputed || (differs && !is_moved);
+    *arrival = *lesser;
+    arrival->is_disputed = is_disputed;
+}
+
+static void note_worksheet(const struct class *class, const struct sender *sender) {
+    struct arrival report = {.kind = ARRIVAL_UNSTATED};
+    for (guint i = 0; i < class->students->len; i++) {
+        const struct student *student = class->students->pdata[i];
+        if (student->doubts->len == 0 && g_ptr_array_find(student->senders, sender, NULL))
+            add_report(&report, gradebook_arrival(class->gradebook, student->person), true);
+    }
+    if (describes_another(sender, &report))
+        report.kind = ARRIVAL_OUT_OF_DATE;
     for (guint i = 0; i < sender->uploads->len; i++) {
         struct upload *upload = sender->uploads->pdata[i];
-        if (upload->number == sender->latest_number &&
-            arrival_is_better(&arrival, &upload->arrival))
-            upload->arrival = arrival;
+        if (upload->number == sender->latest_number)
+            add_report(&upload->arrival, report, false);
     }
 }
 
-void intake_worksheet(struct class *class) {
-    for (guint i = 0; class->gradebook && i < class->students->len; i++) {
-        const struct student *student = class->students->pdata[i];
-        for (guint s = 0; s < student->senders->len && student->doubts->len == 0; s++) {
-            const struct sender *sender = student->senders->pdata[s];
-            if (sender->layout == LAYOUT_MOODLE)
-                note_arrival(sender, gradebook_arrival(class->gradebook, student->person));
-        }
+void intake_worksheet(const struct class *class) {
+    for (guint i = 0; class->gradebook && i < class->file->senders->len; i++) {
+        const struct sender *sender = class->file->senders->pdata[i];
+        if (sender->layout == LAYOUT_MOODLE)
+            note_worksheet(class, sender);
     }
 }

@@ -89,7 +89,7 @@ json_t *last_marks_new_file(const char *record, const struct score *score) {
                      list_of(score->efficient), list_of(score->fast), list_of(score->total));
 }
 
-json_t *last_marks_new_student(const json_t *result) {
+json_t *last_marks_new_student(const json_t *result, const char *senders) {
     json_t *tasks = json_object();
     const json_t *labs = json_object_get(result, "labs");
     for (size_t i = 0; i < json_array_size(labs); i++) {
@@ -104,9 +104,10 @@ json_t *last_marks_new_student(const json_t *result) {
                                           field_number(task, "points")));
         }
     }
-    return json_pack("{ss sf ss sO? so}", "name", field_text(result, "name"), "points",
-                     field_number(result, "points"), "status", field_text(result, "status"),
-                     "reckoning", json_object_get(result, "reckoning"), "tasks", tasks);
+    return json_pack("{ss ss sf ss sO? so}", "name", field_text(result, "name"), "senders", senders,
+                     "points", field_number(result, "points"), "status",
+                     field_text(result, "status"), "reckoning",
+                     json_object_get(result, "reckoning"), "tasks", tasks);
 }
 
 static json_t *scores_of_task(const struct class *class, const struct task *task,

@@ -4,7 +4,8 @@
 //   labs.LAB       rules, terms (see rules.h), and tasks[]
 //   a task         task, file, the most for correct, efficient and fast, and files.STORED
 //   a file         record, and points: earned, pending and most, for the three parts and the total
-//   students.ID    name, points, status, reckoning[], and tasks."LAB/TASK": file, stored, points
+//   students.ID    name, senders, points, status, reckoning[], and tasks."LAB/TASK": file, stored,
+//   points
 #ifndef GRADER_CLASS_LAST_MARKS_H
 #define GRADER_CLASS_LAST_MARKS_H
 
@@ -27,10 +28,11 @@ void last_marks_forget_scores(json_t *marks);
 // Notes the score of every file that has one, and the rules that they follow.
 void last_marks_note_scores(const struct class *class);
 
-// These build the parts. The last takes a student's result, as results/ has it.
+// These build the parts. The last takes a student's result, as results/ has it, and the
+// names that their work has in the downloads.
 json_t *last_marks_new_lab(const struct course *course, const struct lab *lab);
 json_t *last_marks_new_task(const char *name, const char *file, const struct rubric *rubric);
 json_t *last_marks_new_file(const char *record, const struct score *score);
-json_t *last_marks_new_student(const json_t *result);
+json_t *last_marks_new_student(const json_t *result, const char *senders);
 
 #endif

@@ -43,18 +43,19 @@ static struct lateness known(const struct deadline *deadline, double after_due_s
     return (struct lateness){days_of(deadline, after_due_s), .certainty = LATENESS_KNOWN};
 }
 
-static struct lateness assumed(double days, const char *cause) {
-    return (struct lateness){days, .certainty = LATENESS_ASSUMED, .cause = cause};
+static struct lateness assumed(double days, const char *general_id, const char *cause) {
+    return (struct lateness){days, .certainty = LATENESS_ASSUMED, cause, general_id};
 }
 
-static struct lateness at_least(double days, const char *cause) {
-    return (struct lateness){days, .certainty = LATENESS_UNKNOWN, .cause = cause};
+static struct lateness at_least(double days, const char *general_id, const char *cause) {
+    return (struct lateness){days, .certainty = LATENESS_UNKNOWN, cause, general_id};
 }
 
 static struct lateness lateness_at(const struct deadline *deadline, gint64 time_s) {
     if (!deadline->terms->due)
         return assumed(
-            0, "The course file has a late penalty, and no `due`, so work counts as on time");
+            0, ALL_UNSTATED,
+            "The course file has a late penalty and no `due`, so work counts as on time.");
     return known(deadline, (double)(time_s - g_date_time_to_unix(deadline->terms->due)));
 }
 
@@ -72,34 +73,52 @@ static struct lateness lateness_of_timely(const struct deadline *deadline,
     const double clock_s = clock_after_due_s(deadline, arrival);
     const bool is_extended = arrival->kind == ARRIVED_IN_EXTENSION;
     if (!is_extended && clock_s > deadline->system_s && days_of(deadline, clock_s) > 0)
-        return at_least(0, "Moodle does not call the work late, but gives a time after `due`");
+        return at_least(0, NULL,
+                        "Moodle does not call the work late, but its time is after `due`.");
     if (!is_extended && !isnan(clock_s))
         return known(deadline, clock_s);
     if (!isnan(deadline->system_s) && days_of(deadline, deadline->system_s) == 0)
         return known(deadline, 0);
-    return assumed(0, "The download does not say whether work met a lab's own, earlier deadline, "
-                      "so it counts as on time");
+    return assumed(0, ALL_UNSTATED,
+                   "The download does not say whether work met a lab's own, earlier "
+                   "deadline, so it counts as on time.");
+}
+
+// Moodle leaves out the minutes after "6 days", and the worksheet's time can supply them.
+static struct lateness lateness_by_amount(const struct deadline *deadline,
+                                          const struct arrival *arrival) {
+    const double clock_s = clock_after_due_s(deadline, arrival);
+    const double least_s = (double)arrival->seconds + deadline->system_s;
+    const double most_s = least_s + (arrival->seconds >= DAY_S ? HOUR_S - 1 : 0);
+    if (clock_s >= least_s - MINUTE_S && clock_s <= most_s)
+        return known(deadline, clock_s);
+    if (!isnan(clock_s) && days_of(deadline, clock_s) < days_of(deadline, least_s))
+        return at_least(days_of(deadline, clock_s), NULL,
+                        "Moodle's deadline is earlier than `due`. If you have moved it, move it in "
+                        "Moodle too, and export the worksheet again.");
+    if (days_of(deadline, least_s) == days_of(deadline, most_s))
+        return known(deadline, least_s);
+    return assumed(
+        days_of(deadline, least_s), NULL,
+        "Moodle leaves out the minutes, which may begin one more day. That day is not counted.");
 }
 
 static struct lateness lateness_of_late(const struct deadline *deadline,
                                         const struct arrival *arrival) {
+    if (arrival->kind == ARRIVED_LATE_BY && !isnan(deadline->system_s))
+        return lateness_by_amount(deadline, arrival);
     const double clock_s = clock_after_due_s(deadline, arrival);
-    if (arrival->kind == ARRIVED_LATE_BY && !isnan(deadline->system_s)) {
-        // Moodle leaves out the minutes after "6 days", and the worksheet's time supplies them.
-        const double stated_s = (double)arrival->seconds + deadline->system_s;
-        const bool is_finer = clock_s > stated_s && clock_s < stated_s + HOUR_S;
-        return known(deadline, is_finer ? clock_s : stated_s);
-    }
     if (!isnan(clock_s))
         return known(deadline, clock_s);
     if (isnan(deadline->system_s))
-        return at_least(0, "The download says late, and [course] has no `due` to say after what");
-    return at_least(days_of(deadline, deadline->system_s + 1),
-                    "The download says late, but not by how much");
+        return at_least(0, ALL_LATE,
+                        "The download says late, but [course] has no `due` to count from.");
+    return at_least(days_of(deadline, deadline->system_s + 1), ALL_LATE,
+                    "The download says late, but not by how much.");
 }
 
-static struct lateness lateness_of_arrival(const struct deadline *deadline,
-                                           const struct arrival *arrival) {
+static struct lateness lateness_of_kind(const struct deadline *deadline,
+                                        const struct arrival *arrival) {
     switch (arrival->kind) {
     case ARRIVED_AT:
         return lateness_at(deadline, arrival->seconds);
@@ -110,77 +129,121 @@ static struct lateness lateness_of_arrival(const struct deadline *deadline,
     case ARRIVED_LATE:
         return lateness_of_late(deadline, arrival);
     case ARRIVED_A_DAY_ASSUMED:
-        return assumed(days_of(deadline, DAY_S),
-                       "Canvas says late, but not by how much, and an earlier peaklab has counted "
-                       "that as one day");
+        return assumed(days_of(deadline, DAY_S), ALL_LATE,
+                       "Canvas says late, but not by how much. An earlier peaklab has counted that "
+                       "as one day, which stays.");
     case ARRIVAL_OUT_OF_DATE:
-        return at_least(0, "The worksheet and the download describe different uploads (export "
-                           "both again)");
+        return at_least(
+            0, NULL,
+            "The worksheet and the download describe different uploads. Export both again.");
     default:
-        return assumed(0, "The download does not say who was late, so work counts as on time");
+        return assumed(0, ALL_UNSTATED,
+                       "The download does not say who was late, so work counts as on time.");
     }
 }
 
-// A row that names no upload is for the first whose lateness is not known, so that it still means
-// the same one after later downloads. If all are known it is for the late ones, or else for all.
+static struct lateness lateness_of_arrival(const struct deadline *deadline,
+                                           const struct arrival *arrival) {
+    const struct lateness lateness = lateness_of_kind(deadline, arrival);
+    if (!arrival->is_disputed || lateness.certainty != LATENESS_KNOWN)
+        return lateness;
+    return assumed(
+        lateness.days, NULL,
+        "Two worksheets, or two members' rows, differ on how late the same files are. The "
+        "lesser lateness counts.");
+}
+
+// A row that names no upload is for the first one read that is not known to be on time, so that it
+// still means that one after later downloads. If all are on time, it is for all.
 static bool is_meant_by_plain_row(const struct deadline *deadline, const struct student *student,
                                   const struct upload *upload) {
     const struct deadline strict = {deadline->terms, .system_s = deadline->system_s};
-    int first_unknown = G_MAXINT;
-    bool is_any_late = false;
+    int first = G_MAXINT;
     for (guint i = 0; i < student->uploads->len; i++) {
         const struct upload *other = student->uploads->pdata[i];
         const struct lateness lateness = lateness_of_arrival(&strict, &other->arrival);
-        is_any_late |= lateness.days > 0;
-        if (lateness.certainty != LATENESS_KNOWN)
-            first_unknown = MIN(first_unknown, other->number);
+        if (lateness.days > 0 || lateness.certainty != LATENESS_KNOWN ||
+            other->arrival.kind == ARRIVED_LATE_BY)
+            first = MIN(first, other->number);
     }
-    if (first_unknown != G_MAXINT)
-        return upload->number == first_unknown;
-    return !is_any_late || lateness_of_arrival(&strict, &upload->arrival).days > 0;
+    return first == G_MAXINT || upload->number == first;
 }
 
-// Returns the row that gives lateness for this upload, or with 0 for no upload in particular.
-static const struct adjustment *find_row(const GPtrArray *rows, const struct lab *lab, int number) {
+// Returns the row that gives lateness for this upload, or with 0 for no upload in particular. With
+// an id, only rows of that id count. A row for the lab counts before one for the whole assignment.
+static const struct adjustment *find_row(const GPtrArray *rows, const char *id,
+                                         const struct lab *lab, int number) {
     const struct adjustment *found = NULL;
     for (guint i = 0; i < rows->len; i++) {
         const struct adjustment *row = rows->pdata[i];
-        const bool fits = number ? row->upload == number : isnan(row->upload);
+        const bool fits = (number ? row->upload == number : isnan(row->upload)) &&
+                          (!id || strcmp(row->id, id) == 0);
         if (fits && adjustment_gives_lateness(row) && (row->lab == lab || (!row->lab && !found)))
             found = row;
     }
     return found;
 }
 
+// Days for the whole assignment count from the course's deadline, and a lab's own may be another.
 static struct lateness lateness_of_row(const struct deadline *deadline,
                                        const struct adjustment *row) {
-    return row->submitted_s ? lateness_at(deadline, row->submitted_s)
-                            : known(deadline, DAY_S * row->days_late);
+    if (row->submitted_s)
+        return lateness_at(deadline, row->submitted_s);
+    const bool is_shifted = !row->lab && row->days_late > 0 && !isnan(deadline->system_s);
+    return known(deadline, DAY_S * row->days_late + (is_shifted ? deadline->system_s : 0));
 }
 
 static struct lateness find_lateness(const struct class *class, const struct student *student,
                                      const struct lab *lab, const struct upload *upload) {
     const struct deadline deadline = deadline_for(class->course, student, lab);
-    const struct adjustment *own = find_row(student->adjustments, lab, upload->number);
-    const struct adjustment *plain = find_row(student->adjustments, lab, 0);
+    const struct adjustment *own = find_row(student->adjustments, NULL, lab, upload->number);
+    const struct adjustment *plain = find_row(student->adjustments, NULL, lab, 0);
     if (own || (plain && is_meant_by_plain_row(&deadline, student, upload)))
         return lateness_of_row(&deadline, own ? own : plain);
     const struct lateness stated = lateness_of_arrival(&deadline, &upload->arrival);
     if (stated.certainty == LATENESS_KNOWN)
         return stated;
     if (plain)
-        return at_least(stated.days, "The student's row in adjustments.csv has no `upload`, so it "
-                                     "is for an earlier upload than this");
-    const struct adjustment *general = find_row(class->rows_for_everyone, lab, 0);
+        return at_least(stated.days, NULL,
+                        "The student's lateness in adjustments.csv names no `upload`, and is taken "
+                        "to be that of another one.");
+    const struct adjustment *general =
+        stated.general_id ? find_row(class->rows_for_everyone, stated.general_id, lab, 0) : NULL;
     return general ? lateness_of_row(&deadline, general) : stated;
 }
 
 struct lateness lateness_of(const struct class *class, const struct student *student,
                             const struct lab *lab, const struct upload *upload) {
+    if (!upload)
+        return (struct lateness){.kept_share = 1};
     struct lateness lateness = find_lateness(class, student, lab, upload);
     const double percent = course_terms(class->course, lab)->late_percent;
     lateness.kept_share = fmax(0, 1 - lateness.days * percent / 100);
     if (percent == 0 || lateness.kept_share == 0)
         lateness.certainty = LATENESS_KNOWN;
     return lateness;
+}
+
+struct ordering {
+    const struct class *class;
+    const struct student *student;
+    const struct lab *lab;
+};
+
+static int least_late_first(const void *a, const void *b, void *context) {
+    const struct ordering *by = context;
+    const struct lateness first =
+        lateness_of(by->class, by->student, by->lab, *(const struct upload *const *)a);
+    const struct lateness second =
+        lateness_of(by->class, by->student, by->lab, *(const struct upload *const *)b);
+    if (first.days != second.days)
+        return first.days < second.days ? -1 : 1;
+    return (int)first.certainty - (int)second.certainty;
+}
+
+GPtrArray *uploads_least_late_first(const struct class *class, const struct student *student,
+                                    const struct lab *lab) {
+    GPtrArray *uploads = g_ptr_array_copy(student->uploads, NULL, NULL);
+    g_ptr_array_sort_with_data(uploads, least_late_first, &(struct ordering){class, student, lab});
+    return uploads;
 }

@@ -4,6 +4,7 @@
 
 #include "grader/class/dates.h"
 #include "grader/class/sentences.h"
+#include "grader/class/written.h"
 #include "grader/grading/score.h"
 #include "grader/workspace/workspace.h"
 
@@ -29,28 +30,37 @@ static void raise_status(struct mark *mark, enum mark_status status) {
     mark->status = MAX(mark->status, status);
 }
 
-// Returns the figure at this offset in the student's row for the lab, or NAN. A NULL lab stands for
-// the whole assignment.
-static double figure_for(const struct student *student, const struct lab *lab, size_t offset) {
+// Returns the student's row that sets the points of the lab, or with NULL the whole mark; or NULL.
+static const struct adjustment *row_setting(const struct student *student, const struct lab *lab) {
     for (guint i = 0; i < student->adjustments->len; i++) {
         const struct adjustment *row = student->adjustments->pdata[i];
-        if (row->lab == lab && !isnan(G_STRUCT_MEMBER(double, row, offset)))
-            return G_STRUCT_MEMBER(double, row, offset);
+        if (row->lab == lab && !isnan(row->points))
+            return row;
     }
-    return NAN;
-}
-
-static double points_set_for(const struct student *student, const struct lab *lab) {
-    return figure_for(student, lab, offsetof(struct adjustment, points));
+    return NULL;
 }
 
 static void note_unknown_lateness(struct mark *mark, const struct task_version *version) {
     raise_status(mark, MARK_PENDING);
     sentences_add(
         mark->troubles,
-        "%s, so the points of upload %d wait. In adjustments.csv, give the `id`, %d under "
-        "`upload`, and `days_late` or the time under `submitted`.",
-        version->lateness.cause, version->upload->number, version->upload->number);
+        "%s The points of upload %d wait for a row in adjustments.csv with id = %s, upload "
+        "= %d, and `days_late` or `submitted`.",
+        version->lateness.cause, version->upload->number, mark->student->id,
+        version->upload->number);
+}
+
+static void note_assumed_lateness(struct mark *mark, const struct lateness *lateness) {
+    if (lateness->general_id)
+        sentences_add(mark->assumptions,
+                      "%s In adjustments.csv, give `days_late` or `submitted` for single students, "
+                      "and `days_late` for all others in a row with id = %s.",
+                      lateness->cause, lateness->general_id);
+    else
+        sentences_add(mark->assumptions,
+                      "%s To confirm or change that, give the student's "
+                      "`days_late` in adjustments.csv.",
+                      lateness->cause);
 }
 
 // Adds the points of a version that counts to the total, less its penalty. `what` names the work.
@@ -72,7 +82,7 @@ static void add_after_lateness(const struct marking *marking, const struct task_
                       deadline, lateness->certainty == LATENESS_UNKNOWN ? "at least " : "",
                       lateness->days, 100 * (1 - lateness->kept_share), penalty);
     if (lateness->certainty == LATENESS_ASSUMED)
-        sentences_add(mark->assumptions, "%s", lateness->cause);
+        note_assumed_lateness(mark, lateness);
 }
 
 // Adds what the versions may still earn beyond the first one's points, and why that is open.
@@ -144,84 +154,91 @@ static void mark_task(struct marking *marking, const struct task *task) {
     add_open_points(marking, versions, all->len);
 }
 
-// Returns whether the upload has written answers for the lab, or else work for any of its tasks.
-static bool has_work(const struct upload *upload, const struct lab *lab, bool is_written) {
-    for (guint i = 0; i < upload->deliveries->len; i++) {
-        const struct delivery *one = &g_array_index(upload->deliveries, struct delivery, i);
-        const bool is_notes = !*one->file || strcmp(one->file, NOTES_FILE) == 0;
-        if (is_notes == is_written && (!*one->lab || strcmp(one->lab, lab->name) == 0) &&
-            (one->state >= DELIVERY_WORK || one->state == DELIVERY_HELD))
+static bool has_work(const struct upload *upload, const struct lab *lab) {
+    for (size_t t = 0; t < lab->task_count; t++) {
+        const struct delivery *one = upload_delivery(upload, lab->name, lab->tasks[t].file);
+        if (one && (one->state >= DELIVERY_WORK || one->state == DELIVERY_HELD))
             return true;
     }
     return false;
 }
 
-// Points from the instructor are as late as the first upload that had such work, so that a later
-// upload never lowers them. With no such upload, they are as late as the first of all.
-static struct task_version first_version(const struct marking *marking, bool is_written) {
-    const struct student *student = marking->mark->student;
-    struct task_version first = {.lateness.kept_share = 1};
-    bool first_has_work = false;
-    for (guint i = 0; i < student->uploads->len; i++) {
-        const struct upload *upload = student->uploads->pdata[i];
-        const struct lateness lateness = lateness_of(marking->class, student, marking->lab, upload);
-        const bool with_work = has_work(upload, marking->lab, is_written);
-        const bool is_earlier = lateness.days == first.lateness.days
-                                    ? lateness.certainty < first.lateness.certainty
-                                    : lateness.days < first.lateness.days;
-        if (i == 0 || (with_work == first_has_work ? is_earlier : with_work)) {
-            first = (struct task_version){upload, .lateness = lateness};
-            first_has_work = with_work;
-        }
+// Points that the instructor sets are as late as the upload that their row names, or else as the
+// student's earliest, so that no later upload lowers them.
+static void mark_as_set(const struct marking *marking, const struct adjustment *row) {
+    struct mark *mark = marking->mark;
+    const struct lab *lab = marking->lab;
+    g_autoptr(GPtrArray) uploads = uploads_least_late_first(marking->class, mark->student, lab);
+    const struct upload *chosen = uploads->len > 0 ? uploads->pdata[0] : NULL, *worked = NULL;
+    for (guint i = uploads->len; i-- > 0;) {
+        const struct upload *upload = uploads->pdata[i];
+        chosen = upload->number == row->upload ? upload : chosen;
+        worked = has_work(upload, lab) ? upload : worked;
     }
-    return first;
-}
-
-static void add_instructors_points(const struct marking *marking, struct points points,
-                                   bool is_written, const char *what) {
-    struct task_version version = first_version(marking, is_written);
-    version.points = points;
-    version.status = points.pending > 0 ? MARK_PENDING : MARK_FINAL;
-    add_after_lateness(marking, &version, what);
+    const struct task_version version = {
+        chosen, .lateness = lateness_of(marking->class, mark->student, lab, chosen),
+        .points.earned = row->points};
+    if (chosen && worked && isnan(row->upload) &&
+        lateness_of(marking->class, mark->student, lab, worked).kept_share <
+            version.lateness.kept_share)
+        sentences_add(
+            mark->assumptions,
+            "The `points` for %s have the lateness of the student's first upload, but that "
+            "lab came later. In their row, give upload = %d to keep that, or upload = %d "
+            "for the penalty.",
+            lab->name, chosen->number, worked->number);
+    sentences_add(mark->reckoning, "The instructor has set %s to %g points.", lab->name,
+                  row->points);
+    add_after_lateness(marking, &version, lab->name);
     add_open_points(marking, &version, 1);
 }
 
+// Written answers count like a task: by the version that earns most after its own lateness.
 static void mark_written(const struct marking *marking, double most) {
     struct mark *mark = marking->mark;
-    const size_t offset = offsetof(struct adjustment, written);
-    // A row may leave out the lab if the assignment has only one.
-    const double given = fmax(figure_for(mark->student, marking->lab, offset),
-                              figure_for(mark->student, NULL, offset));
-    const char *lab = marking->lab->name;
-    if (isnan(given))
-        sentences_add(mark->reckoning, "The written answers to %s, out of %g, are not marked yet.",
-                      lab, most);
-    else
-        sentences_add(mark->reckoning, "The written answers to %s earn %g of %g.", lab, given,
-                      most);
-    mark->waits_for_written |= isnan(given);
-    g_autofree char *what = g_strconcat(lab, "/" NOTES_FILE, NULL);
-    const struct points points = {isnan(given) ? 0 : given, isnan(given) ? most : 0, most};
-    add_instructors_points(marking, points, true, what);
+    const struct lab *lab = marking->lab;
+    g_autoptr(GArray) written = written_versions(marking->class, mark->student, lab);
+    g_autoptr(GArray) all = versions_new();
+    for (guint i = 0; i < written->len; i++) {
+        const struct written_version *one = &g_array_index(written, struct written_version, i);
+        struct task_version version = {
+            one->upload, .lateness = lateness_of(marking->class, mark->student, lab, one->upload),
+            .points = {one->points, .most = most}};
+        if (isnan(one->points)) {
+            version.points = (struct points){.pending = most, .most = most};
+            version.status = MARK_PENDING;
+        }
+        versions_add(all, version);
+    }
+    const struct task_version *versions = (const struct task_version *)all->data;
+    if (versions->status == MARK_FINAL)
+        sentences_add(mark->reckoning, "The written answers to %s earn %g of %g.", lab->name,
+                      versions->points.earned, most);
+    for (guint i = 0; i < all->len; i++)
+        if (versions[i].status == MARK_PENDING) {
+            mark->waits_for_written = true;
+            sentences_add(mark->reckoning, "Written answers to %s, out of %g, are not marked yet.",
+                          lab->name, most);
+        }
+    g_autofree char *what = g_strconcat(lab->name, "/" NOTES_FILE, NULL);
+    add_after_lateness(marking, versions, what);
+    add_open_points(marking, versions, all->len);
 }
 
 static void mark_lab(struct marking *marking) {
     struct mark *mark = marking->mark;
     const struct lab *lab = marking->lab;
-    const double set = points_set_for(mark->student, lab);
-    const bool is_whole_set = !isnan(points_set_for(mark->student, NULL));
-    marking->is_set = !isnan(set);
+    const struct adjustment *set = row_setting(mark->student, lab);
+    marking->is_set = set != NULL;
     for (size_t t = 0; t < lab->task_count; t++)
         mark_task(marking, &lab->tasks[t]);
     const double written = course_terms(marking->class->course, lab)->written_points;
     marking->lab_points->most += written;
     mark->total.most += marking->lab_points->most;
-    if (marking->is_set) {
-        sentences_add(mark->reckoning, "The instructor has set %s to %g points.", lab->name, set);
-        add_instructors_points(marking, (struct points){.earned = set}, false, lab->name);
-    } else if (written > 0 && !is_whole_set) {
+    if (set)
+        mark_as_set(marking, set);
+    else if (written > 0)
         mark_written(marking, written);
-    }
     if (extension_days(mark->student, lab) > 0)
         sentences_add(mark->reckoning, "Extension for %s, in days: %g.", lab->name,
                       extension_days(mark->student, lab));
@@ -247,8 +264,7 @@ static void check_is_clear(struct mark *mark) {
     sentences_add_all(mark->troubles, student->doubts);
     for (guint i = 0; i < student->adjustments->len; i++) {
         const struct adjustment *row = student->adjustments->pdata[i];
-        if (*row->file && !is_taken(student, row) &&
-            !(row->lab && !isnan(points_set_for(student, row->lab))))
+        if (*row->file && !is_taken(student, row) && !(row->lab && row_setting(student, row->lab)))
             sentences_add(mark->troubles,
                           "%s, which adjustments.csv picks, is no .cu, .c or .cpp file that is "
                           "stored for this student, or %s.",
@@ -278,7 +294,7 @@ static void set_whole_mark(struct mark *mark, double points) {
     mark->total = (struct points){points, .most = mark->total.most};
     mark->status = MARK_FINAL;
     mark->days_late = mark->late_penalty = 0;
-    mark->waits_for_gpu = false;
+    mark->waits_for_gpu = mark->waits_for_written = false;
     g_ptr_array_set_size(mark->troubles, 0);
     g_ptr_array_set_size(mark->assumptions, 0);
     g_ptr_array_set_size(mark->reckoning, 0);
@@ -318,8 +334,9 @@ struct mark mark_of(const struct class *class, const struct student *student) {
     }
     check_is_clear(&mark);
     add_remarks(&mark);
-    if (!isnan(points_set_for(student, NULL)) && !student->has_doubtful_row)
-        set_whole_mark(&mark, points_set_for(student, NULL));
+    const struct adjustment *whole = row_setting(student, NULL);
+    if (whole && !student->has_doubtful_row)
+        set_whole_mark(&mark, whole->points);
     apply_additions(&mark);
     mark.total.earned = round(100 * mark.total.earned) / 100;
     mark.total.pending = round(100 * mark.total.pending) / 100;

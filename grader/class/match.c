@@ -10,10 +10,19 @@ static size_t zip_bytes_of(const struct handed_file *file) {
     return zip ? (size_t)(zip - file->path) : 0;
 }
 
+static bool are_in_one_attachment(const struct handed_file *a, const struct handed_file *b) {
+    return strncmp(a->path, b->path, strcspn(a->path, "/") + 1) == 0;
+}
+
 // The rules of docs/class.md, in their order.
-static bool outweighs(const GPtrArray *files, const int *merits, guint a, guint b) {
-    const struct handed_file *first = files->pdata[a], *second = files->pdata[b];
-    if ((merits[a] ^ merits[b]) & ~IS_IN_LAB)
+static bool outweighs(const struct handin *handin, const int *merits, guint a, guint b) {
+    const struct handed_file *first = handin->files->pdata[a], *second = handin->files->pdata[b];
+    const int differences = (merits[a] ^ merits[b]) & ~IS_IN_LAB;
+    // A file that was attached by itself is meant to be read, whatever its name.
+    if (differences == IS_NAMED && handin->is_attachments && merits[a] & HAS_WORK &&
+        !handed_is_notes(first) && !are_in_one_attachment(first, second))
+        return false;
+    if (differences)
         return merits[a] > merits[b];
     const size_t zip_bytes = zip_bytes_of(first);
     if (zip_bytes == zip_bytes_of(second) && strncmp(first->path, second->path, zip_bytes) == 0)
@@ -66,7 +75,7 @@ static struct match judge(const struct matching *matching, const struct wanted *
         const struct handed_file *other = files->pdata[i];
         if (!(merits[i] & HAS_WORK) || wanted_is_same(wanted, other->text, file->text))
             continue;
-        if (!outweighs(files, merits, best, i))
+        if (!outweighs(matching->handin, merits, best, i))
             list_path(equals, &equal_count, other->path);
         list_path(others, &other_count, other->path);
     }
@@ -90,7 +99,7 @@ static struct match match_one(const struct matching *matching, const struct want
     for (guint i = 0; i < files->len; i++) {
         if (merits[i])
             g_hash_table_add(claimed, files->pdata[i]);
-        if (merits[i] && (!merits[best] || outweighs(files, merits, i, best)))
+        if (merits[i] && (!merits[best] || outweighs(matching->handin, merits, i, best)))
             best = i;
     }
     return files->len > 0 && merits[best] ? judge(matching, wanted, merits, best)

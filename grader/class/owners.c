@@ -74,6 +74,16 @@ static struct owner *add_owner(struct search *search, struct owner owner, enum i
     return &g_array_index(search->owners, struct owner, search->owners->len - 1);
 }
 
+static bool has_handed_in(const struct class_file *file, const char *group) {
+    g_autofree char *folded = name_folded(group);
+    for (guint i = 0; *folded && i < file->senders->len; i++) {
+        g_autofree char *name = name_folded(((const struct sender *)file->senders->pdata[i])->name);
+        if (strcmp(name, folded) == 0)
+            return true;
+    }
+    return false;
+}
+
 // Adds somebody whom the roster or the worksheet lists.
 static void add_listed(struct search *search, const GPtrArray *list, const struct person *person) {
     const bool is_gradebook = list == search->file->gradebook;
@@ -93,6 +103,11 @@ static void add_listed(struct search *search, const GPtrArray *list, const struc
             "The roster has the id %s for %s, and the gradebook has it for %s. Correct the roster, "
             "and give it again.",
             person->id, person->name, owner->person->name);
+    else if (is_gradebook && has_handed_in(search->file, person->first_group))
+        owner->doubt = g_strdup_printf("An earlier worksheet had %s in %s, and this one has them "
+                                       "in %s. List the groups that did "
+                                       "this work with --roster, or give `points`.",
+                                       person->name, person->first_group, person->group);
 }
 
 static void add_members(struct search *search, const GPtrArray *list, const char *group) {
@@ -133,16 +148,11 @@ static bool add_group_named(struct search *search, const char *name) {
     return false;
 }
 
-// Returns the other group, or the student outside the owners, whom the sender's name fits; or NULL.
+// Returns the other group, or the other student, whom the sender's name fits; or NULL.
 static const char *other_with_name(const struct search *search, const char *group) {
     const char *name = search->sender->name, *named_group = find_group(search->file->roster, name);
     if (named_group)
         return strcmp(named_group, group) != 0 ? named_group : NULL;
-    for (guint i = 0; i < search->owners->len; i++) {
-        const struct owner *owner = &g_array_index(search->owners, struct owner, i);
-        if (name_agrees(name, owner->person ? owner->person->name : owner->name))
-            return NULL;
-    }
     const GPtrArray *people = search->file->gradebook;
     for (guint i = 0; i < people->len; i++) {
         const struct person *person = people->pdata[i];
@@ -152,7 +162,8 @@ static const char *other_with_name(const struct search *search, const char *grou
     return NULL;
 }
 
-// A Canvas group's file has the group's name and one member's id.
+// A Canvas group's file has the group's name and one member's id. A file under the student's own
+// name is theirs alone, since Canvas then gives each member a copy.
 static bool add_canvas_group(struct search *search) {
     const struct sender *sender = search->sender;
     const GPtrArray *roster = search->file->roster;
@@ -163,6 +174,9 @@ static bool add_canvas_group(struct search *search) {
     for (guint i = 0; !member && in_gradebook && i < in_gradebook->other_ids->len; i++)
         member = find_person(&count, roster, OWN_ID, in_gradebook->other_ids->pdata[i], "");
     if (!member || !*member->group)
+        return false;
+    const char *own_name = in_gradebook ? in_gradebook->name : member->name;
+    if (*own_name && !find_group(roster, sender->name) && name_agrees(sender->name, own_name))
         return false;
     add_members(search, roster, member->group);
     const char *other = other_with_name(search, member->group);

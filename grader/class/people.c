@@ -9,6 +9,7 @@ static void person_free(struct person *person) {
     g_free(person->id);
     g_free(person->name);
     g_free(person->group);
+    g_free(person->first_group);
     g_free(person->account);
     g_ptr_array_unref(person->other_ids);
     g_free(person);
@@ -30,10 +31,13 @@ static size_t number_length(const char *id) {
 struct person *people_add(GPtrArray *people, const char *id, const char *name, const char *group,
                           const char *account) {
     struct person *person = g_new(struct person, 1);
-    *person =
-        (struct person){g_utf8_make_valid(id, number_length(id) ? (gssize)number_length(id) : -1),
-                        g_utf8_make_valid(name, -1), g_utf8_make_valid(group, -1),
-                        g_utf8_make_valid(account, -1), g_ptr_array_new_with_free_func(g_free)};
+    *person = (struct person){
+        .id = g_utf8_make_valid(id, number_length(id) ? (gssize)number_length(id) : -1),
+        .name = g_utf8_make_valid(name, -1),
+        .group = g_utf8_make_valid(group, -1),
+        .first_group = g_strdup(""),
+        .account = g_utf8_make_valid(account, -1),
+        .other_ids = g_ptr_array_new_with_free_func(g_free)};
     g_ptr_array_add(people, person);
     return person;
 }
@@ -64,7 +68,20 @@ static bool is_listed_in(const GPtrArray *people, const struct person *person) {
     return false;
 }
 
+static void note_first_group(struct person *person, const GPtrArray *earlier) {
+    for (guint i = 0; i < earlier->len; i++) {
+        const struct person *before = earlier->pdata[i];
+        const char *first = *before->first_group ? before->first_group : before->group;
+        if (ids_match(before->id, person->id) && strcmp(first, person->group) != 0) {
+            g_free(person->first_group);
+            person->first_group = g_strdup(first);
+        }
+    }
+}
+
 void people_update(GPtrArray *people, const GPtrArray *newer) {
+    for (guint i = 0; i < newer->len; i++)
+        note_first_group(newer->pdata[i], people);
     for (guint i = people->len; i-- > 0;)
         if (is_listed_in(newer, people->pdata[i]))
             g_ptr_array_remove_index(people, i);
@@ -76,10 +93,10 @@ json_t *json_of_people(const GPtrArray *people) {
     json_t *list = json_array();
     for (guint i = 0; i < people->len; i++) {
         const struct person *person = people->pdata[i];
-        json_array_append_new(list,
-                              json_pack("{ss ss ss ss so}", "id", person->id, "name", person->name,
-                                        "group", person->group, "account", person->account,
-                                        "other_ids", json_of_texts(person->other_ids)));
+        json_array_append_new(list, json_pack("{ss ss ss ss ss so}", "id", person->id, "name",
+                                              person->name, "group", person->group, "first_group",
+                                              person->first_group, "account", person->account,
+                                              "other_ids", json_of_texts(person->other_ids)));
     }
     return list;
 }
@@ -87,9 +104,11 @@ json_t *json_of_people(const GPtrArray *people) {
 void people_add_json(GPtrArray *people, const json_t *list) {
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *object = json_array_get(list, i);
-        const struct person *person =
+        struct person *person =
             people_add(people, field_text(object, "id"), field_text(object, "name"),
                        field_text(object, "group"), field_text(object, "account"));
+        g_free(person->first_group);
+        person->first_group = g_strdup(field_text(object, "first_group"));
         sentences_add_json(person->other_ids, json_object_get(object, "other_ids"));
     }
 }

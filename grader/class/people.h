@@ -10,6 +10,7 @@
 struct person {
     char *id; // in a gradebook, the one that the same system's download uses
     char *name, *group;
+    char *first_group;    // the one that the first list gave, if a later list has another
     char *account;        // a GitHub login
     GPtrArray *other_ids; // logins, student numbers and addresses
 };

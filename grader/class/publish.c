@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "grader/class/last_marks.h"
-#include "grader/class/written_sheet.h"
+#include "grader/class/written.h"
 #include "grader/reports/class_report.h"
 
 // Takes over the text.
@@ -50,6 +50,16 @@ static const char *obstacle_of(const struct mark *mark) {
     return mark->waits_for_gpu ? "Some points wait for a GPU." : NULL;
 }
 
+static char *name_senders(const struct student *student) {
+    GString *names = g_string_new("");
+    for (guint i = 0; i < student->senders->len; i++) {
+        const struct sender *sender = student->senders->pdata[i];
+        g_string_append_printf(names, "%s%s", i ? " and " : "",
+                               *sender->name ? sender->name : sender->id);
+    }
+    return g_string_free(names, false);
+}
+
 // Adds the student's entry for marks.json to `students`.
 static bool publish_mark(json_t *students, struct summary *summary, const struct mark *mark,
                          GError **error) {
@@ -61,7 +71,8 @@ static bool publish_mark(json_t *students, struct summary *summary, const struct
     if (class->gradebook)
         enter_in_gradebook(summary, mark, feedback->str);
     json_t *last = json_object_get(class->last_marks, "students");
-    json_object_set_new(students, id, last_marks_new_student(result));
+    g_autofree char *senders = name_senders(mark->student);
+    json_object_set_new(students, id, last_marks_new_student(result, senders));
     if (json_object_size(last) > 0)
         changes_add(summary->changes, class, id, json_object_get(last, id),
                     json_object_get(students, id), obstacle_of(mark));

@@ -91,7 +91,8 @@ bool senders_share_upload(const struct sender *a, const struct sender *b) {
         for (guint j = 0; j < b->uploads->len; j++) {
             const struct upload *first = a->uploads->pdata[i], *second = b->uploads->pdata[j];
             if (first->serial != 0 && first->serial == second->serial &&
-                strcmp(first->listing, second->listing) == 0)
+                (!*first->listing || !*second->listing ||
+                 strcmp(first->listing, second->listing) == 0))
                 return true;
         }
     return false;
@@ -116,7 +117,7 @@ const struct delivery *upload_delivery(const struct upload *upload, const char *
 }
 
 #define DELIVERY_FORM "{ss ss ss ss ss ss}"
-#define UPLOAD_FORM "{si ss sI s{ss sI ss} ss so so}"
+#define UPLOAD_FORM "{si ss sI s{ss sI sb ss} ss so so}"
 #define SENDER_FORM "{ss ss ss ss si so}"
 
 static json_t *json_of_upload(const struct upload *upload) {
@@ -130,9 +131,9 @@ static json_t *json_of_upload(const struct upload *upload) {
     const struct arrival *arrival = &upload->arrival;
     return json_pack(UPLOAD_FORM, "number", upload->number, "listing", upload->listing, "serial",
                      (json_int_t)upload->serial, "arrival", "kind", arrival_words[arrival->kind],
-                     "seconds", (json_int_t)arrival->seconds, "clock", arrival->clock,
-                     "matched_for", upload->matched_for, "files", files, "remarks",
-                     json_of_texts(upload->remarks));
+                     "seconds", (json_int_t)arrival->seconds, "disputed", arrival->is_disputed,
+                     "clock", arrival->clock, "matched_for", upload->matched_for, "files", files,
+                     "remarks", json_of_texts(upload->remarks));
 }
 
 json_t *json_of_senders(const GPtrArray *senders) {
@@ -175,18 +176,18 @@ static bool read_delivery(struct upload *upload, json_t *object, json_error_t *p
 
 static bool read_upload(struct sender *sender, json_t *object, json_error_t *problem) {
     const char *listing, *word, *clock, *matched_for;
-    int number = 0, kind = 0;
+    int number = 0, kind = 0, is_disputed = 0;
     json_int_t serial, seconds;
     json_t *files, *remarks;
     if (json_unpack_ex(object, problem, 0, UPLOAD_FORM, "number", &number, "listing", &listing,
-                       "serial", &serial, "arrival", "kind", &word, "seconds", &seconds, "clock",
-                       &clock, "matched_for", &matched_for, "files", &files, "remarks",
-                       &remarks) != 0 ||
+                       "serial", &serial, "arrival", "kind", &word, "seconds", &seconds, "disputed",
+                       &is_disputed, "clock", &clock, "matched_for", &matched_for, "files", &files,
+                       "remarks", &remarks) != 0 ||
         !read_word(&kind, word, arrival_words, ARRIVAL_KIND_COUNT, problem))
         return false;
     struct upload *upload = sender_add_upload(sender, number, listing);
     upload->serial = serial;
-    upload->arrival = (struct arrival){kind, .seconds = seconds};
+    upload->arrival = (struct arrival){kind, .seconds = seconds, .is_disputed = is_disputed};
     text_copy(upload->arrival.clock, sizeof upload->arrival.clock, clock);
     g_free(upload->matched_for);
     upload->matched_for = g_strdup(matched_for);

@@ -61,8 +61,8 @@ static bool store_files(json_t *list, const struct class *class, const struct wi
 
 char *store_handin(const struct class *class, const struct wishlist *wishlist,
                    struct handin *handin, GError **error) {
-    json_auto_t *whole =
-        json_pack("{s[] s[] so}", "files", "unread", "refusals", json_of_texts(handin->refusals));
+    json_auto_t *whole = json_pack("{sb s[] s[] so}", "attachments", handin->is_attachments,
+                                   "files", "unread", "refusals", json_of_texts(handin->refusals));
     if (!store_files(json_object_get(whole, "files"), class, wishlist, handin->files, error) ||
         !store_files(json_object_get(whole, "unread"), class, wishlist, handin->unread, error))
         return NULL;
@@ -104,6 +104,7 @@ bool store_read_handin(struct handin *out, const struct class *class, const char
         return false;
     json_auto_t *whole = json_loads(text, 0, NULL);
     *out = handin_new();
+    out->is_attachments = json_is_true(json_object_get(whole, "attachments"));
     sentences_add_json(out->refusals, json_object_get(whole, "refusals"));
     if (read_files(out->files, class, json_object_get(whole, "files"), true, error) &&
         read_files(out->unread, class, json_object_get(whole, "unread"), false, error))

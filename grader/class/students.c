@@ -114,6 +114,9 @@ static void add_student_for_row(GPtrArray *students, const struct adjustment *ro
 }
 
 static bool has_name(const struct student *student, const char *name) {
+    for (guint i = 0; i < student->senders->len; i++)
+        if (strcmp(((const struct sender *)student->senders->pdata[i])->name, name) == 0)
+            return true;
     return (*student->name && names_agree(name, student->name)) ||
            (student->person && *student->person->name && names_agree(name, student->person->name));
 }
@@ -160,16 +163,46 @@ static bool names_any_sender(const char *handin, const GPtrArray *senders) {
     return false;
 }
 
-static bool has_upload(const struct student *student, double number) {
-    for (guint i = 0; i < student->uploads->len; i++)
-        if (((const struct upload *)student->uploads->pdata[i])->number == number)
+static bool has_upload(const GPtrArray *uploads, double number) {
+    for (guint i = 0; i < uploads->len; i++)
+        if (((const struct upload *)uploads->pdata[i])->number == number)
             return true;
     return false;
 }
 
 static bool is_for_a_student(const struct adjustment *row) {
-    return strcmp(row->id, EVERYONE_ELSE) != 0 &&
+    return !adjustment_is_general(row) &&
            !(*row->handin && g_ascii_strcasecmp(row->id, NOBODY) == 0);
+}
+
+// Returns the sender that a row is about, if that is not simply the student with the row's id. So a
+// row for a group, a repository or an anonymous id goes on to the students who turn out to own it.
+static const struct sender *sender_meant(const struct adjustment *row,
+                                         const struct student *student,
+                                         const struct class_file *file) {
+    const GPtrArray *senders = file->senders;
+    guint count = 0;
+    gradebook_person(&count, file, row->id);
+    const bool is_persons_id = student || count > 0;
+    for (guint i = 0; i < senders->len && !*row->handin; i++) {
+        const struct sender *sender = senders->pdata[i];
+        if (strcmp(sender->id, row->id) != 0 ||
+            (student && g_ptr_array_find(student->senders, sender, NULL)))
+            continue;
+        if (!is_persons_id || has_upload(sender->uploads, row->upload) ||
+            (*row->name && strcmp(row->name, sender->name) == 0))
+            return sender;
+    }
+    return NULL;
+}
+
+static void attach_to_owners(const GPtrArray *students, const struct sender *sender,
+                             const struct adjustment *row) {
+    for (guint i = 0; i < students->len; i++) {
+        struct student *student = students->pdata[i];
+        if (g_ptr_array_find(student->senders, sender, NULL))
+            attach_row(student, students, row);
+    }
 }
 
 // A row for somebody in the gradebook who has handed nothing in yet, such as an extension, waits.
@@ -182,13 +215,16 @@ static void place_row(const GPtrArray *students, GPtrArray *unmatched, const str
         return;
     guint count = 0;
     struct student *student = student_named(students, row->id);
-    if (student && !isnan(row->upload) && !has_upload(student, row->upload))
+    const struct sender *sender = sender_meant(row, student, file);
+    if (sender)
+        attach_to_owners(students, sender, row);
+    else if (student && !isnan(row->upload) && !has_upload(student->uploads, row->upload))
         sentences_add(unmatched, "%s has a row for upload %g, which is not one of %s's.",
                       row->sheet, row->upload, row->id);
     else if (student)
         attach_row(student, students, row);
     else if (!gradebook_person(&count, file, row->id) || is_anyone_known_as(students, row->id))
-        sentences_add(unmatched, "%s has a row for %s, which is the id of no one student.",
+        sentences_add(unmatched, "%s has a row for %s, but no single student has that id.",
                       row->sheet, row->id);
 }
 
@@ -208,7 +244,7 @@ GPtrArray *students_find(GPtrArray *unmatched, const struct class_file *file,
     }
     const struct adjustment *rows = (const struct adjustment *)adjustments->data;
     for (guint i = 0; i < adjustments->len; i++)
-        if (is_for_a_student(&rows[i]))
+        if (is_for_a_student(&rows[i]) && !sender_meant(&rows[i], NULL, file))
             add_student_for_row(students, &rows[i], file);
     for (guint i = 0; i < adjustments->len; i++)
         place_row(students, unmatched, &rows[i], file);

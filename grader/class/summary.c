@@ -140,10 +140,7 @@ static void finish_notices(struct summary *summary) {
     add_class_notices(summary, "unmatched", class->file->strays);
     add_class_notices(summary, "unmatched", class->unmatched);
     for (guint i = 0; i < summary->assumptions->len; i++)
-        add_class_notice(summary, "assumed",
-                         "%s. In adjustments.csv, give `days_late` or `submitted` for each late "
-                         "student, and a row with the id * and the `days_late` of all others. "
-                         "Until then that stands for: %s.",
+        add_class_notice(summary, "assumed", "%s This concerns: %s.",
                          (const char *)summary->assumptions->pdata[i],
                          ((const GString *)summary->assumed_ids->pdata[i])->str);
     if (summary->waiting_for_written > 0)

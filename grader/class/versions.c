@@ -48,16 +48,20 @@ static void judge_file(struct task_version *version, struct record *record,
     }
 }
 
-// An upload with no source at all holds a student only if the other uploads have none either.
-static bool has_any_source(const struct search *search) {
-    const GPtrArray *uploads = search->student->uploads;
-    for (guint i = 0; i < uploads->len; i++) {
-        const struct delivery *delivery =
-            upload_delivery(uploads->pdata[i], search->task->lab->name, search->task->file);
-        if (delivery && delivery->state != DELIVERY_NO_SOURCE)
-            return true;
+// An upload with no source at all is unclear only if the other uploads have none either. A pick
+// settles the uploads that were read before its own, since the instructor has seen those.
+static bool is_unclear(const struct search *search, const struct upload *upload,
+                       const struct delivery *delivery) {
+    for (guint i = 0; i < search->student->uploads->len; i++) {
+        const struct upload *other = search->student->uploads->pdata[i];
+        const struct delivery *others =
+            upload_delivery(other, search->task->lab->name, search->task->file);
+        if (others && delivery->state == DELIVERY_NO_SOURCE && others->state != DELIVERY_NO_SOURCE)
+            return false;
+        if (others && others->state == DELIVERY_PICKED && other->number >= upload->number)
+            return false;
     }
-    return false;
+    return delivery->state == DELIVERY_HELD || delivery->state == DELIVERY_NO_SOURCE;
 }
 
 static void judge_absence(struct task_version *version, struct record *record,
@@ -70,8 +74,7 @@ static void judge_absence(struct task_version *version, struct record *record,
         version->trouble =
             g_strdup_printf("%s/%s was not asked for when the download was read. Name it again.",
                             task->lab->name, task->file);
-    } else if (delivery && (delivery->state == DELIVERY_HELD ||
-                            (delivery->state == DELIVERY_NO_SOURCE && !has_any_source(search)))) {
+    } else if (delivery && is_unclear(search, version->upload, delivery)) {
         version->status = MARK_HELD;
     } else {
         findings_add(&record->result.findings, FINDING_MISSING_FILE, NOWHERE,
@@ -84,11 +87,9 @@ static void judge_absence(struct task_version *version, struct record *record,
 static struct task_version version_in(struct record *record, const struct search *search,
                                       const struct upload *upload) {
     const struct task *task = search->task;
-    struct task_version version = {upload, .lateness.kept_share = 1};
-    if (upload) {
-        version.delivery = upload_delivery(upload, task->lab->name, task->file);
-        version.lateness = lateness_of(search->class, search->student, task->lab, upload);
-    }
+    struct task_version version = {
+        upload, upload ? upload_delivery(upload, task->lab->name, task->file) : NULL,
+        .lateness = lateness_of(search->class, search->student, task->lab, upload)};
     if (version.delivery && *version.delivery->stored)
         judge_file(&version, record, search);
     else
@@ -135,25 +136,32 @@ static void clear_version(void *version) {
     g_free(((struct task_version *)version)->trouble);
 }
 
-GArray *versions_of(struct record *counted, const struct class *class,
-                    const struct student *student, const struct task *task) {
-    const struct search search = {class, student, task};
+GArray *versions_new(void) {
     GArray *versions = g_array_new(false, false, sizeof(struct task_version));
     g_array_set_clear_func(versions, clear_version);
-    g_autofree struct record *record = g_new(struct record, 1);
-    for (guint i = 0; i < MAX(student->uploads->len, 1); i++) {
-        const struct upload *upload = student->uploads->len ? student->uploads->pdata[i] : NULL;
-        const struct task_version version = version_in(record, &search, upload);
-        if (i == 0 || is_better(&version, (const struct task_version *)versions->data)) {
-            g_array_prepend_val(versions, version);
-            *counted = *record;
-        } else {
-            g_array_append_val(versions, version);
-        }
-    }
+    return versions;
+}
+
+bool versions_add(GArray *versions, struct task_version version) {
+    const bool is_best =
+        versions->len == 0 || is_better(&version, (const struct task_version *)versions->data);
+    g_array_insert_val(versions, is_best ? 0 : versions->len, version);
     const double sure = version_sure_points((const struct task_version *)versions->data);
     for (guint i = versions->len; i-- > 1;)
         if (most_points(&g_array_index(versions, struct task_version, i)) <= sure + rounding_slack)
             g_array_remove_index(versions, i);
+    return is_best;
+}
+
+GArray *versions_of(struct record *counted, const struct class *class,
+                    const struct student *student, const struct task *task) {
+    const struct search search = {class, student, task};
+    GArray *versions = versions_new();
+    g_autofree struct record *record = g_new(struct record, 1);
+    for (guint i = 0; i < MAX(student->uploads->len, 1); i++) {
+        const struct upload *upload = student->uploads->len ? student->uploads->pdata[i] : NULL;
+        if (versions_add(versions, version_in(record, &search, upload)))
+            *counted = *record;
+    }
     return versions;
 }

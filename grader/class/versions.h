@@ -23,8 +23,13 @@ struct task_version {
     char *trouble;           // a sentence on why it is not final, or NULL
 };
 
-// Returns an array of struct task_version. The first is the one that counts, and its record goes to
-// `counted`. The others are those that are not settled and could still earn more.
+// Returns an empty array of struct task_version. Once any is added, the first is the one that
+// counts, and the others are those that are not settled and could still earn more.
+GArray *versions_new(void);
+// Takes over the version's trouble, and returns whether it is now the one that counts.
+bool versions_add(GArray *versions, struct task_version version);
+
+// Returns the versions of a task. The record of the one that counts goes to `counted`.
 GArray *versions_of(struct record *counted, const struct class *class,
                     const struct student *student, const struct task *task);
 

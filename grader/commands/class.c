@@ -27,6 +27,8 @@ static bool check_flags(const struct arguments *arguments, GError **error) {
         return fail(error, "--out DIR is missing: the folder for the grades");
     if (*arguments->passed_on && !is_given(arguments, "slurm"))
         return fail(error, "what follows -- is for sbatch, and needs --slurm");
+    if (is_given(arguments, "remove") && !*arguments->operands)
+        return fail(error, "--remove needs the download named");
     return check_apart(arguments, "part",
                        (const char *[]){"", "slurm", "merge", "regrade", "gradebook", "course",
                                         "roster", "labs", "seed", NULL},
@@ -122,6 +124,8 @@ static bool grade(struct tally *out, struct class *class, const struct order *or
 static const char *next_step(const struct summary *summary) {
     if (summary->statuses[MARK_UNGRADED])
         return " Run it again to grade the rest.";
+    if (summary->statuses[MARK_HELD] && !summary->class->changed_labs)
+        return " In adjustments.csv, `file`, `handin` or `points` settles a student who is held.";
     if (!summary->waiting_for_gpu || summary->class->changed_labs)
         return "";
     return " Run it again with a GPU to settle what is pending.";
@@ -220,6 +224,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
         .column = argument_text(arguments, "column"),
         .labs = argument_list(arguments, "labs"),
         .seed = is_given(arguments, "seed") ? &seed : NULL,
+        .removes_download = is_given(arguments, "remove"),
         .is_shared = is_given(arguments, "part"),
         .regrades_all = g_strv_contains(argument_list(arguments, "regrade"), "all")};
     struct class *class = class_open(&request, error);
@@ -253,6 +258,8 @@ const struct command class_command = {
             GRADING_FLAGS,
             {"jobs", "N", "how many files to grade at a time (default: one a processor)", 0},
             {"regrade", "ID|all", "grade this student's files again; may be repeated", 0},
+            {"remove", NULL, "take the named download out of the class, if it was the wrong one",
+             0},
             {"unconfined", NULL, "go on even if submissions cannot be confined here", 0},
             {"slurm", "N", "submit an array of N Slurm tasks, and a job that merges them", 0},
             {"part", "I/N", "grade one Nth of the class, and write no reports", 0},

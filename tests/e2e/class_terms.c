@@ -207,7 +207,10 @@ static bool play_download(struct term *term, int download) {
     }
     ok &= CHECK(run_class(term, ":", path, gradebook).status < 2) && check_marks(term, false);
     answer_questions(term, download);
-    return ok && CHECK_INT(run_class(term, ":", path, gradebook).status, 0) &&
+    // On Moodle, the same files with two times get a question that changes no mark.
+    const int status = run_class(term, ":", path, gradebook).status;
+    const bool is_disputed = strstr(in(term->out, "problems.csv"), "differ on how late") != NULL;
+    return ok && CHECK_INT(status, term->system == MOODLE && is_disputed) &&
            check_marks(term, true);
 }
 

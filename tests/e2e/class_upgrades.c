@@ -104,6 +104,11 @@ TEST(a_released_canvas_class_has_its_marks_but_for_the_zero_that_the_machine_gav
     CHECK_CONTAINS(in(out, "changes.csv"), "run\n6,f,0,200,final,final,");
     CHECK_INT(strchr(strchr(in(out, "changes.csv"), '\n') + 1, '\n')[1], '\0');
 
+    // Student 7's row is about the late upload, and not about the same file if it came on time too.
+    CLASS(ZIP({"g_7_9_triad.cu", .path = format("%s/download/g_LATE_7_18_triad.cu", top)}), "--out",
+          out);
+    CHECK_TEXT(mark_in(out, "7"), "100 final");
+
     write_file(out, "adjustments.csv",
                format("%s5,05,,,,,triad_v2.cu,\n", in(out, "adjustments.csv")));
     CLASS("--out", out);
@@ -130,6 +135,8 @@ TEST(a_released_moodle_class_gets_its_groups_and_lateness_and_lists_each_change)
                "160 final, 100 final, 160 final");
     const char *changes = in(out, "changes.csv");
     CHECK_CONTAINS(changes, "\n11,Aa One,,160,,final,The student had no mark before.");
-    CHECK_CONTAINS(changes, "\n12,Bb Two,200,100,final,final,\"This id stood for Red before.");
-    CHECK_CONTAINS(changes, "\n13,Cc Three,100,160,final,final,\"This id stood for Blue before.");
+    CHECK_CONTAINS(changes, "\n12,Bb Two,200,100,final,final,\"The student's work is now that of "
+                            "Blue in the downloads, and was that of Red.");
+    CHECK_CONTAINS(changes, "\n13,Cc Three,100,160,final,final,\"The student's work is now that of "
+                            "Red in the downloads, and was that of Blue.");
 }

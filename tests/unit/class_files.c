@@ -225,7 +225,7 @@ TEST(a_slip_in_the_adjustments_is_named) {
         {"id,lab,points\na,06,1", "not one of the labs"},
         {"id,Late days\na,1", "the column \"Late days\""},
         {"id,submitted\na,2026-03-01", "needs a `due`"},
-        {"id,upload\na,1", "goes with `days_late`"},
+        {"id,upload,add\na,1,1", "goes with `days_late`"},
         {"id,points\n*,1", "the id * takes only"},
         {"id,written\na,0", "needs its `lab`"},
         {"id,points\n,1", "the id is missing"},

@@ -234,9 +234,8 @@ TEST(canvas_numbers_do_not_say_which_file_of_one_upload_is_meant) {
             {"f_6_510_triad.cu", .text = TRIAD}, {"f_6_511_triad - Copy.cu", .text = TRIAD},
             {"g_7_512_triad.cu", .text = ""}, {"g_7_513_triad - Copy.cu", .text = TRIAD});
     const struct taken taken = take(download, "05");
-    CHECK_TEXT(taken.lines,
-               "1 | held\n2 | held\n3 | held\n4 | held\n"
-               "5 | labs.zip/05-bandwidth/triad.cu\n6 | triad.cu\n7 | triad - Copy.cu\n");
+    CHECK_TEXT(taken.lines, "1 | held\n2 | held\n3 | held\n4 | held\n"
+                            "5 | held\n6 | triad.cu\n7 | triad - Copy.cu\n");
     CHECK_CONTAINS(taken.remarks, "could be any of triad_final.cu, triad_v1.cu, which differ");
     CHECK_CONTAINS(take_picked(download, "05", "1,,triad_final.cu\n2,,triad - Copy.cu\n").lines,
                    "1 | triad_final.cu\n2 | triad - Copy.cu\n");

@@ -66,6 +66,18 @@ TEST(a_moodle_group_goes_by_its_name_though_its_id_is_a_participants) {
         "12=12 Red ?\n13=13 Blue ?\n");
 }
 
+TEST(a_student_who_changes_group_afterwards_is_held_until_a_roster_says_which_counts) {
+    const char *folder = new_folder(), *moved = replaced(moodle, "Submitted,Red", "Submitted,Blue");
+    students_of(ZIP(WORK("Blue_13_assignsubmission_file/triad.cu"),
+                    WORK("Red_12_assignsubmission_file/triad.cu")),
+                (struct lists){moodle, .folder = folder});
+    CHECK_TEXT(students_of(NULL, (struct lists){moved, .folder = folder}),
+               "11=11 Blue ?\n12=12 Blue\n13=13 Red\n");
+    CHECK_TEXT(students_of(NULL, (struct lists){moved, "id,group\n11,Red\n12,Blue\n13,Red\n",
+                                                .folder = folder}),
+               "11=11 Red\n12=12 Blue\n13=13 Red\n");
+}
+
 TEST(moodle_before_4_1_and_with_blind_marking) {
     CHECK_TEXT(students_of(ZIP(WORK("Red-Aa One_11_assignsubmission_file_/triad.cu"),
                                WORK("Participant_12_assignsubmission_file/triad.cu"),
@@ -89,6 +101,12 @@ TEST(a_canvas_group_needs_its_list_of_members) {
     CHECK_TEXT(students_of(ZIP(WORK("a_1001_500_triad.cu")),
                            (struct lists){canvas, .roster = "id;group\nABARA;A\norr;A\n"}),
                "ABARA=1001 a\norr=1004 a\n");
+}
+
+TEST(files_under_their_students_own_names_are_not_shared_with_a_group) {
+    CHECK_TEXT(students_of(ZIP(WORK("abaraada_1001_500_triad.cu")),
+                           (struct lists){canvas, .roster = groups}),
+               "1001=1001 abaraada\n");
 }
 
 TEST(an_anonymous_id_is_nobodys_until_the_same_upload_comes_with_a_name) {
@@ -176,7 +194,7 @@ TEST(a_student_with_no_upload_can_be_given_a_mark) {
     CHECK_TEXT(students_of(ZIP(WORK("abaraada_1001_500_triad.cu")),
                            (struct lists){canvas, .adjustments = rows}),
                "1001=1001 abaraada\n1004=1004\n"
-               "adjustments.csv has a row for 1099, which is the id of no one student.\n");
+               "adjustments.csv has a row for 1099, but no single student has that id.\n");
 }
 
 TEST(ids_as_spreadsheets_save_them) {

@@ -1,0 +1,23 @@
+// Points for written answers: which of a student's uploads need them, and written.csv, where the
+// instructor enters them.
+#ifndef GRADER_CLASS_WRITTEN_H
+#define GRADER_CLASS_WRITTEN_H
+
+#include "grader/class/class.h"
+
+// One version of a student's answers to a lab.
+struct written_version {
+    const struct upload *upload; // NULL if the student has none
+    double points;               // or NAN, until the instructor has entered them
+};
+
+// Returns an array of struct written_version, with one for each different set of answers and for
+// each upload that has been given points. A student with no answers has one too.
+GArray *written_versions(const struct class *class, const struct student *student,
+                         const struct lab *lab);
+
+// Appends to written.csv a row for each version that lacks one. Every byte that it has already
+// stays.
+bool written_sheet_update(const struct class *class, GError **error);
+
+#endif
