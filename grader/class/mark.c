@@ -97,7 +97,7 @@ static void add_open_points(const struct marking *marking, const struct task_ver
         raise_status(mark, version->status);
         if (version->trouble)
             sentences_add(mark->troubles, "%s", version->trouble);
-        if (version->lateness.certainty == LATENESS_UNKNOWN && points > 0)
+        if (version->upload && version->lateness.certainty == LATENESS_UNKNOWN && points > 0)
             note_unknown_lateness(mark, version);
     }
     mark->total.pending += most - version_sure_points(versions);

@@ -124,7 +124,7 @@ static bool is_better(const struct task_version *a, const struct task_version *b
         has_work(a) - has_work(b),
         b->lateness.days - a->lateness.days,
         (int)b->lateness.certainty - (int)a->lateness.certainty,
-        a->upload->number - b->upload->number,
+        a->upload && b->upload ? a->upload->number - b->upload->number : 0,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(differences); i++)
         if (fabs(differences[i]) > rounding_slack)

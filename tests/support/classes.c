@@ -3,7 +3,7 @@
 // Makes each of the first `count` functions return a wrong number at once.
 static const char *with_wrong(const char *path, const char *const *functions, int count) {
     const char *text = read_file(path);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count && functions[i]; i++) {
         const char *start = strstr(text, format(" %s(", functions[i]));
         REQUIRE(start);
         const char *body = strchr(start, '{') + 1;
@@ -14,14 +14,15 @@ static const char *with_wrong(const char *path, const char *const *functions, in
 
 const char *count_earning(int points) {
     static const char *const functions[] = {"axpy_flops", "axpy_bytes", "loop_flops",
-                                            "normalize_flops"};
+                                            "normalize_flops", NULL};
     return points == 0 ? "this does not compile"
                        : with_wrong("solutions/01-count-flops/count.c", functions,
                                     (100 - points) * 8 / 100);
 }
 
 const char *peak_earning(int points) {
-    static const char *const functions[] = {"fma_lanes", "tensor_peak_tflops", "bandwidth_gbs"};
+    static const char *const functions[] = {"fma_lanes", "tensor_peak_tflops", "bandwidth_gbs",
+                                            NULL};
     return points == 0 ? "nor does this"
                        : with_wrong("solutions/03-theoretical-peak/peak.c", functions,
                                     (100 - points) * 6 / 100);
