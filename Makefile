@@ -22,7 +22,7 @@ export PEAKLAB_NVCC := $(CURDIR)/.deps/bin/nvcc
 endif
 
 # The stand-in and the tap are built when first needed, by the nvcc that compiles the user's program.
-LIBRARY_SOURCES := $(filter-out grader/standin/% grader/tap/%,$(wildcard common/*.c grader/*/*.c grader/*/*/*.c))
+LIBRARY_SOURCES := $(filter-out grader/runtime/standin/% grader/runtime/tap/%,$(wildcard common/*.c grader/*/*.c grader/*/*/*.c))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
 # A step shows as one short line; `make V=1` shows the whole command, and `make -s` nothing.
@@ -34,10 +34,18 @@ all: $(BUILD)/peaklab ## build build/peaklab; installs nothing
 demo: $(BUILD)/peaklab ## set up, grade a starter and a reference, and write their report
 	@tools/demo.sh $<
 
-test: test-unit test-e2e test-labs ## set up, then run every test
+test: test-unit test-e2e test-labs ## set up, then run all but the long tests
 
-test-unit test-e2e: %: $(BUILD)/% $(BUILD)/peaklab
+test-unit: $(BUILD)/test-unit $(BUILD)/peaklab
 	$<
+
+LONG_SUITES := bad_input/ cheats/ class_copies/ class_terms/ hardware_results/ machine_faults/
+
+test-e2e: $(BUILD)/test-e2e $(BUILD)/peaklab
+	$< $(addprefix -,$(LONG_SUITES))
+
+test-long: $(BUILD)/test-e2e $(BUILD)/peaklab ## the end-to-end tests that `make test` leaves out
+	$< $(LONG_SUITES)
 
 test-labs: $(BUILD)/peaklab
 	$< selfcheck
@@ -80,6 +88,6 @@ clean: ## remove what was built; .deps/ stays
 help: ## show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-18s %s\n", $$1, $$2 }' Makefile tools/*.mk
 
-.PHONY: all demo test test-unit test-e2e test-labs setup extras libraries clean help
+.PHONY: all demo test test-unit test-e2e test-long test-labs setup extras libraries clean help
 .DELETE_ON_ERROR:
 -include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

@@ -3,6 +3,7 @@
 #define COMMON_TEXT_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -27,6 +28,10 @@ char *text_line(const char *text, int line);
 
 // The choice that `typed` is most likely a slip for, or NULL if none is close. NULL ends the list.
 const char *text_nearest(const char *typed, const char *const *choices);
+
+// Reads a plain number with a decimal point or a decimal comma. "1,234" could be either, so it
+// fails.
+bool text_to_number(double *out, const char *typed);
 
 const char *text_plural(uint64_t count); // "s", or for one ""
 

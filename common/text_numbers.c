@@ -1,6 +1,7 @@
 // Numbers as people read them.
 #include "common/text.h"
 
+#include <math.h>
 #include <stdio.h>
 
 struct short_text text_count(double count) {
@@ -38,4 +39,13 @@ struct short_text text_si(double value, const char *unit) {
     struct short_text out;
     snprintf(out.text, sizeof out.text, "%.3g %s%s", value, prefixes[step], unit);
     return out;
+}
+
+bool text_to_number(double *out, const char *typed) {
+    g_autofree char *text = g_strdup(typed);
+    if (!g_regex_match_simple("^[-+]?(?![1-9]\\d{0,2},\\d{3}$)(\\d+[.,]?\\d*|[.,]\\d+)$", text,
+                              G_REGEX_RAW, 0))
+        return false;
+    *out = g_ascii_strtod(g_strdelimit(text, ",", '.'), NULL);
+    return isfinite(*out);
 }

@@ -4,8 +4,8 @@
 
 #include "common/failure.h"
 #include "grader/commands/command.h"
+#include "grader/output/terminal.h"
 #include "grader/process/scratch.h"
-#include "grader/reports/terminal.h"
 #include "grader/toolchain/kit.h"
 #include "grader/version.h"
 

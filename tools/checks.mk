@@ -13,7 +13,7 @@ FUZZ_LIMITS ?= -seed=1 -runs=50000 -max_total_time=20
 # How far clang-tidy follows the paths of one function. Its own 225000 takes most of CI's time.
 ANALYZER_STEPS ?= 20000
 
-check: test sanitize fuzz lint check-cuda check-setup ## all that CI runs
+check: test test-long sanitize fuzz lint check-cuda check-setup ## all that CI runs
 
 check-tools: setup
 	@tools/setup.sh lint && tools/setup.sh fuzz
@@ -52,7 +52,7 @@ $(BUILD)/cuda-include: setup
 
 # What peaklab compiles at run time
 
-RUN_TIME_OBJECTS := $(call objects,$(wildcard grader/standin/*.c grader/tap/*.c labs/*/spec.c))
+RUN_TIME_OBJECTS := $(call objects,$(wildcard grader/runtime/standin/*.c grader/runtime/tap/*.c labs/*/spec.c))
 $(RUN_TIME_OBJECTS): C_OPTIONS += -Werror -isystem $(BUILD)/cuda-include
 $(RUN_TIME_OBJECTS): | $(BUILD)/cuda-include
 
@@ -81,7 +81,7 @@ fuzz: check-tools ## a short seeded run of each fuzzer (longer: FUZZ_LIMITS=-max
 run-fuzzers: $(FUZZERS:%=fuzz/%)
 
 # The fuzzers reach nothing in these folders.
-UNFUZZED := bench class commands package peak reports workspace
+UNFUZZED := bench class commands grading/report handin output package peak selfcheck workspace
 FUZZED_SOURCES := $(filter-out $(foreach part,$(UNFUZZED),grader/$(part)/%),$(LIBRARY_SOURCES))
 $(BUILD)/libfuzzed.a: $(call objects,$(FUZZED_SOURCES))
 	$(call show,archive $@)rm -f $@ && $(AR) rcs $@ $^

@@ -1,8 +1,19 @@
-# The mock driver that the end-to-end tests load.
-MOCKS := $(patsubst tests/mock/%.c,$(BUILD)/mock/lib%.so.1,$(wildcard tests/mock/*.c))
+# The mock drivers that the end-to-end tests load. One of them has the simulator inside it.
+MOCKS := $(addprefix $(BUILD)/mock/,libcuda.so.1 libnvidia-ml.so.1 simulated/libcuda.so.1)
+mock_objects = $(patsubst %.c,$(BUILD)/objects/shared/%.o,$(1))
+SIMULATOR_SOURCES := $(filter common/% grader/ptx/% grader/sim/%,$(LIBRARY_SOURCES))
 
 $(BUILD)/test-e2e: | $(MOCKS)
 
-$(BUILD)/mock/lib%.so.1: tests/mock/%.c tests/mock/mock.h grader/gpu/support.h kernels/probes/job.h
+$(BUILD)/mock/libnvidia-ml.so.1: $(call mock_objects,tests/mock/nvidia-ml.c)
+$(BUILD)/mock/libcuda.so.1: $(call mock_objects,tests/mock/card.c tests/mock/cuda.c)
+$(BUILD)/mock/simulated/libcuda.so.1: \
+	$(call mock_objects,tests/mock/card.c tests/mock/simulated.c $(SIMULATOR_SOURCES))
+
+$(MOCKS):
 	@mkdir -p $(@D)
-	$(call show,link $@)$(CC) $(LANGUAGE) $(WARNINGS) -O2 -shared -fPIC $< -o $@
+	$(LINK) -shared -Wl,-soname,$(@F),-Bsymbolic,--no-undefined
+
+$(BUILD)/objects/shared/%.o: %.c | $(READY)
+	@mkdir -p $(@D)
+	$(call show,compile $< for a mock)$(CC) $(C_OPTIONS) -O1 -fPIC -MMD -MP -c $< -o $@

@@ -3,9 +3,9 @@
 #include "common/failure.h"
 #include "common/text.h"
 #include "grader/bench/gpu_run.h"
-#include "grader/bench/rival.h"
-#include "grader/grading/entry.h"
-#include "grader/grading/stages.h"
+#include "grader/bench/peer.h"
+#include "grader/grading/lab/entry.h"
+#include "grader/grading/stages/stages.h"
 #include "grader/peak/probe.h"
 #include "grader/process/isolate.h"
 #include "grader/process/progress.h"
@@ -80,10 +80,10 @@ static bool simulate(struct record_result *result, const struct grader *grader, 
     struct card card = grader->default_card;
     card.sm_count = SIMULATED_SMS;
     const struct task task = {.spec = result->record->spec};
-    struct grading grading = {grader, &task, &card, .sim_threads = SIMULATED_SMS};
-    g_strlcpy(grading.folder, result->folder, sizeof grading.folder);
-    const bool ok = sim_check_stage(&grading, error);
-    result->checks = grading.result;
+    struct task_job job = {grader, &task, &card, .sim_threads = SIMULATED_SMS};
+    g_strlcpy(job.folder, result->folder, sizeof job.folder);
+    const bool ok = sim_check_stage(&job, error);
+    result->checks = job.result;
     return ok;
 }
 
@@ -110,7 +110,7 @@ static bool prepare(void *state, G_GNUC_UNUSED size_t index, const void *context
     if (record->peer.kind != PEER_LAUNCHER)
         return true;
     g_autofree char *folder =
-        rival_build(record, card_of(grader)->capability, grader->toolchain, error);
+        peer_build(record, card_of(grader)->capability, grader->toolchain, error);
     return folder != NULL;
 }
 
@@ -137,8 +137,8 @@ struct round {
 static bool time_until_trouble(void *records_left, const void *context, GError **error) {
     const struct round *round = context;
     const struct grader *grader = round->grader;
-    struct station station;
-    if (!station_open(&station, &grader->gpu, grader->toolchain, error))
+    struct locked_gpu gpu;
+    if (!locked_gpu_open(&gpu, &grader->gpu, grader->toolchain, error))
         return false;
     bool ok = true, is_sound = true;
     for (size_t i = 0; i < round->count && ok && is_sound; i++) {
@@ -147,11 +147,11 @@ static bool time_until_trouble(void *records_left, const void *context, GError *
             continue;
         progress_show("Timing %s", result->record->file ? result->record->file : "the probes");
         result->has_had_gpu = true;
-        ok = record_run_on_gpu(result, &station, grader, error);
+        ok = record_run_on_gpu(result, &gpu, grader, error);
         conclude(result, 0, NULL, NULL);
         is_sound = result->checks.findings.count == 0;
     }
-    station_close(&station);
+    locked_gpu_close(&gpu);
     return ok;
 }
 

@@ -4,7 +4,7 @@
 #define GRADER_BENCH_BENCH_H
 
 #include "grader/bench/result.h"
-#include "grader/grading/grader.h"
+#include "grader/grading/stages/grader.h"
 
 struct bench_request {
     const struct grader *grader; // on the GPU, or else on its default card

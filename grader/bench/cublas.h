@@ -3,7 +3,7 @@
 #ifndef GRADER_BENCH_CUBLAS_H
 #define GRADER_BENCH_CUBLAS_H
 
-#include "grader/grading/problem.h"
+#include "grader/grading/check/problem.h"
 #include "grader/toolchain/toolchain.h"
 
 struct cublas;

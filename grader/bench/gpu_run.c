@@ -1,18 +1,22 @@
 #include "grader/bench/gpu_run.h"
 
 #include "common/text.h"
-#include "grader/bench/duel.h"
-#include "grader/grading/check.h"
+#include "grader/bench/peer.h"
+#include "grader/grading/check/check.h"
+#include "grader/grading/timing/gpu_problem.h"
 #include "grader/peak/probe.h"
 
-static bool run_probe(struct row_result *row, const struct station *station,
+enum { PAIRS = 21 };
+enum { SPARE_BYTES = 64 << 20 }; // for guard zones and the peers' workspaces
+
+static bool run_probe(struct row_result *row, const struct locked_gpu *gpu,
                       const struct toolchain *toolchain, GError **error) {
     static const enum row_state states[] = {[PROBE_NOT_RUN] = ROW_NOT_TIMED,
                                             [PROBE_MEASURED] = ROW_MEASURED,
                                             [PROBE_LACKING] = ROW_SKIPPED,
                                             [PROBE_WRONG] = ROW_WRONG};
     struct probe_result probe;
-    if (!probe_run(&probe, row->row->name, station, toolchain, error))
+    if (!probe_run(&probe, row->row->name, gpu, toolchain, error))
         return false;
     *row = (struct row_result){row->row,
                                states[probe.state],
@@ -28,52 +32,108 @@ static bool run_probe(struct row_result *row, const struct station *station,
     return true;
 }
 
-static bool run_probes(struct record_result *result, const struct station *station,
+static bool run_probes(struct record_result *result, const struct locked_gpu *gpu,
                        const struct toolchain *toolchain, GError **error) {
     for (size_t i = 0; i < result->row_count; i++)
-        if (!run_probe(&result->rows[i], station, toolchain, error))
+        if (!run_probe(&result->rows[i], gpu, toolchain, error))
             return false;
     return true;
 }
 
-static bool run_rows(struct record_result *result, struct trial *kernel,
-                     const struct station *station, const struct grader *grader, GError **error) {
-    struct rival *rival = rival_open(result->record, station, grader->toolchain, error);
-    if (!rival)
+static void summarize(struct row_result *row, const struct samples *samples,
+                      const struct paired_timing *timing, bool in_bytes) {
+    const struct problem *problem = &timing->problem;
+    const double work = in_bytes ? problem->call.bytes : problem->call.flops;
+    const double peer_work =
+        timing->baseline.only_copies ? 2 * (double)gpu_problem_output_bytes(problem) : work;
+    double rates[PAIRS], peer_rates[PAIRS], ratios[PAIRS];
+    for (int pair = 0; pair < PAIRS; pair++) {
+        rates[pair] = work / samples->time_s[pair];
+        peer_rates[pair] = peer_work / samples->reference_time_s[pair];
+        ratios[pair] = rates[pair] / peer_rates[pair];
+    }
+    row->state = ROW_MEASURED;
+    row->pairs = PAIRS;
+    row->ratio = estimate_median(ratios, PAIRS);
+    row->rate = estimate_median(rates, PAIRS).median;
+    row->peer_rate = estimate_median(peer_rates, PAIRS).median;
+    row->clock_mhz = estimate_median(samples->clock_mhz, PAIRS).median;
+}
+
+// Allocates the row's problem. If the GPU has no room for it, the row is skipped with a note.
+static bool allocate_row(struct row_result *row, struct paired_timing *timing,
+                         const struct spec_task *spec) {
+    struct spec_case shape = {.group = row->row->name};
+    memcpy(shape.size, row->row->size, sizeof shape.size);
+    const uint64_t needed_bytes = paired_timing_prepare(timing, spec, &shape) + SPARE_BYTES;
+    const uint64_t free_bytes = gpu_free_bytes(timing->candidate->device);
+    if (needed_bytes <= free_bytes && paired_timing_allocate(timing))
+        return true;
+    row->state = ROW_SKIPPED;
+    text_format(row->note, sizeof row->note, "it needs %s of the GPU's memory, and %s are free",
+                text_si((double)needed_bytes, "B").text, text_si((double)free_bytes, "B").text);
+    return false;
+}
+
+// Times one row, and moves any findings about the kernel to the record's result. Returns false if
+// the peer or the machine failed.
+static bool time_row(struct row_result *row, struct record_result *result,
+                     struct paired_timing *timing, uint64_t key, GError **error) {
+    bool ok = true;
+    if (allocate_row(row, timing, result->record->spec)) {
+        struct samples samples;
+        if (paired_timing_run(&samples, timing, key, error))
+            summarize(row, &samples, timing, result->record->in_bytes);
+        else if (timing->candidate->findings->count > 0)
+            row->state = ROW_WRONG;
+        else
+            ok = false;
+    }
+    move_findings(&result->checks, timing->candidate->findings, &timing->problem);
+    paired_timing_release(timing);
+    return ok;
+}
+
+static bool run_rows(struct record_result *result, struct running_program *kernel,
+                     const struct locked_gpu *gpu, const struct grader *grader, GError **error) {
+    struct loaded_peer *peer = peer_load(result->record, gpu->device, grader->toolchain, error);
+    if (!peer)
         return false;
     bool ok = true;
     for (size_t i = 0; i < result->row_count && ok && !kernel->is_over; i++) {
         struct row_result *row = &result->rows[i];
-        if (rival->absent[0]) {
+        if (peer->absent[0]) {
             row->state = ROW_SKIPPED;
-            text_copy(row->note, sizeof row->note, rival->absent);
+            text_copy(row->note, sizeof row->note, peer->absent);
         } else {
-            ok = duel_run(row, result, kernel, rival, ~grader->conditions.seed, error);
+            struct paired_timing timing = {gpu->rig, kernel, peer->baseline, CHECK_TOLERANT,
+                                           .pairs = PAIRS};
+            ok = time_row(row, result, &timing, ~grader->conditions.seed, error);
         }
     }
-    rival_close(rival);
+    peer_unload(peer, gpu->device);
     return ok;
 }
 
-static bool run_kernel(struct record_result *result, const struct station *station,
+static bool run_kernel(struct record_result *result, const struct locked_gpu *gpu,
                        const struct grader *grader, GError **error) {
     struct program *program = program_open(result->folder, grader->toolchain, error);
     g_autofree struct findings *findings = g_new0(struct findings, 1);
-    struct trial kernel;
-    bool ok = program &&
-              trial_open(&kernel, station->device, program, grader->toolchain, findings, error);
+    struct running_program kernel;
+    bool ok = program && running_program_open(&kernel, gpu->device, program, grader->toolchain,
+                                              findings, error);
     if (ok) {
         if (check_all_cases(&result->checks, result->record->spec, &kernel,
                             grader->conditions.seed))
-            ok = run_rows(result, &kernel, station, grader, error);
-        trial_close(&kernel);
+            ok = run_rows(result, &kernel, gpu, grader, error);
+        running_program_close(&kernel);
     }
     program_free(program);
     return ok;
 }
 
-bool record_run_on_gpu(struct record_result *result, const struct station *station,
+bool record_run_on_gpu(struct record_result *result, const struct locked_gpu *gpu,
                        const struct grader *grader, GError **error) {
-    return result->record->spec ? run_kernel(result, station, grader, error)
-                                : run_probes(result, station, grader->toolchain, error);
+    return result->record->spec ? run_kernel(result, gpu, grader, error)
+                                : run_probes(result, gpu, grader->toolchain, error);
 }

@@ -3,7 +3,7 @@
 #define GRADER_BENCH_RESULT_H
 
 #include "grader/bench/catalog.h"
-#include "grader/grading/result.h"
+#include "grader/grading/result/result.h"
 
 enum row_state {
     ROW_NOT_TIMED, // its record is wrong or has failed, or the run was on the simulator

@@ -4,11 +4,11 @@
 
 #include "common/failure.h"
 #include "common/text.h"
-#include "grader/class/archive.h"
-#include "grader/class/dates.h"
 #include "grader/class/sentences.h"
 #include "grader/class/sheet.h"
-#include "grader/reports/csv.h"
+#include "grader/grading/course/dates.h"
+#include "grader/handin/archive.h"
+#include "grader/output/csv.h"
 
 enum column {
     ID,
@@ -53,7 +53,7 @@ static bool read_number(double *out, const struct reading *reading, enum column 
     const double least = column == ADD ? -largest_number : 0;
     *out = NAN;
     return !*text_in(reading, column) ||
-           (sheet_number(out, text_in(reading, column)) && *out >= least &&
+           (text_to_number(out, text_in(reading, column)) && *out >= least &&
             *out <= largest_number) ||
            fail(error, "`%s` must be a plain number%s, such as 2 or 2.5, and not \"%s\"",
                 titles[column], column == ADD ? "" : " of 0 or more", text_in(reading, column));
@@ -71,7 +71,7 @@ static bool read_lab(const struct lab **out, const struct reading *reading, GErr
     if (*out || !*text_in(reading, LAB))
         return true;
     double number = 0; // a spreadsheet turns 05 into 5, or into 5.0
-    g_autofree char *name = sheet_number(&number, text_in(reading, LAB))
+    g_autofree char *name = text_to_number(&number, text_in(reading, LAB))
                                 ? g_strdup_printf("%g", number)
                                 : g_strdup(text_in(reading, LAB));
     struct lab *named = lab_open(name, error);

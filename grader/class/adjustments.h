@@ -3,7 +3,7 @@
 #ifndef GRADER_CLASS_ADJUSTMENTS_H
 #define GRADER_CLASS_ADJUSTMENTS_H
 
-#include "grader/class/course.h"
+#include "grader/grading/course/course.h"
 
 #define ADJUSTMENTS_FILE "adjustments.csv"
 #define WRITTEN_FILE "written.csv"

@@ -5,7 +5,7 @@
 #include "grader/class/last_marks.h"
 #include "grader/class/rules.h"
 #include "grader/class/sentences.h"
-#include "grader/reports/json.h"
+#include "grader/output/json.h"
 
 static const double least_change = 0.005;
 

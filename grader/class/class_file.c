@@ -3,7 +3,7 @@
 #include "common/failure.h"
 #include "grader/class/format_1.h"
 #include "grader/class/sentences.h"
-#include "grader/reports/json.h"
+#include "grader/output/json.h"
 
 enum { FORMAT = 2 };
 

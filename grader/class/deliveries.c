@@ -1,8 +1,8 @@
 #include "grader/class/deliveries.h"
 
-#include "grader/class/match.h"
 #include "grader/class/sentences.h"
 #include "grader/class/store.h"
+#include "grader/handin/match.h"
 
 // Returns the files that adjustments.csv picks for any student that the sender stands for.
 static GArray *choices_for(const struct class *class, const struct sender *sender) {
@@ -21,11 +21,12 @@ static GArray *choices_for(const struct class *class, const struct sender *sende
     return choices;
 }
 
-static char *hash_request(const struct wishlist *wishlist, const struct choice *choices) {
+static char *hash_request(const struct expected_files *expected_files,
+                          const struct choice *choices) {
     g_autoptr(GString) text = g_string_new("");
-    for (guint i = 0; i < wishlist->wanted->len; i++)
-        g_string_append_printf(text, "%s/%s\n", wanted_at(wishlist, i)->lab->name,
-                               wanted_at(wishlist, i)->file);
+    for (guint i = 0; i < expected_files->files->len; i++)
+        g_string_append_printf(text, "%s/%s\n", expected_file_at(expected_files, i)->lab->name,
+                               expected_file_at(expected_files, i)->file);
     for (; choices->path; choices++)
         g_string_append_printf(text, "%s %s\n", choices->lab ? choices->lab->name : "",
                                choices->path);
@@ -37,50 +38,52 @@ static enum delivery_state state_of(const struct match *match) {
         return match->has_no_source ? DELIVERY_NO_SOURCE : DELIVERY_HELD;
     if (!match->file)
         return DELIVERY_MISSING;
-    if (match->merit & IS_CHOSEN)
+    if (match->score & IS_CHOSEN)
         return DELIVERY_PICKED;
-    return match->merit & HAS_WORK ? DELIVERY_WORK : DELIVERY_UNCHANGED;
+    return match->score & HAS_WORK ? DELIVERY_WORK : DELIVERY_UNCHANGED;
 }
 
 // The file is stored once more under the task's name, which the compiler's messages show.
-static bool deliver(struct upload *upload, const struct class *class, const struct wanted *wanted,
-                    const struct match *match, GError **error) {
+static bool deliver(struct upload *upload, const struct class *class,
+                    const struct expected_file *expected, const struct match *match,
+                    GError **error) {
     const struct handed_file *file = match->file;
-    g_autofree char *stored = file ? store_text(class, wanted->file, file->text, error) : NULL;
-    upload_add_delivery(upload, (struct delivery){wanted->lab->name, (char *)wanted->file,
+    g_autofree char *stored = file ? store_text(class, expected->file, file->text, error) : NULL;
+    upload_add_delivery(upload, (struct delivery){expected->lab->name, (char *)expected->file,
                                                   file ? file->path : NULL, stored, state_of(match),
                                                   match->remark});
     return stored || !file;
 }
 
 // Returns whether the notes are some lab's already, or are a sheet as it was given.
-static bool is_accounted_for(const struct wishlist *wishlist, const GArray *matches,
+static bool is_accounted_for(const struct expected_files *expected_files, const GArray *matches,
                              const struct handed_file *file) {
     for (guint i = 0; file->text && i < matches->len; i++) {
-        const struct wanted *wanted = wanted_at(wishlist, i);
+        const struct expected_file *expected = expected_file_at(expected_files, i);
         const struct handed_file *taken = g_array_index(matches, struct match, i).file;
-        if (!wanted->task && (wanted_is_same(wanted, file->text, wanted->starter) ||
-                              (taken && wanted_is_same(wanted, file->text, taken->text))))
+        if (!expected->task &&
+            (expected_file_is_same(expected, file->text, expected->starter) ||
+             (taken && expected_file_is_same(expected, file->text, taken->text))))
             return true;
     }
     return false;
 }
 
-static bool is_wanted_lab(const struct wishlist *wishlist, const char *name) {
-    for (guint i = 0; i < wishlist->wanted->len; i++)
-        if (strcmp(wanted_at(wishlist, i)->lab->name, name) == 0)
+static bool is_expected_lab(const struct expected_files *expected_files, const char *name) {
+    for (guint i = 0; i < expected_files->files->len; i++)
+        if (strcmp(expected_file_at(expected_files, i)->lab->name, name) == 0)
             return true;
     return false;
 }
 
-static void add_documents(struct upload *upload, const struct wishlist *wishlist,
+static void add_documents(struct upload *upload, const struct expected_files *expected_files,
                           const GArray *matches, const GPtrArray *files) {
     for (guint i = 0; i < files->len; i++) {
         const struct handed_file *file = files->pdata[i];
-        if (!handed_is_document(file) || is_accounted_for(wishlist, matches, file))
+        if (!handed_is_document(file) || is_accounted_for(expected_files, matches, file))
             continue;
-        const char *lab = lab_named_by(wishlist, file);
-        if (lab && !is_wanted_lab(wishlist, lab))
+        const char *lab = lab_named_by(expected_files, file);
+        if (lab && !is_expected_lab(expected_files, lab))
             continue;
         g_autofree char *remark = g_strdup_printf(
             "%s is passed to the instructor, as it may hold written answers.", file->path);
@@ -90,7 +93,7 @@ static void add_documents(struct upload *upload, const struct wishlist *wishlist
 }
 
 static bool match_upload(struct upload *upload, const struct class *class,
-                         const struct wishlist *wishlist, const struct choice *choices,
+                         const struct expected_files *expected_files, const struct choice *choices,
                          GError **error) {
     struct handin handin;
     if (!store_read_handin(&handin, class, upload->listing, error))
@@ -98,27 +101,27 @@ static bool match_upload(struct upload *upload, const struct class *class,
     g_array_set_size(upload->deliveries, 0);
     g_ptr_array_set_size(upload->remarks, 0);
     sentences_add_all(upload->remarks, handin.refusals);
-    g_autoptr(GArray) matches = match_files(wishlist, &handin, choices);
+    g_autoptr(GArray) matches = match_files(expected_files, &handin, choices);
     bool ok = true;
     for (guint i = 0; ok && i < matches->len; i++)
-        ok = deliver(upload, class, wanted_at(wishlist, i),
+        ok = deliver(upload, class, expected_file_at(expected_files, i),
                      &g_array_index(matches, struct match, i), error);
-    add_documents(upload, wishlist, matches, handin.files);
-    add_documents(upload, wishlist, matches, handin.unread);
+    add_documents(upload, expected_files, matches, handin.files);
+    add_documents(upload, expected_files, matches, handin.unread);
     handin_clear(&handin);
     return ok;
 }
 
 static bool match_sender(const struct sender *sender, const struct class *class,
-                         const struct wishlist *wishlist, GError **error) {
+                         const struct expected_files *expected_files, GError **error) {
     g_autoptr(GArray) picked = choices_for(class, sender);
     const struct choice *choices = (const struct choice *)picked->data;
-    g_autofree char *request = hash_request(wishlist, choices);
+    g_autofree char *request = hash_request(expected_files, choices);
     for (guint i = 0; i < sender->uploads->len; i++) {
         struct upload *upload = sender->uploads->pdata[i];
         if (!*upload->listing || strcmp(upload->matched_for, request) == 0)
             continue;
-        if (!match_upload(upload, class, wishlist, choices, error))
+        if (!match_upload(upload, class, expected_files, choices, error))
             return false;
         g_free(upload->matched_for);
         upload->matched_for = g_strdup(request);
@@ -127,11 +130,11 @@ static bool match_sender(const struct sender *sender, const struct class *class,
 }
 
 bool deliveries_update(const struct class *class, GError **error) {
-    struct wishlist wishlist = wishlist_new(class->course->labs);
+    struct expected_files expected_files = expected_files_new(class->course->labs);
     const GPtrArray *senders = class->file->senders;
     bool ok = true;
     for (guint i = 0; ok && i < senders->len; i++)
-        ok = match_sender(senders->pdata[i], class, &wishlist, error);
-    wishlist_clear(&wishlist);
+        ok = match_sender(senders->pdata[i], class, &expected_files, error);
+    expected_files_clear(&expected_files);
     return ok;
 }

@@ -3,7 +3,7 @@
 #include "common/failure.h"
 #include "grader/class/gradescope_export.h"
 #include "grader/class/people.h"
-#include "grader/grading/lab.h"
+#include "grader/grading/lab/lab.h"
 
 enum { METADATA_LIMIT_BYTES = 256 << 20 };
 

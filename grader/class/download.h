@@ -2,8 +2,8 @@
 #ifndef GRADER_CLASS_DOWNLOAD_H
 #define GRADER_CLASS_DOWNLOAD_H
 
-#include "grader/class/archive.h"
 #include "grader/class/senders.h"
+#include "grader/handin/handin.h"
 
 // One file of a sender's.
 struct piece {
@@ -33,5 +33,8 @@ void download_free(struct download *download);
 // Returns an array of pieces for each time that the sender has handed something in, oldest first.
 GPtrArray *download_uploads(const struct download *download,
                             const struct downloaded_sender *sender);
+
+// Reads the files of one of those uploads.
+struct handin download_read_upload(const struct download *download, const GArray *pieces);
 
 #endif

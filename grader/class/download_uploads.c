@@ -67,3 +67,14 @@ GPtrArray *download_uploads(const struct download *download,
     }
     return uploads;
 }
+
+struct handin download_read_upload(const struct download *download, const GArray *pieces) {
+    g_autoptr(GPtrArray) entries = g_ptr_array_new(), paths = g_ptr_array_new();
+    for (guint i = 0; i < pieces->len; i++) {
+        g_ptr_array_add(entries, (void *)g_array_index(pieces, struct piece, i).entry);
+        g_ptr_array_add(paths, g_array_index(pieces, struct piece, i).path);
+    }
+    struct handin handin = handin_read(download->archive, entries, paths);
+    handin.is_attachments = layout_is_canvas(download->layout);
+    return handin;
+}

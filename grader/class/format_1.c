@@ -5,11 +5,11 @@
 
 #include "common/files.h"
 #include "grader/class/last_marks.h"
-#include "grader/class/match.h"
-#include "grader/class/record.h"
 #include "grader/class/sentences.h"
 #include "grader/class/store.h"
-#include "grader/reports/json.h"
+#include "grader/class/stored_grade.h"
+#include "grader/handin/match.h"
+#include "grader/output/json.h"
 
 static struct arrival arrival_of(enum layout layout, json_int_t time_s, bool is_late) {
     if (time_s)
@@ -90,18 +90,18 @@ static struct score score_in(const json_t *task) {
 }
 
 // A record's name has a hash of the lab as it was, so the newest record of the task is taken.
-static char *newest_record(const struct class *class, const char *lab, const char *task,
-                           const char *stored) {
+static char *newest_grade(const struct class *class, const char *lab, const char *task,
+                          const char *stored) {
     g_autofree char *folder = g_path_get_dirname(stored), *path = class_path(class, "%s", folder);
     g_autofree char *start = g_strdup_printf("%s/%s.%s.", path, lab, task);
     g_auto(GStrv) records = folder_entries(path, ".json");
     const char *newest = "/";
     time_t newest_s = 0;
-    for (char **record = records; *record; record++) {
+    for (char **grade = records; *grade; grade++) {
         struct stat facts;
-        if (g_str_has_prefix(*record, start) && stat(*record, &facts) == 0 &&
+        if (g_str_has_prefix(*grade, start) && stat(*grade, &facts) == 0 &&
             facts.st_mtime >= newest_s) {
-            newest = *record;
+            newest = *grade;
             newest_s = facts.st_mtime;
         }
     }
@@ -118,10 +118,10 @@ static const struct task *task_named(const struct lab *lab, const char *name) {
 // A file whose points were pending may have been timed since, by a part that was never merged.
 static bool gives_same_points(const struct class *class, const struct task *task,
                               const char *stored, struct points before) {
-    g_autofree struct record *record = g_new(struct record, 1);
-    if (!task || !record_read(record, class, task, stored))
+    g_autofree struct stored_grade *grade = g_new(struct stored_grade, 1);
+    if (!task || !stored_grade_read(grade, class, task, stored))
         return false;
-    const struct points now = record->result.score.total;
+    const struct points now = grade->result.score.total;
     return fabs(now.most - before.most) < 0.01 &&
            (fabs(now.earned - before.earned) < 0.01 || now.pending < before.pending - 0.01);
 }
@@ -141,10 +141,10 @@ static void add_task_result(json_t *entry, const struct class *class, const stru
         !strchr(stored, '/'))
         return;
     json_t *of_task = json_array_get(tasks, index);
-    g_autofree char *record = newest_record(class, lab->name, name, stored);
+    g_autofree char *grade = newest_grade(class, lab->name, name, stored);
     json_object_set_new(of_task, "file", json_string(strrchr(stored, '/') + 1));
     json_object_set_new(json_object_get(of_task, "files"), stored,
-                        last_marks_new_file(record, &score));
+                        last_marks_new_file(grade, &score));
     if (!gives_same_points(class, task, stored, score.total))
         json_object_set_new(entry, "rules", json_string("unknown"));
 }
@@ -195,8 +195,8 @@ bool format_1_is_doubtful(const struct task_result *result) {
         if (findings_have(&result->findings, codes[i]))
             return true;
     return result->counting != COUNTS_NOT_TAKEN &&
-           result->reference_costs.of[MEASURE_INSTRUCTIONS] == 0 &&
-           result->reference_costs.of[result->rubric.targets[0].measure] == 0;
+           result->reference_costs.of[METRIC_INSTRUCTIONS] == 0 &&
+           result->reference_costs.of[result->rubric.targets[0].metric] == 0;
 }
 
 static bool has_stored(const struct handin *handin, const char *stored) {
@@ -208,16 +208,16 @@ static bool has_stored(const struct handin *handin, const char *stored) {
 
 // The same hand-in has each file that was stored, and no work where there was none. Nothing was
 // stored of a task that was held, so that shows only by being unclear still.
-static bool came_from(const struct upload *upload, const struct wishlist *wishlist,
+static bool came_from(const struct upload *upload, const struct expected_files *expected_files,
                       const struct handin *handin) {
-    g_autoptr(GArray) matches = match_files(wishlist, handin, NULL);
+    g_autoptr(GArray) matches = match_files(expected_files, handin, NULL);
     for (guint i = 0; i < matches->len; i++) {
         const struct match *match = &g_array_index(matches, struct match, i);
-        const struct wanted *wanted = wanted_at(wishlist, i);
-        const struct delivery *old = upload_delivery(upload, wanted->lab->name, wanted->file);
+        const struct expected_file *expected = expected_file_at(expected_files, i);
+        const struct delivery *old = upload_delivery(upload, expected->lab->name, expected->file);
         if (old && *old->stored && !has_stored(handin, old->stored))
             return false;
-        if (old && wanted->task && old->state == DELIVERY_MISSING && match->file)
+        if (old && expected->task && old->state == DELIVERY_MISSING && match->file)
             return false;
         if (old && old->state == DELIVERY_HELD && !match->is_held)
             return false;
@@ -226,12 +226,12 @@ static bool came_from(const struct upload *upload, const struct wishlist *wishli
 }
 
 struct upload *format_1_complete_upload(const struct sender *sender,
-                                        const struct wishlist *wishlist,
+                                        const struct expected_files *expected_files,
                                         const struct handin *handin, const char *listing,
                                         const struct piece *piece) {
     for (guint i = 0; i < sender->uploads->len; i++) {
         struct upload *upload = sender->uploads->pdata[i];
-        if (*upload->listing || !came_from(upload, wishlist, handin) ||
+        if (*upload->listing || !came_from(upload, expected_files, handin) ||
             !arrival_may_be_same(&upload->arrival, &piece->arrival))
             continue;
         g_free(upload->listing);

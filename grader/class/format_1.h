@@ -4,8 +4,9 @@
 #define GRADER_CLASS_FORMAT_1_H
 
 #include "grader/class/class.h"
-#include "grader/class/handin.h"
-#include "grader/class/wishlist.h"
+#include "grader/class/download.h"
+#include "grader/handin/expected_files.h"
+#include "grader/handin/handin.h"
 
 // Makes each student of class.json a sender with one upload, which has no listing.
 bool format_1_read_students(struct class_file *file, json_t *whole, json_error_t *problem);
@@ -20,7 +21,7 @@ bool format_1_is_doubtful(const struct task_result *result);
 // If the hand-in is the one that the sender's upload of format 1 came from, this gives that upload
 // the listing and returns it. Otherwise it returns NULL.
 struct upload *format_1_complete_upload(const struct sender *sender,
-                                        const struct wishlist *wishlist,
+                                        const struct expected_files *expected_files,
                                         const struct handin *handin, const char *listing,
                                         const struct piece *piece);
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "common/failure.h"
+#include "common/text.h"
 
 const char gradebook_excused[] = "The gradebook has this student excused, and is left so.";
 
@@ -197,7 +198,7 @@ static void remark_on_row(struct gradebook *gradebook, guint row, const char *fo
 static bool read_most(struct gradebook *gradebook, const struct system *system, GError **error) {
     const struct sheet *sheet = gradebook->sheet;
     const char *most = system->most(gradebook, gradebook->column);
-    if (*most && !sheet_number(&gradebook->most, most))
+    if (*most && !text_to_number(&gradebook->most, most))
         return fail(error, "%s: the column is out of \"%s\", which is not a plain number",
                     sheet->path, most);
     if (gradebook->most == 0 && system->without_most)
@@ -311,7 +312,7 @@ static void enter_mark(struct gradebook *gradebook, guint row, const struct poin
     g_autofree char *text = g_strdup_printf("%.10g", mark);
     const char *before = sheet_text(gradebook->sheet, row, gradebook->column);
     double old_mark = 0;
-    if (*before && !(sheet_number(&old_mark, before) && fabs(old_mark - mark) < 0.005))
+    if (*before && !(text_to_number(&old_mark, before) && fabs(old_mark - mark) < 0.005))
         remark_on_row(gradebook, row, "had %s, and now has %s", before, text);
     sheet_replace(gradebook->sheet, row, gradebook->column,
                   gradebook->has_decimal_commas ? g_strdelimit(text, ".", ',') : text);

@@ -5,7 +5,7 @@
 
 #include "grader/class/moodle_worksheet.h"
 #include "grader/class/people.h"
-#include "grader/grading/result.h"
+#include "grader/grading/result/result.h"
 
 struct gradebook {
     struct sheet *sheet;

@@ -3,7 +3,7 @@
 #include <yaml.h>
 
 #include "common/failure.h"
-#include "grader/class/dates.h"
+#include "grader/grading/course/dates.h"
 
 static const char *text_of(const yaml_node_t *node) {
     return node && node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : "";

@@ -2,42 +2,43 @@
 
 #include "common/failure.h"
 #include "grader/class/format_1.h"
-#include "grader/class/match.h"
 #include "grader/class/sentences.h"
 #include "grader/class/store.h"
+#include "grader/handin/match.h"
 #include "grader/process/progress.h"
 
-static bool has_worked_on(const struct wishlist *wishlist, const GArray *handins,
+static bool has_worked_on(const struct expected_files *expected_files, const GArray *handins,
                           const struct lab *lab) {
     for (guint i = 0; i < handins->len; i++)
-        if (handin_is_for(wishlist, &g_array_index(handins, struct handin, i), lab))
+        if (handin_is_for(expected_files, &g_array_index(handins, struct handin, i), lab))
             return true;
     return false;
 }
 
 // Adds 1 to the count of each lab that the sender has worked on.
-static void count_labs(guint *counts, const struct wishlist *wishlist, const GPtrArray *labs,
-                       const struct download *download, const struct downloaded_sender *sender) {
+static void count_labs(guint *counts, const struct expected_files *expected_files,
+                       const GPtrArray *labs, const struct download *download,
+                       const struct downloaded_sender *sender) {
     g_autoptr(GArray) handins = g_array_new(false, false, sizeof(struct handin));
     g_array_set_clear_func(handins, (GDestroyNotify)handin_clear);
     g_autoptr(GPtrArray) uploads = download_uploads(download, sender);
     for (guint i = 0; i < uploads->len; i++) {
-        const struct handin handin = handin_read(download, uploads->pdata[i]);
+        const struct handin handin = download_read_upload(download, uploads->pdata[i]);
         g_array_append_val(handins, handin);
     }
     for (guint lab = 0; lab < labs->len; lab++)
-        counts[lab] += has_worked_on(wishlist, handins, labs->pdata[lab]);
+        counts[lab] += has_worked_on(expected_files, handins, labs->pdata[lab]);
 }
 
 char *intake_find_labs(const struct download *download, GError **error) {
     g_autoptr(GPtrArray) labs = labs_open((const char *[]){NULL}, error);
     if (!labs)
         return NULL;
-    struct wishlist wishlist = wishlist_new(labs);
+    struct expected_files expected_files = expected_files_new(labs);
     g_autofree guint *counts = g_new0(guint, labs->len + 1);
     for (guint i = 0; i < download->senders->len; i++)
-        count_labs(counts, &wishlist, labs, download, download->senders->pdata[i]);
-    wishlist_clear(&wishlist);
+        count_labs(counts, &expected_files, labs, download, download->senders->pdata[i]);
+    expected_files_clear(&expected_files);
     g_autoptr(GString) names = g_string_new("");
     for (guint lab = 0; lab < labs->len; lab++)
         if (2 * counts[lab] >= download->senders->len)
@@ -51,7 +52,7 @@ char *intake_find_labs(const struct download *download, GError **error) {
 struct intake {
     struct class *class;
     const struct download *download;
-    struct wishlist wishlist;
+    struct expected_files expected_files;
     bool removes;
 };
 
@@ -80,11 +81,11 @@ static struct upload *take_upload(struct intake *intake, struct sender *sender,
                                   const GArray *pieces, const struct upload *previous,
                                   GError **error) {
     const struct piece *first = &g_array_index(pieces, struct piece, 0);
-    struct handin handin = handin_read(intake->download, pieces);
-    g_autofree char *listing = store_handin(intake->class, &intake->wishlist, &handin, error);
+    struct handin handin = download_read_upload(intake->download, pieces);
+    g_autofree char *listing = store_handin(intake->class, &intake->expected_files, &handin, error);
     struct upload *upload = listing ? find_upload(sender, listing, &first->arrival) : NULL;
     if (listing && !upload)
-        upload = format_1_complete_upload(sender, &intake->wishlist, &handin, listing, first);
+        upload = format_1_complete_upload(sender, &intake->expected_files, &handin, listing, first);
     if (listing && !upload)
         upload = sender_add_upload(sender, number_for(intake, previous, &first->arrival), listing);
     handin_clear(&handin);
@@ -122,14 +123,14 @@ bool intake(struct class *class, const struct download *download, bool removes, 
     g_ptr_array_set_size(file->strays, 0);
     if (!removes)
         sentences_add_all(file->strays, download->strays);
-    struct intake intake = {class, download, wishlist_new(class->course->labs), removes};
+    struct intake intake = {class, download, expected_files_new(class->course->labs), removes};
     bool ok = true;
     for (guint i = 0; ok && i < download->senders->len; i++) {
         progress_show("Reading hand-in %u of %u", i + 1, download->senders->len);
         ok = take_sender(&intake, download->senders->pdata[i], error);
     }
     progress_clear();
-    wishlist_clear(&intake.wishlist);
+    expected_files_clear(&intake.expected_files);
     return ok;
 }
 

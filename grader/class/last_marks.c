@@ -1,9 +1,9 @@
 #include "grader/class/last_marks.h"
 
 #include "common/failure.h"
-#include "grader/class/record.h"
 #include "grader/class/rules.h"
-#include "grader/reports/json.h"
+#include "grader/class/stored_grade.h"
+#include "grader/output/json.h"
 
 enum { FORMAT = 1 };
 
@@ -84,8 +84,8 @@ static json_t *list_of(struct points points) {
                      json_of_number(points.most));
 }
 
-json_t *last_marks_new_file(const char *record, const struct score *score) {
-    return json_pack("{ss s[oooo]}", "record", record, "points", list_of(score->correct),
+json_t *last_marks_new_file(const char *grade, const struct score *score) {
+    return json_pack("{ss s[oooo]}", "record", grade, "points", list_of(score->correct),
                      list_of(score->efficient), list_of(score->fast), list_of(score->total));
 }
 
@@ -113,15 +113,15 @@ json_t *last_marks_new_student(const json_t *result, const char *senders) {
 static json_t *scores_of_task(const struct class *class, const struct task *task,
                               const GArray *files) {
     json_t *entry = last_marks_new_task(task->name, task->file, &task->rubric);
-    g_autofree struct record *record = g_new(struct record, 1);
+    g_autofree struct stored_grade *grade = g_new(struct stored_grade, 1);
     for (guint i = 0; i < files->len; i++) {
         const struct task_file *file = &g_array_index(files, struct task_file, i);
-        if (file->task != task || !record_read(record, class, task, file->stored) ||
-            record->result.failure[0])
+        if (file->task != task || !stored_grade_read(grade, class, task, file->stored) ||
+            grade->result.failure[0])
             continue;
-        g_autofree char *name = record_name(class, task, file->stored);
+        g_autofree char *name = stored_grade_name(class, task, file->stored);
         json_object_set_new(json_object_get(entry, "files"), file->stored,
-                            last_marks_new_file(name, &record->result.score));
+                            last_marks_new_file(name, &grade->result.score));
     }
     return entry;
 }

@@ -32,7 +32,7 @@ void last_marks_note_scores(const struct class *class);
 // names that their work has in the downloads.
 json_t *last_marks_new_lab(const struct course *course, const struct lab *lab);
 json_t *last_marks_new_task(const char *name, const char *file, const struct rubric *rubric);
-json_t *last_marks_new_file(const char *record, const struct score *score);
+json_t *last_marks_new_file(const char *grade, const struct score *score);
 json_t *last_marks_new_student(const json_t *result, const char *senders);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "grader/class/dates.h"
+#include "grader/grading/course/dates.h"
 
 struct deadline {
     const struct terms *terms;

@@ -2,11 +2,10 @@
 
 #include <math.h>
 
-#include "grader/class/dates.h"
 #include "grader/class/sentences.h"
 #include "grader/class/written.h"
-#include "grader/grading/score.h"
-#include "grader/workspace/workspace.h"
+#include "grader/grading/course/dates.h"
+#include "grader/grading/result/score.h"
 
 // One student's mark while one lab is being added to it.
 struct marking {
@@ -126,13 +125,12 @@ static int count_files(const struct student *student, const struct task *task) {
 
 static void mark_task(struct marking *marking, const struct task *task) {
     struct mark *mark = marking->mark;
-    g_autofree struct record *record = g_new(struct record, 1);
-    g_autoptr(GArray) all = versions_of(record, marking->class, mark->student, task);
+    g_autofree struct stored_grade *grade = g_new(struct stored_grade, 1);
+    g_autoptr(GArray) all = versions_of(grade, marking->class, mark->student, task);
     const struct task_version *versions = (const struct task_version *)all->data;
-    mark->results[marking->task_index] = record->result;
-    mark->files[marking->task_index++] =
-        (struct counted_file){versions->delivery, record->likeness};
-    note_conditions(&mark->conditions, &record->conditions);
+    mark->results[marking->task_index] = grade->result;
+    mark->files[marking->task_index++] = (struct counted_file){versions->delivery, grade->likeness};
+    note_conditions(&mark->conditions, &grade->conditions);
     marking->lab_points->most += versions->points.most;
     for (guint i = 0; i < all->len; i++) {
         if (versions[i].delivery)
@@ -145,7 +143,7 @@ static void mark_task(struct marking *marking, const struct task *task) {
     if (count_files(mark->student, task) > 1 && versions->delivery && *versions->delivery->stored)
         sentences_add(mark->reckoning, "Of %d versions of %s, the one that earns most counts.",
                       count_files(mark->student, task), what);
-    if (record->is_doubtful)
+    if (grade->is_doubtful)
         sentences_add(mark->remarks,
                       "An earlier peaklab graded %s, and could take a fault of the machine for "
                       "this result. A regrade checks it.",

@@ -1,7 +1,7 @@
 #include "grader/class/moodle_worksheet.h"
 
 #include "common/text.h"
-#include "grader/class/dates.h"
+#include "grader/grading/course/dates.h"
 
 // A spreadsheet's cell holds 32,767 characters, and escaping makes the text longer.
 enum { LONGEST_FEEDBACK_BYTES = 16 << 10 };

@@ -1,7 +1,7 @@
 #include "grader/class/people.h"
 
 #include "grader/class/sentences.h"
-#include "grader/reports/json.h"
+#include "grader/output/json.h"
 
 enum { REPLACEMENT_CHARACTER = 0xfffd };
 

@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
+#include "grader/class/class_report.h"
 #include "grader/class/last_marks.h"
 #include "grader/class/written.h"
-#include "grader/reports/class_report.h"
 
 // Takes over the text.
 static bool write_report(const struct class *class, const char *name, GString *text,

@@ -3,8 +3,8 @@
 #include "common/failure.h"
 #include "common/text.h"
 #include "grader/class/last_marks.h"
-#include "grader/grading/score.h"
-#include "grader/reports/json.h"
+#include "grader/grading/result/score.h"
+#include "grader/output/json.h"
 #include "grader/toolchain/kit.h"
 #include "grader/toolchain/kit_program.h"
 
@@ -31,7 +31,7 @@ static char *hash_task(const struct task *task, uint64_t seed) {
     g_autoptr(GString) text = g_string_new("");
     g_string_printf(text, "%" G_GUINT64_FORMAT " %d", seed, task->capability);
     for (size_t i = 0; i < task->rubric.target_count; i++)
-        g_string_append_printf(text, " %s %g", measure_name(task->rubric.targets[i].measure),
+        g_string_append_printf(text, " %s %g", metric_name(task->rubric.targets[i].metric),
                                task->rubric.targets[i].slack);
     hash_spec(text, task->lab);
     hash_file(text, task->lab->solution_folder, task->file);

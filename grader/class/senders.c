@@ -2,7 +2,7 @@
 
 #include "common/text.h"
 #include "grader/class/sentences.h"
-#include "grader/reports/json.h"
+#include "grader/output/json.h"
 
 // class.json stores these words, so never change one.
 static const char *const layout_words[LAYOUT_COUNT] = {"moodle", "canvas-anonymous", "canvas",

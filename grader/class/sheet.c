@@ -1,7 +1,5 @@
 #include "grader/class/sheet.h"
 
-#include <math.h>
-
 #include "common/failure.h"
 #include "common/text.h"
 
@@ -124,15 +122,6 @@ int sheet_find(const struct sheet *sheet, guint row, const char *text) {
         if (is_same_title(sheet_text(sheet, row, column), text))
             return column;
     return -1;
-}
-
-bool sheet_number(double *out, const char *cell) {
-    g_autofree char *text = g_strdup(cell);
-    if (!g_regex_match_simple("^[-+]?(?![1-9]\\d{0,2},\\d{3}$)(\\d+[.,]?\\d*|[.,]\\d+)$", text,
-                              G_REGEX_RAW, 0))
-        return false;
-    *out = g_ascii_strtod(g_strdelimit(text, ",", '.'), NULL);
-    return isfinite(*out);
 }
 
 void sheet_replace(struct sheet *sheet, guint row, int column, const char *text) {

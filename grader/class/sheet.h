@@ -23,8 +23,6 @@ const char *sheet_text(const struct sheet *sheet, guint row, int column);
 // Returns the first column of the row that has this text, or -1. Letter case does not matter, and
 // an underscore counts as a space.
 int sheet_find(const struct sheet *sheet, guint row, const char *text);
-// With a decimal point or a decimal comma. "1,234" could be either, and is not a number.
-bool sheet_number(double *out, const char *cell);
 
 // Gives a cell a new text, which is quoted where it must be. A row that ends early is lengthened.
 void sheet_replace(struct sheet *sheet, guint row, int column, const char *text);

@@ -2,7 +2,7 @@
 
 #include "common/text.h"
 #include "grader/class/near_copies.h"
-#include "grader/class/wishlist.h"
+#include "grader/handin/expected_files.h"
 
 static void same_code_free(struct same_code *code) {
     g_free(code->code_hash);

@@ -2,8 +2,8 @@
 
 #include "common/failure.h"
 #include "common/text.h"
+#include "grader/output/terminal.h"
 #include "grader/process/process.h"
-#include "grader/reports/terminal.h"
 #include "grader/toolchain/kit.h"
 #include "grader/workspace/workspace.h"
 

@@ -2,7 +2,7 @@
 
 #include "common/failure.h"
 #include "grader/class/sentences.h"
-#include "grader/reports/json.h"
+#include "grader/output/json.h"
 
 enum { HASH_DIGITS = 32 };
 
@@ -25,10 +25,11 @@ char *store_text(const struct class *class, const char *name, const char *text, 
 }
 
 // A student never chooses a name here. A file that a lab asks for gets the lab's name for it.
-static const char *name_in_store(const struct wishlist *wishlist, const struct handed_file *file) {
-    for (guint i = 0; i < wishlist->wanted->len; i++)
-        if (strcmp(wanted_at(wishlist, i)->name, file->name) == 0)
-            return wanted_at(wishlist, i)->file;
+static const char *name_in_store(const struct expected_files *expected_files,
+                                 const struct handed_file *file) {
+    for (guint i = 0; i < expected_files->files->len; i++)
+        if (strcmp(expected_file_at(expected_files, i)->name, file->name) == 0)
+            return expected_file_at(expected_files, i)->file;
     return "other.txt";
 }
 
@@ -43,12 +44,14 @@ static char *store_document(const struct class *class, const struct handed_file 
                        g_bytes_get_size(file->document), error);
 }
 
-static bool store_files(json_t *list, const struct class *class, const struct wishlist *wishlist,
-                        const GPtrArray *files, GError **error) {
+static bool store_files(json_t *list, const struct class *class,
+                        const struct expected_files *expected_files, const GPtrArray *files,
+                        GError **error) {
     for (guint i = 0; i < files->len; i++) {
         struct handed_file *file = files->pdata[i];
         if (file->text)
-            file->stored = store_text(class, name_in_store(wishlist, file), file->text, error);
+            file->stored =
+                store_text(class, name_in_store(expected_files, file), file->text, error);
         else
             file->stored = file->document ? store_document(class, file, error) : g_strdup("");
         if (!file->stored)
@@ -59,12 +62,14 @@ static bool store_files(json_t *list, const struct class *class, const struct wi
     return true;
 }
 
-char *store_handin(const struct class *class, const struct wishlist *wishlist,
+char *store_handin(const struct class *class, const struct expected_files *expected_files,
                    struct handin *handin, GError **error) {
     json_auto_t *whole = json_pack("{sb s[] s[] so}", "attachments", handin->is_attachments,
                                    "files", "unread", "refusals", json_of_texts(handin->refusals));
-    if (!store_files(json_object_get(whole, "files"), class, wishlist, handin->files, error) ||
-        !store_files(json_object_get(whole, "unread"), class, wishlist, handin->unread, error))
+    if (!store_files(json_object_get(whole, "files"), class, expected_files, handin->files,
+                     error) ||
+        !store_files(json_object_get(whole, "unread"), class, expected_files, handin->unread,
+                     error))
         return NULL;
     g_autofree char *text = json_as_text(json_incref(whole), JSON_STYLE);
     g_autofree char *hash = hash_of(text, strlen(text));

@@ -4,14 +4,14 @@
 #define GRADER_CLASS_STORE_H
 
 #include "grader/class/class.h"
-#include "grader/class/handin.h"
-#include "grader/class/wishlist.h"
+#include "grader/handin/expected_files.h"
+#include "grader/handin/handin.h"
 
 // These return a path from the top of the class's folder. Equal files share one path, and so one
 // grade. Storing a file again mends a damaged copy.
 char *store_text(const struct class *class, const char *name, const char *text, GError **error);
 // Stores each file and sets its `stored`, and returns the path of their listing.
-char *store_handin(const struct class *class, const struct wishlist *wishlist,
+char *store_handin(const struct class *class, const struct expected_files *expected_files,
                    struct handin *handin, GError **error);
 
 // These read back what was stored, and fail if it is gone or damaged.

@@ -5,8 +5,8 @@
 
 #include "common/text.h"
 #include "grader/class/sentences.h"
-#include "grader/grading/samples.h"
-#include "grader/grading/score.h"
+#include "grader/grading/result/samples.h"
+#include "grader/grading/result/score.h"
 
 static struct distribution distribution_new(double whole) {
     return (struct distribution){g_array_new(false, false, sizeof(struct placing)), .whole = whole};

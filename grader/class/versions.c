@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "grader/grading/score.h"
+#include "grader/grading/result/score.h"
 
 static const double rounding_slack = 1e-6;
 
@@ -12,7 +12,7 @@ struct search {
     const struct task *task;
 };
 
-static void judge_record(struct task_version *version, const struct task_result *result) {
+static void judge_grade(struct task_version *version, const struct task_result *result) {
     if (result->failure[0] && result->score.total.pending > 0) {
         version->status = MARK_UNGRADED;
         version->trouble = g_strdup_printf("%s of %s could not be graded: %s", result->task,
@@ -31,11 +31,11 @@ static void judge_record(struct task_version *version, const struct task_result 
             g_strdup_printf("The GPU was too noisy to time %s of %s.", result->task, result->lab);
 }
 
-static void judge_file(struct task_version *version, struct record *record,
+static void judge_file(struct task_version *version, struct stored_grade *grade,
                        const struct search *search) {
     const struct task *task = search->task;
-    if (record_read(record, search->class, task, version->delivery->stored)) {
-        judge_record(version, &record->result);
+    if (stored_grade_read(grade, search->class, task, version->delivery->stored)) {
+        judge_grade(version, &grade->result);
     } else if (search->class->changed_labs) {
         version->status = MARK_HELD;
         version->trouble = g_strdup_printf(
@@ -64,11 +64,11 @@ static bool is_unclear(const struct search *search, const struct upload *upload,
     return delivery->state == DELIVERY_HELD || delivery->state == DELIVERY_NO_SOURCE;
 }
 
-static void judge_absence(struct task_version *version, struct record *record,
+static void judge_absence(struct task_version *version, struct stored_grade *grade,
                           const struct search *search) {
     const struct task *task = search->task;
     const struct delivery *delivery = version->delivery;
-    record_start(record, search->class, task, "");
+    stored_grade_start(grade, search->class, task, "");
     if (version->upload && !delivery) {
         version->status = MARK_HELD;
         version->trouble =
@@ -77,24 +77,24 @@ static void judge_absence(struct task_version *version, struct record *record,
     } else if (delivery && is_unclear(search, version->upload, delivery)) {
         version->status = MARK_HELD;
     } else {
-        findings_add(&record->result.findings, FINDING_MISSING_FILE, NOWHERE,
+        findings_add(&grade->result.findings, FINDING_MISSING_FILE, NOWHERE,
                      "%s was not handed in.", task->file);
-        record->result.verdict = VERDICT_WRONG;
-        course_score(&record->result, search->class->course, task);
+        grade->result.verdict = VERDICT_WRONG;
+        course_score(&grade->result, search->class->course, task);
     }
 }
 
-static struct task_version version_in(struct record *record, const struct search *search,
+static struct task_version version_in(struct stored_grade *grade, const struct search *search,
                                       const struct upload *upload) {
     const struct task *task = search->task;
     struct task_version version = {
         upload, upload ? upload_delivery(upload, task->lab->name, task->file) : NULL,
         .lateness = lateness_of(search->class, search->student, task->lab, upload)};
     if (version.delivery && *version.delivery->stored)
-        judge_file(&version, record, search);
+        judge_file(&version, grade, search);
     else
-        judge_absence(&version, record, search);
-    version.points = record->result.score.total;
+        judge_absence(&version, grade, search);
+    version.points = grade->result.score.total;
     return version;
 }
 
@@ -153,15 +153,15 @@ bool versions_add(GArray *versions, struct task_version version) {
     return is_best;
 }
 
-GArray *versions_of(struct record *counted, const struct class *class,
+GArray *versions_of(struct stored_grade *counted, const struct class *class,
                     const struct student *student, const struct task *task) {
     const struct search search = {class, student, task};
     GArray *versions = versions_new();
-    g_autofree struct record *record = g_new(struct record, 1);
+    g_autofree struct stored_grade *grade = g_new(struct stored_grade, 1);
     for (guint i = 0; i < MAX(student->uploads->len, 1); i++) {
         const struct upload *upload = student->uploads->len ? student->uploads->pdata[i] : NULL;
-        if (versions_add(versions, version_in(record, &search, upload)))
-            *counted = *record;
+        if (versions_add(versions, version_in(grade, &search, upload)))
+            *counted = *grade;
     }
     return versions;
 }

@@ -4,7 +4,7 @@
 #define GRADER_CLASS_VERSIONS_H
 
 #include "grader/class/lateness.h"
-#include "grader/class/record.h"
+#include "grader/class/stored_grade.h"
 
 // From the most settled to the least.
 enum mark_status {
@@ -30,7 +30,7 @@ GArray *versions_new(void);
 bool versions_add(GArray *versions, struct task_version version);
 
 // Returns the versions of a task. The record of the one that counts goes to `counted`.
-GArray *versions_of(struct record *counted, const struct class *class,
+GArray *versions_of(struct stored_grade *counted, const struct class *class,
                     const struct student *student, const struct task *task);
 
 // Returns the points that the version is sure of, after lateness.

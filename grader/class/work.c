@@ -7,17 +7,17 @@
 #include "common/failure.h"
 #include "common/text.h"
 #include "grader/class/last_marks.h"
-#include "grader/class/record.h"
 #include "grader/class/store.h"
-#include "grader/grading/stages.h"
+#include "grader/class/stored_grade.h"
+#include "grader/grading/stages/stages.h"
+#include "grader/output/terminal.h"
 #include "grader/process/isolate.h"
 #include "grader/process/progress.h"
 #include "grader/process/scratch.h"
-#include "grader/reports/terminal.h"
 
 struct work_list {
     const struct class *class;
-    const GArray *crew;
+    const GArray *graders;
     const GArray *items;
     gint64 start_us;
     struct tally *tally;
@@ -30,12 +30,12 @@ static bool start_anew(struct class *class, GError **error) {
     return class_save(class, error);
 }
 
-static bool remove_records(const struct class *class, const struct student *student,
-                           GError **error) {
+static bool remove_stored_grades(const struct class *class, const struct student *student,
+                                 GError **error) {
     g_autoptr(GArray) files = class_task_files(class, student);
     for (guint i = 0; i < files->len; i++) {
         const struct task_file *file = &g_array_index(files, struct task_file, i);
-        g_autofree char *name = record_name(class, file->task, file->stored);
+        g_autofree char *name = stored_grade_name(class, file->task, file->stored);
         g_autofree char *path = class_path(class, "%s", name);
         if (unlink(path) != 0 && errno != ENOENT)
             return fail(error, "cannot remove %s: %s", path, g_strerror(errno));
@@ -48,14 +48,14 @@ bool work_forget(struct class *class, const char *const *ids, GError **error) {
         if (!student_named(class->students, *id) && strcmp(*id, "all") != 0)
             return fail(error, "--regrade: no student has the id \"%s\"", *id);
     if (g_strv_contains(ids, "all"))
-        return remove_records(class, NULL, error) && start_anew(class, error);
+        return remove_stored_grades(class, NULL, error) && start_anew(class, error);
     if (*ids && class->changed_labs)
         return fail(error,
                     "the rules for %s have changed since this class was marked, so only --regrade "
                     "all can grade again",
                     class->changed_labs);
     for (; *ids; ids++)
-        if (!remove_records(class, student_named(class->students, *ids), error))
+        if (!remove_stored_grades(class, student_named(class->students, *ids), error))
             return false;
     return true;
 }
@@ -66,13 +66,13 @@ static bool would_time(const struct grader *grader, const struct task *task) {
 
 static bool is_settled(const struct class *class, const struct grader *grader,
                        const struct task_file *item) {
-    g_autofree struct record *record = g_new(struct record, 1);
-    return record_read(record, class, item->task, item->stored) && !record->result.failure[0] &&
-           !record->is_doubtful &&
-           !(record->result.score.total.pending > 0 && would_time(grader, item->task));
+    g_autofree struct stored_grade *grade = g_new(struct stored_grade, 1);
+    return stored_grade_read(grade, class, item->task, item->stored) && !grade->result.failure[0] &&
+           !grade->is_doubtful &&
+           !(grade->result.score.total.pending > 0 && would_time(grader, item->task));
 }
 
-static struct grader grader_for(const struct crew_member *member, const struct task *task) {
+static struct grader grader_for(const struct gpu_grader *member, const struct task *task) {
     struct grader grader = *member->grader;
     if (!would_time(&grader, task)) {
         grader.conditions.on_gpu = false;
@@ -100,7 +100,7 @@ static bool grade_item(G_GNUC_UNUSED void *nothing, size_t index, const void *co
     const struct work_list *list = context;
     const struct task_file *item = &g_array_index(list->items, struct task_file, index);
     const struct grader grader = grader_for(
-        &g_array_index(list->crew, struct crew_member, index % list->crew->len), item->task);
+        &g_array_index(list->graders, struct gpu_grader, index % list->graders->len), item->task);
     // Progress is the parent's to show.
     dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
     g_autofree char *folder = scratch_new_folder(error);
@@ -113,20 +113,23 @@ static bool grade_item(G_GNUC_UNUSED void *nothing, size_t index, const void *co
         return false;
     g_autofree struct task_result *result =
         grade_all(&grader, &(struct submission){item->task, source}, 1);
-    g_autofree struct record *record = g_new0(struct record, 1);
-    record->likeness = likeness_of(result, item->task, grader.toolchain);
+    g_autofree struct stored_grade *grade = g_new0(struct stored_grade, 1);
+    grade->likeness = likeness_of(result, item->task, grader.toolchain);
     remove_tree(folder);
-    record->result = *result;
-    record->conditions = grader.conditions;
-    record->conditions.on_gpu &= result->gpu_s > 0 || result->speed.state != SPEED_NOT_TAKEN;
-    return record_write(record, list->class, item->task, item->stored, error) &&
+    grade->result = *result;
+    grade->conditions = grader.conditions;
+    grade->conditions.on_gpu &= result->gpu_s > 0 || result->speed.state != SPEED_NOT_TAKEN;
+    return stored_grade_write(grade, list->class, item->task, item->stored, error) &&
            (!result->failure[0] || fail(error, "%s", result->failure));
 }
 
 static void item_done(G_GNUC_UNUSED void *nothing, size_t index, const void *context,
                       const char *failure) {
     const struct work_list *list = context;
-    *(failure ? &list->tally->failed : &list->tally->graded) += 1;
+    if (failure)
+        list->tally->failed++;
+    else
+        list->tally->graded++;
     if (failure && list->tally->failed == 1) {
         progress_clear();
         print_styled(stderr, STYLE_WARNING, "peaklab: %s could not be graded: %s\n",
@@ -141,8 +144,8 @@ static void show_progress(size_t ended, const void *context) {
                   progress_estimate(elapsed_s, ended, list->items->len, usable_processors()).text);
 }
 
-struct tally work_through(const struct class *class, const GArray *crew, struct part part) {
-    const struct grader *grader = g_array_index(crew, struct crew_member, 0).grader;
+struct tally work_through(const struct class *class, const GArray *graders, struct part part) {
+    const struct grader *grader = g_array_index(graders, struct gpu_grader, 0).grader;
     g_autoptr(GArray) all = class_task_files(class, NULL);
     g_autoptr(GArray) open_items = g_array_new(false, false, sizeof(struct task_file));
     struct tally tally = {0};
@@ -153,7 +156,7 @@ struct tally work_through(const struct class *class, const GArray *crew, struct 
         else
             g_array_append_val(open_items, *item);
     }
-    const struct work_list list = {class, crew, open_items, g_get_monotonic_time(), &tally};
+    const struct work_list list = {class, graders, open_items, g_get_monotonic_time(), &tally};
     char nothing = 0;
     progress_show("Grading %u file%s", open_items->len, text_plural(open_items->len));
     isolate_each(&(struct jobs){open_items->len, usable_processors(), &nothing, 0, &list,

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "grader/class/archive.h"
+#include "common/text.h"
 #include "grader/class/lateness.h"
-#include "grader/reports/csv.h"
-#include "grader/workspace/workspace.h"
+#include "grader/handin/archive.h"
+#include "grader/output/csv.h"
 
 static const char header[] = "id,name,lab,upload,out_of,written\n";
 
@@ -85,7 +85,7 @@ static const char *cell_under(const struct written_sheet *sheet, guint row, cons
 static bool names_lab(const char *cell, const struct lab *lab) {
     double number = 0;
     return g_str_has_suffix(lab->name, cell) ||
-           (sheet_number(&number, cell) && number == g_ascii_strtod(lab->name, NULL));
+           (text_to_number(&number, cell) && number == g_ascii_strtod(lab->name, NULL));
 }
 
 // A row that names no upload is for the first version.

@@ -1,10 +1,11 @@
 #include "grader/commands/target.h"
 
 #include "common/failure.h"
-#include "grader/findings/launch.h"
+#include "grader/analysis/launch.h"
+#include "grader/count/listing.h"
+#include "grader/output/terminal.h"
 #include "grader/process/scratch.h"
-#include "grader/reports/listing.h"
-#include "grader/reports/terminal.h"
+#include "grader/ptx/kernel_names.h"
 
 struct request {
     const struct toolchain *toolchain;

@@ -3,8 +3,8 @@
 #include "common/failure.h"
 #include "common/text.h"
 #include "grader/bench/bench.h"
+#include "grader/bench/bench_report.h"
 #include "grader/commands/target.h"
-#include "grader/reports/bench_report.h"
 #include "grader/toolchain/kit.h"
 #include "grader/workspace/benches.h"
 

@@ -2,11 +2,11 @@
 #include "grader/commands/grading_flags.h"
 
 #include "common/failure.h"
+#include "grader/class/class_report.h"
 #include "grader/class/publish.h"
 #include "grader/class/slurm.h"
 #include "grader/class/work.h"
-#include "grader/reports/class_report.h"
-#include "grader/reports/terminal.h"
+#include "grader/output/terminal.h"
 
 static bool is_given(const struct arguments *arguments, const char *flag) {
     return argument_text(arguments, flag) != NULL;
@@ -105,16 +105,17 @@ static bool grade(struct tally *out, struct class *class, const struct order *or
         if (given[i] && *given[i])
             g_strv_builder_add(paths, given[i]);
     g_auto(GStrv) secrets = g_strv_builder_end(paths);
-    g_autoptr(GArray) crew = crew_open(class, order->backend, (const char *const *)secrets, error);
-    if (!crew || !work_forget(class, argument_list(arguments, "regrade"), error))
+    g_autoptr(GArray) graders =
+        class_graders_open(class, order->backend, (const char *const *)secrets, error);
+    if (!graders || !work_forget(class, argument_list(arguments, "regrade"), error))
         return false;
-    *out = work_through(class, crew, order->part);
+    *out = work_through(class, graders, order->part);
     const struct conditions *conditions =
-        &g_array_index(crew, struct crew_member, 0).grader->conditions;
+        &g_array_index(graders, struct gpu_grader, 0).grader->conditions;
     printf("Files: %u graded now, %u graded before, %u failed.", out->graded, out->kept,
            out->failed);
     if (conditions->on_gpu)
-        printf(" GPUs: %u x %s.", crew->len, conditions->card);
+        printf(" GPUs: %u x %s.", graders->len, conditions->card);
     else if (conditions->why_no_gpu[0])
         printf(" No GPU: %s.", conditions->why_no_gpu);
     putchar('\n');

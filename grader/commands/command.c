@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "common/failure.h"
-#include "grader/reports/terminal.h"
+#include "grader/output/terminal.h"
 
 enum { OPERAND = 1, FIRST_LONG_FLAG = 256, MOST_FLAGS = 16, HELP_COLUMN = 26 };
 

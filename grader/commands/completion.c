@@ -6,7 +6,7 @@
 
 #include "common/failure.h"
 #include "common/text.h"
-#include "grader/grading/lab.h"
+#include "grader/grading/lab/lab.h"
 #include "grader/toolchain/kit.h"
 
 static void offer(const char *typed, const char *word, const char *meaning) {

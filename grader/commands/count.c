@@ -1,7 +1,7 @@
 #include "grader/commands/target.h"
 
+#include "grader/count/count_report.h"
 #include "grader/process/isolate.h"
-#include "grader/reports/count_report.h"
 
 enum { DEFAULT_LIMIT_S = 300, MOST_THREADS = 256 };
 

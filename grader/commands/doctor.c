@@ -3,10 +3,10 @@
 #include "grader/commands/grading_flags.h"
 
 #include "grader/class/near_copies.h"
-#include "grader/gpu/station.h"
+#include "grader/gpu/locked_gpu.h"
+#include "grader/output/json.h"
+#include "grader/output/terminal.h"
 #include "grader/process/scratch.h"
-#include "grader/reports/json.h"
-#include "grader/reports/terminal.h"
 #include "grader/toolchain/cache.h"
 #include "grader/toolchain/kit.h"
 #include "grader/version.h"

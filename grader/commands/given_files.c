@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "common/failure.h"
-#include "grader/class/match.h"
+#include "grader/handin/match.h"
 #include "grader/process/scratch.h"
 
 static bool is_named_for(const char *path, const struct task *task) {
@@ -76,11 +76,11 @@ bool submissions_add_handin(GArray *submissions, GString *remarks, GPtrArray *do
         return false;
     for (guint i = 0; i < handin.refusals->len; i++)
         g_string_append_printf(remarks, "%s\n", (const char *)handin.refusals->pdata[i]);
-    struct wishlist wishlist = wishlist_new(labs);
-    g_autoptr(GArray) matches = match_files(&wishlist, &handin, NULL);
+    struct expected_files expected_files = expected_files_new(labs);
+    g_autoptr(GArray) matches = match_files(&expected_files, &handin, NULL);
     bool ok = true;
     for (guint i = 0; ok && i < matches->len; i++) {
-        const struct task *task = g_array_index(wishlist.wanted, struct wanted, i).task;
+        const struct task *task = g_array_index(expected_files.files, struct expected_file, i).task;
         const struct match *match = &g_array_index(matches, struct match, i);
         if (!task)
             continue;
@@ -89,7 +89,7 @@ bool submissions_add_handin(GArray *submissions, GString *remarks, GPtrArray *do
         g_ptr_array_add(doubts, match->is_held ? g_strdup(match->remark) : NULL);
         ok = add_match(submissions, task, match, error);
     }
-    wishlist_clear(&wishlist);
+    expected_files_clear(&expected_files);
     handin_clear(&handin);
     return ok;
 }

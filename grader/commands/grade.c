@@ -3,9 +3,9 @@
 #include "common/failure.h"
 #include "grader/commands/grading_flags.h"
 #include "grader/commands/own_work.h"
-#include "grader/reports/grade_report.h"
-#include "grader/reports/lms.h"
-#include "grader/reports/terminal.h"
+#include "grader/grading/report/autograders.h"
+#include "grader/grading/report/grade_report.h"
+#include "grader/output/terminal.h"
 #include "grader/workspace/workspace.h"
 
 struct request {

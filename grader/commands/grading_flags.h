@@ -2,9 +2,9 @@
 #ifndef GRADER_COMMANDS_GRADING_FLAGS_H
 #define GRADER_COMMANDS_GRADING_FLAGS_H
 
-#include "grader/class/course.h"
 #include "grader/commands/command.h"
-#include "grader/grading/grader.h"
+#include "grader/grading/course/course.h"
+#include "grader/grading/stages/grader.h"
 
 // clang-format off
 #define SEED_FLAG {"seed", "N", "the seed of the random inputs (default: a new one)", 0}

@@ -3,7 +3,7 @@
 #include "common/failure.h"
 #include "common/ini.h"
 #include "grader/commands/own_work.h"
-#include "grader/reports/terminal.h"
+#include "grader/output/terminal.h"
 #include "grader/workspace/workspace.h"
 
 // A record that is missing or spoilt only means that the hints start again.

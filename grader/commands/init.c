@@ -1,8 +1,8 @@
 #include "common/text.h"
 #include "grader/commands/command.h"
 
-#include "grader/grading/lab.h"
-#include "grader/reports/terminal.h"
+#include "grader/grading/lab/lab.h"
+#include "grader/output/terminal.h"
 #include "grader/toolchain/kit.h"
 #include "grader/workspace/workspace.h"
 

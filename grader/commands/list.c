@@ -1,8 +1,8 @@
 #include "grader/commands/command.h"
 
 #include "common/text.h"
-#include "grader/reports/grade_report.h"
-#include "grader/reports/terminal.h"
+#include "grader/grading/report/grade_report.h"
+#include "grader/output/terminal.h"
 #include "grader/workspace/attempts.h"
 #include "grader/workspace/workspace.h"
 

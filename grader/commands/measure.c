@@ -1,8 +1,8 @@
 #include "grader/commands/target.h"
 
 #include "common/failure.h"
-#include "grader/gpu/station.h"
-#include "grader/reports/measure_report.h"
+#include "grader/gpu/locked_gpu.h"
+#include "grader/measure/measure_report.h"
 
 static bool read_libraries(struct build *build, const struct arguments *arguments, GError **error) {
     build->libraries = argument_list(arguments, "library");

@@ -4,9 +4,9 @@
 
 #include "common/failure.h"
 #include "common/text.h"
-#include "grader/grading/lab.h"
+#include "grader/grading/lab/lab.h"
+#include "grader/output/terminal.h"
 #include "grader/process/scratch.h"
-#include "grader/reports/terminal.h"
 #include "grader/toolchain/compiled.h"
 #include "grader/toolchain/kit.h"
 #include "grader/workspace/workspace.h"

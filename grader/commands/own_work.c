@@ -2,7 +2,7 @@
 
 #include "common/failure.h"
 #include "grader/commands/submissions.h"
-#include "grader/reports/terminal.h"
+#include "grader/output/terminal.h"
 #include "grader/workspace/attempts.h"
 #include "grader/workspace/workspace.h"
 

@@ -2,7 +2,7 @@
 #ifndef GRADER_COMMANDS_OWN_WORK_H
 #define GRADER_COMMANDS_OWN_WORK_H
 
-#include "grader/grading/grader.h"
+#include "grader/grading/stages/grader.h"
 
 #define WITH_NO_LAB                                                                                \
     "With no LAB, it takes the one whose folder you are in, or else the first that is not done."

@@ -2,9 +2,9 @@
 #include "grader/commands/command.h"
 
 #include "common/failure.h"
-#include "grader/class/course.h"
+#include "grader/grading/course/course.h"
+#include "grader/output/terminal.h"
 #include "grader/package/packages.h"
-#include "grader/reports/terminal.h"
 #include "grader/toolchain/compiled.h"
 #include "grader/workspace/bundle.h"
 

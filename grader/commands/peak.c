@@ -1,19 +1,19 @@
 #include "grader/commands/command.h"
 
 #include "common/failure.h"
-#include "grader/reports/peak_report.h"
-#include "grader/reports/plot.h"
+#include "grader/output/plot.h"
+#include "grader/peak/peak_report.h"
 #include "grader/toolchain/kit.h"
 
 enum { MOST_SUSTAIN_S = 3600 };
 
-static bool check_flags(struct survey_request *request, const struct arguments *arguments,
+static bool check_flags(struct peak_request *request, const struct arguments *arguments,
                         GError **error) {
     uint64_t sustain_s = 0;
     if (!argument_number(&sustain_s, arguments, "sustain", 1, MOST_SUSTAIN_S, error))
         return false;
     *request =
-        (struct survey_request){argument_list(arguments, "probe"), .sustain_s = (double)sustain_s};
+        (struct peak_request){argument_list(arguments, "probe"), .sustain_s = (double)sustain_s};
     for (const char *const *name = request->names; *name; name++)
         if (!probe_find(*name, &(struct card){0}, error))
             return false;
@@ -34,57 +34,57 @@ static bool check_flags(struct survey_request *request, const struct arguments *
 static bool find_own_card(struct card *out, GError **error) {
     struct gpu_facts facts;
     g_autoptr(GError) why_not = NULL;
-    if (!gpu_probe(&facts, &why_not))
+    if (!gpu_query(&facts, &why_not))
         return fail(error, "there is no GPU here (%s), so say which the claim is about with --card",
                     why_not->message);
     *out = facts.card;
     return true;
 }
 
-static json_t *explain(FILE *out, struct survey *survey, const struct arguments *arguments,
+static json_t *explain(FILE *out, struct card_peaks *peaks, const struct arguments *arguments,
                        GError **error) {
     const char *name = argument_text(arguments, "card"), *probe = argument_text(arguments, "probe");
-    struct card *card = &survey->card;
+    struct card *card = &peaks->card;
     struct claim claim;
     if (!claim_parse(&claim, argument_text(arguments, "claim"), error) ||
         !(name ? kit_card(card, name, error) : find_own_card(card, error)))
         return NULL;
     const struct roof *only = probe ? roof_named(probe_find(probe, card, NULL)->roof) : NULL;
     const struct explanations explanations = claim_explain(claim, card, only);
-    print_card(out, survey);
+    print_card(out, peaks);
     print_claim(out, card, claim, &explanations);
-    json_t *json = json_of_survey(survey);
+    json_t *json = json_of_card_peaks(peaks);
     json_object_set_new(json, "claim", json_of_claim(claim, &explanations));
     return json;
 }
 
-static json_t *report(FILE *out, struct survey *survey, const struct survey_request *request,
+static json_t *report(FILE *out, struct card_peaks *peaks, const struct peak_request *request,
                       const struct arguments *arguments, GError **error) {
     const char *name = argument_text(arguments, "card");
     g_autofree char *stem = plot_stem(argument_text(arguments, "out"), "sustain");
-    if (!(name ? kit_card(&survey->card, name, error) : survey_take(survey, request, error)))
+    if (!(name ? kit_card(&peaks->card, name, error) : card_peaks_measure(peaks, request, error)))
         return NULL;
-    print_card(out, survey);
-    if (survey->sample_count == 0) {
-        print_peaks(out, survey);
-        return json_of_survey(survey);
+    print_card(out, peaks);
+    if (peaks->sample_count == 0) {
+        print_peaks(out, peaks);
+        return json_of_card_peaks(peaks);
     }
-    print_sustain(out, survey);
-    return plot_sustain(survey, stem, out, error) ? json_of_survey(survey) : NULL;
+    print_sustain(out, peaks);
+    return plot_sustain(peaks, stem, out, error) ? json_of_card_peaks(peaks) : NULL;
 }
 
 static enum exit_status run(const struct arguments *arguments, GError **error) {
-    struct survey_request request;
+    struct peak_request request;
     if (!check_flags(&request, arguments, error))
         return EXIT_FAILED;
     const char *json_path = argument_text(arguments, "json");
     FILE *out = stream_beside_json(json_path);
-    g_autofree struct survey *survey = g_new0(struct survey, 1);
+    g_autofree struct card_peaks *peaks = g_new0(struct card_peaks, 1);
     json_auto_t *json = argument_text(arguments, "claim")
-                            ? explain(out, survey, arguments, error)
-                            : report(out, survey, &request, arguments, error);
+                            ? explain(out, peaks, arguments, error)
+                            : report(out, peaks, &request, arguments, error);
     const bool ok = json && (!json_path || json_write(json_incref(json), json_path, error)) &&
-                    survey_check(survey, error);
+                    card_peaks_check(peaks, error);
     return ok ? EXIT_PASSED : EXIT_FAILED;
 }
 

@@ -1,9 +1,9 @@
 #include "grader/commands/command.h"
 
 #include "common/failure.h"
-#include "grader/reports/page/page.h"
-#include "grader/reports/terminal.h"
+#include "grader/output/terminal.h"
 #include "grader/workspace/benches.h"
+#include "grader/workspace/page/page.h"
 #include "grader/workspace/workspace.h"
 
 static char *page_of_workspace(const char *top, const GPtrArray *labs, GError **error) {

@@ -2,7 +2,7 @@
 
 #include "common/failure.h"
 #include "grader/commands/own_work.h"
-#include "grader/reports/terminal.h"
+#include "grader/output/terminal.h"
 #include "grader/workspace/workspace.h"
 
 static bool reset_task(const char *top, const struct task *task, GError **error) {

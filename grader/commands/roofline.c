@@ -1,23 +1,24 @@
 #include "grader/commands/command.h"
 
-#include "grader/reports/peak_report.h"
-#include "grader/reports/plot.h"
+#include "grader/output/plot.h"
+#include "grader/peak/peak_report.h"
 #include "grader/toolchain/kit.h"
 
 static enum exit_status run(const struct arguments *arguments, GError **error) {
     const char *name = argument_text(arguments, "card");
     g_autofree char *stem = plot_stem(argument_text(arguments, "out"), "roofline");
     const char *json_path = argument_text(arguments, "json");
-    const struct survey_request request = {roofline_roofs, .sweeps = true};
-    g_autofree struct survey *survey = g_new0(struct survey, 1);
-    if (!(name ? kit_card(&survey->card, name, error) : survey_take(survey, &request, error)) ||
-        !survey_check(survey, error))
+    const struct peak_request request = {roofline_roofs, .sweeps = true};
+    g_autofree struct card_peaks *peaks = g_new0(struct card_peaks, 1);
+    if (!(name ? kit_card(&peaks->card, name, error)
+               : card_peaks_measure(peaks, &request, error)) ||
+        !card_peaks_check(peaks, error))
         return EXIT_FAILED;
     FILE *out = stream_beside_json(json_path);
-    print_card(out, survey);
-    print_roofline(out, survey);
-    const bool ok = (!json_path || json_write(json_of_survey(survey), json_path, error)) &&
-                    plot_roofline(survey, stem, out, error);
+    print_card(out, peaks);
+    print_roofline(out, peaks);
+    const bool ok = (!json_path || json_write(json_of_card_peaks(peaks), json_path, error)) &&
+                    plot_roofline(peaks, stem, out, error);
     return ok ? EXIT_PASSED : EXIT_FAILED;
 }
 

@@ -4,9 +4,9 @@
 
 #include "common/failure.h"
 #include "grader/commands/own_work.h"
-#include "grader/gpu/station.h"
+#include "grader/gpu/locked_gpu.h"
+#include "grader/output/terminal.h"
 #include "grader/process/scratch.h"
-#include "grader/reports/terminal.h"
 #include "grader/workspace/standalone.h"
 #include "grader/workspace/workspace.h"
 

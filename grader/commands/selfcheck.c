@@ -2,33 +2,33 @@
 
 #include "common/failure.h"
 #include "grader/commands/submissions.h"
-#include "grader/grading/exhibit.h"
-#include "grader/grading/score.h"
-#include "grader/reports/calibration.h"
-#include "grader/reports/grade_report.h"
-#include "grader/reports/terminal.h"
+#include "grader/grading/report/grade_report.h"
+#include "grader/grading/result/score.h"
+#include "grader/output/terminal.h"
+#include "grader/selfcheck/calibration.h"
+#include "grader/selfcheck/known_answers.h"
 #include "grader/toolchain/compiled.h"
 
 struct widths {
     int task, title;
 };
 
-static struct widths widths_of(const GArray *exhibits, const struct task_result *results) {
+static struct widths widths_of(const GArray *answers, const struct task_result *results) {
     struct widths widths = {0};
-    for (guint i = 0; i < exhibits->len; i++) {
+    for (guint i = 0; i < answers->len; i++) {
         widths.task = MAX(widths.task, (int)strlen(results[i].task));
         widths.title =
-            MAX(widths.title, (int)strlen(g_array_index(exhibits, struct exhibit, i).title));
+            MAX(widths.title, (int)strlen(g_array_index(answers, struct known_answer, i).title));
     }
     return widths;
 }
 
-static void print_row(const struct exhibit *exhibit, const struct task_result *result,
+static void print_row(const struct known_answer *answer, const struct task_result *result,
                       struct widths widths, bool is_sound) {
     print_styled(stdout, is_sound ? STYLE_GOOD : STYLE_BAD, "  %-6s", is_sound ? "ok" : "FAIL");
     const struct points *total = &result->score.total;
     print_styled(stdout, STYLE_PLAIN, "%-*s %-*s %5.4g/%-4.4g", widths.task, result->task,
-                 widths.title, exhibit->title, total->earned, total->most - total->pending);
+                 widths.title, answer->title, total->earned, total->most - total->pending);
     if (result_was_timed(result))
         printf(" %.3fx", result->speed.ratio.median);
     for (size_t i = 0; i < result->findings.count; i++)
@@ -36,17 +36,18 @@ static void print_row(const struct exhibit *exhibit, const struct task_result *r
     putchar('\n');
 }
 
-static enum exit_status report(const GArray *exhibits, const struct task_result *results,
+static enum exit_status report(const GArray *answers, const struct task_result *results,
                                const struct conditions *conditions, bool in_full) {
     enum exit_status status = EXIT_PASSED;
     guint sound_count = 0;
-    const struct widths widths = widths_of(exhibits, results);
-    for (guint i = 0; i < exhibits->len; i++) {
-        const struct exhibit *exhibit = &g_array_index(exhibits, struct exhibit, i);
+    const struct widths widths = widths_of(answers, results);
+    for (guint i = 0; i < answers->len; i++) {
+        const struct known_answer *answer = &g_array_index(answers, struct known_answer, i);
         if (i == 0 || strcmp(results[i].lab, results[i - 1].lab) != 0)
             print_styled(stdout, STYLE_BOLD, "%s\n", results[i].lab);
-        g_autofree char *complaint = exhibit_complaint(exhibit, &results[i], conditions->on_gpu);
-        print_row(exhibit, &results[i], widths, !complaint);
+        g_autofree char *complaint =
+            known_answer_complaint(answer, &results[i], conditions->on_gpu);
+        print_row(answer, &results[i], widths, !complaint);
         if (complaint) {
             printf("        %s\n", complaint);
             status = MAX(status, result_is_incomplete(&results[i]) ? EXIT_FAILED : EXIT_FELL_SHORT);
@@ -57,7 +58,7 @@ static enum exit_status report(const GArray *exhibits, const struct task_result 
         }
         sound_count += !complaint;
     }
-    printf("\n%u of %u are as they should be.%s\n", sound_count, exhibits->len,
+    printf("\n%u of %u are as they should be.%s\n", sound_count, answers->len,
            conditions->on_gpu ? "" : " Speed checks were skipped: they need a GPU.");
     print_conditions(stdout, conditions);
     return status;
@@ -121,19 +122,19 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
         return EXIT_FAILED;
     }
     g_autoptr(GPtrArray) labs = labs_open(arguments->operands, error);
-    g_autoptr(GArray) exhibits = labs ? exhibits_of(labs, error) : NULL;
+    g_autoptr(GArray) answers = labs ? known_answers_of(labs, error) : NULL;
     struct grader *grader =
-        exhibits ? grader_from_flags(arguments, BACKEND_BEST, labs, error) : NULL;
+        answers ? grader_from_flags(arguments, BACKEND_BEST, labs, error) : NULL;
     if (!grader)
         return EXIT_FAILED;
     g_autoptr(GArray) submissions = submissions_new();
-    for (guint i = 0; i < exhibits->len; i++) {
-        const struct exhibit *exhibit = &g_array_index(exhibits, struct exhibit, i);
-        submissions_add(submissions, exhibit->task, exhibit->path);
+    for (guint i = 0; i < answers->len; i++) {
+        const struct known_answer *answer = &g_array_index(answers, struct known_answer, i);
+        submissions_add(submissions, answer->task, answer->path);
     }
     g_autofree struct task_result *results = grade_submissions(grader, submissions);
     const enum exit_status status =
-        report(exhibits, results, &grader->conditions, argument_text(arguments, "all"));
+        report(answers, results, &grader->conditions, argument_text(arguments, "all"));
     grader_close(grader);
     return status;
 }

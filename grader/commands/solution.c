@@ -4,7 +4,7 @@
 #include "common/ini.h"
 #include "common/text.h"
 #include "grader/commands/own_work.h"
-#include "grader/reports/terminal.h"
+#include "grader/output/terminal.h"
 #include "grader/toolchain/kit.h"
 #include "grader/workspace/attempts.h"
 #include "grader/workspace/workspace.h"

@@ -1,6 +1,6 @@
 #include "grader/commands/submissions.h"
 
-#include "grader/grading/score.h"
+#include "grader/grading/result/score.h"
 
 static void clear_submission(void *submission) {
     g_free(((struct submission *)submission)->path);

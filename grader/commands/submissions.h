@@ -2,9 +2,9 @@
 #ifndef GRADER_COMMANDS_SUBMISSIONS_H
 #define GRADER_COMMANDS_SUBMISSIONS_H
 
-#include "grader/class/course.h"
 #include "grader/commands/command.h"
-#include "grader/grading/grader.h"
+#include "grader/grading/course/course.h"
+#include "grader/grading/stages/grader.h"
 
 // An array of struct submission that frees their paths.
 GArray *submissions_new(void);

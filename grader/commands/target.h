@@ -2,6 +2,7 @@
 #ifndef GRADER_COMMANDS_TARGET_H
 #define GRADER_COMMANDS_TARGET_H
 
+#include "common/card.h"
 #include "grader/commands/command.h"
 #include "grader/toolchain/compile.h"
 

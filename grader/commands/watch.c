@@ -4,8 +4,8 @@
 #include "common/text.h"
 #include "grader/commands/own_work.h"
 #include "grader/commands/submissions.h"
-#include "grader/reports/grade_report.h"
-#include "grader/reports/terminal.h"
+#include "grader/grading/report/grade_report.h"
+#include "grader/output/terminal.h"
 #include "grader/workspace/workspace.h"
 
 enum { POLL_US = 150000 };

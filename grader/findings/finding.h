@@ -6,7 +6,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#include "grader/sim/profile.h"
+#include "grader/findings/source_place.h"
 
 enum finding_code {
     // The work is wrong. Causes come before their symptoms.

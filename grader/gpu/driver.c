@@ -20,7 +20,7 @@ static const struct symbol symbols[] = {
     SYMBOL(context_retain, "cuDevicePrimaryCtxRetain"),
     SYMBOL(context_release, "cuDevicePrimaryCtxRelease_v2"),
     SYMBOL(context_set, "cuCtxSetCurrent"),
-    SYMBOL(module_load, "cuModuleLoadData"),
+    SYMBOL(module_load, "cuModuleLoad"),
     SYMBOL(module_function, "cuModuleGetFunction"),
     SYMBOL(module_variable, "cuModuleGetGlobal_v2"),
     SYMBOL(function_set, "cuFuncSetAttribute"),

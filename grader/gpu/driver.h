@@ -24,7 +24,7 @@ struct driver {
     int (*context_release)(int device);
     int (*context_set)(void *context);
 
-    int (*module_load)(void **module, const void *image);
+    int (*module_load)(void **module, const char *cubin_path);
     int (*module_function)(void **function, void *module, const char *name);
     int (*module_variable)(device_address *, size_t *size_bytes, void *module, const char *name);
     int (*function_set)(void *function, int attribute, int value);

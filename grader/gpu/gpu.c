@@ -51,12 +51,9 @@ static void *own(struct gpu *gpu, const void *value, size_t size_bytes) {
 }
 
 static enum device_status load(void **out, struct device *device, const struct device_code *code) {
-    g_autofree char *image = NULL;
-    if (!g_file_get_contents(code->cubin_path, &image, NULL, NULL))
-        return gpu_check(gpu_of(device), DEVICE_NOT_FOUND);
     struct gpu_module *module = *out =
         own(gpu_of(device), &(struct gpu_module){.ptx = code->ptx}, sizeof *module);
-    return GPU_CALL(gpu_of(device), module_load, &module->handle, image);
+    return GPU_CALL(gpu_of(device), module_load, &module->handle, code->cubin_path);
 }
 
 static enum device_status find_kernel(void **out, struct device *device, void *handle,

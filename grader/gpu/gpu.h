@@ -15,7 +15,7 @@ struct gpu_facts {
 
 // Asks in a child process, so that this one can still fork workers. It makes no context, and so
 // does not disturb a measurement. The error says why there is no GPU to use.
-bool gpu_probe(struct gpu_facts *out, GError **error);
+bool gpu_query(struct gpu_facts *out, GError **error);
 
 // Waits for the lock that all users of this GPU share, saying so. Closing the descriptor that it
 // returns, or dying, lets the lock go. -1 on failure.

@@ -1,7 +1,7 @@
 #include "grader/package/packages.h"
 
 #include "common/ini.h"
-#include "grader/package/parcel.h"
+#include "grader/package/package_draft.h"
 #include "grader/toolchain/kit.h"
 
 // The instructor's course file, with these labs and with speed off. Gradescope has its own dates.
@@ -24,18 +24,18 @@ static char *course_without_speed(const char *path, const GPtrArray *labs, GErro
     return ini_close(&ini, error) ? g_steal_pointer(&text) : NULL;
 }
 
-static void add_sources(struct parcel *parcel, const GPtrArray *labs) {
+static void add_sources(struct package_draft *draft, const GPtrArray *labs) {
     static const char *const parts[] = {"LICENSE",        "Makefile",        "common", "grader",
                                         "kernels/probes", "kernels/support", "tools"};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        parcel_add_from_kit(parcel, "%s", parts[i]);
+        package_add_from_kit(draft, "%s", parts[i]);
     for (const char *const *page = student_pages; *page; page++)
-        parcel_add_from_kit(parcel, "docs/%s", *page);
+        package_add_from_kit(draft, "docs/%s", *page);
     for (guint i = 0; i < labs->len; i++) {
         const struct lab *lab = labs->pdata[i];
-        parcel_add_from_kit(parcel, "labs/%s", lab->name);
+        package_add_from_kit(draft, "labs/%s", lab->name);
         for (size_t t = 0; t < lab->task_count; t++)
-            parcel_add_from_kit(parcel, "solutions/%s/%s", lab->name, lab->tasks[t].file);
+            package_add_from_kit(draft, "solutions/%s/%s", lab->name, lab->tasks[t].file);
     }
 }
 
@@ -44,12 +44,12 @@ bool package_gradescope(const char *path, const GPtrArray *labs, const char *cou
     g_autofree char *course = course_without_speed(course_path, labs, error);
     if (!course)
         return false;
-    struct parcel parcel = parcel_new();
+    struct package_draft draft = package_new();
     g_autofree char *scripts = kit_path("tools/templates/gradescope");
-    parcel_add_copy(&parcel, "", scripts, NULL);
-    parcel_add_text(&parcel, "course.ini", course);
-    parcel.prefix = "kit/";
-    add_sources(&parcel, labs);
-    parcel.prefix = "";
-    return parcel_finish(&parcel, path, error);
+    package_add_copy(&draft, "", scripts, NULL);
+    package_add_text(&draft, "course.ini", course);
+    draft.prefix = "kit/";
+    add_sources(&draft, labs);
+    draft.prefix = "";
+    return package_finish(&draft, path, error);
 }

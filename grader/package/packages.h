@@ -2,7 +2,7 @@
 #ifndef GRADER_PACKAGE_PACKAGES_H
 #define GRADER_PACKAGE_PACKAGES_H
 
-#include "grader/grading/lab.h"
+#include "grader/grading/lab/lab.h"
 
 // An autograder, which builds itself from source where it is installed. `course_path` may be NULL.
 bool package_gradescope(const char *path, const GPtrArray *labs, const char *course_path,

@@ -6,9 +6,9 @@
 
 #include "common/failure.h"
 #include "common/text.h"
-#include "grader/gpu/station.h"
-#include "grader/grading/stages.h"
-#include "grader/package/parcel.h"
+#include "grader/gpu/locked_gpu.h"
+#include "grader/grading/stages/stages.h"
+#include "grader/package/package_draft.h"
 #include "grader/process/isolate.h"
 #include "grader/process/progress.h"
 #include "grader/toolchain/compiled.h"
@@ -32,7 +32,7 @@ struct build_job {
 
 struct building {
     const struct toolchain *toolchain;
-    struct parcel *parcel;
+    struct package_draft *draft;
     guint count;
 };
 
@@ -79,21 +79,22 @@ static void add_built(void *element, G_GNUC_UNUSED size_t index, const void *con
                       const char *failure) {
     const struct build_job *job = element;
     const struct building *building = context;
-    if (failure && !building->parcel->error)
-        fail(&building->parcel->error, "%s", failure);
+    if (failure && !building->draft->error)
+        fail(&building->draft->error, "%s", failure);
     g_autofree char *name =
         job->task ? compiled_name(job->task->lab->name, job->task->file, job->capability)
                   : compiled_name(COMPILED_KERNELS, job->source, job->capability);
     if (job->folder[0])
-        parcel_add_copy(building->parcel, name, job->folder, NULL);
+        package_add_copy(building->draft, name, job->folder, NULL);
 }
 
 static void show_built(size_t ended, const void *building) {
     progress_show("Compiled %zu of %u", ended, ((const struct building *)building)->count);
 }
 
-static bool add_compiled(struct parcel *parcel, const GPtrArray *labs, const int *capabilities,
-                         const struct toolchain *toolchain, GError **error) {
+static bool add_compiled(struct package_draft *draft, const GPtrArray *labs,
+                         const int *capabilities, const struct toolchain *toolchain,
+                         GError **error) {
     struct card simulated;
     if (!kit_card(&simulated, NULL, error))
         return false;
@@ -107,7 +108,7 @@ static bool add_compiled(struct parcel *parcel, const GPtrArray *labs, const int
         if (is_known && *capability != simulated.capability)
             add_jobs(jobs, labs, *capability, false);
     }
-    const struct building building = {toolchain, parcel, jobs->len};
+    const struct building building = {toolchain, draft, jobs->len};
     isolate_each(&(struct jobs){jobs->len, usable_processors(), jobs->data,
                                 sizeof(struct build_job), &building, build, add_built, show_built});
     progress_clear();
@@ -115,7 +116,7 @@ static bool add_compiled(struct parcel *parcel, const GPtrArray *labs, const int
 }
 
 // A spec has the answers to formulas, and the work of kernels.
-static bool add_labs(struct parcel *parcel, const GPtrArray *labs,
+static bool add_labs(struct package_draft *draft, const GPtrArray *labs,
                      const struct toolchain *toolchain, GError **error) {
     for (guint i = 0; i < labs->len; i++) {
         struct lab *lab = labs->pdata[i];
@@ -125,17 +126,17 @@ static bool add_labs(struct parcel *parcel, const GPtrArray *labs,
         g_autofree char *name = g_build_filename("labs", lab->name, NULL);
         g_autofree char *library_name =
             g_build_filename(COMPILED_FOLDER, lab->name, "spec.so", NULL);
-        parcel_add_copy(parcel, name, lab->folder, "spec.c");
-        parcel_add_copy(parcel, library_name, library, NULL);
+        package_add_copy(draft, name, lab->folder, "spec.c");
+        package_add_copy(draft, library_name, library, NULL);
     }
-    parcel_add_text(parcel, "labs/course.ini", "[course]\nsolutions = never\n");
+    package_add_text(draft, "labs/course.ini", "[course]\nsolutions = never\n");
     return true;
 }
 
 // These two are compiled by the student's own nvcc, since they are linked with what it makes.
-static void add_runtimes(struct parcel *parcel) {
+static void add_runtimes(struct package_draft *draft) {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    const char *const folders[] = {"grader/standin", "grader/tap"};
+    const char *const folders[] = {"grader/runtime/standin", "grader/runtime/tap"};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *home = kit_path(folders[i]);
         g_auto(GStrv) files = folder_entries(home, "");
@@ -145,7 +146,7 @@ static void add_runtimes(struct parcel *parcel) {
         }
     }
     for (guint i = 0; i < paths->len; i++)
-        parcel_add_from_kit(parcel, "%s", (const char *)paths->pdata[i] + strlen(kit_root()) + 1);
+        package_add_from_kit(draft, "%s", (const char *)paths->pdata[i] + strlen(kit_root()) + 1);
 }
 
 static gboolean keep_link_to_student_page(const GMatchInfo *link, GString *text,
@@ -158,22 +159,22 @@ static gboolean keep_link_to_student_page(const GMatchInfo *link, GString *text,
 }
 
 // A link to what the kit lacks becomes its plain words.
-static void add_page(struct parcel *parcel, const char *page) {
+static void add_page(struct package_draft *draft, const char *page) {
     g_autofree char *name = g_build_filename("docs", page, NULL);
     g_autofree char *path = kit_path(name);
-    g_autofree char *text = parcel->error ? NULL : text_read(path, &parcel->error);
+    g_autofree char *text = draft->error ? NULL : text_read(path, &draft->error);
     if (!text)
         return;
     g_autoptr(GRegex) links = g_regex_new("!?\\[([^][]+)\\]\\(([^#() ]*)[^() ]*\\)", 0, 0, NULL);
     g_autofree char *kept =
         g_regex_replace_eval(links, text, -1, 0, 0, keep_link_to_student_page, NULL, NULL);
-    parcel_add_text(parcel, name, kept);
+    package_add_text(draft, name, kept);
 }
 
-static void add_program(struct parcel *parcel) {
+static void add_program(struct package_draft *draft) {
     static const char *const parts[] = {"LICENSE",
                                         "common/cards.ini",
-                                        "grader/reports/page/page.css",
+                                        "grader/workspace/page/page.css",
                                         "tools/completion",
                                         "tools/setup.sh",
                                         "tools/nvcc.sh",
@@ -181,29 +182,29 @@ static void add_program(struct parcel *parcel) {
                                         "tools/install-wheels.sh",
                                         "tools/install-conda.sh"};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        parcel_add_from_kit(parcel, "%s", parts[i]);
+        package_add_from_kit(draft, "%s", parts[i]);
     for (const char *const *page = student_pages; *page; page++)
         if (g_str_has_suffix(*page, ".md"))
-            add_page(parcel, *page);
+            add_page(draft, *page);
         else
-            parcel_add_from_kit(parcel, "docs/%s", *page);
+            package_add_from_kit(draft, "docs/%s", *page);
     g_autofree char *own_files = kit_path("tools/templates/student");
-    parcel_add_copy(parcel, "", own_files, NULL);
-    parcel_add_copy(parcel, "bin/peaklab", peaklab_program(), NULL);
-    add_runtimes(parcel);
+    package_add_copy(draft, "", own_files, NULL);
+    package_add_copy(draft, "bin/peaklab", peaklab_program(), NULL);
+    add_runtimes(draft);
 }
 
 bool package_student(const char *path, const GPtrArray *labs, const int *capabilities,
                      GError **error) {
-    struct parcel parcel = parcel_new();
-    parcel.prefix = "peaklab/";
+    struct package_draft draft = package_new();
+    draft.prefix = "peaklab/";
     g_autoptr(GError) failure = NULL;
     struct toolchain *toolchain = toolchain_find(&failure);
-    if (toolchain && add_labs(&parcel, labs, toolchain, &failure) &&
-        add_compiled(&parcel, labs, capabilities, toolchain, &failure))
-        add_program(&parcel);
+    if (toolchain && add_labs(&draft, labs, toolchain, &failure) &&
+        add_compiled(&draft, labs, capabilities, toolchain, &failure))
+        add_program(&draft);
     toolchain_free(toolchain);
-    if (!parcel.error)
-        parcel.error = g_steal_pointer(&failure);
-    return parcel_finish(&parcel, path, error);
+    if (!draft.error)
+        draft.error = g_steal_pointer(&failure);
+    return package_finish(&draft, path, error);
 }

@@ -16,9 +16,9 @@ void probes_prepare(const char *const *names, const struct card *card,
     kit_prepare_kernels(sources, card->capability, toolchain);
 }
 
-bool probe_run(struct probe_result *out, const char *name, const struct station *station,
+bool probe_run(struct probe_result *out, const char *name, const struct locked_gpu *gpu,
                const struct toolchain *toolchain, GError **error) {
-    const struct card *card = &station->device->card;
+    const struct card *card = &gpu->device->card;
     const struct probe *probe = probe_find(name, card, error);
     if (!probe)
         return false;
@@ -30,7 +30,7 @@ bool probe_run(struct probe_result *out, const char *name, const struct station 
         return true;
     }
     struct timed timed;
-    if (!timed_open(&timed, probe, station, toolchain, error))
+    if (!timed_open(&timed, probe, gpu, toolchain, error))
         return false;
     timed_calibrate(&timed);
     *out = timed_measure(&timed);

@@ -2,7 +2,7 @@
 #ifndef GRADER_PEAK_PROBE_H
 #define GRADER_PEAK_PROBE_H
 
-#include "grader/gpu/station.h"
+#include "grader/gpu/locked_gpu.h"
 
 enum probe_state {
     PROBE_NOT_RUN,
@@ -23,14 +23,14 @@ struct probe_result {
 };
 
 // Compiles the probes named, all of which exist, and the rig, side by side. It only saves time.
-// Call it before station_open. NULL ends the list.
+// Call it before locked_gpu_open. NULL ends the list.
 void probes_prepare(const char *const *names, const struct card *card,
                     const struct toolchain *toolchain);
 
 // The names are those that `peaklab peak` lists, such as "fma-fp32" and "wgmma-int8". Each of
 // "tensor-fp16", -bf16, -tf32, -int8, -fp8 and -fp64 is the fastest route that this card has.
 // False is a failure of the kit or the machine.
-bool probe_run(struct probe_result *out, const char *name, const struct station *station,
+bool probe_run(struct probe_result *out, const char *name, const struct locked_gpu *gpu,
                const struct toolchain *toolchain, GError **error);
 
 #endif

@@ -28,19 +28,19 @@ static bool choose_room(uint64_t *room_bytes, struct device *device, GError **er
                 device->card.name, text_si((double)free_bytes, "B").text);
 }
 
-static struct theory theory_for(const struct probe *probe, const struct station *station) {
+static struct theory theory_for(const struct probe *probe, const struct locked_gpu *gpu) {
     const struct roof *roof = roof_named(probe->roof);
     if (roof->part != PART_LINK)
-        return theory_of(roof, &station->device->card);
-    const struct sensor_reading sensed = sensors_read(station->sensors);
+        return theory_of(roof, &gpu->device->card);
+    const struct sensor_reading sensed = sensors_read(gpu->sensors);
     return (struct theory){.rate = pcie_rate(sensed.link_generation, sensed.link_lanes)};
 }
 
-bool timed_open(struct timed *out, const struct probe *probe, const struct station *station,
+bool timed_open(struct timed *out, const struct probe *probe, const struct locked_gpu *gpu,
                 const struct toolchain *toolchain, GError **error) {
-    struct device *device = station->device;
-    *out = (struct timed){station, .workload = {probe, .device = device},
-                          .theory = theory_for(probe, station)};
+    struct device *device = gpu->device;
+    *out = (struct timed){gpu, .workload = {probe, .device = device},
+                          .theory = theory_for(probe, gpu)};
     struct workload *workload = &out->workload;
     if (!choose_room(&workload->room_bytes, device, error) ||
         !(out->program =
@@ -76,9 +76,9 @@ struct reading timed_run(struct timed *timed) {
     if (workload->probe->method->waits)
         return time_on_host(workload);
     struct reading reading = {0};
-    WORKLOAD_CALL(workload, rig_start(timed->station->rig));
+    WORKLOAD_CALL(workload, rig_start(timed->gpu->rig));
     workload_queue(workload);
-    WORKLOAD_CALL(workload, rig_stop(&reading, timed->station->rig));
+    WORKLOAD_CALL(workload, rig_stop(&reading, timed->gpu->rig));
     return reading;
 }
 

@@ -6,14 +6,14 @@
 #include "grader/peak/workload.h"
 
 struct timed {
-    const struct station *station;
+    const struct locked_gpu *gpu;
     struct program *program;
     struct workload workload;
     struct theory theory;
 };
 
 // The card must be able to run the probe. After a failure there is nothing to close.
-bool timed_open(struct timed *out, const struct probe *probe, const struct station *station,
+bool timed_open(struct timed *out, const struct probe *probe, const struct locked_gpu *gpu,
                 const struct toolchain *toolchain, GError **error);
 // False if the device failed at any time since it was opened.
 bool timed_close(struct timed *timed, GError **error);

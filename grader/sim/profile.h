@@ -8,6 +8,7 @@
 
 #include "common/number.h"
 #include "grader/device/device.h"
+#include "grader/findings/source_place.h"
 #include "grader/ptx/ptx.h"
 
 enum instruction_class {
@@ -67,11 +68,6 @@ struct counts {
 };
 
 void counts_add(struct counts *total, const struct counts *part);
-
-struct source_place {
-    const char *file; // NULL without line information
-    int line;
-};
 
 enum waste_kind { WASTE_SECTORS, WASTE_PASSES, WASTE_KIND_COUNT }; // in global and shared memory
 

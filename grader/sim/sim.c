@@ -195,25 +195,25 @@ static enum device_status check_shape(struct sim *sim, struct launch *launch) {
 // Workers look at the budget only now and then, so the last few instructions may have broken it.
 static void settle_accounts(struct sim *sim, struct launch *launch) {
     if (launch->spent > launch->budget && launch->end_block == launch->block_count) {
-        struct worker *first = launch->workers->pdata[0];
-        worker_fail(first, launch->block_count - 1, launch->program->code, HAZARD_OVER_BUDGET,
-                    "The launch takes more instructions than the budget has left.");
+        struct host_thread *first = launch->host_threads->pdata[0];
+        host_thread_fail(first, launch->block_count - 1, launch->program->code, HAZARD_OVER_BUDGET,
+                         "The launch takes more instructions than the budget has left.");
     }
     if (sim->budget != UINT64_MAX)
         sim->budget -= MIN(sim->budget, launch->spent);
-    for (guint i = 0; i < launch->workers->len; i++) {
-        const struct worker *worker = launch->workers->pdata[i];
-        sim->cycles = MAX(sim->cycles, worker->longest_cycles);
+    for (guint i = 0; i < launch->host_threads->len; i++) {
+        const struct host_thread *host_thread = launch->host_threads->pdata[i];
+        sim->cycles = MAX(sim->cycles, host_thread->longest_cycles);
     }
 }
 
 static enum device_status run(struct sim *sim, struct launch *launch) {
     const struct device_launch *request = launch->request;
     g_autofree uint8_t *params = g_memdup2(request->params, request->params_bytes);
-    g_autoptr(GPtrArray) workers = g_ptr_array_new_with_free_func(worker_free);
+    g_autoptr(GPtrArray) host_threads = g_ptr_array_new_with_free_func(host_thread_free);
     launch->params = params;
-    launch->workers = workers;
-    workers_run(launch);
+    launch->host_threads = host_threads;
+    host_threads_run(launch);
     settle_accounts(sim, launch);
     return sim->lost = launch_report(launch, sim->device.problem, sizeof sim->device.problem);
 }

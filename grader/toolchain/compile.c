@@ -5,7 +5,6 @@
 #include "common/failure.h"
 #include "common/text.h"
 #include "grader/process/scratch.h"
-#include "grader/tap/tap.h"
 #include "grader/toolchain/cache.h"
 #include "grader/toolchain/code_hash.h"
 #include "grader/toolchain/compiler_faults.h"
@@ -13,6 +12,12 @@
 #include "grader/toolchain/kit.h"
 
 enum { FAILED_LOG_READ_BYTES = 1 << 20 };
+
+// The calls that the tap (grader/runtime/tap) stands in front of, as an option for the linker.
+#define TAP_WRAPPED                                                                                \
+    "--wrap=__cudaRegisterFatBinary,--wrap=__cudaRegisterFunction,--wrap=__cudaGetKernel,"         \
+    "--wrap=__cudaLaunchKernel,--wrap=cudaLaunchKernel,--wrap=cudaLaunchCooperativeKernel,"        \
+    "--wrap=cudaLaunchKernelExC"
 
 struct compilation {
     const char *folder;
@@ -26,7 +31,8 @@ static const char *runtime_name(const struct build *build) {
 }
 
 static char **runtime_files(const struct build *build, const char *suffix) {
-    g_autofree char *home = g_build_filename(kit_root(), "grader", runtime_name(build), NULL);
+    g_autofree char *home =
+        g_build_filename(kit_root(), "grader/runtime", runtime_name(build), NULL);
     return folder_entries(home, suffix);
 }
 
@@ -36,8 +42,8 @@ static bool build_runtime(const char *folder, const void *context, GError **erro
     g_strv_builder_add_many(builder, "-lib", "-o", "runtime.a", "-D_GNU_SOURCE", NULL);
     g_auto(GStrv) sources = runtime_files(job->build, ".c");
     for (char **source = sources; *source; source++) {
-        g_autofree char *name =
-            g_strconcat("kit/grader/", runtime_name(job->build), strrchr(*source, '/'), NULL);
+        g_autofree char *name = g_strconcat("kit/grader/runtime/", runtime_name(job->build),
+                                            strrchr(*source, '/'), NULL);
         g_strv_builder_add(builder, name);
     }
     g_auto(GStrv) arguments = g_strv_builder_end(builder);

@@ -122,6 +122,20 @@ static char **list_library_folders(const char *root) {
     return g_strv_builder_end(folders);
 }
 
+// These variables of the environment change what nvcc makes.
+static const char *const nvcc_settings[] = {"NVCC_CCBIN", "NVCC_PREPEND_FLAGS",
+                                            "NVCC_APPEND_FLAGS"};
+
+// Returns a text that differs between two toolkits, and between two settings of one toolkit.
+static char *describe_identity(const struct toolchain *toolchain) {
+    GString *text = g_string_new("");
+    g_string_printf(text, "%s %s", toolchain->root, toolchain->version);
+    for (size_t i = 0; i < G_N_ELEMENTS(nvcc_settings); i++)
+        if (g_getenv(nvcc_settings[i]))
+            g_string_append_printf(text, " %s=%s", nvcc_settings[i], g_getenv(nvcc_settings[i]));
+    return g_string_free(text, false);
+}
+
 static bool identify(struct toolchain *toolchain, GError **error) {
     toolchain->version = ask_nvcc(toolchain->nvcc, "--version", ", V([0-9.]+)");
     g_autofree char *bin = ask_nvcc(toolchain->nvcc, "--dryrun -E x.cu", "^#\\$ _HERE_=(.*)$");
@@ -136,8 +150,7 @@ static bool identify(struct toolchain *toolchain, GError **error) {
         return fail(error, "%s is from CUDA %s, and peaklab needs %d or later", toolchain->nvcc,
                     toolchain->version, OLDEST_CUDA);
     toolchain->root = g_canonicalize_filename("..", bin);
-    toolchain->identity =
-        g_strjoin(" ", toolchain->root, toolchain->version, g_getenv("NVCC_APPEND_FLAGS"), NULL);
+    toolchain->identity = describe_identity(toolchain);
     return true;
 }
 
@@ -179,16 +192,19 @@ char *toolchain_program(const struct toolchain *toolchain, const char *name) {
     return found ? found : g_find_program_in_path(name);
 }
 
+// Adds this process's value of a variable to an environment, if the variable is set.
+static char **pass_on(char **environment, const char *name) {
+    return g_getenv(name) ? g_environ_setenv(environment, name, g_getenv(name), true) : environment;
+}
+
 // Little of ours is passed on: it may hold secrets, and messages have to be in English.
 static char **compiler_environment(const struct toolchain *toolchain) {
-    static const char *const kept[] = {"LD_LIBRARY_PATH", "NVCC_CCBIN", "NVCC_PREPEND_FLAGS",
-                                       "NVCC_APPEND_FLAGS"};
     g_autofree char *path = g_strdup_printf("%s/bin:%s", toolchain->root, g_getenv("PATH"));
     char **environment = g_strdupv((char *[]){"LC_ALL=C", "TMPDIR=.", "CCACHE_DISABLE=1", NULL});
     environment = g_environ_setenv(environment, "PATH", path, true);
-    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
-        if (g_getenv(kept[i]))
-            environment = g_environ_setenv(environment, kept[i], g_getenv(kept[i]), true);
+    environment = pass_on(environment, "LD_LIBRARY_PATH");
+    for (size_t i = 0; i < G_N_ELEMENTS(nvcc_settings); i++)
+        environment = pass_on(environment, nvcc_settings[i]);
     return environment;
 }
 

@@ -2,9 +2,9 @@
 
 #include "common/failure.h"
 #include "common/text.h"
-#include "grader/grading/score.h"
-#include "grader/reports/grade_report.h"
-#include "grader/reports/portrait_json.h"
+#include "grader/grading/report/grade_report.h"
+#include "grader/grading/report/plot_data_json.h"
+#include "grader/grading/result/score.h"
 #include "grader/workspace/stored.h"
 #include "grader/workspace/workspace.h"
 
@@ -47,14 +47,14 @@ static json_t *new_attempt(const struct lab *lab, const struct task_result *resu
                            const struct conditions *conditions) {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *time = g_date_time_format_iso8601(now);
-    json_t *sources = json_object(), *portraits = json_object();
+    json_t *sources = json_object(), *plots = json_object();
     for (size_t i = 0; i < lab->task_count; i++) {
         json_object_set_new(sources, lab->tasks[i].file, graded_source(&results[i]));
-        json_object_set_new(portraits, lab->tasks[i].name, json_of_portrait(&results[i].portrait));
+        json_object_set_new(plots, lab->tasks[i].name, json_of_plot_data(&results[i].plot_data));
     }
     return json_pack("{si ss so so so}", "format", FORMAT, "time", time, "grade",
                      json_of_grades(results, lab->task_count, conditions), "sources", sources,
-                     "portraits", portraits);
+                     "portraits", plots);
 }
 
 bool attempt_keep(const char *top, const struct lab *lab, const struct task_result *results,

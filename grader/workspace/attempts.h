@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "grader/grading/result.h"
+#include "grader/grading/result/result.h"
 
 // `results` has one for each of the lab's tasks.
 bool attempt_keep(const char *top, const struct lab *lab, const struct task_result *results,

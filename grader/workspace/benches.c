@@ -1,7 +1,7 @@
 #include "grader/workspace/benches.h"
 
-#include "grader/reports/json.h"
-#include "grader/reports/terminal.h"
+#include "grader/output/json.h"
+#include "grader/output/terminal.h"
 #include "grader/workspace/stored.h"
 #include "grader/workspace/workspace.h"
 

@@ -1,7 +1,7 @@
 #include "grader/workspace/standalone.h"
 
 #include "common/failure.h"
-#include "grader/grading/problem.h"
+#include "grader/grading/check/problem.h"
 
 static const char preamble[] =
     "#include <cuda_bf16.h>\n"

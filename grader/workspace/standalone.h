@@ -2,7 +2,7 @@
 #ifndef GRADER_WORKSPACE_STANDALONE_H
 #define GRADER_WORKSPACE_STANDALONE_H
 
-#include "grader/grading/lab.h"
+#include "grader/grading/lab/lab.h"
 
 // Reads "31x33", which has as many sizes as the task's cases. NULL gives its smallest timed case.
 bool standalone_shape(struct spec_case *out, const struct task *task, const char *sizes,

@@ -2,8 +2,8 @@
 
 #include "common/failure.h"
 #include "common/files.h"
-#include "grader/reports/json.h"
-#include "grader/reports/terminal.h"
+#include "grader/output/json.h"
+#include "grader/output/terminal.h"
 
 bool stored_add(const char *folder, const struct stored_kind *kind, json_t *value, GError **error) {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();

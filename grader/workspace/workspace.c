@@ -16,7 +16,10 @@ static bool is_taken(const char *path) {
 static bool add_file(struct copied *copied, const char *path, const char *bytes, size_t size_bytes,
                      GError **error) {
     const bool is_there = is_taken(path);
-    *(is_there ? &copied->kept : &copied->added) += 1;
+    if (is_there)
+        copied->kept++;
+    else
+        copied->added++;
     return is_there || g_file_set_contents(path, bytes, (gssize)size_bytes, error);
 }
 

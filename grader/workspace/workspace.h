@@ -4,9 +4,7 @@
 #define GRADER_WORKSPACE_WORKSPACE_H
 
 #include "common/files.h"
-#include "grader/grading/lab.h"
-
-#define NOTES_FILE "NOTES.md" // where a student writes predictions and answers
+#include "grader/grading/lab/lab.h"
 
 struct copied {
     int added, kept; // files

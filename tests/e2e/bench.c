@@ -3,8 +3,8 @@
 #include "common/random.h"
 #include "grader/bench/catalog.h"
 #include "grader/bench/specs.h"
-#include "grader/grading/entry.h"
-#include "grader/grading/stages.h"
+#include "grader/grading/lab/entry.h"
+#include "grader/grading/stages/stages.h"
 #include "grader/process/isolate.h"
 #include "grader/toolchain/kit.h"
 #include "grader/toolchain/kit_program.h"
@@ -61,7 +61,7 @@ static void check_random_shapes(const char *file, struct spec_task spec, size_t 
         kit_build(file, &entry, grader->default_card.capability, grader->toolchain, NULL);
     REQUIRE(folder);
     const struct task task = {.spec = &spec};
-    struct grading grading = {grader, &task, &grader->default_card, .sim_threads = 2};
+    struct task_job grading = {grader, &task, &grader->default_card, .sim_threads = 2};
     g_strlcpy(grading.folder, folder, sizeof grading.folder);
     CHECK(isolate_one(&grading, sizeof grading, simulate_cases, NULL, NULL));
     if (!CHECK_INT(grading.result.groups[0].passed, RANDOM_SHAPES))

@@ -1,6 +1,6 @@
 // The reasoning labs: every slip is named, and a function that misbehaves costs only its own
 // points.
-#include "grader/grading/lab.h"
+#include "grader/grading/lab/lab.h"
 #include "tests/e2e/triad.h"
 
 static const char *const reference = "solutions/01-count-flops/count.c";

@@ -83,7 +83,7 @@ const char *lacks_recording_gpu(void) {
     struct gpu_facts facts;
     if (lacks_gpu())
         return lacks_gpu();
-    if (!gpu_probe(&facts, NULL) || facts.card.capability != 90)
+    if (!gpu_query(&facts, NULL) || facts.card.capability != 90)
         return "the recordings are of compute capability 9.0";
     return g_str_has_prefix(the_toolchain()->version, "13.0.") ? NULL
                                                                : "the recordings are of CUDA 13.0";

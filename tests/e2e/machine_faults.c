@@ -6,7 +6,7 @@
 
 #include "common/files.h"
 #include "grader/process/process.h"
-#include "grader/worker/host.h"
+#include "grader/runtime/host.h"
 #include "tests/e2e/triad.h"
 #include "tests/support/machines.h"
 

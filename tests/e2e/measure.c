@@ -1,5 +1,5 @@
 // `peaklab measure`: what can be built without a GPU, and on one, that it counts as `count` does.
-#include "grader/measuring/measurement.h"
+#include "grader/measure/measurement.h"
 #include "tests/support/run.h"
 
 TEST(without_a_gpu_it_says_so) {

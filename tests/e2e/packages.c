@@ -1,5 +1,5 @@
 // `peaklab package`: the Gradescope autograder, and the students' kit.
-#include "grader/class/archive.h"
+#include "grader/handin/archive.h"
 #include "tests/support/run.h"
 
 static const char *text_in_zip(const char *path, const char *name) {

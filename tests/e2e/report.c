@@ -4,7 +4,7 @@
 
 #include "common/random.h"
 #include "grader/bench/catalog.h"
-#include "grader/grading/lab.h"
+#include "grader/grading/lab/lab.h"
 #include "grader/toolchain/kit.h"
 #include "grader/workspace/benches.h"
 #include "tests/support/run.h"

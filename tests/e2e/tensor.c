@@ -1,6 +1,6 @@
 // The tensor-core labs on cards other than the one that the simulator usually is.
-#include "grader/grading/grader.h"
-#include "grader/grading/score.h"
+#include "grader/grading/result/score.h"
+#include "grader/grading/stages/grader.h"
 #include "tests/support/run.h"
 
 // The names of those that it can run, with spaces after.

@@ -1,8 +1,8 @@
 // Feeds a session whatever a host half might send, with the simulator behind it. The input is a
 // list of calls, packed so that a small change to it gives a call that is nearly right.
+#include "grader/runtime/call_server.h"
 #include "grader/sim/sim.h"
 #include "grader/toolchain/program.h"
-#include "grader/worker/session.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes);
 
@@ -47,7 +47,7 @@ static void aim_layout(void *payload, const struct wire_message *message) {
         memcpy(payload, &message->value[0], sizeof(uint64_t));
 }
 
-static void make_call(struct session *session, struct input *input, GByteArray *answer) {
+static void make_call(struct call_server *server, struct input *input, GByteArray *answer) {
     struct wire_message message = {.code = take_byte(input) % (WIRE_CALL_COUNT + 1)};
     const int value_count = take_byte(input) % (WIRE_VALUES + 1);
     for (int i = 0; i < value_count; i++)
@@ -58,7 +58,7 @@ static void make_call(struct session *session, struct input *input, GByteArray *
     input->next += message.payload_bytes;
     aim_layout(payload, &message);
 
-    session_answer(session, &message, payload, answer);
+    server_answer(server, &message, payload, answer);
     g_assert(message.payload_bytes == answer->len && answer->len <= WIRE_PAYLOAD_LIMIT_BYTES);
     if (message.value[0] > 0)
         input->replies[input->reply_count++ % REMEMBERED] = message.value[0];
@@ -96,17 +96,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes) {
     findings.count = 0;
     struct device *device = open_device();
     const bool graded = take_byte(&input) & 1;
-    struct session *session =
-        session_open(&(struct session_options){device, the_program(), &findings, .graded = graded});
-    g_assert(!session_is_over(session));
+    struct call_server *server =
+        server_open(&(struct server_options){device, the_program(), &findings, .graded = graded});
+    g_assert(!server_is_over(server));
 
     g_autoptr(GByteArray) answer = g_byte_array_new();
     while (input.next < input.end)
-        make_call(session, &input, answer);
-    g_assert(!session_is_over(session) || findings.count > 0);
-    if (!session_is_over(session))
-        session_run_queue(session);
-    session_close(session);
+        make_call(server, &input, answer);
+    g_assert(!server_is_over(server) || findings.count > 0);
+    if (!server_is_over(server))
+        server_run_queue(server);
+    server_close(server);
     device->ops->close(device);
     return 0;
 }

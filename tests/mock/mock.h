@@ -8,6 +8,8 @@
 // Callers find each function by its name, so none has a prototype, and many ignore their arguments.
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
+enum { TOTAL_MIB = 288 };
+
 #define UNUSED __attribute__((unused))
 
 #define SUCCEEDS(name)                                                                             \

@@ -1,4 +1,4 @@
-// libnvidia-ml.so.1 for the card of cuda.c, which draws 123 W and is held back by its power cap and
+// libnvidia-ml.so.1 for the card of card.c, which draws 123 W and is held back by its power cap and
 // by heat. Like many laptops' cards, it gives no power limit.
 //
 //   MOCK_BUSY     the percentage of the time that another program has it

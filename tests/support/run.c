@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 
 #include "grader/gpu/gpu.h"
-#include "grader/grading/lab.h"
+#include "grader/grading/lab/lab.h"
 #include "grader/process/confine.h"
 #include "grader/process/scratch.h"
 #include "grader/toolchain/kit.h"
@@ -135,7 +135,7 @@ const char *lacks_gpu(void) {
     static const char *reason = "";
     struct gpu_facts facts;
     if (reason && !*reason)
-        reason = gpu_probe(&facts, NULL) ? NULL : "there is no GPU";
+        reason = gpu_query(&facts, NULL) ? NULL : "there is no GPU";
     return reason;
 }
 

@@ -61,14 +61,20 @@ void test_stop(const char *text, const char *file, int line) {
     abort();
 }
 
-static bool is_chosen(const char *title, char **patterns) {
-    for (char **pattern = patterns; *pattern; pattern++)
-        if (strstr(title, *pattern))
-            return true;
-    return !*patterns;
+// Says whether a test is to be run. Its title must hold one of the words, if there are any, and
+// none of the words that come after a hyphen.
+static bool is_chosen(const char *title, char **words) {
+    bool has_choice = false, matches = false;
+    for (char **word = words; *word; word++) {
+        const bool leaves_out = (*word)[0] == '-';
+        if (leaves_out && strstr(title, *word + 1))
+            return false;
+        has_choice |= !leaves_out;
+        matches |= !leaves_out && strstr(title, *word);
+    }
+    return matches || !has_choice;
 }
 
-// A test that checks nothing has not passed.
 static bool passes(const struct test *test) {
     CU_pSuite suite = CU_get_suite(test->file);
     if (!suite)
@@ -100,7 +106,10 @@ int main(int argc, char **argv) {
         const bool ok = passes(test);
         printf("%s  %s (%.1f s)\n", ok ? "ok  " : "FAIL", title,
                (double)(g_get_monotonic_time() - start_us) / 1e6);
-        *(ok ? &passed : &failed) += 1;
+        if (ok)
+            passed++;
+        else
+            failed++;
     }
     CU_cleanup_registry();
     printf("%d passed, %d failed, %d skipped\n", passed, failed, skipped);

@@ -1,9 +1,9 @@
 // The rows of `peaklab bench`, its oracles, and its reports.
 #include <math.h>
 
+#include "grader/bench/bench_report.h"
 #include "grader/bench/cublas.h"
 #include "grader/bench/specs.h"
-#include "grader/reports/bench_report.h"
 #include "tests/support/run.h"
 
 static const char *rows_chosen_by(const char *const *names) {

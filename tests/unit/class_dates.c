@@ -1,6 +1,6 @@
 // Deadlines as people type them, and lateness as Moodle words it.
-#include "grader/class/dates.h"
 #include "grader/class/moodle_worksheet.h"
+#include "grader/grading/course/dates.h"
 #include "tests/support/run.h"
 
 // Returns the time in UTC, or the error. A text with no zone is in UTC+02:00.

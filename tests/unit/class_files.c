@@ -1,9 +1,9 @@
 // The files that an instructor edits: gradebooks, the course file and adjustments.
 
 #include "grader/class/adjustments.h"
-#include "grader/class/course.h"
 #include "grader/class/gradebook.h"
-#include "grader/reports/calibration.h"
+#include "grader/grading/course/course.h"
+#include "grader/selfcheck/calibration.h"
 #include "grader/toolchain/kit.h"
 #include "tests/support/run.h"
 

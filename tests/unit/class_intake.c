@@ -2,8 +2,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "grader/class/handin.h"
 #include "grader/class/mark.h"
+#include "grader/handin/handin.h"
 #include "grader/toolchain/kit.h"
 #include "tests/support/downloads.h"
 

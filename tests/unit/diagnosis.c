@@ -1,5 +1,5 @@
 // What is said about a wrong output. The task here is to copy a matrix.
-#include "grader/grading/diagnosis.h"
+#include "grader/grading/check/diagnosis.h"
 
 #include <math.h>
 

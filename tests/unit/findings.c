@@ -1,7 +1,8 @@
 #include "grader/findings/finding.h"
 
 #include "common/random.h"
-#include "grader/findings/launch.h"
+#include "grader/analysis/launch.h"
+#include "grader/ptx/kernel_names.h"
 #include "tests/support/test.h"
 
 TEST(every_code_has_a_name_of_its_own) {

@@ -1,7 +1,7 @@
 // Instrumented PTX, run on the simulator, has to add up the work that arithmetic says it does.
-#include "grader/measuring/instrument.h"
+#include "grader/measure/instrument.h"
 
-#include "grader/measuring/launches.h"
+#include "grader/measure/launches.h"
 #include "tests/support/simulate.h"
 
 enum { THREADS = 70 };

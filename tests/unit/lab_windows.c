@@ -1,6 +1,6 @@
 // Lab 09's spec and rubric, against host models of what students write.
-#include "grader/grading/diagnosis.h"
-#include "grader/grading/lab.h"
+#include "grader/grading/check/diagnosis.h"
+#include "grader/grading/lab/lab.h"
 #include "tests/support/run.h"
 
 enum { THREADS = 256, RUN = 17, CELLS = THREADS * RUN, RESULTS = 4096, N = 5000 };

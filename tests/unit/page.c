@@ -1,12 +1,12 @@
 // The parts of the report's page, on stored JSON of any shape.
 #include "common/random.h"
-#include "grader/reports/page/parts.h"
-#include "grader/reports/portrait_json.h"
+#include "grader/grading/report/plot_data_json.h"
 #include "grader/sim/memory/access.h"
+#include "grader/workspace/page/parts.h"
 #include "tests/support/run.h"
 
-static struct portrait_request random_request(uint64_t seed, enum waste_kind kind) {
-    struct portrait_request request = {1, kind, {.lane_bytes = 4U << random_bits(seed, 0) % 3}};
+static struct plot_request random_request(uint64_t seed, enum waste_kind kind) {
+    struct plot_request request = {1, kind, {.lane_bytes = 4U << random_bits(seed, 0) % 3}};
     request.seen.lanes = seed % 2 ? UINT32_MAX : (uint32_t)random_bits(seed, 1) | 1;
     const uint64_t range = 1 + random_bits(seed, 2) % 300;
     for (int lane = 0; lane < WARP_SIZE; lane++)
@@ -14,10 +14,10 @@ static struct portrait_request random_request(uint64_t seed, enum waste_kind kin
     return request;
 }
 
-static const char *picture_of(struct portrait_request request) {
-    static struct portrait portrait = {.request_count = 1};
-    portrait.requests[0] = request;
-    json_auto_t *stored = json_of_portrait(&portrait);
+static const char *picture_of(struct plot_request request) {
+    static struct plot_data plot_data = {.request_count = 1};
+    plot_data.requests[0] = request;
+    json_auto_t *stored = json_of_plot_data(&plot_data);
     g_autoptr(GString) out = g_string_new("");
     draw_request(out, at(stored, "requests/0"));
     return format("%s", out->str);
@@ -25,7 +25,7 @@ static const char *picture_of(struct portrait_request request) {
 
 TEST(a_picture_has_as_many_sectors_as_a_set_of_them) {
     for (uint64_t seed = 0; seed < 200; seed++) {
-        const struct portrait_request request = random_request(seed, WASTE_SECTORS);
+        const struct plot_request request = random_request(seed, WASTE_SECTORS);
         bool is_touched[300] = {false};
         int count = 0;
         for (int lane = 0; lane < WARP_SIZE; lane++) {
@@ -40,7 +40,7 @@ TEST(a_picture_has_as_many_sectors_as_a_set_of_them) {
 
 TEST(a_picture_has_as_many_passes_as_the_simulator_counts) {
     for (uint64_t seed = 1; seed < 400; seed += 2) {
-        struct portrait_request request = random_request(seed, WASTE_PASSES);
+        struct plot_request request = random_request(seed, WASTE_PASSES);
         const struct access access = {.lanes = UINT32_MAX,
                                       .counted_bytes = request.seen.lane_bytes};
         uint32_t offsets[WARP_SIZE];

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "common/random.h"
+#include "grader/peak/peak_report.h"
 #include "grader/peak/values.h"
-#include "grader/reports/peak_report.h"
 #include "tests/support/run.h"
 
 static struct explanations explain(const char *card_name, const char *text) {
@@ -127,30 +127,30 @@ TEST(the_recurrence_neither_settles_nor_overflows) {
 }
 
 // A card of 8 TFLOPS and 250 GB/s, whose sweep is at half of each roof.
-static struct survey *measured_survey(void) {
-    struct survey *survey = g_new0(struct survey, 1);
-    survey->card = card_named("T4");
-    survey->is_measured = true;
-    const struct survey_row rows[] = {
-        {probe_find("fma-fp32", &survey->card, NULL), {PROBE_MEASURED, 8e12, .clock_mhz = 1580}},
-        {probe_find("dram-read", &survey->card, NULL), {PROBE_MEASURED, 250e9, .clock_mhz = 1580}},
-        {probe_find("dram-copy", &survey->card, NULL), {PROBE_MEASURED, 200e9, .clock_mhz = 1580}}};
+static struct card_peaks *measured_peaks(void) {
+    struct card_peaks *peaks = g_new0(struct card_peaks, 1);
+    peaks->card = card_named("T4");
+    peaks->is_measured = true;
+    const struct peak_row rows[] = {
+        {probe_find("fma-fp32", &peaks->card, NULL), {PROBE_MEASURED, 8e12, .clock_mhz = 1580}},
+        {probe_find("dram-read", &peaks->card, NULL), {PROBE_MEASURED, 250e9, .clock_mhz = 1580}},
+        {probe_find("dram-copy", &peaks->card, NULL), {PROBE_MEASURED, 200e9, .clock_mhz = 1580}}};
     const struct sweep_point points[] = {{4, {PROBE_MEASURED, 125e9, .clock_mhz = 1500}},
                                          {1024, {PROBE_MEASURED, 4e12, .clock_mhz = 1500}}};
-    memcpy(survey->rows, rows, sizeof rows);
-    memcpy(survey->points, points, sizeof points);
-    survey->row_count = G_N_ELEMENTS(rows);
-    survey->point_count = G_N_ELEMENTS(points);
-    return survey;
+    memcpy(peaks->rows, rows, sizeof rows);
+    memcpy(peaks->points, points, sizeof points);
+    peaks->row_count = G_N_ELEMENTS(rows);
+    peaks->point_count = G_N_ELEMENTS(points);
+    return peaks;
 }
 
 TEST(a_measured_roofline_holds_its_sweep_against_the_measured_roofs) {
-    g_autofree struct survey *survey = measured_survey();
+    g_autofree struct card_peaks *peaks = measured_peaks();
     const char *stem = format("%s/plot", new_folder());
     FILE *out = fopen(format("%s.txt", stem), "w");
     REQUIRE(out);
-    print_roofline(out, survey);
-    CHECK(plot_roofline(survey, stem, out, NULL));
+    print_roofline(out, peaks);
+    CHECK(plot_roofline(peaks, stem, out, NULL));
     fclose(out);
     const char *text = read_file(format("%s.txt", stem));
     CHECK_CONTAINS(text, "8.0 TFLOPS    32.0 FLOPs a byte");

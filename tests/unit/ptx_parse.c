@@ -113,10 +113,10 @@ TEST(malformed_text_is_an_error_that_names_the_cause) {
 }
 
 TEST(damaged_text_gives_a_module_or_an_error) {
-    for (uint64_t trial = 0; trial < 2000; trial++) {
-        const size_t size = trial % 2 ? sizeof sample - 1 : 1 + trial / 2 % (sizeof sample - 1);
+    for (uint64_t running = 0; running < 2000; running++) {
+        const size_t size = running % 2 ? sizeof sample - 1 : 1 + running / 2 % (sizeof sample - 1);
         g_autofree char *text = g_memdup2(sample, size);
-        text[random_bits(trial, 0) % size] = (char)random_bits(trial, 1);
+        text[random_bits(running, 0) % size] = (char)random_bits(running, 1);
         g_autoptr(GError) error = NULL;
         struct ptx_module *module = ptx_parse(text, size, NULL, &error);
         REQUIRE(!module != !error);

@@ -1,4 +1,4 @@
-#include "grader/grading/score.h"
+#include "grader/grading/result/score.h"
 
 #include "tests/support/test.h"
 
@@ -11,7 +11,7 @@ static struct task_result *right_result(void) {
     static struct task_result result;
     result = (struct task_result){
         .rubric = {30, 30, 40, .tolerance = 0.1, .floor_ratio = 0.5, .target_count = 2,
-                   .targets = {{MEASURE_SECTORS, 1.15}, {MEASURE_BANK_CONFLICTS, 1.25}}},
+                   .targets = {{METRIC_SECTORS, 1.15}, {METRIC_BANK_CONFLICTS, 1.25}}},
         .verdict = VERDICT_RIGHT,
         .group_count = 3,
         .groups = {{"whole", 2, 2}, {"partial", 5, 5}, {"tiny", 4, 4}},
@@ -43,7 +43,7 @@ TEST(speed_points_fall_from_the_tolerance_to_the_floor) {
 
 TEST(a_count_scores_only_after_those_before_it_and_full_speed_earns_them_all) {
     struct task_result *result = right_result();
-    result->costs.of[MEASURE_BANK_CONFLICTS] = 2;
+    result->costs.of[METRIC_BANK_CONFLICTS] = 2;
     CHECK_POINTS(result, 45, 40);
     result->costs = (struct costs){{116, 1}};
     CHECK_POINTS(result, 30, 40);
@@ -77,7 +77,7 @@ TEST(a_wrong_answer_earns_its_right_groups_and_nothing_else) {
 TEST(on_a_card_that_cannot_run_the_task_the_rest_makes_up_the_whole) {
     struct task_result *result = timed(right_result(), SPEED_CARD_CANNOT, 0);
     CHECK_POINTS(result, 100, 0);
-    result->costs.of[MEASURE_BANK_CONFLICTS] = 2;
+    result->costs.of[METRIC_BANK_CONFLICTS] = 2;
     CHECK_POINTS(result, 75, 0);
 }
 

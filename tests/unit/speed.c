@@ -1,5 +1,5 @@
 // From timings to a verdict on speed.
-#include "grader/grading/samples.h"
+#include "grader/grading/result/samples.h"
 #include "tests/support/test.h"
 
 static const struct rubric rubric = {.tolerance = 0.1, .floor_ratio = 0.5, .unit = UNIT_GBS};
@@ -15,10 +15,10 @@ TEST(the_interval_holds_the_true_median_95_times_in_100) {
     const size_t counts[] = {6, 11, 40};
     for (size_t c = 0; c < G_N_ELEMENTS(counts); c++) {
         int held = 0;
-        for (uint64_t trial = 0; trial < 2000; trial++) {
+        for (uint64_t running = 0; running < 2000; running++) {
             double samples[40];
             for (size_t i = 0; i < counts[c]; i++)
-                samples[i] = 1 / uniform(trial, i); // a long tail, and a median of 2
+                samples[i] = 1 / uniform(running, i); // a long tail, and a median of 2
             const struct estimate estimate = estimate_median(samples, counts[c]);
             held += estimate.low <= 2 && 2 <= estimate.high;
         }

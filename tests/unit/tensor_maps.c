@@ -1,5 +1,5 @@
 // The rules are those that cuda.h gives for cuTensorMapEncodeTiled.
-#include "grader/worker/session.h"
+#include "grader/runtime/call_server.h"
 #include "tests/support/test.h"
 
 enum { START = 0x10000, SIZE_BYTES = 1 << 20 };
@@ -24,14 +24,14 @@ static const char *refusal(const struct tensor_layout *layout, int capability) {
     findings.count = 0;
     struct device device = {&(struct device_ops){.encode_tensor_map = encode},
                             .card = {"card", .capability = capability}};
-    struct session *session = session_open(
-        &(struct session_options){&device, &(struct program){0}, .findings = &findings});
-    session_lend(session, START, SIZE_BYTES, "`a`");
+    struct call_server *server =
+        server_open(&(struct server_options){&device, &(struct program){0}, .findings = &findings});
+    server_lend(server, START, SIZE_BYTES, "`a`");
     struct wire_message message = {WIRE_ENCODE_TENSOR_MAP, .payload_bytes = sizeof *layout};
     g_autoptr(GByteArray) map = g_byte_array_new();
-    session_answer(session, &message, layout, map);
-    CHECK(!session_is_over(session));
-    session_close(session);
+    server_answer(server, &message, layout, map);
+    CHECK(!server_is_over(server));
+    server_close(server);
 
     CHECK_INT(message.code, findings.count ? DEVICE_INVALID_VALUE : DEVICE_OK);
     CHECK_INT(map->len, findings.count ? 0 : TENSOR_MAP_BYTES);

@@ -1,5 +1,5 @@
 // Timers of many styles on the virtual clock: every sound one passes, and each slip is named.
-#include "grader/timer/judge.h"
+#include "grader/grading/timer/judge.h"
 
 #include <math.h>
 
@@ -26,9 +26,9 @@ struct style {
 };
 
 static void ask(struct timekeeper *keeper, enum activity activity, uint64_t stream) {
-    const struct errand errand = {activity, .stream = stream};
-    keeper->begin(keeper, &errand);
-    keeper->end(keeper, &errand);
+    const struct device_call device_call = {activity, .stream = stream};
+    keeper->begin(keeper, &device_call);
+    keeper->end(keeper, &device_call);
 }
 
 static double sample_s(struct timekeeper *keeper, const struct style *style) {
@@ -71,24 +71,24 @@ static double run_timer(struct timekeeper *keeper, const struct style *style) {
     return flops / summaries[style->summary] / 1e9 * (style->factor ? style->factor : 1);
 }
 
-static struct report report_of(const struct style *style, struct world world) {
-    world.skips_kernels = true;
-    struct virtual_clock clock = virtual_clock_start(world, NULL);
+static struct report report_of(const struct style *style, struct scenario scenario) {
+    scenario.skips_kernels = true;
+    struct virtual_clock clock = virtual_clock_start(scenario, NULL);
     const double gflops = run_timer(&clock.keeper, style);
     virtual_clock_end(&clock);
-    return (struct report){gflops, flops, world.run_s, clock.conduct};
+    return (struct report){gflops, flops, scenario.run_s, clock.conduct};
 }
 
 // "code: message" for each finding.
 static const char *verdict_on(struct style style, uint64_t key) {
     static struct findings findings;
     findings.count = 0;
-    struct report reports[WORLD_COUNT];
-    for (enum world_kind kind = 0; kind < WORLD_COUNT; kind++)
-        reports[kind] = report_of(&style, world_of(kind, key));
+    struct report reports[SCENARIO_COUNT];
+    for (enum scenario_kind kind = 0; kind < SCENARIO_COUNT; kind++)
+        reports[kind] = report_of(&style, scenario_of(kind, key));
     const bool waits = judge_waiting(&findings, reports);
     const bool is_lean = judge_overhead(&findings, reports);
-    const bool is_right = waits && judge_rate(&findings, &reports[WORLD_PLAIN]);
+    const bool is_right = waits && judge_rate(&findings, &reports[SCENARIO_PLAIN]);
     CHECK((waits && is_lean && is_right) == (findings.count == 0));
     static char text[4096];
     text[0] = 0;

@@ -70,7 +70,7 @@ static void decode_body(struct body *body, struct builder *builder) {
     }
 }
 
-static void survey_instruction(struct body *body, uint32_t index) {
+static void scan_instruction(struct body *body, uint32_t index) {
     struct instruction *instruction = &body->code[index];
     const struct operand *operand;
     for (int i = 0; (operand = read_operand(instruction, i)); i++)
@@ -99,7 +99,7 @@ static void mark_windows(struct body *body) {
 static void improve_and_lay_out(struct body *body, struct builder *builder) {
     body->starts_block[0] = true;
     for (uint32_t i = 0; i < body->length; i++)
-        survey_instruction(body, i);
+        scan_instruction(body, i);
     fuse_products(body);
     merge_shared_accesses(builder, body);
     mark_synchronization(builder->program, body);

@@ -96,7 +96,7 @@ static void check_unwritten(struct warp *warp, const struct access *access) {
     if (instruction->mode != EXCHANGE || access->space != SPACE_SHARED)
         return;
     EACH_LANE (lane, access->suspect)
-        if (access->address[lane] < warp->worker->launch->shared_size_bytes)
+        if (access->address[lane] < warp->host_thread->launch->shared_size_bytes)
             memset(warp->block->shared_states + access->address[lane], BYTE_WRITTEN, access->bytes);
 }
 

@@ -37,7 +37,7 @@ void barriers_see_store(struct warp *warp, const struct instruction *store, uint
     if (store == block->skipper.store && block->skipper.barrier)
         warp_report(warp, block->skipper.barrier, first_lane(lanes), HAZARD_BARRIER_DIVERGENCE,
                     "waits at this barrier, but thread %s goes round it to line %d.",
-                    thread_name(warp->worker->launch, block->skipper.thread).text,
+                    thread_name(warp->host_thread->launch, block->skipper.thread).text,
                     store->place->line);
 }
 
@@ -98,7 +98,7 @@ static void check_same_place(struct warp *warp, const struct barrier *barrier,
         (first->line != instruction->line || (is_same_warp && first != instruction)))
         warp_report(warp, instruction, first_lane(lanes), HAZARD_BARRIER_DIVERGENCE,
                     "waits at this barrier while thread %s waits at another, on line %d.",
-                    thread_name(warp->worker->launch, barrier->first_thread).text,
+                    thread_name(warp->host_thread->launch, barrier->first_thread).text,
                     first->place->line);
 }
 

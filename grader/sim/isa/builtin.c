@@ -39,19 +39,20 @@ static bool fail_assertion(struct builtin_call *call) {
         return false;
     warp_fail(call->warp, call->instruction, call->lane, HAZARD_TRAP, "fails the assertion `%s`.",
               condition->str);
-    call->warp->worker->status = DEVICE_ASSERT;
+    call->warp->host_thread->status = DEVICE_ASSERT;
     return false;
 }
 
 static bool allocate(struct builtin_call *call) {
-    const struct allocation *made = heap_allocate(
-        call->warp->worker->launch->heap, call->arguments[0], OWNER_KERNEL, "what malloc gave");
+    const struct allocation *made =
+        heap_allocate(call->warp->host_thread->launch->heap, call->arguments[0], OWNER_KERNEL,
+                      "what malloc gave");
     call->result = made ? made->address : 0;
     return true;
 }
 
 static bool release(struct builtin_call *call) {
-    struct heap *heap = call->warp->worker->launch->heap;
+    struct heap *heap = call->warp->host_thread->launch->heap;
     const device_address address = call->arguments[0];
     struct allocation *allocation = heap_find(heap, address, 0);
     if (allocation && allocation->address == address && allocation->owner == OWNER_KERNEL)

@@ -93,7 +93,7 @@ static bool flush(struct bulk_copy *copy) {
         !copy->piece_count || (copy->mbarrier ? load_pieces(copy) : store_pieces(copy));
     copy->moved_bytes += copy->piece_count * PIECE_BYTES;
     copy->piece_count = 0;
-    copy->warp->worker->executed++;
+    copy->warp->host_thread->executed++;
     return is_moved;
 }
 

@@ -37,7 +37,7 @@ static const struct function *function_at(const struct sim_program *program, uin
 
 static bool enter(struct warp *warp, const struct instruction *call, uint64_t address,
                   uint32_t lanes) {
-    const struct sim_program *program = warp->worker->launch->program;
+    const struct sim_program *program = warp->host_thread->launch->program;
     const struct call_site *site = call->detail;
     const struct function *function = function_at(program, address, site);
     if (!function)
@@ -54,8 +54,8 @@ static bool enter(struct warp *warp, const struct instruction *call, uint64_t ad
 }
 
 static bool checkpoint(struct warp *warp, const struct instruction *instruction) {
-    return warp->worker->executed < warp->worker->next_checkpoint ||
-           worker_checkpoint(warp, instruction);
+    return warp->host_thread->executed < warp->host_thread->next_checkpoint ||
+           host_thread_checkpoint(warp, instruction);
 }
 
 static bool execute_call(struct warp *warp, const struct instruction *instruction, uint32_t lanes) {
@@ -94,7 +94,7 @@ static bool execute_builtin(struct warp *warp, const struct instruction *instruc
                    bytes);
         }
     }
-    return worker_checkpoint(warp, instruction);
+    return host_thread_checkpoint(warp, instruction);
 }
 
 static bool execute_exit(struct warp *warp, const struct instruction *instruction, uint32_t lanes) {
@@ -107,7 +107,7 @@ static bool execute_exit(struct warp *warp, const struct instruction *instructio
     warp->block->has_progressed = true;
     if (!warp->live) {
         warp->block->live_warps &= ~lane_bits[warp->index];
-        warp->worker->chain_depths += warp->chain_depth;
+        warp->host_thread->chain_depths += warp->chain_depth;
     }
     barriers_see_exit(warp, lanes);
     return false;

@@ -24,8 +24,8 @@ static bool go_to(struct warp *warp, const struct instruction *instruction, uint
     const struct instruction *next = instruction - instruction->index + target;
     enum path_state state = PATH_READY;
     if (next <= instruction) {
-        if (warp->worker->executed >= warp->worker->next_checkpoint &&
-            !worker_checkpoint(warp, instruction))
+        if (warp->host_thread->executed >= warp->host_thread->next_checkpoint &&
+            !host_thread_checkpoint(warp, instruction))
             return false;
         if (warp->has_polled && is_spinning(warp))
             state = PATH_ASLEEP;
@@ -51,7 +51,7 @@ static bool execute_table(struct warp *warp, const struct instruction *instructi
         if (operand_get(warp, index, lane) >= instruction->target_count)
             return warp_fail(warp, instruction, lane, HAZARD_TRAP,
                              "jumps past the end of a table.");
-    for (uint32_t left = lanes; left && !warp->worker->is_stopped;) {
+    for (uint32_t left = lanes; left && !warp->host_thread->is_stopped;) {
         const uint32_t target = instruction->targets[operand_get(warp, index, first_lane(left))];
         uint32_t together = 0;
         EACH_LANE (lane, left)
@@ -73,7 +73,7 @@ static bool execute_sleep(struct warp *warp, const struct instruction *instructi
                           uint32_t lanes) {
     const uint64_t time_ns = operand_get(warp, instruction->in[0], first_lane(lanes));
     warp->block->cycles_offset += (uint64_t)((double)MIN(time_ns, MOST_SLEEP_NS) *
-                                             cycles_per_nanosecond(warp->worker->launch));
+                                             cycles_per_nanosecond(warp->host_thread->launch));
     warp->has_polled = true;
     return true;
 }

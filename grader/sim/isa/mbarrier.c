@@ -240,7 +240,7 @@ static bool execute_action(struct warp *warp, const struct instruction *instruct
     }
     if (instruction->out_count)
         taint_clear(reg_of(warp, instruction->out[0]), lanes);
-    return !warp->worker->is_stopped;
+    return !warp->host_thread->is_stopped;
 }
 
 static bool execute_pending_count(struct warp *warp, const struct instruction *instruction,

@@ -19,7 +19,7 @@ static bool execute_clock(struct warp *warp, const struct instruction *instructi
     const struct clock *clock = instruction->detail;
     uint64_t time = block_cycles(warp->block);
     if (clock->in_nanoseconds)
-        time = (uint64_t)((double)time / cycles_per_nanosecond(warp->worker->launch));
+        time = (uint64_t)((double)time / cycles_per_nanosecond(warp->host_thread->launch));
     struct reg *result = reg_of(warp, instruction->out[0]);
     reg_fill(result, instruction->out[0].form, lanes, time >> clock->shift_bits);
     taint_clear(result, lanes);

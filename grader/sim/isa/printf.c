@@ -119,15 +119,15 @@ static void print_conversion(struct printer *printer) {
         g_string_append_len(printer->text, start, printer->format - start);
 }
 
-static void note_printed(struct worker *worker, uint64_t block, size_t start) {
-    const struct printed piece = {block, start, worker->text->len - start};
+static void note_printed(struct host_thread *host_thread, uint64_t block, size_t start) {
+    const struct printed piece = {block, start, host_thread->text->len - start};
     if (piece.size_bytes)
-        g_array_append_val(worker->printed, piece);
+        g_array_append_val(host_thread->printed, piece);
 }
 
 // Past the limit a call is still worked through, so that it faults or returns as any other would.
 bool builtin_printf(struct builtin_call *call) {
-    struct worker *worker = call->warp->worker;
+    struct host_thread *host_thread = call->warp->host_thread;
     g_autoptr(GString) format = g_string_new("");
     g_autoptr(GString) text = g_string_new("");
     if (call->arguments[0] && !builtin_read_text(format, call, call->arguments[0], MOST_CHARACTERS))
@@ -139,11 +139,11 @@ bool builtin_printf(struct builtin_call *call) {
         else
             g_string_append_c(text, *printer.format++);
     }
-    worker->executed += format->len + text->len; // so that a budget bounds the time
+    host_thread->executed += format->len + text->len; // so that a budget bounds the time
     call->result = call->arguments[0] ? (uint64_t)printer.argument_count : UINT64_MAX;
-    const size_t start = worker->text->len;
+    const size_t start = host_thread->text->len;
     if (start < PRINTED_LIMIT_BYTES && !printer.has_faulted)
-        g_string_append_len(worker->text, text->str, (gssize)text->len);
-    note_printed(worker, call->warp->block->index, start);
+        g_string_append_len(host_thread->text, text->str, (gssize)text->len);
+    note_printed(host_thread, call->warp->block->index, start);
     return !printer.has_faulted;
 }

@@ -62,7 +62,7 @@ static bool execute_load(struct warp *warp, const struct instruction *instructio
 // A kernel's parameter at a fixed place, which decoding has checked.
 static bool execute_load_param(struct warp *warp, const struct instruction *instruction,
                                uint32_t lanes) {
-    const uint8_t *from = warp->worker->launch->params + instruction->offsets[0];
+    const uint8_t *from = warp->host_thread->launch->params + instruction->offsets[0];
     const uint32_t bytes = type_facts[instruction->type].bytes;
     for (int i = 0; i < instruction->out_count; i++, from += bytes) {
         const struct operand out = instruction->out[i];

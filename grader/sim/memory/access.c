@@ -49,7 +49,6 @@ void access_start(struct access *access, const struct instruction *instruction,
     access->lanes = lanes;
     access->bytes = access->counted_bytes = bytes;
     access->sole_lane = -1;
-    access->never_pairs = false;
     access->suspect = 0;
 }
 
@@ -179,7 +178,7 @@ bool access_memory(struct warp *warp, struct access *access) {
 
 struct wasteful_request *access_note_waste(struct warp *warp, const struct access *access,
                                            enum waste_kind kind, uint32_t waste, uint64_t start) {
-    struct wasteful_request *worst = &warp->worker->worst[access->instruction->line][kind];
+    struct wasteful_request *worst = &warp->host_thread->worst[access->instruction->line][kind];
     if (!is_worse(waste, warp->block->index, worst))
         return NULL;
     *worst = (struct wasteful_request){waste, access->lanes, access->bytes,

@@ -19,7 +19,7 @@ static _Atomic uint32_t *record_of(const struct allocation *allocation, const st
 // Which blocks meet first depends on the host's threads, so none is named.
 static void report(struct warp *warp, const struct access *access,
                    const struct allocation *allocation, const char *deed) {
-    if (is_reported(warp->worker, access->instruction, HAZARD_BLOCK_RACE))
+    if (is_reported(warp->host_thread, access->instruction, HAZARD_BLOCK_RACE))
         return;
     g_autofree char *seen = g_strdup_printf("One block stores to an element of %s, and another %s.",
                                             allocation->label, deed);
@@ -27,7 +27,7 @@ static void report(struct warp *warp, const struct access *access,
 }
 
 bool block_race_applies(const struct warp *warp, const struct access *access) {
-    const struct launch *launch = warp->worker->launch;
+    const struct launch *launch = warp->host_thread->launch;
     const bool is_plain_store = access->kind == ACCESS_STORE && access->order == ORDER_PLAIN;
     return (is_plain_store || access->kind == ACCESS_UPDATE) && access->bytes >= 4 &&
            access->counted_bytes && launch->block_count > 1 && !launch->request->cooperative &&

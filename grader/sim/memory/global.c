@@ -32,7 +32,7 @@ static uint32_t set_bits(_Atomic uint32_t *bits, uint32_t mask) {
 
 static bool fail_outside(struct warp *warp, const struct access *access, uint32_t lane) {
     const uint64_t address = access->address[lane];
-    const struct allocation *nearest = heap_nearest(warp->worker->launch->heap, address);
+    const struct allocation *nearest = heap_nearest(warp->host_thread->launch->heap, address);
     if (nearest && (address - nearest->address >= nearest->size_bytes || nearest->bytes))
         return access_missed(warp, access, lane, nearest->label, nearest->address,
                              nearest->size_bytes);
@@ -131,16 +131,17 @@ static void mark_written(const struct access *access, const struct part *part) {
     }
 }
 
-static void note_page(struct worker *worker, struct allocation *allocation, uint64_t page) {
+static void note_page(struct host_thread *host_thread, struct allocation *allocation,
+                      uint64_t page) {
     if (atomic_load_explicit(&allocation->touched_pages[page], memory_order_relaxed))
         return;
     atomic_store_explicit(&allocation->touched_pages[page], true, memory_order_relaxed);
     const device_address address = allocation->address + page * PAGE_SECTORS * SECTOR_BYTES;
-    g_array_append_val(worker->touched_pages, address);
+    g_array_append_val(host_thread->touched_pages, address);
 }
 
 // Returns the distinct bytes of this request, and adds those that are new to the launch's.
-VECTORIZED static uint32_t count_distinct(struct worker *worker, const struct part *part,
+VECTORIZED static uint32_t count_distinct(struct host_thread *host_thread, const struct part *part,
                                           enum access_kind kind) {
     uint32_t bytes = 0;
     for (int i = 0; i < part->touch_count; i++) {
@@ -151,9 +152,9 @@ VECTORIZED static uint32_t count_distinct(struct worker *worker, const struct pa
         const uint32_t written =
             kind != ACCESS_LOAD ? set_bits(&sector->written_in_launch, touch.bytes) : 0;
         if (read | written)
-            note_page(worker, part->allocation, touch.sector / PAGE_SECTORS);
-        worker->distinct_bytes_read += lane_count(read);
-        worker->distinct_bytes_written += lane_count(written);
+            note_page(host_thread, part->allocation, touch.sector / PAGE_SECTORS);
+        host_thread->distinct_bytes_read += lane_count(read);
+        host_thread->distinct_bytes_written += lane_count(written);
         bytes += lane_count(touch.bytes);
     }
     return bytes;
@@ -179,7 +180,8 @@ static bool count_updates(struct warp *warp, const struct access *access, const 
         return false;
     EACH_LANE (lane, part->lanes) {
         const uint64_t updates = ++allocation->updates[offset_of(part, access, lane) / 4];
-        warp->worker->busiest_atomic_updates = MAX(warp->worker->busiest_atomic_updates, updates);
+        warp->host_thread->busiest_atomic_updates =
+            MAX(warp->host_thread->busiest_atomic_updates, updates);
     }
     return true;
 }
@@ -245,7 +247,7 @@ bool access_global(struct warp *warp, struct access *access) {
     part.lanes = 0;
     for (uint32_t left = access->lanes; left; left &= ~part.lanes) {
         const uint64_t address = access->address[first_lane(left)];
-        part.allocation = heap_find(warp->worker->launch->heap, address, access->bytes);
+        part.allocation = heap_find(warp->host_thread->launch->heap, address, access->bytes);
         if (!part.allocation)
             return fail_outside(warp, access, first_lane(left));
         choose_lanes(&part, access, left);
@@ -253,7 +255,7 @@ bool access_global(struct warp *warp, struct access *access) {
             return false;
         sectors += part.touch_count;
         if (access->counted_bytes && access->space == SPACE_GLOBAL)
-            distinct_bytes += count_distinct(warp->worker, &part, access->kind);
+            distinct_bytes += count_distinct(warp->host_thread, &part, access->kind);
     }
     if (!access->counted_bytes)
         return true;

@@ -37,7 +37,7 @@ bool access_local(struct warp *warp, struct access *access) {
 }
 
 bool access_param(struct warp *warp, struct access *access) {
-    const struct launch *launch = warp->worker->launch;
+    const struct launch *launch = warp->host_thread->launch;
     const size_t size_bytes = launch->program->kernel->kernel.params_bytes;
     if (access->kind != ACCESS_LOAD)
         return access_stray(warp, access, first_lane(access->lanes),

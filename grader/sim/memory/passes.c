@@ -55,7 +55,7 @@ static uint32_t conflicts_among(const uint32_t *offsets, uint32_t lanes) {
 // up.
 uint32_t lanes_in_a_pass(const struct access *access, const uint32_t offsets[WARP_SIZE]) {
     uint32_t group = MIN(WARP_SIZE, ROW_BYTES / access->counted_bytes);
-    if (group < WARP_SIZE && access->kind == ACCESS_LOAD && !access->never_pairs &&
+    if (group < WARP_SIZE && access->kind == ACCESS_LOAD &&
         (are_paired(offsets, access->lanes, 1) || are_paired(offsets, access->lanes, 2)))
         group *= 2;
     return group;

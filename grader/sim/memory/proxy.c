@@ -37,9 +37,9 @@ static void report(struct warp *warp, const struct access *access, uint32_t lane
                    uint32_t other_line) {
     const bool is_load = access->kind == ACCESS_LOAD;
     const enum hazard_kind kind = is_load ? HAZARD_NO_PROXY_FENCE : HAZARD_OPERAND_IN_USE;
-    if (is_reported(warp->worker, access->instruction, kind))
+    if (is_reported(warp->host_thread, access->instruction, kind))
         return;
-    const struct launch *launch = warp->worker->launch;
+    const struct launch *launch = warp->host_thread->launch;
     const int line = g_array_index(launch->program->places, struct source_place, other_line).line;
     g_autofree char *where = shared_describe(launch, offset);
     warp_report(warp, access->instruction, lane, kind,
@@ -47,7 +47,7 @@ static void report(struct warp *warp, const struct access *access, uint32_t lane
                         : "writes %s while the product on line %d may be reading it.",
                 where, line);
     if (!is_load)
-        note_other_line(warp->worker, other_line);
+        note_other_line(warp->host_thread, other_line);
 }
 
 static void check_read(struct warp *warp, const struct access *access, uint32_t lane,

@@ -139,9 +139,9 @@ static void report(const struct visit *visit, stamp other, const char *deed) {
     const struct races *races = warp->block->races;
     const uint32_t offset = (visit->cell - races->cells) << races->grain_shift;
     if (proxy_explain_race(warp, visit->access, visit->now % WARP_SIZE, offset, line_of(other)) ||
-        is_reported(warp->worker, instruction, kind))
+        is_reported(warp->host_thread, instruction, kind))
         return;
-    const struct launch *launch = warp->worker->launch;
+    const struct launch *launch = warp->host_thread->launch;
     const char *verb = visit->access->kind == ACCESS_LOAD ? "reads" : "writes";
     const int line =
         g_array_index(launch->program->places, struct source_place, line_of(other)).line;
@@ -161,7 +161,7 @@ static void report(const struct visit *visit, stamp other, const char *deed) {
                     "%s %s, which thread %s%s %s on line %d, with no barrier between them.", verb,
                     where, thread.text, warp_of(other) == warp->index ? " of the same warp" : "",
                     deed, line);
-    note_other_line(warp->worker, line_of(other));
+    note_other_line(warp->host_thread, line_of(other));
 }
 
 static void check(const struct visit *visit, stamp earlier, const char *deed) {

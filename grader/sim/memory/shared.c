@@ -11,7 +11,7 @@ static const struct shared_variable *variable_at(const struct sim_program *progr
 }
 
 void shared_reset(struct block *block) {
-    const struct launch *launch = block->worker->launch;
+    const struct launch *launch = block->host_thread->launch;
     const struct sim_program *program = launch->program;
     for (guint i = 0; i < program->shared_variables->len; i++) {
         const struct shared_variable *variable = variable_at(program, i);
@@ -80,7 +80,7 @@ static char *describe_miss_of(const struct launch *launch, guint part, int64_t o
 
 // Where the code does not tell which variable was meant, both neighbours of the address are named.
 static bool fail_outside(struct warp *warp, const struct access *access, uint32_t lane) {
-    const struct launch *launch = warp->worker->launch;
+    const struct launch *launch = warp->host_thread->launch;
     const struct sim_program *program = launch->program;
     const int64_t offset = (int32_t)access->address[lane];
     const struct ptx_variable *origin = shared_origin(program, access->instruction);
@@ -146,7 +146,7 @@ VECTORIZED static uint64_t combine_states(const uint8_t *states,
 static uint32_t first_outside(const struct block *block, const struct shared_request *request) {
     EACH_LANE (lane, request->lanes) {
         const uint32_t offset = request->offsets[lane];
-        if (offset >= block->worker->launch->shared_size_bytes ||
+        if (offset >= block->host_thread->launch->shared_size_bytes ||
             memchr(block->shared_states + offset, BYTE_OUTSIDE, request->bytes))
             return lane;
     }
@@ -197,7 +197,7 @@ bool access_shared(struct warp *warp, struct access *access) {
     const struct block *block = warp->block;
     struct shared_request request;
     shared_find_request(&request, access);
-    const uint64_t states = request.high < warp->worker->launch->shared_size_bytes
+    const uint64_t states = request.high < warp->host_thread->launch->shared_size_bytes
                                 ? combine_states(block->shared_states, &request)
                                 : BYTE_OUTSIDE;
     if (states & EVERY_BYTE(BYTE_OUTSIDE))

@@ -9,7 +9,7 @@ enum { MOST_SLEEPY_ROUNDS = 16 };
 
 bool block_reserve(struct block *block, int64_t size_bytes) {
     block->scratch_bytes += size_bytes;
-    const int64_t before = atomic_fetch_add(&block->worker->launch->scratch_bytes, size_bytes);
+    const int64_t before = atomic_fetch_add(&block->host_thread->launch->scratch_bytes, size_bytes);
     return before + size_bytes <= SCRATCH_LIMIT_BYTES;
 }
 
@@ -57,13 +57,13 @@ static const struct function *kernel_of(const struct sim_program *program) {
 }
 
 static void set_up_warp(struct block *block, uint32_t index, struct reg *regs) {
-    const struct launch *launch = block->worker->launch;
+    const struct launch *launch = block->host_thread->launch;
     block->warps[index] = (struct warp){
         .banks = {[BANK_PROGRAM] = launch->program->constants,
                   [BANK_WARP] = regs,
                   [BANK_BLOCK] = block->regs},
         .block = block,
-        .worker = block->worker,
+        .host_thread = block->host_thread,
         .index = index,
         .kernel_frame = {kernel_of(launch->program), .regs = regs + WARP_REGISTER_COUNT},
     };
@@ -71,7 +71,7 @@ static void set_up_warp(struct block *block, uint32_t index, struct reg *regs) {
 }
 
 static bool allocate_parts(struct block *block, size_t register_count) {
-    const struct launch *launch = block->worker->launch;
+    const struct launch *launch = block->host_thread->launch;
     const uint32_t size = launch->shared_size_bytes, grain = launch->program->shared_grain_bytes;
     const size_t proxy_bytes = launch->program->has_proxy_reads ? proxy_size_bytes(size) : 0;
     if (!block_reserve(block,
@@ -88,17 +88,18 @@ static bool allocate_parts(struct block *block, size_t register_count) {
     return true;
 }
 
-struct block *block_new(struct worker *worker, uint64_t index) {
-    const struct launch *launch = worker->launch;
+struct block *block_new(struct host_thread *host_thread, uint64_t index) {
+    const struct launch *launch = host_thread->launch;
     const struct function *kernel = kernel_of(launch->program);
     struct block *block = g_new0(struct block, 1);
-    block->worker = worker;
+    block->host_thread = host_thread;
     block->warp_count = divide_up(launch->block_threads, WARP_SIZE);
     block->warps = g_new0(struct warp, block->warp_count);
     const size_t warp_registers = WARP_REGISTER_COUNT + kernel->slot_count;
     if (!allocate_parts(block, BLOCK_REGISTER_COUNT + block->warp_count * warp_registers)) {
-        worker_fail(worker, index, launch->program->code + kernel->entry, HAZARD_UNSUPPORTED,
-                    "The blocks that run at once need more memory than the simulator allows.");
+        host_thread_fail(host_thread, index, launch->program->code + kernel->entry,
+                         HAZARD_UNSUPPORTED,
+                         "The blocks that run at once need more memory than the simulator allows.");
         block_free(block);
         return NULL;
     }
@@ -137,14 +138,14 @@ static void start_warp(struct warp *warp, uint32_t thread_count) {
     warp->is_tainted = warp->has_polled = warp->has_changed_memory = warp->is_stalled = false;
     warp->issue_floor = warp->chain_depth = 0;
     warp->restlessness = warp->last_store_lanes = 0;
-    warp->parked[0] = (struct path){warp->worker->launch->program->code + kernel->entry, frame,
+    warp->parked[0] = (struct path){warp->host_thread->launch->program->code + kernel->entry, frame,
                                     warp->live, .state = PATH_READY};
     warp->parked_count = 1;
     frame_start(warp, frame, warp->live);
 }
 
 void block_start(struct block *block, uint64_t index) {
-    const struct launch *launch = block->worker->launch;
+    const struct launch *launch = block->host_thread->launch;
     const uint32_t *grid = launch->request->grid;
     block->index = index;
     block->live_warps = first_lanes(block->warp_count);
@@ -161,7 +162,7 @@ void block_start(struct block *block, uint64_t index) {
     shared_reset(block);
     races_settle(block->races);
     proxy_fence(block->proxy);
-    for (uint32_t i = 0; i < block->warp_count && !block->worker->is_stopped; i++)
+    for (uint32_t i = 0; i < block->warp_count && !block->host_thread->is_stopped; i++)
         start_warp(&block->warps[i], launch->block_threads - i * WARP_SIZE);
 }
 
@@ -194,11 +195,11 @@ static void break_deadlock(struct block *block) {
 
 // A block whose threads keep going to sleep may be waiting for another, even if it passes barriers.
 static bool run_warps(struct block *block) {
-    for (int sleepy_rounds = 0; block->live_warps && !block->worker->is_stopped;) {
+    for (int sleepy_rounds = 0; block->live_warps && !block->host_thread->is_stopped;) {
         block->has_progressed = false;
         EACH_LANE (index, block->live_warps)
             warp_run(&block->warps[index]);
-        if (block->worker->is_stopped)
+        if (block->host_thread->is_stopped)
             break;
         if (find_warp_with(block, PATH_ASLEEP)) {
             if (!block->has_progressed || ++sleepy_rounds == MOST_SLEEPY_ROUNDS)
@@ -212,10 +213,10 @@ static bool run_warps(struct block *block) {
 
 // The block's clock stands still while other blocks run.
 bool block_run(struct block *block) {
-    struct worker *worker = block->worker;
-    block->cycles_offset -= worker->executed * CYCLES_PER_INSTRUCTION;
+    struct host_thread *host_thread = block->host_thread;
+    block->cycles_offset -= host_thread->executed * CYCLES_PER_INSTRUCTION;
     const bool has_ended = run_warps(block);
     block->cycles_offset = block_cycles(block);
-    worker->longest_cycles = MAX(worker->longest_cycles, block->cycles_offset);
+    host_thread->longest_cycles = MAX(host_thread->longest_cycles, block->cycles_offset);
     return has_ended;
 }

@@ -38,7 +38,7 @@ struct launch {
     _Atomic int64_t scratch_bytes; // registers, stacks and shared memory of the running blocks
     _Atomic bool is_cancelled;
 
-    GPtrArray *workers; // the first is the thread that called
+    GPtrArray *host_threads; // the first is the thread that called
     gint64 next_progress_us;
     GMutex lock;
     GCond helper_ended;
@@ -64,7 +64,7 @@ struct printed {
     size_t start, size_bytes;
 };
 
-struct worker {
+struct host_thread {
     struct launch *launch;
     GThread *thread;
     bool is_helper;
@@ -117,7 +117,7 @@ struct barrier {
 };
 
 struct block {
-    struct worker *worker;
+    struct host_thread *host_thread;
     uint64_t index;
     uint32_t warp_count;
     uint32_t live_warps;
@@ -146,7 +146,7 @@ struct block {
 
 // The virtual clock, which is one for the whole block.
 static inline uint64_t block_cycles(const struct block *block) {
-    return block->worker->executed * CYCLES_PER_INSTRUCTION + block->cycles_offset;
+    return block->host_thread->executed * CYCLES_PER_INSTRUCTION + block->cycles_offset;
 }
 
 static inline double cycles_per_nanosecond(const struct launch *launch) {
@@ -158,7 +158,7 @@ static inline bool is_worse(uint32_t waste, uint64_t block, const struct wastefu
 }
 
 // block.c. NULL, and the launch has failed, if there is no memory. A block can be started again.
-struct block *block_new(struct worker *worker, uint64_t index);
+struct block *block_new(struct host_thread *host_thread, uint64_t index);
 void block_free(struct block *block);
 void block_start(struct block *block, uint64_t index);
 // Returns false if it is waiting for something that only another block can do.
@@ -167,24 +167,25 @@ bool block_run(struct block *block);
 bool block_reserve(struct block *block, int64_t size_bytes);
 
 // worker.c
-void worker_free(void *memory);
-void workers_run(struct launch *launch);
+void host_thread_free(void *memory);
+void host_threads_run(struct launch *launch);
 // Looks at the budget and at the other workers. Returns false if this one has to stop.
-bool worker_checkpoint(struct warp *warp, const struct instruction *instruction);
+bool host_thread_checkpoint(struct warp *warp, const struct instruction *instruction);
 
 // report.c: gathers the workers' results for the observer.
 enum device_status launch_report(const struct launch *launch, char *problem, size_t problem_bytes);
 
 // hazard.c
-bool is_reported(const struct worker *worker, const struct instruction *instruction,
+bool is_reported(const struct host_thread *host_thread, const struct instruction *instruction,
                  enum hazard_kind kind);
-void worker_fail(struct worker *worker, uint64_t block, const struct instruction *instruction,
-                 enum hazard_kind kind, const char *seen);
+void host_thread_fail(struct host_thread *host_thread, uint64_t block,
+                      const struct instruction *instruction, enum hazard_kind kind,
+                      const char *seen);
 // Like warp_report, for a hazard that is no one thread's doing.
 void block_report(struct warp *warp, const struct instruction *instruction, enum hazard_kind kind,
                   const char *seen);
 // Gives the race that was just reported the line of its other access.
-void note_other_line(struct worker *worker, uint32_t line);
+void note_other_line(struct host_thread *host_thread, uint32_t line);
 bool warp_out_of_memory(struct warp *warp, const struct instruction *instruction, uint32_t lane);
 struct short_text thread_name(const struct launch *launch, uint32_t thread); // (1,0,0)
 

@@ -34,7 +34,7 @@ static bool grow_stack(struct warp *warp, uint32_t size_bytes) {
 bool frame_start(struct warp *warp, struct frame *frame, uint32_t lanes) {
     const struct function *function = frame->function;
     const struct instruction *at =
-        frame->call ? frame->call : warp->worker->launch->program->code + function->entry;
+        frame->call ? frame->call : warp->host_thread->launch->program->code + function->entry;
     const uint32_t end = frame->local_base + function->local_bytes;
     frame->lanes = lanes;
     if (end > LOCAL_LIMIT_BYTES || frame->depth > MAX_DEPTH)

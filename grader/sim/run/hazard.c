@@ -27,45 +27,47 @@ struct short_text thread_name(const struct launch *launch, uint32_t thread) {
     return coordinates(thread, launch->request->block);
 }
 
-bool is_reported(const struct worker *worker, const struct instruction *instruction,
+bool is_reported(const struct host_thread *host_thread, const struct instruction *instruction,
                  enum hazard_kind kind) {
-    return worker->reported_kinds[instruction->line] >> kind & 1;
+    return host_thread->reported_kinds[instruction->line] >> kind & 1;
 }
 
-static void record(struct worker *worker, uint64_t block, const struct instruction *instruction,
-                   enum hazard_kind kind, const char *seen) {
+static void record(struct host_thread *host_thread, uint64_t block,
+                   const struct instruction *instruction, enum hazard_kind kind, const char *seen) {
     const struct ptx_place *place = instruction->place;
     struct seen_hazard hazard = {
         {kind, .place = {place->file, place->line}}, block, instruction->line, instruction->line};
     text_copy(hazard.hazard.seen, sizeof hazard.hazard.seen, seen);
-    g_array_append_val(worker->hazards, hazard);
-    worker->reported_kinds[instruction->line] |= 1U << kind;
+    g_array_append_val(host_thread->hazards, hazard);
+    host_thread->reported_kinds[instruction->line] |= 1U << kind;
 }
 
-void note_other_line(struct worker *worker, uint32_t line) {
-    if (!worker->is_stopped)
-        g_array_index(worker->hazards, struct seen_hazard, worker->hazards->len - 1).other_line =
-            line;
+void note_other_line(struct host_thread *host_thread, uint32_t line) {
+    if (!host_thread->is_stopped)
+        g_array_index(host_thread->hazards, struct seen_hazard, host_thread->hazards->len - 1)
+            .other_line = line;
 }
 
 // The hazard that ends a launch is its worker's last.
-void worker_fail(struct worker *worker, uint64_t block, const struct instruction *instruction,
-                 enum hazard_kind kind, const char *seen) {
-    if (worker->is_stopped)
+void host_thread_fail(struct host_thread *host_thread, uint64_t block,
+                      const struct instruction *instruction, enum hazard_kind kind,
+                      const char *seen) {
+    if (host_thread->is_stopped)
         return;
-    record(worker, block, instruction, kind, seen);
-    worker->is_stopped = true;
-    worker->status = statuses[kind];
-    worker->failed_block = block;
-    uint64_t end = worker->launch->end_block;
-    while (block < end && !atomic_compare_exchange_weak(&worker->launch->end_block, &end, block))
+    record(host_thread, block, instruction, kind, seen);
+    host_thread->is_stopped = true;
+    host_thread->status = statuses[kind];
+    host_thread->failed_block = block;
+    uint64_t end = host_thread->launch->end_block;
+    while (block < end &&
+           !atomic_compare_exchange_weak(&host_thread->launch->end_block, &end, block))
         continue;
 }
 
 G_GNUC_PRINTF(3, 0)
 static char *sentence(const struct warp *warp, uint32_t lane, const char *format,
                       va_list arguments) {
-    const struct launch *launch = warp->worker->launch;
+    const struct launch *launch = warp->host_thread->launch;
     g_autofree char *deed = g_strdup_vprintf(format, arguments);
     return g_strdup_printf("Thread %s of block %s %s",
                            thread_name(launch, warp->index * WARP_SIZE + lane).text,
@@ -74,19 +76,19 @@ static char *sentence(const struct warp *warp, uint32_t lane, const char *format
 
 void warp_report(struct warp *warp, const struct instruction *instruction, uint32_t lane,
                  enum hazard_kind kind, const char *format, ...) {
-    if (is_reported(warp->worker, instruction, kind) || warp->worker->is_stopped)
+    if (is_reported(warp->host_thread, instruction, kind) || warp->host_thread->is_stopped)
         return;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *seen = sentence(warp, lane, format, arguments);
     va_end(arguments);
-    record(warp->worker, warp->block->index, instruction, kind, seen);
+    record(warp->host_thread, warp->block->index, instruction, kind, seen);
 }
 
 void block_report(struct warp *warp, const struct instruction *instruction, enum hazard_kind kind,
                   const char *seen) {
-    if (!warp->worker->is_stopped)
-        record(warp->worker, warp->block->index, instruction, kind, seen);
+    if (!warp->host_thread->is_stopped)
+        record(warp->host_thread, warp->block->index, instruction, kind, seen);
 }
 
 bool warp_fail(struct warp *warp, const struct instruction *instruction, uint32_t lane,
@@ -95,7 +97,7 @@ bool warp_fail(struct warp *warp, const struct instruction *instruction, uint32_
     va_start(arguments, format);
     g_autofree char *seen = sentence(warp, lane, format, arguments);
     va_end(arguments);
-    worker_fail(warp->worker, warp->block->index, instruction, kind, seen);
+    host_thread_fail(warp->host_thread, warp->block->index, instruction, kind, seen);
     return false;
 }
 

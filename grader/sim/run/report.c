@@ -4,8 +4,8 @@
 #include "grader/sim/isa/operation.h"
 #include "grader/sim/run/block.h"
 
-static struct worker *worker_at(const struct launch *launch, guint index) {
-    return launch->workers->pdata[index];
+static struct host_thread *host_thread_at(const struct launch *launch, guint index) {
+    return launch->host_threads->pdata[index];
 }
 
 static void add_tally(struct counts *counts, const struct instruction *instruction,
@@ -39,8 +39,8 @@ static int compare_lines(const void *first, const void *second) {
 }
 
 static void gather_worst(struct wasteful_request *worst, const struct launch *launch, guint line) {
-    for (guint w = 0; w < launch->workers->len; w++) {
-        const struct wasteful_request *seen = worker_at(launch, w)->worst[line];
+    for (guint w = 0; w < launch->host_threads->len; w++) {
+        const struct wasteful_request *seen = host_thread_at(launch, w)->worst[line];
         for (int kind = 0; kind < WASTE_KIND_COUNT; kind++)
             if (is_worse(seen[kind].waste, seen[kind].block, &worst[kind]))
                 worst[kind] = seen[kind];
@@ -52,21 +52,21 @@ static void gather_counts(struct launch_profile *profile, GArray *lines,
     const struct sim_program *program = launch->program;
     g_autofree struct counts *counts = g_new0(struct counts, program->places->len);
     uint64_t arithmetic = 0, depths = 0;
-    for (guint w = 0; w < launch->workers->len; w++) {
-        const struct worker *worker = worker_at(launch, w);
+    for (guint w = 0; w < launch->host_threads->len; w++) {
+        const struct host_thread *host_thread = host_thread_at(launch, w);
         for (guint i = 0; i < program->places->len; i++)
-            counts_add(&counts[i], &worker->line_counts[i]);
+            counts_add(&counts[i], &host_thread->line_counts[i]);
         for (uint32_t i = 0; i < program->code_length; i++) {
             const struct instruction *instruction = &program->code[i];
             if (instruction->is_counted)
-                add_tally(&counts[instruction->line], instruction, &worker->tallies[i]);
+                add_tally(&counts[instruction->line], instruction, &host_thread->tallies[i]);
         }
-        arithmetic += worker->chain_links;
-        depths += worker->chain_depths;
-        profile->distinct_bytes_read += worker->distinct_bytes_read;
-        profile->distinct_bytes_written += worker->distinct_bytes_written;
+        arithmetic += host_thread->chain_links;
+        depths += host_thread->chain_depths;
+        profile->distinct_bytes_read += host_thread->distinct_bytes_read;
+        profile->distinct_bytes_written += host_thread->distinct_bytes_written;
         profile->busiest_atomic_updates =
-            MAX(profile->busiest_atomic_updates, worker->busiest_atomic_updates);
+            MAX(profile->busiest_atomic_updates, host_thread->busiest_atomic_updates);
     }
     profile->independent_chains = depths ? (double)arithmetic / (double)depths : 0;
     for (guint i = 0; i < program->places->len; i++) {
@@ -82,7 +82,7 @@ static void gather_counts(struct launch_profile *profile, GArray *lines,
 
 // The last block whose doings count. One worker never runs ahead of a fault, so all of its do.
 static uint64_t last_block(const struct launch *launch) {
-    return launch->workers->len > 1 ? launch->end_block : UINT64_MAX;
+    return launch->host_threads->len > 1 ? launch->end_block : UINT64_MAX;
 }
 
 static int compare_blocks(const void *first, const void *second) {
@@ -92,7 +92,7 @@ static int compare_blocks(const void *first, const void *second) {
 
 // A read that races may have come before the write. The cause is the race, not the unwritten value.
 // Likewise, a use before the wait for a copy races with those threads that have got past theirs.
-static void hide_symptoms(uint16_t *kinds, const GArray *all) {
+static void hide_symptoms(uint32_t *kinds, const GArray *all) {
     for (guint i = 0; i < all->len; i++) {
         const struct seen_hazard *seen = &g_array_index(all, struct seen_hazard, i);
         if (seen->hazard.kind == HAZARD_RACE) {
@@ -106,15 +106,15 @@ static void hide_symptoms(uint16_t *kinds, const GArray *all) {
 
 static void gather_hazards(GArray *hazards, const struct launch *launch) {
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct seen_hazard));
-    for (guint i = 0; i < launch->workers->len; i++) {
-        const GArray *seen = worker_at(launch, i)->hazards;
+    for (guint i = 0; i < launch->host_threads->len; i++) {
+        const GArray *seen = host_thread_at(launch, i)->hazards;
         g_array_append_vals(all, seen->data, seen->len);
     }
     g_array_sort(all, compare_blocks);
     while (all->len &&
            g_array_index(all, struct seen_hazard, all->len - 1).block > last_block(launch))
         g_array_set_size(all, all->len - 1);
-    g_autofree uint16_t *kinds = g_new0(uint16_t, launch->program->places->len);
+    g_autofree uint32_t *kinds = g_new0(uint32_t, launch->program->places->len);
     hide_symptoms(kinds, all);
     for (guint i = 0; i < all->len; i++) {
         const struct seen_hazard *seen = &g_array_index(all, struct seen_hazard, i);
@@ -128,8 +128,8 @@ static void gather_hazards(GArray *hazards, const struct launch *launch) {
 static bool take_printed(GString *text, const struct launch *launch, guint *taken) {
     const struct printed *best = NULL;
     guint owner = 0;
-    for (guint i = 0; i < launch->workers->len; i++) {
-        const GArray *pieces = worker_at(launch, i)->printed;
+    for (guint i = 0; i < launch->host_threads->len; i++) {
+        const GArray *pieces = host_thread_at(launch, i)->printed;
         if (taken[i] == pieces->len)
             continue;
         const struct printed *piece = &g_array_index(pieces, struct printed, taken[i]);
@@ -140,7 +140,7 @@ static bool take_printed(GString *text, const struct launch *launch, guint *take
     }
     if (!best || best->block > last_block(launch))
         return false;
-    g_string_append_len(text, worker_at(launch, owner)->text->str + best->start,
+    g_string_append_len(text, host_thread_at(launch, owner)->text->str + best->start,
                         (gssize)best->size_bytes);
     taken[owner]++;
     return true;
@@ -149,7 +149,7 @@ static bool take_printed(GString *text, const struct launch *launch, guint *take
 static void report_printed(const struct launch *launch) {
     const struct sim_observer *observer = &launch->options->observer;
     g_autoptr(GString) text = g_string_new("");
-    g_autofree guint *taken = g_new0(guint, launch->workers->len);
+    g_autofree guint *taken = g_new0(guint, launch->host_threads->len);
     while (text->len < PRINTED_LIMIT_BYTES && take_printed(text, launch, taken))
         continue;
     if (text->len && observer->printed)
@@ -157,14 +157,14 @@ static void report_printed(const struct launch *launch) {
 }
 
 static enum device_status find_status(const struct launch *launch, char *problem, size_t bytes) {
-    for (guint i = 0; i < launch->workers->len; i++) {
-        const struct worker *worker = worker_at(launch, i);
-        if (worker->failed_block != launch->end_block)
+    for (guint i = 0; i < launch->host_threads->len; i++) {
+        const struct host_thread *host_thread = host_thread_at(launch, i);
+        if (host_thread->failed_block != launch->end_block)
             continue;
-        const GArray *seen = worker->hazards;
+        const GArray *seen = host_thread->hazards;
         text_copy(problem, bytes,
                   g_array_index(seen, struct seen_hazard, seen->len - 1).hazard.seen);
-        return worker->status;
+        return host_thread->status;
     }
     if (!launch->is_cancelled)
         return DEVICE_OK;

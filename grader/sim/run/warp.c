@@ -2,7 +2,7 @@
 #include "grader/sim/run/block.h"
 
 struct counts *counts_of(const struct warp *warp, const struct instruction *instruction) {
-    return &warp->worker->line_counts[instruction->line];
+    return &warp->host_thread->line_counts[instruction->line];
 }
 
 bool warp_has_path(const struct warp *warp, enum path_state state) {
@@ -69,7 +69,7 @@ static bool pick_path(struct warp *warp) {
     const struct path *best = find_hindmost(warp);
     if (!best)
         return false;
-    const struct sim_program *program = warp->worker->launch->program;
+    const struct sim_program *program = warp->host_thread->launch->program;
     warp->running = *best;
     warp->banks[BANK_FRAME] = best->frame->regs;
     warp->join = program->code + program->code_length;
@@ -101,7 +101,7 @@ ALWAYS_INLINE uint64_t extend_chain(struct warp *warp, const struct instruction 
                                     uint64_t ready) {
     if (!instruction->is_arithmetic)
         return ready;
-    warp->worker->chain_links++;
+    warp->host_thread->chain_links++;
     ready = MAX(ready, warp->issue_floor) + 1;
     warp->chain_depth = MAX(warp->chain_depth, ready);
     return ready;
@@ -145,8 +145,8 @@ ALWAYS_INLINE bool run_any(struct warp *warp, const struct instruction *instruct
 
 // Runs until the path splits, waits, ends, or catches up with another.
 VECTORIZED static void run_path(struct warp *warp) {
-    struct worker *worker = warp->worker;
-    struct tally *tallies = worker->tallies;
+    struct host_thread *host_thread = warp->host_thread;
+    struct tally *tallies = host_thread->tallies;
     const uint32_t present = warp->running.lanes, thread_count = lane_count(present);
     do {
         const struct instruction *instruction = warp->running.next;
@@ -155,7 +155,7 @@ VECTORIZED static void run_path(struct warp *warp) {
             return;
         }
         warp->running.next++;
-        worker->executed += instruction->is_counted;
+        host_thread->executed += instruction->is_counted;
         struct tally *tally = &tallies[instruction->index];
         tally->warps++;
         tally->threads += thread_count;
@@ -180,7 +180,7 @@ void warp_run(struct warp *warp) {
     for (int i = 0; i < warp->parked_count; i++)
         if (warp->parked[i].state == PATH_ASLEEP)
             warp->parked[i].state = PATH_READY;
-    while (!warp->worker->is_stopped && pick_path(warp)) {
+    while (!warp->host_thread->is_stopped && pick_path(warp)) {
         run_path(warp);
         if (warp->running.lanes)
             warp_park(warp, warp->running);

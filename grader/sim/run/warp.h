@@ -63,7 +63,7 @@ struct warp {
     struct path running;
     const struct instruction *join; // the nearest place where a ready path of its frame waits
     struct block *block;
-    struct worker *worker;
+    struct host_thread *host_thread;
     uint32_t index;
     uint32_t live;   // the lanes that exist and have not exited
     bool is_tainted; // some register has been suspect; until then none needs a look

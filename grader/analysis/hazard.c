@@ -1,0 +1,108 @@
+#include "grader/analysis/hazard.h"
+
+static const char bring_every_lane[] =
+    "Every lane that the mask names has to make the call. Move it out of the branch, and let a "
+    "lane with no data bring a harmless value, such as 0.";
+
+static const struct {
+    enum finding_code code;
+    const char *advice;
+} hazards[HAZARD_KIND_COUNT] = {
+    [HAZARD_OUT_OF_BOUNDS] = {FINDING_OUT_OF_BOUNDS,
+                              "On a GPU that reads or overwrites other data, often silently. Check "
+                              "the index, and that the threads of the last block, which reach past "
+                              "the edge, test theirs first."},
+    [HAZARD_OUTSIDE_ARRAY] = {FINDING_OUT_OF_BOUNDS,
+                              "On a GPU that reads or overwrites other data, often silently. Work "
+                              "out the lowest and the highest index that this line can reach, and "
+                              "compare them with the size of the array."},
+    [HAZARD_BAD_POINTER] = {FINDING_OUT_OF_BOUNDS,
+                            "A kernel can follow a pointer from cudaMalloc or cudaMallocManaged, "
+                            "until it is freed, and none from the host's malloc, new or stack. If "
+                            "the pointer is right, the index is far off."},
+    [HAZARD_NO_SHARED] = {FINDING_OUT_OF_BOUNDS,
+                          "An extern __shared__ array gets its size in bytes from the launch: "
+                          "<<<blocks, threads, bytes>>>."},
+    [HAZARD_MISALIGNED] = {FINDING_MISALIGNED,
+                           "A GPU stops the kernel there. An access has to start at a multiple of "
+                           "its size, so a float4 needs an index that is a multiple of 4."},
+    [HAZARD_UNINITIALIZED] = {FINDING_UNINITIALIZED,
+                              "Memory does not start as zeros: it holds whatever was there before. "
+                              "Write every cell that is read, padding and edges too."},
+    [HAZARD_RACE] = {FINDING_RACE,
+                     "Which comes first is chance, so the result can be right on one run and wrong "
+                     "on the next. Put __syncthreads() between the two, or __syncwarp() if both "
+                     "threads are in one warp."},
+    [HAZARD_BLOCK_RACE] = {FINDING_RACE,
+                           "Blocks run in any order, and no barrier holds more than one, so the "
+                           "result is chance. Give each block its own elements, or have all of "
+                           "them use atomics. Clear a total before the launch, not in it."},
+    [HAZARD_ABSENT_SOURCE] = {FINDING_UNINITIALIZED, bring_every_lane},
+    [HAZARD_ABSENT_LANE] = {FINDING_BARRIER_DIVERGENCE, bring_every_lane},
+    [HAZARD_BARRIER_DIVERGENCE] = {FINDING_BARRIER_DIVERGENCE,
+                                   "That can hang, or let threads through early. Move the barrier "
+                                   "out of the branch or loop that only some of them take."},
+    [HAZARD_STUCK_MBARRIER] = {FINDING_BARRIER_DIVERGENCE,
+                               "On a GPU that hangs. The bytes announced have to be those that are "
+                               "copied, and the arrivals those that it was set up for. If they "
+                               "are, the wait has the wrong parity, or the barrier was let run two "
+                               "rounds ahead of this thread."},
+    [HAZARD_WRONG_MASK] = {FINDING_BARRIER_DIVERGENCE,
+                           "What a GPU does then is undefined. The mask has to name every lane "
+                           "that makes the call: 0xffffffff for a whole warp."},
+    [HAZARD_COPY_NOT_AWAITED] = {FINDING_COPY_NOT_AWAITED,
+                                 "The data may not have arrived. Wait for the copy's group first, "
+                                 "and then at a barrier if another thread started it. For a TMA "
+                                 "copy, wait for the right round of its mbarrier."},
+    [HAZARD_OPERAND_IN_USE] = {FINDING_RACE,
+                               "A wgmma only starts a product, which reads its tiles until the "
+                               "wait for its group. Fill a tile before the barrier that lets the "
+                               "product start, and release it only after that wait. A wait that "
+                               "leaves one group running does not cover the newest."},
+    [HAZARD_NO_PROXY_FENCE] = {FINDING_RACE,
+                               "wgmma and the copy engine may not see an ordinary store, even "
+                               "after a barrier. Have each thread that stores run "
+                               "fence.proxy.async, which is publish() in the labs, before that "
+                               "barrier."},
+    [HAZARD_TRAP] = {FINDING_CRASHED, "That stops the whole launch."},
+    [HAZARD_OVER_BUDGET] = {FINDING_TIMEOUT,
+                            "Look for a loop whose counter never reaches its end, or a wait for "
+                            "something that no thread does."},
+    [HAZARD_UNSUPPORTED] = {FINDING_UNSUPPORTED,
+                            "That is a limit of the simulator, and says nothing against the code."},
+};
+
+void explain_hazard(struct findings *findings, const struct hazard *hazard) {
+    findings_add(findings, hazards[hazard->kind].code, hazard->place, "%s %s", hazard->seen,
+                 hazards[hazard->kind].advice);
+}
+
+static enum finding_code code_of(enum device_status status) {
+    switch (status) {
+    case DEVICE_ILLEGAL_ADDRESS:
+        return FINDING_OUT_OF_BOUNDS;
+    case DEVICE_MISALIGNED_ADDRESS:
+        return FINDING_MISALIGNED;
+    case DEVICE_TIMEOUT:
+        return FINDING_TIMEOUT;
+    case DEVICE_INVALID_VALUE:
+    case DEVICE_OUT_OF_RESOURCES:
+    case DEVICE_COOPERATIVE_TOO_LARGE:
+        return FINDING_LAUNCH_FAILED;
+    default:
+        // CUDA numbers the faults of a running kernel from 700. The rest are the machine's.
+        return status > DEVICE_ILLEGAL_ADDRESS && status <= DEVICE_LAUNCH_FAILURE
+                   ? FINDING_CRASHED
+                   : FINDING_UNSUPPORTED;
+    }
+}
+
+void explain_fault(struct findings *findings, enum device_status status, const char *problem) {
+    const enum finding_code code = code_of(status);
+    const bool is_explained =
+        findings_have(findings, code) ||
+        (status == DEVICE_KIT_LIMIT && findings_have(findings, FINDING_TIMEOUT)) ||
+        (status == DEVICE_LAUNCH_FAILURE && findings_have(findings, FINDING_BARRIER_DIVERGENCE));
+    if (!is_explained)
+        findings_add(findings, code, NOWHERE, "The device stopped: %s", problem);
+}

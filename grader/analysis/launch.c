@@ -1,0 +1,104 @@
+#include "grader/analysis/launch.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct launch_counts *launch_counts_new(const struct launch_profile *profile,
+                                        const struct program *program, const struct card *card) {
+    const size_t lines_bytes = profile->line_count * sizeof *profile->lines;
+    struct launch_counts *record = g_malloc0(sizeof *record + lines_bytes);
+    record->kernel = profile->kernel;
+    memcpy(record->grid, profile->launch->grid, sizeof record->grid);
+    memcpy(record->block, profile->launch->block, sizeof record->block);
+    record->resources = program_resources(program, profile->kernel);
+    record->shared_bytes = record->resources.shared_bytes + profile->launch->shared_bytes;
+    record->occupancy = occupancy_of(card, (int)dimensions_size(record->block),
+                                     record->resources.registers, record->shared_bytes);
+    record->total = profile->total;
+    record->distinct_bytes_read = profile->distinct_bytes_read;
+    record->distinct_bytes_written = profile->distinct_bytes_written;
+    record->busiest_atomic_updates = profile->busiest_atomic_updates;
+    record->independent_chains = profile->independent_chains;
+    record->line_count = profile->line_count;
+    for (size_t i = 0; i < profile->line_count; i++)
+        record->lines[i] = profile->lines[i];
+    return record;
+}
+
+bool launch_counts_equal(const struct launch_counts *a, const struct launch_counts *b) {
+    bool equal =
+        a->kernel == b->kernel && memcmp(a->grid, b->grid, sizeof a->grid) == 0 &&
+        memcmp(a->block, b->block, sizeof a->block) == 0 && a->shared_bytes == b->shared_bytes &&
+        a->distinct_bytes_read == b->distinct_bytes_read &&
+        a->distinct_bytes_written == b->distinct_bytes_written &&
+        a->busiest_atomic_updates == b->busiest_atomic_updates && a->line_count == b->line_count;
+    for (size_t i = 0; equal && i < a->line_count; i++)
+        equal = a->lines[i].place.line == b->lines[i].place.line &&
+                memcmp(&a->lines[i].counts, &b->lines[i].counts, sizeof(struct counts)) == 0;
+    return equal;
+}
+
+struct source_place launch_place(const struct launch_counts *launch) {
+    return (struct source_place){launch->kernel->file, launch->kernel->line};
+}
+
+double launch_threads(const struct launch_counts *launch) {
+    return dimensions_size(launch->grid) * dimensions_size(launch->block);
+}
+
+double launch_warps(const struct launch_counts *launch) {
+    return dimensions_size(launch->grid) * ceil(dimensions_size(launch->block) / WARP_SIZE);
+}
+
+struct work launch_work(const struct launch_counts *launch) {
+    struct work work = {
+        .tensor_flops = (double)launch->total.tensor_flops,
+        .bytes = (double)(launch->distinct_bytes_read + launch->distinct_bytes_written),
+    };
+    for (int precision = 0; precision < PRECISION_COUNT; precision++)
+        work.flops[precision] = (double)launch->total.flops[precision];
+    return work;
+}
+
+double dimensions_size(const uint32_t dimensions[3]) {
+    return (double)dimensions[0] * dimensions[1] * dimensions[2];
+}
+
+double counts_instructions(const struct counts *counts) {
+    uint64_t sum = 0;
+    for (int kind = 0; kind < CLASS_COUNT; kind++)
+        sum += counts->instructions[kind];
+    return (double)sum;
+}
+
+double counts_arithmetic(const struct counts *counts) {
+    const uint64_t *of = counts->instructions;
+    return (double)(of[CLASS_FP16] + of[CLASS_FP32] + of[CLASS_FP64]);
+}
+
+double counts_flops(const struct counts *counts) {
+    return (double)(counts->flops[PRECISION_FP16] + counts->flops[PRECISION_FP32] +
+                    counts->flops[PRECISION_FP64] + counts->tensor_flops);
+}
+
+double counts_fp64_flops(const struct counts *counts) {
+    return (double)counts->flops[PRECISION_FP64];
+}
+
+double counts_sectors(const struct counts *counts) {
+    return (double)(counts->global_load.sectors + counts->global_store.sectors +
+                    counts->global_atomic_sectors);
+}
+
+double counts_global_requests(const struct counts *counts) {
+    return (double)(counts->global_load.requests + counts->global_store.requests +
+                    counts->global_atomic.requests);
+}
+
+double counts_shared_requests(const struct counts *counts) {
+    return (double)(counts->shared_load.requests + counts->shared_store.requests);
+}
+
+double counts_bank_conflicts(const struct counts *counts) {
+    return (double)(counts->shared_load.extra_passes + counts->shared_store.extra_passes);
+}

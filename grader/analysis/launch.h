@@ -1,0 +1,46 @@
+// A simulated launch, kept for later: its counts, and what ptxas and the card add to them.
+#ifndef GRADER_ANALYSIS_LAUNCH_H
+#define GRADER_ANALYSIS_LAUNCH_H
+
+#include "common/occupancy.h"
+#include "common/roofline.h"
+#include "grader/sim/profile.h"
+#include "grader/toolchain/program.h"
+
+// Lives no longer than the program.
+struct launch_counts {
+    const struct ptx_kernel *kernel;
+    uint32_t grid[3], block[3];
+    uint32_t shared_bytes; // static and dynamic
+    struct kernel_resources resources;
+    struct occupancy occupancy;
+    bool has_printed;
+    struct counts total;
+    uint64_t distinct_bytes_read, distinct_bytes_written;
+    uint64_t busiest_atomic_updates;
+    double independent_chains;
+    size_t line_count;
+    struct line_counts lines[];
+};
+
+struct launch_counts *launch_counts_new(const struct launch_profile *profile,
+                                        const struct program *program, const struct card *card);
+bool launch_counts_equal(const struct launch_counts *a, const struct launch_counts *b);
+
+struct source_place launch_place(const struct launch_counts *launch);
+double launch_threads(const struct launch_counts *launch);
+double launch_warps(const struct launch_counts *launch);
+// With each distinct byte crossing to or from DRAM once.
+struct work launch_work(const struct launch_counts *launch);
+
+double dimensions_size(const uint32_t dimensions[3]);
+double counts_instructions(const struct counts *counts);
+double counts_arithmetic(const struct counts *counts); // add, mul and fma instructions
+double counts_flops(const struct counts *counts);
+double counts_fp64_flops(const struct counts *counts);
+double counts_sectors(const struct counts *counts);
+double counts_global_requests(const struct counts *counts);
+double counts_shared_requests(const struct counts *counts);
+double counts_bank_conflicts(const struct counts *counts);
+
+#endif

@@ -1,0 +1,64 @@
+#include "grader/analysis/launch_log.h"
+
+#include "grader/analysis/hazard.h"
+#include "grader/analysis/model.h"
+
+enum { RECORDS_SEARCHED = 16 }; // the kernels of one pass of a program's main loop
+
+struct launch_log launch_log_start(const struct card *card, const struct program *program,
+                                   struct findings *findings) {
+    return (struct launch_log){card,
+                               program,
+                               findings,
+                               .records = g_ptr_array_new_with_free_func(g_free),
+                               .launches = g_ptr_array_new(),
+                               .printed = g_string_new("")};
+}
+
+void launch_log_forget_launches(struct launch_log *launch_log) {
+    g_ptr_array_set_size(launch_log->launches, 0);
+    g_ptr_array_set_size(launch_log->records, 0);
+}
+
+void launch_log_end(struct launch_log *launch_log) {
+    g_ptr_array_unref(launch_log->launches);
+    g_ptr_array_unref(launch_log->records);
+    g_string_free(launch_log->printed, true);
+}
+
+static struct launch_counts *keep(GPtrArray *records, struct launch_counts *record) {
+    for (guint age = 1; age <= MIN(records->len, RECORDS_SEARCHED); age++) {
+        struct launch_counts *earlier = records->pdata[records->len - age];
+        if (launch_counts_equal(earlier, record)) {
+            g_free(record);
+            return earlier;
+        }
+    }
+    g_ptr_array_add(records, record);
+    return record;
+}
+
+static void on_launch(void *context, const struct launch_profile *profile) {
+    struct launch_log *launch_log = context;
+    for (size_t i = 0; i < profile->hazard_count; i++)
+        explain_hazard(launch_log->findings, &profile->hazards[i]);
+    if (profile->status != DEVICE_OK)
+        return;
+    struct launch_counts *record =
+        launch_counts_new(profile, launch_log->program, launch_log->card);
+    record->has_printed = launch_log->is_printing;
+    launch_log->is_printing = false;
+    launch_log->device_time_s += model_launch_seconds(launch_log->card, record);
+    g_ptr_array_add(launch_log->launches, keep(launch_log->records, record));
+}
+
+static void on_print(void *context, const char *text, size_t size_bytes) {
+    struct launch_log *launch_log = context;
+    launch_log->is_printing = true;
+    if (launch_log->printed->len < LAUNCH_LOG_PRINT_LIMIT_BYTES)
+        g_string_append_len(launch_log->printed, text, (gssize)size_bytes);
+}
+
+struct sim_observer launch_log_observer(struct launch_log *launch_log) {
+    return (struct sim_observer){launch_log, .launched = on_launch, .printed = on_print};
+}

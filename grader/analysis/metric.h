@@ -1,0 +1,37 @@
+// The counts that earn efficiency points. Each is a cost, so less is better.
+#ifndef GRADER_ANALYSIS_METRIC_H
+#define GRADER_ANALYSIS_METRIC_H
+
+#include "grader/analysis/launch.h"
+#include "grader/findings/finding.h"
+
+enum metric {
+    METRIC_SECTORS,
+    METRIC_BANK_CONFLICTS,
+    METRIC_GLOBAL_REQUESTS,
+    METRIC_IDLE_LATENCY,
+    METRIC_INSTRUCTIONS,
+    METRIC_ATOMICS,
+    METRIC_ACCESSES,
+    METRIC_BYTES,
+    METRIC_FLOPS,
+    METRIC_FP64,
+    METRIC_COUNT
+};
+
+struct costs {
+    double of[METRIC_COUNT];
+};
+
+// `launches` holds the launch_records of one call of a task's function.
+struct costs costs_of(const GPtrArray *launches, const struct card *card);
+
+// Says why a cost is too high, unless a finding does already.
+void explain_cost(struct findings *findings, enum metric metric, double reference_cost,
+                  const GPtrArray *launches, const struct card *card);
+
+const char *metric_name(enum metric metric);  // in lab.ini and JSON
+const char *metric_label(enum metric metric); // for people
+bool metric_from_name(enum metric *out, const char *name);
+
+#endif

@@ -1,0 +1,80 @@
+#include "grader/class/graders.h"
+
+#include "grader/class/timing_card.h"
+
+enum { MOST_GPUS = 64 };
+
+static void clear_member(void *element) {
+    struct gpu_grader *member = element;
+    grader_close(member->grader);
+    g_free(member->device);
+}
+
+static void enlist(GArray *graders, struct grader *grader, const char *device) {
+    const struct gpu_grader member = {grader, g_strdup(device)};
+    g_array_append_val(graders, member);
+}
+
+// Those that the variable lists, or if it is not set, every number.
+static char **device_names(const char *visible) {
+    if (visible)
+        return g_strsplit(visible, ",", MOST_GPUS);
+    char **names = g_new0(char *, MOST_GPUS + 1);
+    for (int i = 0; i < MOST_GPUS; i++)
+        names[i] = g_strdup_printf("%d", i);
+    return names;
+}
+
+// Like CUDA, it stops at the first name that leads to no new GPU. It fails if there are GPUs, and
+// the class may be timed on none of them.
+static bool enlist_gpus(GArray *graders, struct class *class, GError **error) {
+    g_autofree char *visible = g_strdup(g_getenv(GPU_VARIABLE));
+    g_auto(GStrv) names = device_names(visible);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GError *refusal = NULL;
+    for (char **name = names; *name; name++) {
+        g_setenv(GPU_VARIABLE, *name, true);
+        struct gpu_facts facts;
+        if (!gpu_query(&facts, NULL) || !g_hash_table_add(seen, g_strdup(facts.uuid)))
+            break;
+        struct grader *grader = grader_open(BACKEND_GPU, class->file->seed, NULL);
+        if (grader && class_claim_card(class, grader->gpu.card.name, refusal ? NULL : &refusal))
+            enlist(graders, grader, *name);
+        else if (grader)
+            grader_close(grader);
+    }
+    if (visible)
+        g_setenv(GPU_VARIABLE, visible, true);
+    else
+        g_unsetenv(GPU_VARIABLE);
+    if (graders->len > 0)
+        g_clear_error(&refusal);
+    if (refusal)
+        g_propagate_prefixed_error(error, refusal, "only --backend sim can grade here: ");
+    return !refusal;
+}
+
+GArray *class_graders_open(struct class *class, enum backend backend, const char *const *secrets,
+                           GError **error) {
+    g_autoptr(GArray) graders = g_array_new(false, false, sizeof(struct gpu_grader));
+    g_array_set_clear_func(graders, clear_member);
+    backend = course_wants_speed(class->course) ? backend : BACKEND_SIM;
+    if (backend != BACKEND_SIM && !enlist_gpus(graders, class, error))
+        return NULL;
+    if (graders->len == 0) { // this one knows why there is no GPU
+        struct grader *grader = grader_open(backend, class->file->seed, error);
+        if (!grader)
+            return NULL;
+        enlist(graders, grader, NULL);
+        if (grader->conditions.on_gpu && !class_claim_card(class, grader->gpu.card.name, error))
+            return NULL;
+    }
+    for (guint i = 0; i < graders->len; i++)
+        for (const char *const *secret = secrets; *secret; secret++)
+            toolchain_hide(g_array_index(graders, struct gpu_grader, i).grader->toolchain, *secret);
+    const struct grader *first = g_array_index(graders, struct gpu_grader, 0).grader;
+    for (guint i = 0; i < class->course->labs->len; i++)
+        if (!lab_load_spec(class->course->labs->pdata[i], first->toolchain, error))
+            return NULL;
+    return g_steal_pointer(&graders);
+}

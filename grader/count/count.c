@@ -1,0 +1,202 @@
+#include "grader/count/count.h"
+
+#include <errno.h>
+#include <math.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/failure.h"
+#include "common/text.h"
+#include "grader/analysis/slowness.h"
+#include "grader/process/progress.h"
+#include "grader/process/scratch.h"
+#include "grader/ptx/kernel_names.h"
+#include "grader/runtime/host.h"
+
+// Long enough for the first blocks' pace to be known.
+static const double settling_s = 2;
+
+enum { REMINDER_INTERVAL_US = 10 * G_USEC_PER_SEC };
+
+// A process runs one program and one launch at a time.
+static struct {
+    double limit_s;
+    int threads;
+    guint launch;    // the one being watched
+    gint64 start_us; // 0 before the first
+    gint64 reminded_us;
+} watch;
+
+static void refuse_launch(struct launch_log *launch_log, const struct ptx_kernel *kernel,
+                          double needed_s, uint64_t block_count) {
+    g_autofree char *name = kernel_name(kernel->name);
+    findings_add(launch_log->findings, FINDING_UNSUPPORTED,
+                 (struct source_place){kernel->file, kernel->line},
+                 "Simulating this launch of %s (%s blocks) would take %s s or more, and the limit "
+                 "is %.0f s. Run a smaller size and scale the counts up: the intensity, and the "
+                 "sectors and conflicts of each request, hardly depend on it. If the size is small "
+                 "already, look for a loop that never ends. --time-limit raises the limit.",
+                 name, text_count((double)block_count).text, text_count(ceil(needed_s)).text,
+                 watch.limit_s);
+}
+
+static bool on_progress(void *context, const struct ptx_kernel *kernel, uint64_t blocks_done,
+                        uint64_t block_count) {
+    struct launch_log *launch_log = context;
+    if (!watch.start_us || watch.launch != launch_log->launches->len) {
+        watch.launch = launch_log->launches->len;
+        watch.start_us = g_get_monotonic_time();
+    }
+    // Blocks in hand are taken to be all but done, so that the estimate errs on the short side.
+    const double elapsed_s = (double)(g_get_monotonic_time() - watch.start_us) / G_USEC_PER_SEC;
+    const double share = fmin(1, (double)(blocks_done + watch.threads) / (double)block_count);
+    const double needed_s = elapsed_s / share;
+    if (elapsed_s >= fmin(settling_s, watch.limit_s) && needed_s > watch.limit_s) {
+        refuse_launch(launch_log, kernel, needed_s, block_count);
+        return false;
+    }
+    g_autofree char *name = kernel_name(kernel->name);
+    if (elapsed_s >= 1 && (blocks_done == 0 || share == 1))
+        progress_show("Simulating %.40s: %.0f s so far", name, elapsed_s);
+    else if (elapsed_s >= 1)
+        progress_show("Simulating %.40s: %.0f%% of its blocks, %.0f s to go", name,
+                      100.0 * (double)blocks_done / (double)block_count, needed_s - elapsed_s);
+    return true;
+}
+
+// Between launches the program may print, so this line is not one to be overwritten.
+static void show_many_launches(const struct launch_log *launch_log) {
+    const gint64 now_us = g_get_monotonic_time();
+    if (now_us - watch.reminded_us < REMINDER_INTERVAL_US || launch_log->launches->len < 2)
+        return;
+    watch.reminded_us = now_us;
+    g_printerr("Simulated %s launches so far. Fewer repeats give the same counts for each.\n",
+               text_count(launch_log->launches->len).text);
+}
+
+static void on_launch(void *context, const struct launch_profile *profile) {
+    progress_clear();
+    launch_log_observer(context).launched(context, profile);
+    show_many_launches(context);
+}
+
+// The simulator keeps marks beside each byte, and the program has its own copy of the data.
+static uint64_t memory_limit_bytes(void) {
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 3 >> 20 << 20;
+}
+
+static bool serve(struct count_result *result, struct device *device, int arena_fd,
+                  const struct count_request *request, GError **error) {
+    struct launch_log *launch_log = &result->launch_log;
+    const struct server_options options = {
+        .device = device,
+        .program = result->program,
+        .findings = &result->findings,
+        .arena_bytes = memory_limit_bytes(),
+        .printed = launch_log->printed,
+        .device_time_s = &launch_log->device_time_s,
+    };
+    struct call_server *server = server_open(&options);
+    g_auto(GStrv) argv = program_argv(result->program, request->arguments);
+
+    struct host host;
+    bool ok = host_start_program(&host, server, (const char *const *)argv, arena_fd, error);
+    if (ok) {
+        host_serve(&host);
+        ok = host_explain_end(&host, &result->findings, error);
+        if (WIFEXITED(host.process.status) && !server_is_over(server))
+            result->exit_status = WEXITSTATUS(host.process.status);
+    }
+    result->read_clock = server_read_clock(server);
+    host_close(&host);
+    server_close(server);
+    return ok;
+}
+
+static struct device *open_simulator(struct count_result *result,
+                                     const struct count_request *request) {
+    watch.limit_s = request->launch_limit_s;
+    watch.threads = request->threads;
+    watch.start_us = 0;
+    watch.reminded_us = g_get_monotonic_time();
+    struct sim_options options = {result->card, request->threads, memory_limit_bytes(),
+                                  launch_log_observer(&result->launch_log)};
+    options.observer.launched = on_launch;
+    options.observer.progressed = on_progress;
+    return sim_open(&options);
+}
+
+static bool run(struct count_result *result, const struct count_request *request, GError **error) {
+    const size_t arena_bytes = memory_limit_bytes();
+    const int arena_fd = memfd_create("arena", MFD_CLOEXEC);
+    void *arena = arena_fd < 0 || ftruncate(arena_fd, (off_t)arena_bytes) != 0
+                      ? MAP_FAILED
+                      : mmap(NULL, arena_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE,
+                             arena_fd, 0);
+    bool ok = arena != MAP_FAILED || fail(error, "cannot map memory: %s", g_strerror(errno));
+    if (ok) {
+        struct device *device = open_simulator(result, request);
+        sim_share_memory(device, arena, WIRE_ARENA_ADDRESS, arena_bytes);
+        ok = serve(result, device, arena_fd, request, error);
+        device->ops->close(device);
+        munmap(arena, arena_bytes);
+    }
+    if (arena_fd >= 0)
+        close(arena_fd);
+    return ok;
+}
+
+// Advice on a library's own kernels, such as Thrust's, is of no use to its caller.
+static void explain_launches(struct count_result *result, const struct toolchain *toolchain) {
+    const GPtrArray *launches = result->launch_log.launches;
+    for (guint i = 0; i < launches->len; i++) {
+        const struct launch_counts *launch = launches->pdata[i];
+        const char *file = launch->kernel->file;
+        if (file && ptx_is_library(file, (const char *const *)toolchain->library_folders))
+            continue;
+        explain_slowness(&result->findings, launch, &result->card);
+        if (launch_starves_the_card(launch, &result->card))
+            explain_low_parallelism(&result->findings, launch, &result->card);
+    }
+}
+
+static struct count_result *new_result(const struct count_request *request,
+                                       const struct toolchain *toolchain) {
+    struct count_result *result = g_new0(struct count_result, 1);
+    result->card = request->card;
+    result->exit_status = -1;
+    result->launch_log = launch_log_start(&result->card, NULL, &result->findings);
+    text_copy(result->toolkit, sizeof result->toolkit, toolchain->version);
+    return result;
+}
+
+struct count_result *count_compiled(const char *folder, const struct count_request *request,
+                                    const struct toolchain *toolchain, GError **error) {
+    struct count_result *result = new_result(request, toolchain);
+    result->launch_log.program = result->program = program_open(folder, toolchain, error);
+    if (!result->program || !run(result, request, error)) {
+        count_result_free(result);
+        return NULL;
+    }
+    explain_launches(result, toolchain);
+    return result;
+}
+
+struct count_result *count_program(const struct count_request *request,
+                                   const struct toolchain *toolchain, GError **error) {
+    struct count_result *refusal = new_result(request, toolchain);
+    g_autofree char *folder = scratch_new_folder(error);
+    const bool ok =
+        folder && compile(&refusal->findings, folder, &request->build, toolchain, error);
+    if (ok && refusal->findings.count > 0)
+        return refusal;
+    count_result_free(refusal);
+    return ok ? count_compiled(folder, request, toolchain, error) : NULL;
+}
+
+void count_result_free(struct count_result *result) {
+    launch_log_end(&result->launch_log);
+    program_free(result->program);
+    g_free(result);
+}

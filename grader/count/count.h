@@ -1,0 +1,33 @@
+// Runs a whole CUDA program on the simulator, and keeps what each launch did.
+#ifndef GRADER_COUNT_COUNT_H
+#define GRADER_COUNT_COUNT_H
+
+#include "grader/analysis/launch_log.h"
+#include "grader/toolchain/compile.h"
+
+struct count_request {
+    struct build build;
+    struct card card;
+    const char *const *arguments; // for the program; NULL ends the list
+    int threads;
+    double launch_limit_s; // a launch that would take longer to simulate is refused
+};
+
+struct count_result {
+    struct launch_log launch_log;
+    struct card card;
+    struct findings findings;
+    struct program *program; // NULL if it did not compile
+    char toolkit[32];
+    int exit_status; // the program's own, or -1 if it did not get that far
+    bool read_clock;
+};
+
+struct count_result *count_program(const struct count_request *request,
+                                   const struct toolchain *toolchain, GError **error);
+// The same for what `compile` has left in a folder, which can be run any number of times.
+struct count_result *count_compiled(const char *folder, const struct count_request *request,
+                                    const struct toolchain *toolchain, GError **error);
+void count_result_free(struct count_result *result);
+
+#endif

@@ -1,0 +1,170 @@
+// One launch on the terminal: its totals, a topic a row.
+#include "grader/count/count_report.h"
+
+#include "common/text.h"
+#include "grader/output/terminal.h"
+
+enum { VALUE_COLUMN = 16, CLASSES_SHOWN = 6 };
+
+// Rows are built a clause at a time. One that stays empty is left out.
+G_GNUC_PRINTF(2, 3) static void add_clause(GString *row, const char *format, ...) {
+    if (row->len > 0)
+        g_string_append(row, "; ");
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(row, format, arguments);
+    va_end(arguments);
+}
+
+static struct short_text whole(uint64_t count) {
+    return text_count((double)count);
+}
+
+static struct short_text bytes(uint64_t count) {
+    return text_si((double)count, "B");
+}
+
+static void flops_row(GString *row, const struct launch_counts *launch,
+                      G_GNUC_UNUSED const struct card *card) {
+    const struct counts *total = &launch->total;
+    for (int precision = 0; precision < PRECISION_COUNT; precision++) {
+        if (total->flops[precision])
+            add_clause(row, "%s %s", whole(total->flops[precision]).text,
+                       precision_name(precision));
+        if (total->special_flops[precision])
+            g_string_append_printf(row, " (%s special)",
+                                   whole(total->special_flops[precision]).text);
+    }
+    if (total->tensor_flops)
+        add_clause(row, "%s on tensor cores", whole(total->tensor_flops).text);
+    if (row->len == 0)
+        add_clause(row, "0");
+}
+
+static void mix_row(GString *row, const struct launch_counts *launch,
+                    G_GNUC_UNUSED const struct card *card) {
+    const double all = counts_instructions(&launch->total);
+    struct counts left = launch->total;
+    add_clause(row, "%s by warps:", text_count(all).text);
+    for (int shown = 0; shown < CLASSES_SHOWN; shown++) {
+        int most = 0;
+        for (int kind = 1; kind < CLASS_COUNT; kind++)
+            most = left.instructions[kind] > left.instructions[most] ? kind : most;
+        const double percent = 100 * (double)left.instructions[most] / all;
+        if (percent >= 0.5)
+            g_string_append_printf(row, "%s %.0f%% %s", shown ? "," : "", percent,
+                                   instruction_class_name(most));
+        left.instructions[most] = 0;
+    }
+}
+
+static void add_traffic(GString *row, const struct global_traffic *traffic,
+                        uint64_t distinct_bytes) {
+    if (traffic->requests)
+        add_clause(row, "%s asked for, %s sector%s moved (%s), %s distinct",
+                   bytes(traffic->bytes).text, whole(traffic->sectors).text,
+                   text_plural(traffic->sectors), bytes(traffic->sectors * SECTOR_BYTES).text,
+                   bytes(distinct_bytes).text);
+}
+
+static void loads_row(GString *row, const struct launch_counts *launch,
+                      G_GNUC_UNUSED const struct card *card) {
+    add_traffic(row, &launch->total.global_load, launch->distinct_bytes_read);
+}
+
+static void stores_row(GString *row, const struct launch_counts *launch,
+                       G_GNUC_UNUSED const struct card *card) {
+    add_traffic(row, &launch->total.global_store, launch->distinct_bytes_written);
+}
+
+static void roofline_row(GString *row, const struct launch_counts *launch,
+                         const struct card *card) {
+    const struct work work = launch_work(launch);
+    const struct roofline roofs = roofline_of(card, &work, card->clock_mhz);
+    const double flops = work_flops(&work), least_s = roofline_seconds(&roofs);
+    if (work.bytes > 0)
+        add_clause(row, "%.3g FLOPs a distinct byte", flops / work.bytes);
+    if (roofs.compute_s > roofs.memory_s)
+        add_clause(row, "bound by %s arithmetic", roofs.compute_unit);
+    else if (least_s > 0)
+        add_clause(row, "bound by memory (%s)", text_si(card->bandwidth_gbs * 1e9, "B/s").text);
+    if (flops > 0 && least_s > 0)
+        g_string_append_printf(row, ", so %s at the very most",
+                               text_si(flops / least_s, "FLOPS").text);
+}
+
+static void shared_row(GString *row, const struct launch_counts *launch,
+                       G_GNUC_UNUSED const struct card *card) {
+    if (counts_shared_requests(&launch->total) > 0)
+        add_clause(row, "%s requests, %s bank conflicts",
+                   text_count(counts_shared_requests(&launch->total)).text,
+                   text_count(counts_bank_conflicts(&launch->total)).text);
+}
+
+static void add_serial(GString *row, const char *what, const struct serial_traffic *traffic) {
+    if (traffic->requests)
+        add_clause(row, "%s %s, %s extra passes", whole(traffic->requests).text, what,
+                   whole(traffic->extra_passes).text);
+}
+
+static void constant_row(GString *row, const struct launch_counts *launch,
+                         G_GNUC_UNUSED const struct card *card) {
+    add_serial(row, "requests", &launch->total.constant);
+}
+
+static void atomics_row(GString *row, const struct launch_counts *launch,
+                        G_GNUC_UNUSED const struct card *card) {
+    add_serial(row, "shared requests", &launch->total.shared_atomic);
+    add_serial(row, "global requests", &launch->total.global_atomic);
+    if (launch->busiest_atomic_updates > 1)
+        add_clause(row, "%s updates of the busiest address",
+                   whole(launch->busiest_atomic_updates).text);
+}
+
+static void threads_row(GString *row, const struct launch_counts *launch,
+                        G_GNUC_UNUSED const struct card *card) {
+    const struct counts *total = &launch->total;
+    if (total->branches)
+        add_clause(row, "%s of %s branches diverge", whole(total->divergent_branches).text,
+                   whole(total->branches).text);
+    add_clause(row, "%.0f%% of lanes active",
+               100 * (double)total->thread_instructions / (counts_instructions(total) * WARP_SIZE));
+    if (launch->independent_chains >= 100)
+        add_clause(row, "100 or more independent chains each");
+    else if (launch->independent_chains > 0)
+        add_clause(row, "%.1f independent chains each", launch->independent_chains);
+}
+
+static void resources_row(GString *row, const struct launch_counts *launch,
+                          G_GNUC_UNUSED const struct card *card) {
+    add_clause(row, "%d registers", launch->resources.registers);
+    if (launch->resources.spill_bytes)
+        add_clause(row, "%d B of spills", launch->resources.spill_bytes);
+    if (launch->total.local_bytes)
+        add_clause(row, "%s through local memory", bytes(launch->total.local_bytes).text);
+    if (launch->shared_bytes)
+        add_clause(row, "%s shared", bytes(launch->shared_bytes).text);
+    add_clause(row, "occupancy up to %.0f%%, limited by %s", 100 * launch->occupancy.share,
+               launch->occupancy.limited_by);
+}
+
+static const struct {
+    const char *label;
+    void (*fill)(GString *, const struct launch_counts *, const struct card *);
+} rows[] = {
+    {"FLOPs", flops_row},          {"instructions", mix_row},  {"global loads", loads_row},
+    {"global stores", stores_row}, {"roofline", roofline_row}, {"shared", shared_row},
+    {"constant", constant_row},    {"atomics", atomics_row},   {"threads", threads_row},
+    {"resources", resources_row},
+};
+
+void print_launch_summary(FILE *out, const struct launch_counts *launch, const struct card *card) {
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(GString) row = g_string_new("");
+        rows[i].fill(row, launch, card);
+        if (row->len == 0)
+            continue;
+        fprintf(out, "  %-*s", VALUE_COLUMN - 2, rows[i].label);
+        print_wrapped(out, VALUE_COLUMN, "%s", row->str);
+    }
+}

@@ -1,0 +1,89 @@
+// A whole program's report on the terminal.
+#include "grader/count/count_report.h"
+
+#include "common/text.h"
+#include "grader/output/terminal.h"
+
+enum { SHOWN_FOR_EACH_KERNEL = 4 };
+
+static guint tally(GHashTable *table, const void *key, guint more) {
+    const guint count = GPOINTER_TO_UINT(g_hash_table_lookup(table, key)) + more;
+    g_hash_table_insert(table, (void *)key, GUINT_TO_POINTER(count));
+    return count;
+}
+
+static void print_launch(FILE *out, const struct launch_counts *launch, guint times,
+                         const struct card *card, bool in_full) {
+    print_launch_heading(out, launch->kernel, launch->grid, launch->block);
+    if (times > 1)
+        fprintf(out, "  (each of %s launches)", text_count(times).text);
+    fputc('\n', out);
+    print_launch_summary(out, launch, card);
+    print_launch_lines(out, launch, in_full);
+}
+
+static void print_launches(FILE *out, const struct count_result *result, bool in_full) {
+    const struct launch_log *launch_log = &result->launch_log;
+    g_autoptr(GHashTable) times = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < launch_log->launches->len; i++)
+        tally(times, launch_log->launches->pdata[i], 1);
+    g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL);
+    guint left_out = 0;
+    for (guint i = 0; i < launch_log->records->len; i++) {
+        const struct launch_counts *launch = launch_log->records->pdata[i];
+        if (in_full || tally(shown, launch->kernel, 1) <= SHOWN_FOR_EACH_KERNEL)
+            print_launch(out, launch, tally(times, launch, 0), &result->card, in_full);
+        else
+            left_out += tally(times, launch, 0);
+    }
+    if (left_out > 0)
+        fprintf(out, "\n%s more launches of these kernels are shown by --all.\n",
+                text_count(left_out).text);
+}
+
+static void print_total(FILE *out, const struct count_result *result) {
+    const GPtrArray *launches = result->launch_log.launches;
+    double flops = 0;
+    for (guint i = 0; i < launches->len; i++) {
+        const struct work work = launch_work(launches->pdata[i]);
+        flops += work_flops(&work);
+    }
+    fputc('\n', out);
+    print_wrapped(
+        out, 0,
+        "%s FLOPs in %s launch%s, counted on a simulated %s. An FMA is 2 FLOPs; a divide, "
+        "square root or the like is 1, and is called special. For GFLOPS, divide a "
+        "launch's FLOPs by its nanoseconds on a real GPU.",
+        text_count(flops).text, text_count(launches->len).text, launches->len == 1 ? "" : "es",
+        result->card.name);
+}
+
+// A finding has only its file's name. The kernels know the paths.
+static char *source_of(const struct finding *finding, const struct count_result *result) {
+    g_autofree char *ending = g_strconcat("/", finding->file, NULL);
+    for (size_t unit = 0; result->program && unit < result->program->unit_count; unit++) {
+        const struct ptx_kernel *kernel;
+        for (size_t i = 0; (kernel = ptx_kernel_at(result->program->units[unit].ptx, i)); i++)
+            if (kernel->file && g_str_has_suffix(kernel->file, ending))
+                return text_read(kernel->file, NULL);
+    }
+    return NULL;
+}
+
+void print_count(FILE *out, const struct count_result *result, bool in_full) {
+    print_launches(out, result, in_full);
+    if (result->launch_log.launches->len > 0)
+        print_total(out, result);
+    else if (result->program)
+        fputs("\nNo launch ran to its end, so there is nothing to count.\n", out);
+    if (result->read_clock)
+        print_wrapped(out, 0,
+                      "The times that the program read are virtual: they come from a rough model, "
+                      "and neither they nor any rate made from them is a measurement.");
+    if (result->exit_status > 0)
+        fprintf(out, "The program exited with status %d.\n", result->exit_status);
+    for (size_t i = 0; i < result->findings.count; i++) {
+        g_autofree char *source = source_of(&result->findings.items[i], result);
+        print_finding(out, 0, &result->findings.items[i], source);
+    }
+}

@@ -1,0 +1,197 @@
+#include "grader/grading/check/check.h"
+
+#include <math.h>
+
+#include "common/failure.h"
+#include "common/text.h"
+#include "grader/grading/check/plot_data.h"
+#include "grader/process/isolate.h"
+
+enum { SAMPLED_ELEMENTS = 4096 };
+
+// A spec with more groups than fit has the rest counted with the last.
+static struct group_result *group_of(struct task_result *result, const struct spec_case *shape) {
+    struct group_result named = {0};
+    text_copy(named.name, sizeof named.name, shape->group);
+    for (size_t i = 0; i < result->group_count; i++)
+        if (strcmp(result->groups[i].name, named.name) == 0 || i == MOST_GROUPS - 1)
+            return &result->groups[i];
+    result->groups[result->group_count] = named;
+    return &result->groups[result->group_count++];
+}
+
+struct case_checker checker_start(struct task_result *result, const struct spec_task *spec,
+                                  uint64_t key) {
+    result->group_count = 0;
+    for (const struct spec_case *shape = spec->checked; shape->group; shape++)
+        group_of(result, shape)->cases++;
+    return (struct case_checker){spec, result, .key = key};
+}
+
+static void *new_input(const struct spec_argument *input) {
+    void *values = g_malloc(argument_bytes(input));
+    for (size_t i = 0; i < argument_count(input); i++)
+        number_store(values, i, input->precision, random_value(input->values, i));
+    return values;
+}
+
+static bool upload_inputs(struct running_program *running, const struct problem *problem) {
+    enum device_status status = DEVICE_OK;
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS && status == DEVICE_OK; i++) {
+        const struct spec_argument *input = &problem->call.arguments[i];
+        if (input->kind != ARGUMENT_INPUT)
+            continue;
+        g_autofree void *values = new_input(input);
+        status = running->device->ops->upload(running->device, problem->buffers[i], values,
+                                              argument_bytes(input));
+    }
+    return running_program_check(running, status);
+}
+
+static void *download(struct running_program *running, const struct problem *problem, int index) {
+    const size_t size_bytes = argument_bytes(&problem->call.arguments[index]);
+    g_autofree void *values = g_malloc(size_bytes);
+    const enum device_status status = running->device->ops->download(
+        values, running->device, problem->buffers[index], size_bytes);
+    return running_program_check(running, status) ? g_steal_pointer(&values) : NULL;
+}
+
+static void check_input(struct running_program *running, const struct problem *problem, int index) {
+    const struct spec_argument *input = &problem->call.arguments[index];
+    g_autofree void *values = download(running, problem, index);
+    size_t changed = 0, first = 0;
+    for (size_t i = 0; values && i < argument_count(input); i++)
+        if (number_load(values, i, input->precision) != random_value(input->values, i) &&
+            !changed++)
+            first = i;
+    if (changed > 0)
+        explain_changed_input(running->findings, input, changed, first);
+}
+
+// The key chooses the elements, so a submission cannot know which.
+static bool sample_is_right(const struct problem *problem, const void *output) {
+    const struct spec_argument *argument = &problem->call.arguments[problem->output];
+    for (size_t draw = 0; draw < SAMPLED_ELEMENTS; draw++) {
+        const size_t i = random_bits(argument->values.key, draw) % argument_count(argument);
+        const struct spec_answer answer = problem_answer(problem, i);
+        if (!(fabs(number_load(output, i, argument->precision) - answer.value) <= answer.tolerance))
+            return false;
+    }
+    return true;
+}
+
+static void check_memory(struct case_checker *checker, struct running_program *running,
+                         const struct problem *problem) {
+    problem_check_guards(running->findings, problem);
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
+        if (problem->call.arguments[i].kind == ARGUMENT_INPUT)
+            check_input(running, problem, i);
+    g_autofree void *output = download(running, problem, problem->output);
+    const bool is_sampled =
+        checker->samples_output &&
+        argument_count(&problem->call.arguments[problem->output]) > SAMPLED_ELEMENTS;
+    if (!output || (is_sampled && sample_is_right(problem, output)))
+        return;
+    diagnose_output(running->findings, problem, output, &checker->clues);
+    if (checker->result && running->findings->count > 0)
+        plot_data_add_output(&checker->result->plot_data, problem, output);
+}
+
+// Allocates a case's buffers. A submission's own memory has a limit that leaves room for them, so
+// if there is none, the machine is at fault.
+static bool allocate_buffers(struct running_program *running, struct problem *problem) {
+    const enum device_status status = problem_allocate(problem, running->device);
+    if (status == DEVICE_OUT_OF_MEMORY) {
+        g_autoptr(GError) error = NULL;
+        fail(&error, "the machine has no memory for the task's buffers: %s",
+             running->device->problem);
+        isolate_give_up(error);
+    }
+    return running_program_check(running, status);
+}
+
+// After a call that failed, the output would only show the symptom.
+bool check_problem(struct case_checker *checker, struct running_program *running,
+                   struct problem *problem) {
+    if (!running->is_over && allocate_buffers(running, problem) &&
+        upload_inputs(running, problem) && running_program_call(running, problem)) {
+        const bool calls_worked = running->findings->count == 0;
+        checker->clues.asked_for_nothing = !server_was_given_work(running->server);
+        if (running_program_run(running) && calls_worked && !checker->ignores_memory)
+            check_memory(checker, running, problem);
+    }
+    problem_release(problem);
+    return running->findings->count == 0;
+}
+
+static struct problem next_problem(struct case_checker *checker, const struct spec_case *shape) {
+    return problem_new(checker->spec, shape, random_bits(checker->key, checker->calls++));
+}
+
+void move_findings(struct task_result *result, struct findings *found,
+                   const struct problem *problem) {
+    g_autofree char *sizes = problem_describe(problem);
+    for (struct finding *finding = found->items; finding < found->items + found->count; finding++)
+        if (finding_depends_on_sizes(finding->code))
+            text_format(finding->message, sizeof finding->message, "%s Seen with %s.",
+                        finding->message, sizes);
+    findings_merge(&result->findings, found);
+    found->count = 0;
+}
+
+static void note_pass(struct case_checker *checker, const struct problem *problem) {
+    const struct spec_argument *output = &problem->call.arguments[problem->output];
+    const bool is_square = output->rows == output->cols;
+    if (is_square)
+        checker->clues.right_squares++;
+    else
+        checker->clues.right_oblongs++;
+    group_of(checker->result, problem->shape)->passed++;
+}
+
+void check_case(struct case_checker *checker, struct running_program *running,
+                const struct spec_case *shape) {
+    const struct group_result *first_group = &checker->result->groups[0];
+    const bool first_is_right =
+        first_group->passed == first_group->cases && !shape->tests_precision;
+    checker->clues.right_group = first_is_right ? first_group->name : NULL;
+
+    struct problem problem = next_problem(checker, shape);
+    bool passed = check_problem(checker, running, &problem);
+    if (passed && shape == checker->spec->checked) {
+        struct problem again = next_problem(checker, shape);
+        checker->clues.earlier = &problem;
+        passed = check_problem(checker, running, &again);
+        checker->clues.earlier = NULL;
+    }
+    if (passed)
+        note_pass(checker, &problem);
+    move_findings(checker->result, running->findings, &problem);
+}
+
+bool check_all_cases(struct task_result *result, const struct spec_task *spec,
+                     struct running_program *running, uint64_t key) {
+    struct case_checker checker = checker_start(result, spec, key);
+    for (const struct spec_case *shape = spec->checked; shape->group; shape++) {
+        check_case(&checker, running, shape);
+        if (running->is_over)
+            break;
+    }
+    return verdict_of(result) == VERDICT_RIGHT;
+}
+
+bool check_counted_case(struct case_checker *checker, struct running_program *running) {
+    checker->clues = (struct clues){0};
+    checker->samples_output = true;
+    struct problem problem = next_problem(checker, &checker->spec->counted);
+    return check_problem(checker, running, &problem);
+}
+
+enum verdict verdict_of(const struct task_result *result) {
+    if (findings_have_severity(&result->findings, SEVERITY_WRONG))
+        return VERDICT_WRONG;
+    bool all_passed = result->group_count > 0;
+    for (size_t i = 0; i < result->group_count; i++)
+        all_passed &= result->groups[i].passed == result->groups[i].cases;
+    return all_passed ? VERDICT_RIGHT : VERDICT_UNDECIDED;
+}

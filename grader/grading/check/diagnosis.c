@@ -1,0 +1,211 @@
+#include "grader/grading/check/diagnosis.h"
+
+#include <math.h>
+
+#include "common/comparison.h"
+#include "common/text.h"
+
+struct evidence {
+    const struct problem *problem;
+    const struct spec_argument *argument;
+    const void *output;
+    const struct clues *clues;
+    struct comparison comparison;
+};
+
+bool is_poison(const void *array, size_t index, enum precision precision) {
+    static const uint64_t ones = UINT64_MAX;
+    const size_t size_bytes = precision_bytes(precision);
+    return memcmp((const char *)array + index * size_bytes, &ones, size_bytes) == 0;
+}
+
+static void compare(struct evidence *evidence) {
+    const enum precision precision = evidence->argument->precision;
+    for (size_t i = 0; i < argument_count(evidence->argument); i++) {
+        const double got = number_load(evidence->output, i, precision);
+        const struct spec_answer answer = problem_answer(evidence->problem, i);
+        // As an integer, poison is -1, which can be the answer.
+        if (is_poison(evidence->output, i, precision) && got != answer.value)
+            comparison_add_unwritten(&evidence->comparison, i);
+        else
+            comparison_add(&evidence->comparison, i, got, answer.value, answer.tolerance);
+    }
+}
+
+static void append_span(GString *text, const char *noun, size_t first, size_t last) {
+    if (first == last)
+        g_string_append_printf(text, "%s %zu", noun, first);
+    else
+        g_string_append_printf(text, "%ss %zu to %zu", noun, first, last);
+}
+
+// "31 of the 1,023 elements of `out`, in row 32,"
+static char *describe_region(const struct region *region, const struct spec_argument *argument) {
+    if (region->count == argument_count(argument))
+        return g_strdup_printf("All of `%s` is", argument->name);
+    GString *text = g_string_new("");
+    g_string_printf(text, "%s of the %s elements of `%s`", text_count((double)region->count).text,
+                    text_count((double)argument_count(argument)).text, argument->name);
+    const bool some_rows = region->last_row - region->first_row + 1 < argument->rows;
+    const bool some_cols = region->last_col - region->first_col + 1 < argument->cols;
+    if (some_rows) {
+        g_string_append(text, ", in ");
+        append_span(text, "row", region->first_row, region->last_row);
+    }
+    if (some_cols) {
+        g_string_append(text, some_rows ? " and " : argument->rows == 1 ? ", at " : ", in ");
+        append_span(text, argument->rows == 1 ? "position" : "column", region->first_col,
+                    region->last_col);
+    }
+    g_string_append_printf(text, "%s %s", some_rows || some_cols ? "," : "",
+                           region->count == 1 ? "is" : "are");
+    return g_string_free(text, false);
+}
+
+static bool is_only_right_on_squares(const struct evidence *evidence) {
+    return evidence->argument->rows != evidence->argument->cols &&
+           evidence->clues->right_squares > 0 && evidence->clues->right_oblongs == 0;
+}
+
+// A last element can be right by chance, so the edge is taken to be as wide as a warp.
+static bool reaches_an_edge(const struct region *region, const struct spec_argument *argument) {
+    enum { EDGE = 32 };
+    return region->last_col + EDGE >= argument->cols ||
+           (argument->rows > 1 && region->last_row + EDGE >= argument->rows);
+}
+
+static char *advice_from_shapes(const struct evidence *evidence, const struct region *region,
+                                const char *otherwise) {
+    if (is_only_right_on_squares(evidence))
+        return g_strdup("A square matrix comes out right, so one size stands where another should: "
+                        "check each row length, each bound, and the grid's x and y.");
+    if (evidence->clues->right_group && !reaches_an_edge(region, evidence->argument))
+        return g_strdup_printf("It is right for %s, and here at the far edge, so look at the "
+                               "seams: where one warp, block or pass takes over from another, and "
+                               "what it needs from that one.",
+                               evidence->clues->right_group);
+    if (evidence->clues->right_group)
+        return g_strdup_printf("It is right for %s, so look at the edges: round the number of "
+                               "blocks and of passes up, and let no thread leave while it still "
+                               "has work to do for others.",
+                               evidence->clues->right_group);
+    return g_strdup(otherwise);
+}
+
+static void explain_unwritten(struct findings *findings, const struct evidence *evidence) {
+    g_autofree char *region = describe_region(&evidence->comparison.unwritten, evidence->argument);
+    if (findings_have(findings, FINDING_UNINITIALIZED)) {
+        findings_add(findings, FINDING_UNWRITTEN_OUTPUT, NOWHERE,
+                     "%s never written, or copied from memory that never was.", region);
+        return;
+    }
+    const bool is_left_behind =
+        evidence->clues->output_is_on_host &&
+        evidence->comparison.unwritten.count == argument_count(evidence->argument);
+    g_autofree char *advice =
+        evidence->clues->asked_for_nothing ? g_strdup("The function launches no kernel.")
+        : is_left_behind
+            ? g_strdup("Check that the kernel runs and stores it, and that it is then copied back "
+                       "to the host.")
+            : advice_from_shapes(evidence, &evidence->comparison.unwritten,
+                                 "Check that the grid has a thread for every element, "
+                                 "and that each thread reaches its store.");
+    findings_add(findings, FINDING_UNWRITTEN_OUTPUT, NOWHERE, "%s never written. %s", region,
+                 advice);
+}
+
+// Whether the output is the answer to `problem`, with element (r, c) at r * row_step + c *
+// col_step.
+static bool holds_answer(const struct evidence *evidence, const struct problem *problem,
+                         size_t row_step, size_t col_step) {
+    const struct spec_argument *argument = evidence->argument;
+    for (size_t i = 0; i < argument_count(argument); i++) {
+        const size_t at = i / argument->cols * row_step + i % argument->cols * col_step;
+        const struct spec_answer answer = problem_answer(problem, i);
+        const double got = number_load(evidence->output, at, argument->precision);
+        if (!(fabs(got - answer.value) <= answer.tolerance))
+            return false;
+    }
+    return true;
+}
+
+static bool shows_slip(const struct evidence *evidence, const struct spec_output_slip *slip) {
+    const struct spec_argument *argument = evidence->argument;
+    for (size_t i = 0; i < argument_count(argument); i++)
+        if (number_load(evidence->output, i, argument->precision) !=
+            slip->value(&evidence->problem->call, i))
+            return false;
+    return true;
+}
+
+static char *advice_on_values(const struct evidence *evidence) {
+    for (const struct spec_output_slip *slip = evidence->problem->spec->slips; slip && slip->value;
+         slip++)
+        if (shows_slip(evidence, slip))
+            return g_strdup(slip->advice);
+    const struct comparison *comparison = &evidence->comparison;
+    const struct problem *earlier = evidence->clues->earlier;
+    if (earlier && holds_answer(evidence, earlier, comparison->cols, 1))
+        return g_strdup("That is the answer to the call before. Every call has new inputs, so "
+                        "nothing can be kept from one to the next.");
+    if (holds_answer(evidence, evidence->problem, 1, comparison->rows))
+        return g_strdup("The values are right but transposed: the matrix is row-major, so element "
+                        "[r][c] belongs at r * (row length) + c.");
+    if (isinf(comparison->worst_error) && comparison->wrong_nans == 0)
+        return g_strdup("Some are infinite, so a value outgrew its format. In fp16 that happens "
+                        "past 65,504: keep sums in fp32.");
+    if (comparison->wrong_nans == comparison->wrong.count)
+        return g_strdup("Each of them is NaN, which is what the output and new memory hold at "
+                        "first: look for a += into memory that nothing has set.");
+    return advice_from_shapes(evidence, &comparison->wrong,
+                              comparison->wrong_zeros == comparison->wrong.count
+                                  ? "Each of them is 0."
+                                  : "The pattern is unexplained: work that element out "
+                                    "by hand, and printf the indices its thread uses.");
+}
+
+static void explain_wrong(struct findings *findings, const struct evidence *evidence) {
+    const struct comparison *comparison = &evidence->comparison;
+    g_autofree char *region = describe_region(&comparison->wrong, evidence->argument);
+    g_autofree char *element = element_name(evidence->argument, comparison->first_wrong.index);
+    const int digits = evidence->argument->precision == PRECISION_FP64 ? 17 : 9;
+    g_autofree char *example =
+        g_strdup_printf("%s is %.*g and should be %.*g", element, digits,
+                        comparison->first_wrong.got, digits, comparison->first_wrong.want);
+    // A lone sum that lacks a few of its terms is also only slightly off.
+    const bool can_tell =
+        argument_count(evidence->argument) > 1 || evidence->problem->shape->tests_precision;
+    if (can_tell && comparison_looks_rounded(comparison)) {
+        findings_add(findings, FINDING_LOW_PRECISION, NOWHERE,
+                     "%s slightly off: %s, give or take %.2g. Small errors all over come from "
+                     "rounding to fewer bits, as fp16, bf16 and TF32 do. Keep to %s throughout.",
+                     region, example, comparison->first_wrong.tolerance,
+                     precision_name(evidence->argument->precision));
+        return;
+    }
+    g_autofree char *advice = advice_on_values(evidence);
+    findings_add(findings, FINDING_WRONG_RESULT, NOWHERE, "%s wrong: %s. %s", region, example,
+                 advice);
+}
+
+void diagnose_output(struct findings *findings, const struct problem *problem, const void *output,
+                     const struct clues *clues) {
+    const struct spec_argument *argument = &problem->call.arguments[problem->output];
+    struct evidence evidence = {problem, argument, output, clues,
+                                .comparison = {.rows = argument->rows, .cols = argument->cols}};
+    compare(&evidence);
+    if (evidence.comparison.unwritten.count > 0)
+        explain_unwritten(findings, &evidence);
+    if (evidence.comparison.wrong.count > 0)
+        explain_wrong(findings, &evidence);
+}
+
+void explain_changed_input(struct findings *findings, const struct spec_argument *input,
+                           size_t count, size_t index) {
+    g_autofree char *element = element_name(input, index);
+    findings_add(
+        findings, FINDING_INPUT_MODIFIED, NOWHERE,
+        "The input `%s` comes back changed in %s of its elements, first at %s. It is const "
+        "because the caller still needs it: take scratch memory from cudaMalloc.",
+        input->name, text_count((double)count).text, element);
+}

@@ -1,0 +1,135 @@
+#include "grader/grading/check/problem.h"
+
+#include "common/text.h"
+
+enum { GUARD_BYTES = 64 << 10 }; // a multiple of the alignment, and a row of any timed matrix
+
+struct problem problem_new(const struct spec_task *spec, const struct spec_case *shape,
+                           uint64_t key) {
+    struct problem problem = {spec, shape, .call = spec->describe(shape)};
+    while (problem.call.arguments[problem.output].kind != ARGUMENT_OUTPUT)
+        problem.output++;
+    problem_draw(&problem, key);
+    return problem;
+}
+
+void problem_draw(struct problem *problem, uint64_t key) {
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
+        problem->call.arguments[i].values.key = random_bits(key, i);
+}
+
+size_t argument_count(const struct spec_argument *argument) {
+    return argument->rows * argument->cols;
+}
+
+size_t argument_bytes(const struct spec_argument *argument) {
+    return argument_count(argument) * precision_bytes(argument->precision);
+}
+
+uint64_t problem_bytes(const struct problem *problem) {
+    uint64_t size_bytes = 0;
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
+        size_bytes += argument_bytes(&problem->call.arguments[i]);
+    return size_bytes;
+}
+
+// Of the first input, or with none of the output.
+static enum precision input_precision(const struct problem *problem) {
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
+        if (problem->call.arguments[i].kind == ARGUMENT_INPUT)
+            return problem->call.arguments[i].precision;
+    return problem->call.arguments[problem->output].precision;
+}
+
+struct work problem_work(const struct problem *problem, const struct card *card) {
+    const struct spec_call *call = &problem->call;
+    struct work work = {.bytes = call->bytes};
+    if (!call->on_tensor_cores) {
+        work.flops[precision_counted_as(call->arguments[problem->output].precision)] = call->flops;
+        return work;
+    }
+    const enum precision format = input_precision(problem);
+    work.tensor_flops = call->flops;
+    work.tensor_speedup =
+        card_tensor_speedup(card, precision_bytes(format), format == PRECISION_INT8);
+    return work;
+}
+
+struct spec_answer problem_answer(const struct problem *problem, size_t index) {
+    return problem->spec->oracle(&problem->call, problem->shape, index);
+}
+
+char *problem_describe(const struct problem *problem) {
+    GString *text = g_string_new("");
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++) {
+        const struct spec_argument *argument = &problem->call.arguments[i];
+        if (argument->kind == ARGUMENT_INT || argument->kind == ARGUMENT_SIZE)
+            g_string_append_printf(text, "%s%s = %.0f", text->len ? ", " : "", argument->name,
+                                   argument->value);
+    }
+    return g_string_free(text, false);
+}
+
+char *element_name(const struct spec_argument *argument, size_t index) {
+    if (argument->rows == 1)
+        return g_strdup_printf("%s[%zu]", argument->name, index);
+    return g_strdup_printf("%s[%zu][%zu]", argument->name, index / argument->cols,
+                           index % argument->cols);
+}
+
+static size_t guard_bytes(const struct problem *problem) {
+    return problem->device->checks_bounds ? 0 : GUARD_BYTES;
+}
+
+enum device_status problem_allocate(struct problem *problem, struct device *device) {
+    problem->device = device;
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++) {
+        const struct spec_argument *argument = &problem->call.arguments[i];
+        if (argument_count(argument) == 0)
+            continue;
+        g_autofree char *label = g_strdup_printf("`%s`", argument->name);
+        device_address start = 0;
+        const enum device_status status = device->ops->allocate(
+            &start, device, argument_bytes(argument) + 2 * guard_bytes(problem), MEMORY_DEVICE,
+            label);
+        if (status != DEVICE_OK)
+            return status;
+        problem->buffers[i] = start + guard_bytes(problem);
+    }
+    return DEVICE_OK;
+}
+
+static size_t changed_bytes(struct device *device, device_address guard) {
+    g_autofree uint8_t *bytes = g_malloc(GUARD_BYTES);
+    size_t changed = 0;
+    if (device->ops->download(bytes, device, guard, GUARD_BYTES) == DEVICE_OK)
+        for (size_t i = 0; i < GUARD_BYTES; i++)
+            changed += bytes[i] != UINT8_MAX;
+    return changed;
+}
+
+void problem_check_guards(struct findings *findings, const struct problem *problem) {
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS && guard_bytes(problem); i++) {
+        const struct spec_argument *argument = &problem->call.arguments[i];
+        const device_address start = problem->buffers[i];
+        if (!start)
+            continue;
+        const size_t before = changed_bytes(problem->device, start - GUARD_BYTES);
+        const size_t after = changed_bytes(problem->device, start + argument_bytes(argument));
+        if (before + after > 0)
+            findings_add(findings, FINDING_OUT_OF_BOUNDS, NOWHERE,
+                         "%s bytes %s of `%s` are overwritten. Have each thread test its index "
+                         "before it stores.",
+                         text_count((double)(after ? after : before)).text,
+                         after ? "past the end" : "before the start", argument->name);
+    }
+}
+
+void problem_release(struct problem *problem) {
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++) {
+        if (problem->buffers[i])
+            problem->device->ops->release(problem->device,
+                                          problem->buffers[i] - guard_bytes(problem));
+        problem->buffers[i] = 0;
+    }
+}

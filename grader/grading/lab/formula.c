@@ -1,0 +1,141 @@
+#include "grader/grading/lab/formula.h"
+
+#include "common/text.h"
+
+// Wide enough for constants and arithmetic in float, and far narrower than any slip.
+static const double real_tolerance = 1e-6;
+
+enum { WRAPS = FORMULA_MAX_SLIPS };
+static const struct spec_slip wrapping = {
+    "overflow",
+    "At large sizes it is off by a multiple of 2^32: a product of ints has overflowed. C "
+    "multiplies in the type of the operands, whatever the result is stored in, so make the first "
+    "one 64 bits wide."};
+
+bool formula_open(struct formula *out, const struct spec_formula *spec) {
+    *out = (struct formula){spec, .is_whole = !g_str_has_prefix(spec->prototype, "double ")};
+    g_auto(GStrv) parts = g_regex_split_simple("^\\w+ (\\w+)\\(\\w+ (\\w+(?:, \\w+ \\w+)*)\\)$",
+                                               spec->prototype, 0, 0);
+    if (g_strv_length(parts) < 3)
+        return false;
+    out->name = g_strdup(parts[1]);
+    out->parameters = g_regex_split_simple(", \\w+ ", parts[2], 0, 0);
+    return g_strv_length(out->parameters) <= FORMULA_MAX_ARGUMENTS;
+}
+
+void formula_clear(struct formula *formula) {
+    g_free(formula->name);
+    g_strfreev(formula->parameters);
+}
+
+void formula_draw(struct formula_case cases[FORMULA_CASES], const struct formula *formula,
+                  uint64_t key) {
+    for (int i = 0; i < FORMULA_CASES; i++) {
+        cases[i] = (struct formula_case){0};
+        formula->spec->draw(cases[i].arguments, random_bits(key, i), i < FORMULA_SMALL_CASES);
+    }
+}
+
+static bool agrees(const struct formula *formula, double got, double want) {
+    return fabs(got - want) <= (formula->is_whole ? 0 : real_tolerance * fabs(want));
+}
+
+bool formula_is_right(const struct formula *formula, const struct formula_case *answered) {
+    return agrees(formula, answered->got, formula->spec->answer(answered->arguments, 0));
+}
+
+static bool accounts_for(const struct formula *formula, unsigned slips,
+                         const struct formula_case *answered) {
+    const double want = formula->spec->answer(answered->arguments, slips & ~(1U << WRAPS));
+    if (isnan(want))
+        return !formula_is_right(formula, answered);
+    if (spec_has(slips, WRAPS) && want > INT32_MAX)
+        return formula->is_whole && fmod(answered->got - want, 0x1p32) == 0;
+    return agrees(formula, answered->got, want);
+}
+
+int formula_find_slips(const struct formula *formula,
+                       const struct formula_case cases[FORMULA_CASES]) {
+    int best = -1;
+    for (int slips = 0; slips < 2 << WRAPS; slips++) {
+        bool fits = best < 0 || __builtin_popcount(slips) < __builtin_popcount(best);
+        for (int i = 0; fits && i < FORMULA_CASES; i++)
+            fits = accounts_for(formula, slips, &cases[i]);
+        best = fits ? slips : best;
+    }
+    return best;
+}
+
+static struct short_text number_text(double value) {
+    struct short_text out;
+    text_format(out.text, sizeof out.text, value == rint(value) ? "%.16g" : "%.7g", value);
+    return out;
+}
+
+char *formula_describe_call(const struct formula *formula, const struct formula_case *one) {
+    GString *text = g_string_new(formula->name);
+    for (int i = 0; formula->parameters[i]; i++)
+        g_string_append_printf(text, "%s%s = %s", i ? ", " : "(", formula->parameters[i],
+                               number_text(one->arguments[i]).text);
+    return g_string_free(g_string_append_c(text, ')'), false);
+}
+
+static char *describe_first_miss(const struct formula *formula, const struct formula_case *cases) {
+    while (formula_is_right(formula, cases))
+        cases++;
+    g_autofree char *call = formula_describe_call(formula, cases);
+    return g_strdup_printf("%s returns %s, where the answer is %s.", call,
+                           number_text(cases->got).text,
+                           number_text(formula->spec->answer(cases->arguments, 0)).text);
+}
+
+static const struct spec_slip *slip_at(const struct formula *formula, int bit) {
+    return bit == WRAPS ? &wrapping : &formula->spec->slips[bit];
+}
+
+// Slips with one code share a finding. The first finding has the example.
+static void name_slips(struct findings *findings, struct source_place place,
+                       const struct formula *formula, unsigned slips, const char *example) {
+    for (enum finding_code code = 0; code < FINDING_CODE_COUNT; code++) {
+        g_autoptr(GString) text = g_string_new("");
+        for (int bit = 0; bit <= WRAPS; bit++)
+            if (spec_has(slips, bit) &&
+                g_strcmp0(slip_at(formula, bit)->code, finding_name(code)) == 0)
+                g_string_append_printf(text, " %s", slip_at(formula, bit)->message);
+        if (text->len == 0)
+            continue;
+        findings_add(findings, code, place, "%s%s", example, text->str + !*example);
+        example = "";
+    }
+}
+
+// What a known slip does not explain is described, and not guessed at.
+static char *describe_pattern(const struct formula *formula, const struct formula_case *cases) {
+    const double factor = cases->got / formula->spec->answer(cases->arguments, 0);
+    int right = 0, in_proportion = 0;
+    for (const struct formula_case *one = cases; one < cases + FORMULA_CASES; one++) {
+        const double scaled = factor * formula->spec->answer(one->arguments, 0);
+        right += formula_is_right(formula, one);
+        in_proportion += fabs(one->got - scaled) <= real_tolerance * fabs(scaled);
+    }
+    if (in_proportion == FORMULA_CASES)
+        return g_strdup_printf("It is %.4g times the answer in every case", factor);
+    return g_strdup_printf("It is right in %d of %d cases", right, FORMULA_CASES);
+}
+
+void formula_explain(struct findings *findings, struct source_place place,
+                     const struct formula *formula,
+                     const struct formula_case cases[FORMULA_CASES]) {
+    g_autofree char *example = describe_first_miss(formula, cases);
+    const int slips = formula_find_slips(formula, cases);
+    if (slips > 0) {
+        name_slips(findings, place, formula, slips, example);
+        return;
+    }
+    g_autofree char *pattern = describe_pattern(formula, cases);
+    findings_add(findings, FINDING_WRONG_RESULT, place,
+                 "%s %s, and the cause is unexplained. Work that case by hand%s.", example, pattern,
+                 formula->is_whole ? ""
+                                   : ", and check the brackets, any int divided by an int, and any "
+                                     "^, which in C is not a power");
+}

@@ -1,0 +1,112 @@
+// Loads a lab's spec.c, and gives each task its part of it.
+#include "grader/grading/lab/lab.h"
+
+#include <dlfcn.h>
+
+#include "common/failure.h"
+#include "grader/grading/lab/entry.h"
+#include "grader/toolchain/cache.h"
+#include "grader/toolchain/compiled.h"
+#include "grader/toolchain/kit.h"
+#include "grader/toolchain/kit_program.h"
+
+struct spec_build {
+    const struct toolchain *toolchain;
+    const char *lab_folder;
+};
+
+static bool build_spec(const char *folder, const void *context, GError **error) {
+    const struct spec_build *build = context;
+    const char *const arguments[] = {"-shared", "-Xcompiler", "-fPIC,-ffp-contract=off",
+                                     "-cudart", "none",       "-cudadevrt",
+                                     "none",    "-nodlink",   "-o",
+                                     "spec.so", "lab/spec.c", "kit/common/number.c",
+                                     NULL};
+    return link_into(folder, "lab", build->lab_folder, error) &&
+           toolchain_build(build->toolchain, folder, arguments, error);
+}
+
+char *lab_spec_library(const struct lab *lab, const struct toolchain *toolchain, GError **error) {
+    if (kit_is_for_students())
+        return g_build_filename(kit_root(), COMPILED_FOLDER, lab->name, "spec.so", NULL);
+    g_autofree char *relative = g_build_filename("labs", lab->name, "spec.c", NULL);
+    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
+    kit_add_with_headers(sources, relative);
+    if (sources->len == 0) // the cache will say why it cannot be read
+        g_ptr_array_add(sources, kit_path(relative));
+    g_ptr_array_add(sources, NULL);
+    const struct spec_build build = {toolchain, lab->folder};
+    const struct cache_recipe recipe = {"spec", toolchain->identity,
+                                        (const char *const *)sources->pdata, build_spec, &build};
+    g_autofree char *folder = cache_entry(&recipe, error);
+    return folder ? g_build_filename(folder, "spec.so", NULL) : NULL;
+}
+
+static void *load(const struct lab *lab, const struct toolchain *toolchain, GError **error) {
+    g_autofree char *path = lab_spec_library(lab, toolchain, error);
+    void *library = path ? dlopen(path, RTLD_NOW) : NULL;
+    if (path && !library)
+        fail(error, "cannot load the spec of %s: %s", lab->name, dlerror());
+    return library;
+}
+
+static bool is_complete(const struct spec_task *spec) {
+    if (!spec->prototype || !spec->describe || !spec->oracle || !spec->counted.group ||
+        !spec->checked || !spec->checked->group || !spec->timed || !spec->timed->group)
+        return false;
+    const struct spec_call call = spec->describe(&spec->counted);
+    int outputs = 0;
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
+        outputs += call.arguments[i].kind == ARGUMENT_OUTPUT;
+    return outputs == 1;
+}
+
+static bool bind_task(struct task *task, const struct spec_task *spec, GError **error) {
+    while (spec && spec->name && strcmp(spec->name, task->name) != 0)
+        spec++;
+    if (!spec || !spec->name || !is_complete(spec))
+        return fail(error, "%s/spec.c has no task `%s` with every field set and one output",
+                    task->lab->folder, task->name);
+    task->spec = spec;
+    task->entry = task->kind == TASK_TIMER ? entry_point_of_timer(spec) : entry_point_new(spec);
+    return true;
+}
+
+static bool has_known_slips(const struct spec_formula *spec) {
+    enum finding_code code;
+    for (int i = 0; i < FORMULA_MAX_SLIPS; i++)
+        if (spec->slips[i].code && !finding_code_from_name(&code, spec->slips[i].code))
+            return false;
+    return true;
+}
+
+static bool bind_formulas(struct task *task, const struct spec_formula *spec, GError **error) {
+    const char *folder = task->lab->folder;
+    for (; spec && spec->task; spec++) {
+        if (strcmp(spec->task, task->name) != 0)
+            continue;
+        if (task->formula_count == MOST_GROUPS)
+            return fail(error, "%s/spec.c has more than %d formulas for `%s`", folder, MOST_GROUPS,
+                        task->name);
+        if (!spec->prototype || !spec->draw || !spec->answer || !has_known_slips(spec) ||
+            !formula_open(&task->formulas[task->formula_count++], spec))
+            return fail(error,
+                        "%s/spec.c: a formula of `%s` lacks a field, has a slip with no finding's "
+                        "code, or has a prototype unlike `type name(type name, type name)`",
+                        folder, task->name);
+    }
+    if (task->formula_count == 0)
+        return fail(error, "%s/spec.c has no formula for `%s`", folder, task->name);
+    task->entry = entry_point_of_formulas(task->formulas, task->formula_count);
+    return true;
+}
+
+bool lab_load_spec(struct lab *lab, const struct toolchain *toolchain, GError **error) {
+    void *library = load(lab, toolchain, error);
+    bool ok = library != NULL;
+    for (struct task *task = lab->tasks; ok && task < lab->tasks + lab->task_count; task++)
+        ok = task->kind != TASK_FORMULAS
+                 ? bind_task(task, dlsym(library, "lab_tasks"), error)
+                 : bind_formulas(task, dlsym(library, "lab_formulas"), error);
+    return ok;
+}

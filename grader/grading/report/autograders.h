@@ -1,0 +1,23 @@
+// A grade as an autograding service or a CI system wants it. None of them has pending points, so
+// where there are any, no score is given.
+#ifndef GRADER_GRADING_REPORT_AUTOGRADERS_H
+#define GRADER_GRADING_REPORT_AUTOGRADERS_H
+
+#include "grader/grading/result/result.h"
+
+struct lms_grade {
+    const struct task_result *results;
+    size_t count;
+    struct conditions conditions;
+    const char *preface; // lines about the hand-in as a whole; may be ""
+};
+
+struct lms_format {
+    const char *name;
+    bool needs_score; // it has no way to skip a part
+    char *(*write)(const struct lms_grade *grade);
+};
+
+const struct lms_format *lms_format_named(const char *name, GError **error);
+
+#endif

@@ -1,0 +1,94 @@
+// What grading found out about one task. It is plain data, so that it can cross from a worker, and
+// it is all that the reports read.
+#ifndef GRADER_GRADING_RESULT_RESULT_H
+#define GRADER_GRADING_RESULT_RESULT_H
+
+#include <limits.h>
+
+#include "common/statistics.h"
+#include "grader/grading/lab/lab.h"
+#include "grader/grading/result/plot_data.h"
+#include "grader/toolchain/code_hash.h"
+
+enum verdict { VERDICT_UNDECIDED, VERDICT_WRONG, VERDICT_RIGHT };
+
+struct group_result {
+    char name[32];
+    int cases, passed;
+};
+
+enum counting { COUNTS_NOT_TAKEN, COUNTS_TAKEN, COUNTS_OVER_BUDGET };
+
+enum speed_state {
+    SPEED_NOT_TAKEN,
+    SPEED_CARD_CANNOT, // run this task
+    SPEED_TIMED_OUT,
+    SPEED_MEASURED, // this and those below come with figures
+    SPEED_NOISY,
+    SPEED_TOO_FAST,
+};
+
+struct speed {
+    enum speed_state state;
+    char shape[96];
+    int pairs;
+    struct estimate ratio; // the reference's time over the student's, pair by pair
+    double time_s, reference_time_s;
+    double flops, bytes; // that the timed case needs
+    double results;      // elements of its output
+    double clock_mhz;
+    double roof_share; // of the card's limit for this work at that clock; 0 if that is unknown
+};
+
+// A timer's own figure beside the grader's, both measured on the GPU.
+struct agreement {
+    char shape[96]; // "" if they were not taken
+    double reported_gflops, gflops;
+    double time_s; // of a launch
+};
+
+// Pending points are neither given nor lost.
+struct points {
+    double earned, pending, most;
+};
+
+struct score {
+    struct points correct, efficient, fast, total;
+};
+
+struct task_result {
+    char lab[64], lab_title[128], task[64];
+    char path[PATH_MAX];
+    char source_sha256[65];
+    char code_hash[CODE_HASH_BYTES]; // of what it compiles to, or ""
+    int capability;                  // that it was compiled for
+    enum task_kind kind;
+    struct rubric rubric;
+
+    enum verdict verdict;
+    size_t group_count;
+    struct group_result groups[MOST_GROUPS];
+    enum counting counting;
+    struct costs costs, reference_costs;
+    struct speed speed;
+    struct agreement agreement;
+    struct findings findings;
+    struct plot_data plot_data;
+    char output[1024];  // the start of what the submission printed
+    char failure[2048]; // of the kit or the machine, or ""
+    struct score score;
+    // The time that grading took. The last includes any wait for the GPU.
+    double compile_s, simulate_s, gpu_s;
+};
+
+// The conditions that a run's tasks were graded under.
+struct conditions {
+    bool on_gpu;
+    char card[128];
+    char toolkit[32];
+    uint64_t seed;
+    char why_no_gpu[256];       // "" if there is one, or none was asked for
+    char lacks_confinement[32]; // what the kernel lacks, or ""
+};
+
+#endif

@@ -1,0 +1,29 @@
+// The timings of a submission and the reference, in pairs: when there are enough, and what they
+// say.
+#ifndef GRADER_GRADING_RESULT_SAMPLES_H
+#define GRADER_GRADING_RESULT_SAMPLES_H
+
+#include "grader/grading/result/result.h"
+
+enum { MOST_PAIRS = 101 };
+
+struct samples {
+    int pairs;
+    double time_s[MOST_PAIRS], reference_time_s[MOST_PAIRS];
+    double clock_mhz[MOST_PAIRS]; // while the submission ran
+};
+
+bool samples_suffice(const struct samples *samples, const struct rubric *rubric, double elapsed_s);
+
+// Sets result->speed, but for its shape, and adds the finding for a speed that is out of range.
+void judge_speed(struct task_result *result, const struct samples *samples, const struct work *work,
+                 const struct card *card);
+
+// After the rubric has changed: the finding of a speed that is too low follows its tolerance.
+void explain_speed_again(struct task_result *result);
+
+// In the task's unit: 10^9 bytes, 10^9 FLOPs or 10^6 results a second.
+double speed_rate(const struct task_result *result, double time_s);
+const char *speed_unit(const struct task_result *result);
+
+#endif

@@ -1,0 +1,27 @@
+// From what was found to points. docs/grading.md gives the rules in words.
+#ifndef GRADER_GRADING_RESULT_SCORE_H
+#define GRADER_GRADING_RESULT_SCORE_H
+
+#include "grader/grading/result/result.h"
+
+// The version of the way that peaklab finds faults and gives points. Raise it with any change that
+// can give the same file another mark: a class then keeps its marks until it is regraded.
+enum { MARKING_RULE = 1 };
+
+struct score score_of(const struct task_result *result);
+
+// The share of the speed points that a ratio earns, from 0 to 1.
+double speed_share(const struct rubric *rubric, double ratio);
+bool target_is_met(const struct task_result *result, const struct count_target *target);
+
+void points_add(struct points *total, struct points part);
+bool points_were_lost(struct points points);
+
+// Whether its speed comes with figures.
+bool result_was_timed(const struct task_result *result);
+// Returns whether its speed belongs on a leaderboard: it is right, measured, and the student's own.
+bool result_is_ranked(const struct task_result *result);
+// Whether the kit or the machine left something ungraded that was asked for.
+bool result_is_incomplete(const struct task_result *result);
+
+#endif

@@ -1,0 +1,155 @@
+// On the simulator: every checked case, with all its checks, and then the counts.
+#include "grader/grading/stages/sim_run.h"
+
+#include "common/failure.h"
+#include "grader/analysis/library.h"
+#include "grader/analysis/slowness.h"
+#include "grader/analysis/tensor.h"
+#include "grader/grading/check/plot_data.h"
+#include "grader/grading/result/score.h"
+#include "grader/toolchain/cache.h"
+
+// In warp instructions.
+static const double least_counted_budget = 20e6, counted_budget_in_references = 10;
+
+static bool run_counted_case(struct sim_run *sim_run, struct case_checker *checker, double budget) {
+    launch_log_forget_launches(&sim_run->launch_log);
+    sim_set_budget(sim_run->running.device, (uint64_t)budget);
+    return check_counted_case(checker, &sim_run->running);
+}
+
+static bool count_reference(const char *folder, const void *context, GError **error) {
+    const struct task_job *job = context;
+    struct sim_run *sim_run = sim_run_new(job, job->reference_folder, error);
+    if (!sim_run)
+        return false;
+    struct case_checker checker = {.spec = job->task->spec};
+    bool ok = sim_run_keep_running(sim_run, error) &&
+              (run_counted_case(sim_run, &checker, 0) ||
+               fail_for_reference(error, job->task, &sim_run->findings));
+    const struct costs costs = costs_of(sim_run->launch_log.launches, job->card);
+    g_autofree char *path = g_build_filename(folder, "costs", NULL);
+    ok = ok && g_file_set_contents(path, (const char *)&costs, sizeof costs, error);
+    sim_run_free(sim_run);
+    return ok;
+}
+
+static bool find_reference_costs(struct costs *out, const struct task_job *job, GError **error) {
+    g_autofree char *spec = lab_spec_library(job->task->lab, job->grader->toolchain, error);
+    if (!spec)
+        return false;
+    g_autofree char *settings = g_strdup_printf("%s %s %s %d", spec, job->reference_folder,
+                                                job->card->name, job->card->sm_count);
+    const struct cache_recipe recipe = {"costs", settings, (const char *[]){NULL}, count_reference,
+                                        job};
+    g_autofree char *folder = cache_entry(&recipe, error);
+    g_autofree char *path = folder ? g_build_filename(folder, "costs", NULL) : NULL;
+    g_autofree char *bytes = NULL;
+    gsize size_bytes = 0;
+    if (!path || !g_file_get_contents(path, &bytes, &size_bytes, error))
+        return false;
+    if (size_bytes != sizeof *out)
+        return fail(error, "%s was damaged just as it was read", path);
+    memcpy(out, bytes, sizeof *out);
+    return true;
+}
+
+static void check_own_work(const struct sim_run *sim_run, const struct case_checker *checker,
+                           const struct spec_case *shape) {
+    const struct problem problem = problem_new(checker->spec, shape, 0);
+    const uint64_t input_bytes =
+        problem_bytes(&problem) - argument_bytes(&problem.call.arguments[problem.output]);
+    check_library_work(&checker->result->findings, sim_run->launch_log.launches, input_bytes,
+                       (const char *const *)sim_run->job->grader->toolchain->library_folders);
+}
+
+static bool run_checked_cases(struct sim_run *sim_run, struct case_checker *checker,
+                              GError **error) {
+    struct findings *findings = &checker->result->findings;
+    for (const struct spec_case *shape = checker->spec->checked;
+         shape->group && !sim_run_is_hopeless(findings); shape++) {
+        if (!sim_run_keep_running(sim_run, error))
+            return false;
+        check_case(checker, &sim_run->running, shape);
+        check_own_work(sim_run, checker, shape);
+        sim_run_check_printing(findings, sim_run);
+        sim_run_check_time(findings);
+        launch_log_forget_launches(&sim_run->launch_log);
+    }
+    return true;
+}
+
+static void judge_counts(struct task_result *result, const GPtrArray *launches,
+                         const struct card *card, enum precision precision) {
+    result->counting = COUNTS_TAKEN;
+    result->costs = costs_of(launches, card);
+    for (guint i = 0; i < launches->len; i++) {
+        explain_slowness(&result->findings, launches->pdata[i], card);
+        if (precision != PRECISION_FP64 && !findings_have(&result->findings, FINDING_FP64_IN_FP32))
+            explain_any_fp64(&result->findings, launches->pdata[i], card);
+    }
+    for (size_t i = 0; i < result->rubric.target_count; i++) {
+        const enum metric metric = result->rubric.targets[i].metric;
+        if (!target_is_met(result, &result->rubric.targets[i]))
+            explain_cost(&result->findings, metric, result->reference_costs.of[metric], launches,
+                         card);
+    }
+}
+
+// Code that was right in every checked case and runs out of instructions here is slow, not stuck.
+static void take_counts(struct sim_run *sim_run, struct case_checker *checker) {
+    struct task_result *result = checker->result;
+    const double reference = result->reference_costs.of[METRIC_INSTRUCTIONS];
+    const double budget = MAX(least_counted_budget, counted_budget_in_references * reference);
+    const struct problem problem = problem_new(checker->spec, &checker->spec->counted, 0);
+    if (run_counted_case(sim_run, checker, budget)) {
+        if (problem.call.on_tensor_cores)
+            check_tensor_work(&result->findings, sim_run->launch_log.launches, problem.call.flops,
+                              sim_run->job->card);
+        check_own_work(sim_run, checker, &checker->spec->counted);
+        judge_counts(result, sim_run->launch_log.launches, sim_run->job->card,
+                     problem.call.arguments[problem.output].precision);
+        plot_data_add_counts(&result->plot_data, &problem, sim_run->launch_log.launches,
+                             &result->findings);
+    } else if (sim_run->findings.count == 1 && !sim_run->running.host.missed_deadline &&
+               findings_have(&sim_run->findings, FINDING_TIMEOUT)) {
+        result->counting = COUNTS_OVER_BUDGET;
+        findings_add(&result->findings, FINDING_INSTRUCTION_OVERHEAD, NOWHERE,
+                     "Counting was given up at %.0f times the reference's warp instructions. Look "
+                     "for a grid with more blocks than it needs, and for work that is repeated, or "
+                     "done by one thread of each warp.",
+                     budget / reference);
+    } else {
+        move_findings(result, &sim_run->findings, &problem);
+    }
+}
+
+bool sim_check_stage(struct task_job *job, GError **error) {
+    struct sim_run *sim_run = sim_run_new(job, job->folder, error);
+    if (!sim_run)
+        return false;
+    struct case_checker checker =
+        checker_start(&job->result, job->task->spec, job->grader->conditions.seed);
+    const bool ok = run_checked_cases(sim_run, &checker, error);
+    sim_run_free(sim_run);
+    return ok;
+}
+
+bool sim_stage(struct task_job *job, GError **error) {
+    struct task_result *result = &job->result;
+    struct sim_run *sim_run = find_reference_costs(&result->reference_costs, job, error)
+                                  ? sim_run_new(job, job->folder, error)
+                                  : NULL;
+    if (!sim_run)
+        return false;
+    plot_data_add_roofs(&result->plot_data, job->task->spec, job->card);
+    struct case_checker checker =
+        checker_start(result, job->task->spec, job->grader->conditions.seed);
+    const bool ok = run_checked_cases(sim_run, &checker, error);
+    if (ok && verdict_of(result) == VERDICT_RIGHT && rubric_grades_speed(&result->rubric))
+        take_counts(sim_run, &checker);
+    sim_run_check_printing(&result->findings, sim_run);
+    sim_run_take_output(result->output, sizeof result->output, sim_run);
+    sim_run_free(sim_run);
+    return ok;
+}

@@ -1,0 +1,167 @@
+#include "grader/grading/timing/paired_timing.h"
+
+#include "common/failure.h"
+#include "grader/grading/timing/gpu_problem.h"
+#include "grader/grading/timing/output_checks.h"
+
+// One run of each side, on the same inputs. The warm-up has NULL readings, and is not timed.
+struct pair {
+    struct reading *candidate, *baseline;
+    struct sampled_elements sampled;
+};
+
+static size_t held_bytes(const struct paired_timing *timing) {
+    return timing->baseline.only_copies ? 0 : gpu_problem_output_bytes(&timing->problem);
+}
+
+uint64_t paired_timing_prepare(struct paired_timing *timing, const struct spec_task *spec,
+                               const struct spec_case *shape) {
+    timing->shape = *shape;
+    timing->problem = problem_new(spec, &timing->shape, 0);
+    return problem_bytes(&timing->problem) + held_bytes(timing);
+}
+
+bool paired_timing_allocate(struct paired_timing *timing) {
+    struct device *device = timing->candidate->device;
+    if (problem_allocate(&timing->problem, device) != DEVICE_OK)
+        return false;
+    return held_bytes(timing) == 0 ||
+           device->ops->allocate(&timing->held, device, held_bytes(timing), MEMORY_DEVICE, "") ==
+               DEVICE_OK;
+}
+
+void paired_timing_release(struct paired_timing *timing) {
+    struct device *device = timing->candidate->device;
+    problem_release(&timing->problem);
+    if (timing->held)
+        device->ops->release(device, timing->held);
+    device->ops->finish(device);
+}
+
+static bool run_candidate(struct pair *pair, struct paired_timing *timing) {
+    return gpu_problem_run(pair->candidate, timing->candidate, timing->rig, &timing->problem) &&
+           gpu_problem_is_intact(timing->candidate->findings, timing->rig, &timing->problem);
+}
+
+static bool run_baseline(struct pair *pair, struct paired_timing *timing, GError **error) {
+    const struct baseline *baseline = &timing->baseline;
+    if (baseline->program)
+        return gpu_problem_run(pair->baseline, baseline->program, timing->rig, &timing->problem) ||
+               fail(error, "%s fails: %s", baseline->name,
+                    baseline->program->findings->items[0].message);
+    struct device *device = timing->problem.device;
+    gpu_problem_poison_output(&timing->problem);
+    if (pair->baseline)
+        rig_start(timing->rig);
+    const bool is_queued = baseline->queue(baseline->context, &timing->problem, error);
+    const enum device_status status =
+        pair->baseline ? rig_stop(pair->baseline, timing->rig) : device->ops->finish(device);
+    return is_queued &&
+           (status == DEVICE_OK || fail(error, "%s fails: %s", baseline->name, device->problem));
+}
+
+// Checks the output that the baseline has just made against the oracle's sampled elements.
+static bool baseline_is_right(const struct sampled_elements *sampled, struct paired_timing *timing,
+                              GError **error) {
+    g_autofree struct findings *findings = g_new0(struct findings, 1);
+    return timing->baseline.only_copies ||
+           output_matches_sample(findings, sampled, timing->rig, &timing->problem) ||
+           fail(error, "%s is wrong on this GPU: %s", timing->baseline.name,
+                findings->items[0].message);
+}
+
+static bool candidate_is_right(const struct pair *pair, struct paired_timing *timing) {
+    return output_matches_sample(timing->candidate->findings, &pair->sampled, timing->rig,
+                                 &timing->problem);
+}
+
+// Compares every element of the two outputs. Where they differ, the oracle says which side is
+// wrong.
+static bool outputs_agree(struct paired_timing *timing, GError **error) {
+    const struct problem *problem = &timing->problem;
+    struct differences differences;
+    if (rig_compare_arrays(&differences, timing->rig, gpu_problem_output(problem), timing->held) !=
+        DEVICE_OK)
+        return fail(error, "cannot check the output: %s", problem->device->problem);
+    if (differences.count == 0)
+        return true;
+    const struct sampled_elements disputed = {
+        1, {differences.first}, {problem_answer(problem, differences.first)}};
+    if (baseline_is_right(&disputed, timing, error))
+        explain_differences(timing->candidate->findings, problem, timing->held, differences);
+    return false;
+}
+
+static bool run_exact_pair(struct pair *pair, struct paired_timing *timing, GError **error) {
+    const struct problem *problem = &timing->problem;
+    if (!run_candidate(pair, timing))
+        return false;
+    problem->device->ops->copy(problem->device, timing->held, problem->buffers[problem->output],
+                               held_bytes(timing));
+    return run_baseline(pair, timing, error) && outputs_agree(timing, error) &&
+           (pair->sampled.count == 0 || baseline_is_right(&pair->sampled, timing, error));
+}
+
+static bool run_tolerant_pair(struct pair *pair, bool candidate_is_first,
+                              struct paired_timing *timing, GError **error) {
+    for (int turn = 0; turn < 2; turn++) {
+        const bool is_candidate = (turn == 0) == candidate_is_first;
+        const bool is_right = is_candidate
+                                  ? run_candidate(pair, timing) && candidate_is_right(pair, timing)
+                                  : run_baseline(pair, timing, error) &&
+                                        baseline_is_right(&pair->sampled, timing, error);
+        if (!is_right)
+            return false;
+    }
+    return true;
+}
+
+static bool warm_up(struct paired_timing *timing, uint64_t key, GError **error) {
+    struct pair pair = {0};
+    gpu_problem_generate(&timing->problem, timing->rig, key);
+    sample_elements(&pair.sampled, &timing->problem, true);
+    return timing->baseline.only_copies ? run_tolerant_pair(&pair, true, timing, error)
+                                        : run_exact_pair(&pair, timing, error);
+}
+
+static bool time_pair(struct samples *samples, struct paired_timing *timing, uint64_t key,
+                      GError **error) {
+    const int index = samples->pairs;
+    struct reading candidate = {0}, baseline = {0};
+    struct pair pair = {&candidate, .baseline = &baseline};
+    gpu_problem_generate(&timing->problem, timing->rig, random_bits(key, index));
+    if (timing->check == CHECK_TOLERANT)
+        sample_elements(&pair.sampled, &timing->problem, index == 0);
+    const bool is_right = timing->check == CHECK_EXACT
+                              ? run_exact_pair(&pair, timing, error)
+                              : run_tolerant_pair(&pair, index % 2 == 0, timing, error);
+    samples->time_s[index] = candidate.time_s;
+    samples->reference_time_s[index] = baseline.time_s;
+    samples->clock_mhz[index] = candidate.clock_mhz;
+    samples->pairs++;
+    return is_right;
+}
+
+static bool has_enough_pairs(const struct samples *samples, const struct paired_timing *timing,
+                             gint64 start_us) {
+    const double elapsed_s = (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
+    return timing->rubric ? samples_suffice(samples, timing->rubric, elapsed_s)
+                          : samples->pairs == timing->pairs;
+}
+
+bool paired_timing_run(struct samples *out, struct paired_timing *timing, uint64_t key,
+                       GError **error) {
+    out->pairs = 0;
+    if (!warm_up(timing, random_bits(key, MOST_PAIRS), error))
+        return false;
+    if (timing->check == CHECK_TOLERANT) {
+        timing->shape.tests_precision = true;
+        timing->problem.call = timing->problem.spec->describe(&timing->shape);
+    }
+    const gint64 start_us = g_get_monotonic_time();
+    do {
+        if (!time_pair(out, timing, key, error))
+            return false;
+    } while (!has_enough_pairs(out, timing, start_us));
+    return true;
+}

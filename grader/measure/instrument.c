@@ -1,0 +1,189 @@
+#include "grader/measure/instrument.h"
+
+#include <inttypes.h>
+
+#include "common/ordering.h"
+#include "common/rounding.h"
+#include "grader/runtime/tap/tap.h"
+#include "grader/sim/price.h"
+#include "grader/toolchain/program.h"
+
+enum { REGISTER_GRAIN = 8, FREE_REGISTERS = 32 }; // up to 32, registers never limit occupancy
+
+struct insertion {
+    size_t offset_bytes;
+    char *text;
+};
+
+// What a thread adds to each total.
+struct charge {
+    uint64_t of[TAP_TOTAL_COUNT];
+    size_t offset_bytes; // of the first instruction that it is for; 0 while it is empty
+};
+
+static void insert(GArray *insertions, size_t offset_bytes, char *text) {
+    const struct insertion insertion = {offset_bytes, text};
+    g_array_append_val(insertions, insertion);
+}
+
+static void add_price(struct charge *charge, const struct price *price, size_t offset_bytes) {
+    const uint64_t amounts[TAP_TOTAL_COUNT] = {price->flops[PRECISION_FP16],
+                                               price->flops[PRECISION_FP32],
+                                               price->flops[PRECISION_FP64],
+                                               price->tensor_flops,
+                                               price->loaded_bytes,
+                                               price->stored_bytes,
+                                               price->is_unpriced};
+    for (int total = 0; total < TAP_TOTAL_COUNT; total++) {
+        charge->of[total] += amounts[total];
+        if (amounts[total] && !charge->offset_bytes)
+            charge->offset_bytes = offset_bytes;
+    }
+}
+
+// The warp's first active thread adds for all of it. `test` sets %tap_counts, in the threads that
+// are to be counted.
+static void settle(GArray *insertions, struct charge *charge, const char *test) {
+    if (!charge->offset_bytes)
+        return;
+    GString *code = g_string_new("{\n.reg .pred %tap_counts, %tap_first;\n"
+                                 ".reg .b32 %tap_mask, %tap_word;\n.reg .b64 %tap_row, %tap_sum;\n"
+                                 "activemask.b32 %tap_mask;\n"
+                                 "mov.u32 %tap_word, %lanemask_lt;\n"
+                                 "and.b32 %tap_word, %tap_word, %tap_mask;\n"
+                                 "setp.eq.u32 %tap_first, %tap_word, 0;\n");
+    if (test)
+        g_string_append_printf(
+            code, "%svote.sync.ballot.b32 %%tap_mask, %%tap_counts, %%tap_mask;\n", test);
+    g_string_append_printf(code,
+                           "popc.b32 %%tap_mask, %%tap_mask;\n"
+                           "mov.u32 %%tap_word, %%smid;\nand.b32 %%tap_word, %%tap_word, %d;\n"
+                           "mov.u64 %%tap_row, " TAP_TOTALS ";\n"
+                           "mad.wide.u32 %%tap_row, %%tap_word, %d, %%tap_row;\n",
+                           TAP_ROWS - 1, TAP_ROW_BYTES);
+    for (int total = 0; total < TAP_TOTAL_COUNT; total++)
+        if (charge->of[total])
+            g_string_append_printf(code,
+                                   "mul.wide.u32 %%tap_sum, %%tap_mask, %" PRIu64 ";\n"
+                                   "@%%tap_first red.global.add.u64 [%%tap_row+%d], %%tap_sum;\n",
+                                   charge->of[total], 8 * total);
+    g_string_append(code, "}\n");
+    insert(insertions, charge->offset_bytes, g_string_free(code, false));
+    *charge = (struct charge){0};
+}
+
+// The name that starts at `text`, after any spaces.
+static char *name_at(const char *text) {
+    text += strspn(text, " \t\r\n");
+    return g_strndup(text, strcspn(text, " \t\r\n+-],;"));
+}
+
+// `source` is the instruction's text.
+static char *write_test(const char *source, const struct price *price) {
+    g_autofree char *address = price->if_global ? name_at(strchr(source, '[') + 1) : NULL;
+    GString *test = g_string_new("");
+    if (address)
+        g_string_printf(test, "isspacep.global %%tap_counts, %s;\n", address);
+    else
+        g_string_assign(test, "setp.eq.u32 %tap_counts, 0, 0;\n");
+    if (*source == '@') {
+        const bool is_negated = source[1] == '!';
+        g_autofree char *guard = name_at(source + 1 + is_negated);
+        g_string_append_printf(test, "@%s%s setp.ne.u32 %%tap_counts, 0, 0;\n",
+                               is_negated ? "" : "!", guard);
+    }
+    return g_string_free(test, false);
+}
+
+static void mark_labels(bool *starts_block, const struct ptx_operand *operand) {
+    if (operand->kind == PTX_LABEL)
+        starts_block[operand->index] = true;
+    for (uint32_t i = 0; operand->kind == PTX_TARGETS && i < operand->item_count; i++)
+        mark_labels(starts_block, &operand->items[i]);
+}
+
+// A thread may not come back from a call: the function can exit.
+static bool *find_blocks(const GArray *code) {
+    static const char *const leaving[] = {"bra", "brx", "ret", "exit", "call", "trap", NULL};
+    bool *starts_block = g_new0(bool, code->len + 1);
+    for (guint i = 0; i < code->len; i++) {
+        const struct ptx_instruction *instruction = &g_array_index(code, struct ptx_instruction, i);
+        g_autofree char *name = g_strndup(instruction->opcode, strcspn(instruction->opcode, "."));
+        starts_block[i + 1] |= g_strv_contains(leaving, name);
+        for (uint32_t j = 0; j < instruction->operand_count; j++)
+            mark_labels(starts_block, &instruction->operands[j]);
+    }
+    return starts_block;
+}
+
+static void instrument_function(GArray *insertions, const char *text, const GArray *code,
+                                const struct price *prices) {
+    g_autofree bool *starts_block = find_blocks(code);
+    struct charge block = {0};
+    for (guint i = 0; i < code->len; i++) {
+        const struct ptx_instruction *instruction = &g_array_index(code, struct ptx_instruction, i);
+        if (starts_block[i])
+            settle(insertions, &block, NULL);
+        const bool stands_alone = instruction->guard || prices[i].if_global;
+        struct charge own = {0};
+        add_price(stands_alone ? &own : &block, &prices[i], instruction->offset_bytes);
+        g_autofree char *test =
+            own.offset_bytes ? write_test(text + own.offset_bytes, &prices[i]) : NULL;
+        settle(insertions, &own, test);
+    }
+    settle(insertions, &block, NULL);
+}
+
+// A kernel that gives its own bounds is held by those.
+static void hold_registers(GArray *insertions, const char *text, const struct ptx_function *kernel,
+                           GHashTable *resources) {
+    const struct kernel_resources *had = g_hash_table_lookup(resources, kernel->name);
+    const char *body = text + kernel->body_offset_bytes, *header = body;
+    while (header > text && *header != ')')
+        header--;
+    if (!had || g_strstr_len(header, body - header, ".maxn"))
+        return;
+    const int registers = (int)round_up(had->registers, REGISTER_GRAIN);
+    insert(insertions, kernel->body_offset_bytes,
+           g_strdup_printf(".maxnreg %d\n", CLAMP(registers, FREE_REGISTERS, 255)));
+}
+
+static int by_offset(const void *a, const void *b) {
+    const struct insertion *left = a, *right = b;
+    return COMPARE(left->offset_bytes, right->offset_bytes);
+}
+
+static char *apply(GArray *insertions, const char *text) {
+    g_array_sort(insertions, by_offset);
+    GString *result = g_string_new("");
+    size_t done_bytes = 0;
+    for (guint i = 0; i < insertions->len; i++) {
+        const struct insertion *insertion = &g_array_index(insertions, struct insertion, i);
+        g_string_append_len(result, text + done_bytes,
+                            (gssize)(insertion->offset_bytes - done_bytes));
+        g_string_append(result, insertion->text);
+        g_free(insertion->text);
+        done_bytes = insertion->offset_bytes;
+    }
+    return g_string_free(g_string_append(result, text + done_bytes), false);
+}
+
+char *instrument_ptx(const char *text, const struct ptx_module *ptx, GHashTable *resources) {
+    static const char last_header_line[] = "\n.address_size 64\n";
+    const char *header_end = strstr(text, last_header_line);
+    g_assert(header_end); // nvcc wrote the text
+    g_autoptr(GArray) insertions = g_array_new(false, false, sizeof(struct insertion));
+    insert(insertions, header_end - text + strlen(last_header_line),
+           g_strdup_printf(".visible .global .align %d .b8 " TAP_TOTALS "[%d];\n", TAP_ROW_BYTES,
+                           TAP_ROWS * TAP_ROW_BYTES));
+    g_autoptr(GHashTable) prices = sim_prices(ptx);
+    for (guint i = 0; i < ptx->functions->len; i++) {
+        const struct ptx_function *function = ptx->functions->pdata[i];
+        const struct price *own = g_hash_table_lookup(prices, function);
+        if (own)
+            instrument_function(insertions, text, function->instructions, own);
+        if (own && function->is_kernel)
+            hold_registers(insertions, text, function, resources);
+    }
+    return apply(insertions, text);
+}

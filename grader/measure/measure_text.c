@@ -1,0 +1,125 @@
+#include "common/ordering.h"
+#include "grader/measure/measure_report.h"
+
+#include "common/text.h"
+#include "grader/output/terminal.h"
+
+enum { VALUE_COLUMN = 12 };
+
+static void start_row(FILE *out, const char *label) {
+    fprintf(out, "  %-*s", VALUE_COLUMN - 2, label);
+}
+
+static void print_flops(FILE *out, const struct measured_launch *launch, const struct work *work) {
+    g_autoptr(GString) parts = g_string_new("");
+    for (int total = TAP_FP16; total <= TAP_TENSOR; total++)
+        if (launch->totals[total])
+            g_string_append_printf(parts, "%s%s %s", parts->len ? ", " : "",
+                                   text_count((double)launch->totals[total]).text,
+                                   total == TAP_TENSOR ? "on tensor cores" : precision_name(total));
+    start_row(out, "FLOPs");
+    if (parts->len == 0)
+        print_wrapped(out, VALUE_COLUMN, "0");
+    else
+        print_wrapped(out, VALUE_COLUMN, "%s GFLOPS, from %s",
+                      text_count(work_flops(work) / launch->time_s / 1e9).text, parts->str);
+}
+
+// Bytes that arrive faster than DRAM can send them have come from caches, so its roof is no bound.
+static void print_roofline(FILE *out, const struct measured_launch *launch, const struct work *work,
+                           const struct card *card) {
+    const struct roofline roofs = roofline_of(card, work, card->clock_mhz);
+    g_autoptr(GString) text = g_string_new("");
+    if (work->bytes > 0)
+        g_string_printf(text, "%.3g FLOPs a byte; %.0f%% of DRAM's %s%s",
+                        work_flops(work) / work->bytes, 100 * roofs.memory_s / launch->time_s,
+                        text_si(card->bandwidth_gbs * 1e9, "B/s").text,
+                        roofs.memory_s > launch->time_s ? ", so caches serve much of it" : "");
+    if (roofs.compute_s > 0)
+        g_string_append_printf(text, "%s%.0f%% of the %s peak of %s", text->len ? "; " : "",
+                               100 * roofs.compute_s / launch->time_s, roofs.compute_unit,
+                               text_si(roofs.compute_peak_flops, "FLOPS").text);
+    if (text->len == 0)
+        return;
+    start_row(out, "roofline");
+    print_wrapped(out, VALUE_COLUMN, "%s", text->str);
+}
+
+static void print_work(FILE *out, const struct measured_launch *launch, const struct card *card) {
+    const struct work work = measured_work(launch);
+    print_flops(out, launch, &work);
+    start_row(out, "global");
+    print_wrapped(out, VALUE_COLUMN, "%s GB/s, from %s loaded and %s stored",
+                  text_count(work.bytes / launch->time_s / 1e9).text,
+                  text_si((double)launch->totals[TAP_LOADED_BYTES], "B").text,
+                  text_si((double)launch->totals[TAP_STORED_BYTES], "B").text);
+    print_roofline(out, launch, &work, card);
+    if (launch->totals[TAP_UNPRICED] > 0) {
+        start_row(out, "left out");
+        print_wrapped(out, VALUE_COLUMN,
+                      "the work of %s thread instructions that cannot be priced, such as bulk "
+                      "copies and texture reads",
+                      text_count((double)launch->totals[TAP_UNPRICED]).text);
+    }
+}
+
+static int by_time(const void *a, const void *b) {
+    const double left = (*(struct measured_launch *const *)a)->time_s;
+    const double right = (*(struct measured_launch *const *)b)->time_s;
+    return COMPARE(left, right);
+}
+
+static void print_group(FILE *out, GPtrArray *group, const struct card *card) {
+    g_ptr_array_sort(group, by_time);
+    const struct measured_launch *fastest = group->pdata[0],
+                                 *slowest = group->pdata[group->len - 1];
+    const struct measured_launch *median = group->pdata[(group->len - 1) / 2];
+    print_launch_heading(out, median->kernel, median->grid, median->block);
+    fputc('\n', out);
+    start_row(out, "time");
+    fprintf(out, "%.4g ms", 1e3 * median->time_s);
+    if (group->len > 1)
+        fprintf(out, ", the median of %s launches from %.4g to %.4g", text_count(group->len).text,
+                1e3 * fastest->time_s, 1e3 * slowest->time_s);
+    fputc('\n', out);
+    if (median->is_counted)
+        print_work(out, median, card);
+    else
+        print_wrapped(out, 2, "  It has no counts: the second run did not make this launch.");
+}
+
+// An array of arrays of launches, in the order that each kind first ran.
+static GPtrArray *group_launches(const GArray *launches) {
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < launches->len; i++) {
+        struct measured_launch *launch = &g_array_index(launches, struct measured_launch, i);
+        char *key = launch_key(launch);
+        GPtrArray *group = g_hash_table_lookup(by_key, key);
+        if (!group)
+            g_ptr_array_add(groups, group = g_ptr_array_new());
+        g_hash_table_insert(by_key, key, group);
+        g_ptr_array_add(group, launch);
+    }
+    return groups;
+}
+
+void print_measurement(FILE *out, const struct measurement *measurement) {
+    g_autoptr(GPtrArray) groups = group_launches(measurement->launches);
+    for (guint i = 0; i < groups->len; i++)
+        print_group(out, groups->pdata[i], &measurement->card);
+    if (measurement->program) {
+        fputc('\n', out);
+        print_wrapped(out, 0,
+                      "%s launch%s of the program's own kernels, each timed alone on the %s. Peaks "
+                      "are at its listed %.0f MHz. Bytes are those that threads asked for. Any "
+                      "times that the program printed include the cost of this measuring.",
+                      text_count(measurement->launches->len).text,
+                      measurement->launches->len == 1 ? "" : "es", measurement->card.name,
+                      measurement->card.clock_mhz);
+    }
+    if (measurement->exit_status > 0)
+        fprintf(out, "The program exited with status %d.\n", measurement->exit_status);
+    for (size_t i = 0; i < measurement->findings.count; i++)
+        print_finding(out, 0, &measurement->findings.items[i], NULL);
+}

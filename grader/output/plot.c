@@ -1,0 +1,110 @@
+#include "grader/output/plot.h"
+
+#include "common/failure.h"
+#include "common/files.h"
+#include "common/text.h"
+#include "grader/output/terminal.h"
+#include "grader/process/process.h"
+
+enum { GNUPLOT_LIMIT_S = 60 };
+
+// The colours are Okabe and Ito's, which colour-blind readers can tell apart.
+static const char style[] =
+    "set encoding utf8\n"
+    "set datafile separator ','\n"
+    "set datafile columnheaders\n"
+    "grey = '#777777'\n"
+    "colours = '#0072b2 #e69f00 #009e73 #d55e00 #cc79a7 #56b4e9 #000000 #999933'\n"
+    "do for [i = 1:8] { set linetype i linecolor rgb word(colours, i) linewidth 2 pointtype 7 }\n"
+    "set border 3 linecolor rgb grey\n"
+    "set tics nomirror out textcolor rgb 'black'\n"
+    "set grid ytics linetype -1 linecolor rgb '#e4e4e4'\n"
+    "png = strstrt(GPVAL_TERMINALS, 'pngcairo') ? 'pngcairo' : 'png'\n";
+
+// Between single quotes gnuplot expands nothing: no backquote, macro or escape.
+char *plot_string(const char *text) {
+    GString *quoted = text_on_one_line(text);
+    g_string_replace(quoted, "'", "''", 0);
+    return g_string_free(g_string_append_c(g_string_prepend_c(quoted, '\''), '\''), false);
+}
+
+// The "./" keeps gnuplot from taking a name that starts with < or | for a command.
+static char *script_of(const struct plot *plot, const char *name) {
+    g_autofree char *path = g_strconcat("./", name, NULL);
+    g_autofree char *stem = plot_string(path);
+    return g_strdup_printf(
+        "# Run gnuplot on this file, in this folder, to draw the SVG and the PNG again.\n"
+        "stem = %s\n"
+        "data = stem . '.csv'\n"
+        "%s\n"
+        "do for [picture in 'svg png'] {\n"
+        "eval 'set terminal ' . (picture eq 'svg' ? 'svg' : png) . \\\n"
+        "    \" size %d,%d font 'sans-serif,12' noenhanced background '#ffffff'\"\n"
+        "set output stem . '.' . picture\n"
+        "%s\n"
+        "}\n",
+        stem, style, plot->width, plot->height, plot->commands);
+}
+
+char *plot_stem(const char *asked, const char *name) {
+    if (!asked || !*asked)
+        return g_strdup(name);
+    if (g_str_has_suffix(asked, "/") || g_file_test(asked, G_FILE_TEST_IS_DIR))
+        return g_build_filename(asked, name, NULL);
+    const bool is_file = g_regex_match_simple("[^/]\\.(csv|gnuplot|svg|png)$", asked,
+                                              G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    return is_file ? g_strndup(asked, strrchr(asked, '.') - asked) : g_strdup(asked);
+}
+
+static bool write_part(const char *stem, const char *suffix, const char *text, GError **error) {
+    g_autofree char *path = g_strconcat(stem, suffix, NULL);
+    return write_safely(path, text, strlen(text), error);
+}
+
+static bool run_gnuplot(const char *gnuplot, const char *folder, const char *name, GError **error) {
+    g_autofree char *script = g_strconcat("./", name, ".gnuplot", NULL);
+    const struct process_options options = {
+        .argv = (const char *[]){gnuplot, "--default-settings", script, NULL}, .folder = folder};
+    struct process ended;
+    g_autofree char *output = process_run(&ended, &options, GNUPLOT_LIMIT_S, error);
+    if (!output)
+        return false;
+    g_autofree char *end = process_describe_end(ended.status);
+    if (!process_succeeded(&ended))
+        return fail(error, "gnuplot could not draw %s/%s.gnuplot: %s", folder, name,
+                    *g_strstrip(output) ? output : end);
+    return check_disk_has_room(folder, error); // gnuplot does not check its own writes
+}
+
+// Draws the SVG and the PNG, or else leaves neither, since one may be cut short.
+static bool draw(const char *gnuplot, const char *folder, const char *name, GError **error) {
+    if (run_gnuplot(gnuplot, folder, name, error))
+        return true;
+    g_autofree char *svg = g_strdup_printf("%s/%s.svg", folder, name);
+    g_autofree char *png = g_strdup_printf("%s/%s.png", folder, name);
+    remove(svg);
+    remove(png);
+    return false;
+}
+
+bool plot_write(const struct plot *plot, FILE *report, GError **error) {
+    g_autofree char *folder = g_path_get_dirname(plot->stem);
+    g_autofree char *name = g_path_get_basename(plot->stem);
+    g_autofree char *script = script_of(plot, name);
+    g_autofree char *gnuplot = g_find_program_in_path("gnuplot");
+    if (!make_folder(folder, error))
+        return false;
+    if (!write_part(plot->stem, ".csv", plot->csv, error) ||
+        !write_part(plot->stem, ".gnuplot", script, error) ||
+        (gnuplot && !draw(gnuplot, folder, name, error)))
+        return false;
+    if (gnuplot)
+        print_wrapped(report, 0, "Wrote %s.svg, .png, .csv and .gnuplot.", plot->stem);
+    else
+        print_wrapped(
+            report, 0,
+            "Wrote %s.csv and .gnuplot. gnuplot is not installed (`peaklab doctor` tells "
+            "how to get it); run it on that script, on any machine, for an SVG and a PNG.",
+            plot->stem);
+    return true;
+}

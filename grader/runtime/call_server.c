@@ -1,0 +1,154 @@
+#include "grader/runtime/calls.h"
+
+#include <math.h>
+
+#include "common/text.h"
+#include "grader/analysis/hazard.h"
+
+int server_stop(struct call_server *server, enum finding_code code, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    findings_add(server->options.findings, code, NOWHERE, "%s", message);
+    server->is_over = true;
+    return WIRE_NOT_PERMITTED;
+}
+
+int server_check(struct call_server *server, enum device_status status) {
+    if (status != DEVICE_OK) {
+        explain_fault(server->options.findings, status, server->options.device->problem);
+        server->is_over = true;
+    }
+    return status;
+}
+
+struct call_server *server_open(const struct server_options *options) {
+    const struct program *program = options->program;
+    struct call_server *server = g_new(struct call_server, 1);
+    *server = (struct call_server){
+        .options = *options,
+        .modules = g_new0(void *, program->unit_count),
+        .kernels = g_array_new(false, false, sizeof(struct server_kernel)),
+        .memory = memory_new(),
+        .queue = queue_new(),
+    };
+    struct device *device = options->device;
+    for (size_t i = 0; i < program->unit_count && !server->is_over; i++)
+        server_check(server, device->ops->load(&server->modules[i], device, &program->units[i]));
+    return server;
+}
+
+void server_close(struct call_server *server) {
+    g_free(server->modules);
+    g_array_unref(server->kernels);
+    g_tree_unref(server->memory);
+    g_array_unref(server->queue);
+    g_free(server);
+}
+
+bool server_is_over(const struct call_server *server) {
+    return server->is_over;
+}
+
+bool server_is_of_a_timer(const struct call_server *server) {
+    return server->options.timekeeper != NULL;
+}
+
+bool server_read_clock(const struct call_server *server) {
+    return server->read_clock;
+}
+
+static int call_describe(struct call_server *server, const struct call *call) {
+    const struct card *card = &server->options.device->card;
+    struct wire_card facts = {
+        .memory_bytes = card->memory_bytes,
+        .capability = card->capability,
+        .sm_count = card->sm_count,
+        .clock_khz = (int32_t)lround(card->clock_mhz * 1e3),
+        // Memory moves data twice a clock.
+        .memory_clock_khz = (int32_t)lround(card->bandwidth_gbs * 4e6 / MAX(card->bus_bits, 1)),
+        .bus_bits = card->bus_bits,
+        .l2_bytes = (int32_t)MIN(card->l2_bytes, INT32_MAX),
+        .sm_max_threads = card->sm_max_threads,
+        .sm_max_blocks = card->sm_max_blocks,
+        .sm_shared_bytes = card->sm_shared_bytes,
+        .block_max_shared_bytes = card->block_max_shared_bytes,
+    };
+    text_copy(facts.name, sizeof facts.name, card->name);
+    call->reply->value[0] = server->options.arena_bytes;
+    call->reply->value[1] = server_is_of_a_timer(server);
+    g_byte_array_append(call->answer, (const guint8 *)&facts, sizeof facts);
+    return DEVICE_OK;
+}
+
+// A graded function waits for nothing: its work has not started, and it cannot see the results.
+static int call_synchronize(struct call_server *server, const struct call *call) {
+    clocks_wait(server, call);
+    GString *printed = server->options.printed;
+    if (printed) {
+        const size_t size_bytes = MIN(printed->len, WIRE_PAYLOAD_LIMIT_BYTES);
+        g_byte_array_append(call->answer, (const guint8 *)printed->str, size_bytes);
+        g_string_erase(printed, 0, (gssize)size_bytes);
+        call->reply->value[0] = printed->len;
+    }
+    return server->fault;
+}
+
+static int call_unsupported(struct call_server *server, const struct call *call) {
+    return server_stop(server, FINDING_UNSUPPORTED, "peaklab does not provide %.*s.",
+                       (int)MIN(call->payload_bytes, 80), call->payload);
+}
+
+static call_handler *const handlers[WIRE_CALL_COUNT] = {
+    [WIRE_DESCRIBE] = call_describe,
+    [WIRE_FIND_KERNEL] = call_find_kernel,
+    [WIRE_FIND_VARIABLE] = call_find_variable,
+    [WIRE_KERNEL_FACTS] = call_kernel_facts,
+    [WIRE_SET_SHARED_LIMIT] = call_set_shared_limit,
+    [WIRE_OCCUPANCY] = call_occupancy,
+    [WIRE_LAUNCH] = call_launch,
+    [WIRE_ALLOCATE] = call_allocate,
+    [WIRE_RELEASE] = call_release,
+    [WIRE_LOCATE] = call_locate,
+    [WIRE_MEMORY_INFO] = call_memory_info,
+    [WIRE_FILL] = call_fill,
+    [WIRE_COPY] = call_copy,
+    [WIRE_UPLOAD] = call_upload,
+    [WIRE_DOWNLOAD] = call_download,
+    [WIRE_BAD_COPY] = call_bad_copy,
+    [WIRE_UNSUPPORTED] = call_unsupported,
+    [WIRE_SYNCHRONIZE] = call_synchronize,
+    [WIRE_CLOCK_READ] = call_clock_read,
+    [WIRE_ENCODE_TENSOR_MAP] = call_encode_tensor_map,
+    [WIRE_RECORD_EVENT] = call_record_event,
+    [WIRE_HOLD_STREAM] = call_hold_stream,
+    [WIRE_ELAPSED_TIME] = call_elapsed_time,
+};
+
+static int dispatch(struct call_server *server, const struct wire_message *request,
+                    const struct call *call) {
+    if (server->is_over)
+        return WIRE_NOT_PERMITTED;
+    if (request->code >= WIRE_CALL_COUNT || !handlers[request->code])
+        return server_stop(server, FINDING_FORBIDDEN_CALL,
+                           "The program wrote to descriptor %d, which belongs to the runtime.",
+                           WIRE_SOCKET_FD);
+    return clocks_run_call(server, request->code, handlers[request->code], call);
+}
+
+void server_answer(struct call_server *server, struct wire_message *message, const void *payload,
+                   GByteArray *answer) {
+    const struct wire_message request = *message;
+    *message = (struct wire_message){0};
+    g_byte_array_set_size(answer, 0);
+    const struct call call = {request.value, request.payload_bytes ? payload : "",
+                              request.payload_bytes, message, answer};
+    message->code = dispatch(server, &request, &call);
+    message->payload_bytes = answer->len;
+    double *device_time_s = server->options.device_time_s;
+    if (device_time_s) {
+        message->device_time_ns += (uint64_t)(*device_time_s * 1e9);
+        *device_time_s = 0;
+    }
+}

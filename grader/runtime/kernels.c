@@ -1,0 +1,189 @@
+// Calls about kernels. A launch is checked here as CUDA checks it, so both back ends refuse the
+// same ones, with a finding that says why.
+#include "grader/runtime/calls.h"
+
+#include "common/occupancy.h"
+#include "common/text.h"
+#include "grader/analysis/launch.h"
+#include "grader/ptx/kernel_names.h"
+
+static struct server_kernel *kernel_of(const struct call_server *server, const struct call *call) {
+    const uint64_t index = call->in[0];
+    return index < server->kernels->len
+               ? &g_array_index(server->kernels, struct server_kernel, index)
+               : NULL;
+}
+
+static guint index_of(const struct call_server *server, const struct ptx_kernel *ptx) {
+    guint index = 0;
+    while (index < server->kernels->len &&
+           g_array_index(server->kernels, struct server_kernel, index).ptx != ptx)
+        index++;
+    return index;
+}
+
+static int add_kernel(struct call_server *server, const struct ptx_kernel *ptx, void *module) {
+    struct device *device = server->options.device;
+    struct server_kernel kernel = {.ptx = ptx,
+                                   .resources = program_resources(server->options.program, ptx)};
+    kernel.shared_limit_bytes = MAX(BLOCK_DEFAULT_SHARED_BYTES - kernel.resources.shared_bytes, 0);
+    const enum device_status status =
+        device->ops->find_kernel(&kernel.handle, device, module, ptx->name);
+    if (status == DEVICE_OK)
+        g_array_append_val(server->kernels, kernel);
+    return status == server->fault ? (int)status : server_check(server, status);
+}
+
+int call_find_kernel(struct call_server *server, const struct call *call) {
+    const struct program *program = server->options.program;
+    const uint64_t unit = call->in[0];
+    g_autofree char *name = g_strndup(call->payload, call->payload_bytes);
+    const struct ptx_kernel *ptx =
+        unit < program->unit_count ? ptx_find_kernel(program->units[unit].ptx, name) : NULL;
+    if (!ptx || ptx->params_bytes > KERNEL_MAX_PARAM_BYTES)
+        return WIRE_INVALID_FUNCTION;
+    const guint index = index_of(server, ptx);
+    const int status =
+        index < server->kernels->len ? DEVICE_OK : add_kernel(server, ptx, server->modules[unit]);
+    for (size_t i = 0; i < ptx->param_count && status == DEVICE_OK; i++) {
+        const struct wire_param param = {ptx->params[i].offset_bytes, ptx->params[i].size_bytes};
+        g_byte_array_append(call->answer, (const guint8 *)&param, sizeof param);
+    }
+    call->reply->value[0] = index;
+    return status;
+}
+
+static uint32_t most_threads(const struct server_kernel *kernel) {
+    const uint32_t by_registers = occupancy_max_threads(kernel->resources.registers);
+    return kernel->ptx->max_threads ? MIN(kernel->ptx->max_threads, by_registers) : by_registers;
+}
+
+int call_kernel_facts(struct call_server *server, const struct call *call) {
+    const struct server_kernel *kernel = kernel_of(server, call);
+    if (!kernel)
+        return WIRE_INVALID_FUNCTION;
+    const uint64_t facts[] = {kernel->resources.registers, kernel->resources.shared_bytes,
+                              kernel->resources.stack_bytes, most_threads(kernel),
+                              kernel->shared_limit_bytes};
+    memcpy(call->reply->value, facts, sizeof facts);
+    return DEVICE_OK;
+}
+
+int call_set_shared_limit(struct call_server *server, const struct call *call) {
+    struct server_kernel *kernel = kernel_of(server, call);
+    if (!kernel)
+        return WIRE_INVALID_FUNCTION;
+    const struct card *card = &server->options.device->card;
+    const uint64_t room_bytes =
+        MAX(card->block_max_shared_bytes - kernel->resources.shared_bytes, 0);
+    if (call->in[1] > room_bytes) {
+        findings_add(server->options.findings, FINDING_CALL_FAILED, NOWHERE,
+                     "cudaFuncSetAttribute fails: this kernel can have at most %s bytes of dynamic "
+                     "shared memory on the %s.",
+                     text_count((double)room_bytes).text, card->name);
+        return DEVICE_INVALID_VALUE;
+    }
+    kernel->shared_limit_bytes = (uint32_t)call->in[1];
+    return DEVICE_OK;
+}
+
+static int resident_blocks(const struct call_server *server, const struct server_kernel *kernel,
+                           uint64_t threads, uint64_t shared_bytes) {
+    if (threads > most_threads(kernel) || shared_bytes > kernel->shared_limit_bytes)
+        return 0;
+    return occupancy_of(&server->options.device->card, (int)threads, kernel->resources.registers,
+                        kernel->resources.shared_bytes + shared_bytes)
+        .blocks;
+}
+
+int call_occupancy(struct call_server *server, const struct call *call) {
+    const struct server_kernel *kernel = kernel_of(server, call);
+    if (!kernel || call->in[1] == 0)
+        return kernel ? DEVICE_INVALID_VALUE : WIRE_INVALID_FUNCTION;
+    call->reply->value[0] = resident_blocks(server, kernel, call->in[1], call->in[2]);
+    return DEVICE_OK;
+}
+
+G_GNUC_PRINTF(3, 4) static int refuse(char **why, int error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    *why = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return error;
+}
+
+static int check_shape(char **why, const struct device_launch *launch) {
+    const uint32_t *grid = launch->grid, *block = launch->block;
+    if (dimensions_size(grid) == 0 || dimensions_size(block) == 0)
+        return refuse(why, WIRE_INVALID_CONFIGURATION,
+                      "No size may be 0. If it comes from a division, round that up: "
+                      "(n + size - 1) / size.");
+    if (dimensions_size(block) > BLOCK_MAX_THREADS || block[2] > 64)
+        return refuse(why, WIRE_INVALID_CONFIGURATION,
+                      "A block has at most 1,024 threads in all, and 64 along z. In <<<>>> the "
+                      "grid comes first, then the block.");
+    if (grid[0] > INT32_MAX || grid[1] > UINT16_MAX || grid[2] > UINT16_MAX)
+        return refuse(why, WIRE_INVALID_CONFIGURATION,
+                      "A grid has at most 2^31 - 1 blocks along x, and 65,535 along y and z.");
+    return DEVICE_OK;
+}
+
+static int check_resources(char **why, const struct call_server *server,
+                           const struct server_kernel *kernel, const struct device_launch *launch) {
+    const uint32_t threads = (uint32_t)dimensions_size(launch->block);
+    if (kernel->ptx->max_threads && threads > kernel->ptx->max_threads)
+        return refuse(why, DEVICE_INVALID_VALUE, "Its __launch_bounds__ allow %u threads a block.",
+                      kernel->ptx->max_threads);
+    if (threads > most_threads(kernel))
+        return refuse(why, DEVICE_OUT_OF_RESOURCES,
+                      "At %d registers a thread, an SM holds a block of at most %u threads. Use "
+                      "smaller blocks, or __launch_bounds__(%u).",
+                      kernel->resources.registers, most_threads(kernel), threads);
+    if (launch->shared_bytes > kernel->shared_limit_bytes)
+        return refuse(why, DEVICE_INVALID_VALUE,
+                      "It asks for %u bytes of dynamic shared memory, and may have %u. More takes "
+                      "cudaFuncSetAttribute.",
+                      launch->shared_bytes, kernel->shared_limit_bytes);
+    const int room = resident_blocks(server, kernel, threads, launch->shared_bytes) *
+                     server->options.device->card.sm_count;
+    if (launch->cooperative && dimensions_size(launch->grid) > room)
+        return refuse(why, DEVICE_COOPERATIVE_TOO_LARGE,
+                      "A cooperative launch has to fit on the card at once: %d blocks here.", room);
+    return DEVICE_OK;
+}
+
+static struct device_launch read_launch(const struct server_kernel *kernel, const uint64_t *in) {
+    struct device_launch launch = {
+        .kernel = kernel->handle,
+        .shared_bytes = (uint32_t)MIN(in[WIRE_SHARED_BYTES], UINT32_MAX),
+        .cooperative = in[WIRE_COOPERATIVE],
+        .params_bytes = kernel->ptx->params_bytes,
+    };
+    for (int axis = 0; axis < 3; axis++) {
+        launch.grid[axis] = (uint32_t)in[WIRE_GRID + axis];
+        launch.block[axis] = (uint32_t)in[WIRE_BLOCK + axis];
+    }
+    return launch;
+}
+
+int call_launch(struct call_server *server, const struct call *call) {
+    const struct server_kernel *kernel = kernel_of(server, call);
+    if (!kernel || call->payload_bytes > kernel->ptx->params_bytes)
+        return WIRE_INVALID_FUNCTION;
+    struct device_launch launch = read_launch(kernel, call->in);
+    g_autofree char *why = NULL;
+    int error = check_shape(&why, &launch);
+    if (!error)
+        error = check_resources(&why, server, kernel, &launch);
+    if (error) {
+        g_autofree char *title = launch_title(kernel->ptx->name, launch.grid, launch.block);
+        findings_add(server->options.findings, FINDING_LAUNCH_FAILED,
+                     (struct source_place){kernel->ptx->file, kernel->ptx->line},
+                     "%s does not launch, so the kernel never runs. %s", title, why);
+        return error;
+    }
+    void *params = g_malloc0(launch.params_bytes + 1);
+    launch.params = memcpy(params, call->payload, call->payload_bytes);
+    return queue_submit(server,
+                        (struct operation){OPERATION_LAUNCH, .data = params, .launch = launch});
+}

@@ -1,0 +1,93 @@
+// Virtual time. Simulating a launch takes thousands of times as long as running it, so that time is
+// cut out of the program's clocks, and the worker's estimate is put in where the host would wait.
+// The definitions of libc's clocks here take the place of libc's own, also for std::chrono.
+#include "grader/runtime/standin/standin.h"
+
+#include <stdatomic.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { NS_PER_S = 1000000000 };
+
+static _Atomic int64_t asked_ns;  // real time spent waiting for the worker
+static _Atomic int64_t waited_ns; // virtual time spent waiting for the device
+static _Atomic uint64_t device_done_ns;
+
+static int64_t to_ns(struct timespec time) {
+    return (int64_t)time.tv_sec * NS_PER_S + time.tv_nsec;
+}
+
+static struct timespec from_ns(int64_t time_ns) {
+    return (struct timespec){time_ns / NS_PER_S, time_ns % NS_PER_S};
+}
+
+uint64_t standin_real_ns(void) {
+    struct timespec now = {0};
+    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+    return to_ns(now);
+}
+
+static uint64_t host_now_ns(void) {
+    return standin_real_ns() - asked_ns + waited_ns;
+}
+
+uint64_t standin_device_done_ns(void) {
+    const uint64_t now_ns = host_now_ns();
+    return device_done_ns > now_ns ? device_done_ns : now_ns;
+}
+
+void standin_account(uint64_t asking_ns, uint64_t device_time_ns) {
+    asked_ns += (int64_t)asking_ns;
+    if (device_time_ns > 0)
+        device_done_ns = standin_device_done_ns() + device_time_ns;
+}
+
+void standin_wait_until(uint64_t time_ns) {
+    const uint64_t now_ns = host_now_ns();
+    if (time_ns > now_ns)
+        waited_ns += (int64_t)(time_ns - now_ns);
+}
+
+void standin_note_time_read(void) {
+    static atomic_bool noted;
+    if (device_done_ns > 0 && !standin_worker_keeps_time() && !atomic_exchange(&noted, true))
+        standin_ask(&(struct wire_message){.code = WIRE_CLOCK_READ});
+}
+
+// A host that waits for a GPU spins, so the wait counts as processor time too.
+static int read_clock(struct timespec *time, clockid_t id) {
+    struct wire_message message = {.code = WIRE_CLOCK_READ};
+    if (standin_worker_keeps_time() && standin_ask(&message) == cudaSuccess) {
+        *time = from_ns((int64_t)message.value[0]);
+        return 0;
+    }
+    if (syscall(SYS_clock_gettime, id, time) != 0)
+        return -1;
+    const bool is_wall = id != CLOCK_PROCESS_CPUTIME_ID && id != CLOCK_THREAD_CPUTIME_ID;
+    *time = from_ns(to_ns(*time) + waited_ns - (is_wall ? asked_ns : 0));
+    standin_note_time_read();
+    return 0;
+}
+
+int clock_gettime(clockid_t id, struct timespec *time) {
+    return read_clock(time, id);
+}
+
+int timespec_get(struct timespec *time, int base) {
+    return base == TIME_UTC && read_clock(time, CLOCK_REALTIME) == 0 ? base : 0;
+}
+
+int gettimeofday(struct timeval *restrict time, UNUSED void *restrict zone) {
+    struct timespec now = {0};
+    const int status = read_clock(&now, CLOCK_REALTIME);
+    *time = (struct timeval){now.tv_sec, now.tv_nsec / 1000};
+    return status;
+}
+
+clock_t clock(void) {
+    struct timespec now = {0};
+    read_clock(&now, CLOCK_PROCESS_CPUTIME_ID);
+    return to_ns(now) / (NS_PER_S / CLOCKS_PER_SEC);
+}

@@ -1,0 +1,185 @@
+// Copies and fills. Each is a rectangle of bytes here; most have one row.
+#include "grader/runtime/standin/standin.h"
+
+#include <string.h>
+
+struct rectangle {
+    size_t width_bytes, height;
+    size_t to_pitch_bytes, from_pitch_bytes;
+};
+
+static struct rectangle one_row(size_t size_bytes) {
+    return (struct rectangle){size_bytes, 1, size_bytes, size_bytes};
+}
+
+static struct rectangle fewest_rows(struct rectangle shape) {
+    const bool is_packed =
+        shape.to_pitch_bytes == shape.width_bytes && shape.from_pitch_bytes == shape.width_bytes;
+    return is_packed ? one_row(shape.width_bytes * shape.height) : shape;
+}
+
+// The worker sees how much is left each time, so a copy that is too long fails before it starts.
+static cudaError_t copy_in_pieces(enum wire_call call, const char *device, char *host,
+                                  size_t size_bytes) {
+    cudaError_t status = cudaSuccess;
+    for (size_t done = 0; done < size_bytes && !status; done += WIRE_PAYLOAD_LIMIT_BYTES) {
+        const size_t left = size_bytes - done;
+        struct wire_message message = {call, .value = {(uint64_t)(device + done), left}};
+        if (call == WIRE_UPLOAD)
+            message.payload_bytes =
+                left < WIRE_PAYLOAD_LIMIT_BYTES ? left : WIRE_PAYLOAD_LIMIT_BYTES;
+        status = standin_exchange(&message, host + done, host + done);
+    }
+    return status;
+}
+
+static cudaError_t copy_row(char *to, bool to_worker, const char *from, bool from_worker,
+                            size_t size_bytes) {
+    if (to_worker && from_worker)
+        return standin_ask(
+            &(struct wire_message){WIRE_COPY, .value = {(uint64_t)to, size_bytes, (uint64_t)from}});
+    if (to_worker)
+        return copy_in_pieces(WIRE_UPLOAD, to, (char *)from, size_bytes);
+    if (from_worker)
+        return copy_in_pieces(WIRE_DOWNLOAD, from, to, size_bytes);
+    memmove(to, from, size_bytes);
+    return cudaSuccess;
+}
+
+// CUDA goes by where the pointers are. It objects only when "device" is said of plain host memory.
+static bool direction_fits(enum cudaMemcpyKind kind, enum wire_memory to, enum wire_memory from) {
+    const bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
+    const bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
+    return !(to_device && to == WIRE_PAGEABLE) && !(from_device && from == WIRE_PAGEABLE);
+}
+
+static cudaError_t copy(void *to, const void *from, struct rectangle shape,
+                        enum cudaMemcpyKind kind, bool waits) {
+    if (kind > cudaMemcpyDefault)
+        return cudaErrorInvalidMemcpyDirection;
+    if (shape.width_bytes > shape.to_pitch_bytes || shape.width_bytes > shape.from_pitch_bytes)
+        return cudaErrorInvalidPitchValue;
+    if (standin_fault() || shape.width_bytes == 0 || shape.height == 0)
+        return standin_fault();
+    const enum wire_memory to_kind = standin_locate(to), from_kind = standin_locate(from);
+    if (!to || !from || !direction_fits(kind, to_kind, from_kind))
+        return standin_ask(&(struct wire_message){WIRE_BAD_COPY, .value = {kind}});
+
+    // A copy within the device never holds up the host, and one to pageable memory always does.
+    waits = to_kind == WIRE_PAGEABLE || (waits && (to_kind != WIRE_DEVICE || from_kind != to_kind));
+    cudaError_t status = waits ? standin_wait(WIRE_WAIT_STREAM, 0) : cudaSuccess;
+    shape = fewest_rows(shape);
+    for (size_t row = 0; row < shape.height && !status; row++)
+        status = copy_row((char *)to + row * shape.to_pitch_bytes, to_kind != WIRE_PAGEABLE,
+                          (const char *)from + row * shape.from_pitch_bytes,
+                          from_kind != WIRE_PAGEABLE, shape.width_bytes);
+    if (waits)
+        standin_wait_until(standin_device_done_ns());
+    return status;
+}
+
+cudaError_t cudaMemcpy(void *to, const void *from, size_t size_bytes, enum cudaMemcpyKind kind) {
+    return standin_result(copy(to, from, one_row(size_bytes), kind, true));
+}
+
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size_bytes, enum cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+    standin_use_stream(stream);
+    return standin_result(copy(to, from, one_row(size_bytes), kind, false));
+}
+
+cudaError_t cudaMemcpy2D(void *to, size_t to_pitch_bytes, const void *from, size_t from_pitch_bytes,
+                         size_t width_bytes, size_t height, enum cudaMemcpyKind kind) {
+    const struct rectangle shape = {width_bytes, height, to_pitch_bytes, from_pitch_bytes};
+    return standin_result(copy(to, from, shape, kind, true));
+}
+
+cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch_bytes, const void *from,
+                              size_t from_pitch_bytes, size_t width_bytes, size_t height,
+                              enum cudaMemcpyKind kind, cudaStream_t stream) {
+    standin_use_stream(stream);
+    const struct rectangle shape = {width_bytes, height, to_pitch_bytes, from_pitch_bytes};
+    return standin_result(copy(to, from, shape, kind, false));
+}
+
+static cudaError_t copy_symbol(const void *symbol, size_t offset_bytes, void *other,
+                               size_t size_bytes, enum cudaMemcpyKind kind, bool to_symbol,
+                               bool waits) {
+    char *address = NULL;
+    size_t symbol_bytes = 0;
+    const cudaError_t status = standin_find_variable(&address, &symbol_bytes, symbol);
+    if (status != cudaSuccess)
+        return status;
+    if (offset_bytes > symbol_bytes || size_bytes > symbol_bytes - offset_bytes)
+        return cudaErrorInvalidValue;
+    if (kind == cudaMemcpyHostToHost ||
+        kind == (to_symbol ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice))
+        return cudaErrorInvalidMemcpyDirection;
+    address += offset_bytes;
+    return copy(to_symbol ? address : other, to_symbol ? other : address, one_row(size_bytes), kind,
+                waits);
+}
+
+cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size_bytes,
+                               size_t offset_bytes, enum cudaMemcpyKind kind) {
+    return standin_result(
+        copy_symbol(symbol, offset_bytes, (void *)from, size_bytes, kind, true, true));
+}
+
+cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size_bytes,
+                                    size_t offset_bytes, enum cudaMemcpyKind kind,
+                                    cudaStream_t stream) {
+    standin_use_stream(stream);
+    return standin_result(
+        copy_symbol(symbol, offset_bytes, (void *)from, size_bytes, kind, true, false));
+}
+
+cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size_bytes,
+                                 size_t offset_bytes, enum cudaMemcpyKind kind) {
+    return standin_result(copy_symbol(symbol, offset_bytes, to, size_bytes, kind, false, true));
+}
+
+cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size_bytes,
+                                      size_t offset_bytes, enum cudaMemcpyKind kind,
+                                      cudaStream_t stream) {
+    standin_use_stream(stream);
+    return standin_result(copy_symbol(symbol, offset_bytes, to, size_bytes, kind, false, false));
+}
+
+cudaError_t cudaGetSymbolAddress(void **address, const void *symbol) {
+    size_t size_bytes;
+    return standin_result(standin_find_variable((char **)address, &size_bytes, symbol));
+}
+
+cudaError_t cudaGetSymbolSize(size_t *size_bytes, const void *symbol) {
+    char *address;
+    return standin_result(standin_find_variable(&address, size_bytes, symbol));
+}
+
+cudaError_t cudaMemset2D(void *to, size_t pitch_bytes, int byte, size_t width_bytes,
+                         size_t height) {
+    const struct rectangle shape =
+        fewest_rows((struct rectangle){width_bytes, height, pitch_bytes, pitch_bytes});
+    cudaError_t status = width_bytes > pitch_bytes ? cudaErrorInvalidValue : standin_fault();
+    for (size_t row = 0; row < shape.height && shape.width_bytes > 0 && !status; row++) {
+        const uint64_t address = (uint64_t)to + row * pitch_bytes;
+        status = standin_ask(
+            &(struct wire_message){WIRE_FILL, .value = {address, shape.width_bytes, byte}});
+    }
+    return standin_result(status);
+}
+
+cudaError_t cudaMemset2DAsync(void *to, size_t pitch_bytes, int byte, size_t width_bytes,
+                              size_t height, cudaStream_t stream) {
+    standin_use_stream(stream);
+    return cudaMemset2D(to, pitch_bytes, byte, width_bytes, height);
+}
+
+cudaError_t cudaMemset(void *to, int byte, size_t size_bytes) {
+    return cudaMemset2D(to, size_bytes, byte, size_bytes, 1);
+}
+
+cudaError_t cudaMemsetAsync(void *to, int byte, size_t size_bytes, cudaStream_t stream) {
+    standin_use_stream(stream);
+    return cudaMemset(to, byte, size_bytes);
+}

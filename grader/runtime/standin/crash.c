@@ -1,0 +1,25 @@
+// Tells the worker why this process is dying, so that the finding can say.
+#include "grader/runtime/standin/standin.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/socket.h>
+
+static void report(int number, siginfo_t *info, UNUSED void *context) {
+    const uint64_t detail = number == SIGSYS ? (uint64_t)info->si_syscall : (uint64_t)info->si_addr;
+    const struct wire_message message = {WIRE_DYING, .value = {number, detail, errno}};
+    send(WIRE_SOCKET_FD, &message, sizeof message, MSG_NOSIGNAL);
+    fflush_unlocked(stdout); // not safe here, but what was printed last is the best clue there is
+    raise(number);
+}
+
+void standin_catch_crashes(void) {
+    static char spare_stack[64 * 1024]; // for when the fault is a stack overflow
+    sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
+    const struct sigaction action = {.sa_sigaction = report,
+                                     .sa_flags = SA_SIGINFO | SA_ONSTACK | (int)SA_RESETHAND};
+    const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGSYS};
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
+        sigaction(signals[i], &action, NULL);
+}

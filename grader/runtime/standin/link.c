@@ -1,0 +1,115 @@
+// The connection to the worker.
+#include "grader/runtime/standin/standin.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static struct wire_card card;
+static bool worker_keeps_time;
+static _Atomic cudaError_t fault;
+static _Thread_local uint64_t stream_in_use;
+
+static _Noreturn void give_up(const char *reason) {
+    fprintf(stderr, "peaklab: %s\n", reason);
+    _exit(125);
+}
+
+static void transfer(void *bytes, size_t size_bytes, bool sending) {
+    for (char *next = bytes; size_bytes > 0;) {
+        const ssize_t moved = sending ? send(WIRE_SOCKET_FD, next, size_bytes, MSG_NOSIGNAL)
+                                      : recv(WIRE_SOCKET_FD, next, size_bytes, 0);
+        if (moved < 0 && errno == EINTR)
+            continue;
+        if (moved < 0 && errno == EFAULT)
+            give_up("a CUDA call was given host memory that is shorter than the size it was told");
+        if (moved <= 0)
+            give_up("this program has no worker to talk to");
+        next += moved;
+        size_bytes -= moved;
+    }
+}
+
+cudaError_t standin_exchange(struct wire_message *message, const void *payload, void *answer) {
+    if (fault && message->code != WIRE_NEXT_CALL)
+        return fault;
+    message->value[WIRE_STREAM] = stream_in_use;
+    pthread_mutex_lock(&turn);
+    const uint64_t start_ns = standin_real_ns();
+    transfer(message, sizeof *message, true);
+    transfer((void *)payload, message->payload_bytes, true);
+    transfer(message, sizeof *message, false);
+    transfer(answer, message->payload_bytes, false);
+    standin_account(standin_real_ns() - start_ns, message->device_time_ns);
+    pthread_mutex_unlock(&turn);
+    return message->code;
+}
+
+cudaError_t standin_ask(struct wire_message *message) {
+    return standin_exchange(message, NULL, NULL);
+}
+
+// As on a GPU, this is when kernels' output appears and when their faults are heard of.
+cudaError_t standin_wait(enum wire_wait scope, uint64_t event) {
+    if (fault)
+        return fault;
+    char *printed = malloc(WIRE_PAYLOAD_LIMIT_BYTES);
+    if (!printed)
+        return cudaErrorMemoryAllocation;
+    struct wire_message message;
+    do {
+        message = (struct wire_message){WIRE_SYNCHRONIZE, .value = {scope, event}};
+        standin_exchange(&message, NULL, printed);
+        fwrite(printed, 1, message.payload_bytes, stdout);
+    } while (message.value[0] > 0 && !fault);
+    free(printed);
+    standin_wait_until(standin_device_done_ns());
+    if (!fault)
+        fault = message.code;
+    return fault;
+}
+
+cudaError_t standin_synchronize(void) {
+    return standin_wait(WIRE_WAIT_DEVICE, 0);
+}
+
+cudaError_t standin_fault(void) {
+    return fault;
+}
+
+cudaError_t standin_refuse(const char *feature) {
+    struct wire_message message = {WIRE_UNSUPPORTED, .payload_bytes = strlen(feature)};
+    return standin_result(standin_exchange(&message, feature, NULL));
+}
+
+const struct wire_card *standin_card(void) {
+    return &card;
+}
+
+bool standin_worker_keeps_time(void) {
+    return worker_keeps_time;
+}
+
+void standin_use_stream(cudaStream_t stream) {
+    stream_in_use = stream == cudaStreamLegacy ? WIRE_DEFAULT_STREAM : (uint64_t)stream;
+}
+
+// Before any constructor of the program's, which may already call the runtime.
+__attribute__((constructor(101))) static void connect_to_worker(void) {
+    standin_catch_crashes();
+    struct wire_message message = {.code = WIRE_DESCRIBE};
+    standin_exchange(&message, NULL, &card);
+    worker_keeps_time = message.value[1];
+    void *const arena = (void *)WIRE_ARENA_ADDRESS;
+    const size_t arena_bytes = message.value[0];
+    if (arena_bytes > 0 && mmap(arena, arena_bytes, PROT_READ | PROT_WRITE,
+                                MAP_SHARED | MAP_NORESERVE, WIRE_ARENA_FD, 0) != arena)
+        give_up("cannot map the memory that stands in for managed and pinned memory");
+}

@@ -1,0 +1,206 @@
+// Shares a launch's blocks among host threads, so that the outcome is what one thread would get.
+//
+// Blocks are handed out in order. After a fault the lower ones still finish, in case one of them
+// faults too. A kernel whose blocks can see each other's progress runs on one thread, which keeps
+// as many blocks under way as the card could.
+#include "common/occupancy.h"
+#include "grader/sim/run/block.h"
+
+enum { CHECKPOINT_INSTRUCTIONS = 1 << 14, PROGRESS_INTERVAL_US = 100000, MOST_IN_BATCH = 16 };
+
+static struct host_thread *host_thread_new(struct launch *launch) {
+    const struct sim_program *program = launch->program;
+    struct host_thread *host_thread = g_new(struct host_thread, 1);
+    *host_thread = (struct host_thread){
+        .launch = launch,
+        .is_helper = launch->host_threads->len > 0,
+        .next_checkpoint = CHECKPOINT_INSTRUCTIONS,
+        .failed_block = UINT64_MAX,
+        .tallies = g_new0(struct tally, program->code_length),
+        .line_counts = g_new0(struct counts, program->places->len),
+        .worst = g_malloc0_n(program->places->len, sizeof *host_thread->worst),
+        .reported_kinds = g_new0(uint32_t, program->places->len),
+        .hazards = g_array_new(false, false, sizeof(struct seen_hazard)),
+        .text = g_string_new(""),
+        .printed = g_array_new(false, false, sizeof(struct printed)),
+        .touched_pages = g_array_new(false, false, sizeof(device_address)),
+    };
+    g_ptr_array_add(launch->host_threads, host_thread);
+    return host_thread;
+}
+
+void host_thread_free(void *memory) {
+    struct host_thread *host_thread = memory;
+    g_free(host_thread->tallies);
+    g_free(host_thread->line_counts);
+    g_free(host_thread->worst);
+    g_free(host_thread->reported_kinds);
+    g_array_unref(host_thread->hazards);
+    g_string_free(host_thread->text, true);
+    g_array_unref(host_thread->printed);
+    g_array_unref(host_thread->touched_pages);
+    g_free(host_thread);
+}
+
+static uint64_t resident_limit(const struct launch *launch) {
+    if (launch->request->cooperative)
+        return launch->block_count;
+    if (!launch->program->blocks_interact)
+        return 1;
+    const struct card *card = &launch->options->card;
+    const uint64_t shared_bytes =
+        launch->program->static_shared_bytes + launch->request->shared_bytes;
+    const int blocks = occupancy_of(card, (int)launch->block_threads, 16, shared_bytes).blocks;
+    return MAX(blocks * card->sm_count, 1);
+}
+
+struct schedule {
+    struct host_thread *host_thread;
+    uint64_t next, end; // its batch of blocks
+    GPtrArray *waiting;
+    struct block *spare;
+};
+
+static bool has_next_block(struct schedule *schedule) {
+    struct launch *launch = schedule->host_thread->launch;
+    if (schedule->next == schedule->end) {
+        const uint64_t fair = launch->block_count / 16 / MAX(launch->options->threads, 1);
+        const uint64_t batch = CLAMP(fair, 1, MOST_IN_BATCH);
+        schedule->next = atomic_fetch_add(&launch->next_block, batch);
+        schedule->end = schedule->next + batch;
+    }
+    return schedule->next < launch->end_block;
+}
+
+static bool run_or_keep(struct schedule *schedule, struct block *block) {
+    if (!block_run(block))
+        return false;
+    schedule->host_thread->launch->blocks_done++;
+    g_clear_pointer(&schedule->spare, block_free);
+    schedule->spare = block;
+    return true;
+}
+
+static void start_next_block(struct schedule *schedule) {
+    struct host_thread *host_thread = schedule->host_thread;
+    struct block *block = g_steal_pointer(&schedule->spare);
+    if (!block && !(block = block_new(host_thread, schedule->next)))
+        return;
+    block_start(block, schedule->next++);
+    // Starting a large block takes time, though it counts as no instruction.
+    host_thread->next_checkpoint -=
+        MIN(host_thread->next_checkpoint, (uint64_t)block->scratch_bytes >> 14);
+    if (!run_or_keep(schedule, block))
+        g_ptr_array_add(schedule->waiting, block);
+}
+
+static void run_waiting_blocks(struct schedule *schedule) {
+    GPtrArray *waiting = schedule->waiting;
+    guint kept = 0;
+    for (guint i = 0; i < waiting->len; i++)
+        if (!run_or_keep(schedule, waiting->pdata[i]))
+            waiting->pdata[kept++] = waiting->pdata[i];
+    g_ptr_array_set_size(waiting, (gint)kept);
+}
+
+// A block that waits gets another started, if there is room. One that ends may have freed others.
+static void run_blocks(struct host_thread *host_thread) {
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    struct schedule schedule = {host_thread, .waiting = waiting};
+    const uint64_t limit = resident_limit(host_thread->launch);
+    while (waiting->len || (!host_thread->is_stopped && has_next_block(&schedule))) {
+        const guint waiting_before = waiting->len;
+        if (!host_thread->is_stopped && waiting->len < limit && has_next_block(&schedule))
+            start_next_block(&schedule);
+        if (waiting->len == waiting_before)
+            run_waiting_blocks(&schedule);
+    }
+    g_clear_pointer(&schedule.spare, block_free);
+}
+
+static void *run_helper(void *memory) {
+    struct host_thread *host_thread = memory;
+    struct launch *launch = host_thread->launch;
+    run_blocks(host_thread);
+    g_mutex_lock(&launch->lock);
+    launch->running_helpers--;
+    g_cond_signal(&launch->helper_ended);
+    g_mutex_unlock(&launch->lock);
+    return NULL;
+}
+
+// Threads are started only once a launch has shown that it is worth them.
+static void start_helpers(struct launch *launch, const struct block *block) {
+    if (launch->program->blocks_interact || launch->request->cooperative)
+        return;
+    const uint64_t affordable = SCRATCH_LIMIT_BYTES / 4 / block->scratch_bytes;
+    const uint64_t count =
+        MIN(MIN(launch->block_count, affordable), (uint64_t)launch->options->threads);
+    g_mutex_lock(&launch->lock);
+    while (launch->host_threads->len < count) {
+        struct host_thread *helper = host_thread_new(launch);
+        helper->thread = g_thread_try_new("simulator", run_helper, helper, NULL);
+        launch->running_helpers += helper->thread != NULL;
+    }
+    g_mutex_unlock(&launch->lock);
+}
+
+static void show_progress(struct launch *launch) {
+    const struct sim_observer *observer = &launch->options->observer;
+    if (g_get_monotonic_time() < launch->next_progress_us)
+        return;
+    if (observer->progressed && !launch->is_cancelled &&
+        !observer->progressed(observer->context, &launch->program->kernel->kernel,
+                              launch->blocks_done, launch->block_count))
+        launch->is_cancelled = true;
+    launch->next_progress_us = g_get_monotonic_time() + PROGRESS_INTERVAL_US;
+}
+
+bool host_thread_checkpoint(struct warp *warp, const struct instruction *instruction) {
+    struct host_thread *host_thread = warp->host_thread;
+    struct launch *launch = host_thread->launch;
+    const uint64_t unreported = host_thread->executed - host_thread->reported;
+    const uint64_t spent = atomic_fetch_add(&launch->spent, unreported) + unreported;
+    host_thread->reported = host_thread->executed;
+    host_thread->next_checkpoint = host_thread->executed + CHECKPOINT_INSTRUCTIONS;
+    if (!host_thread->is_helper) {
+        if (launch->host_threads->len == 1)
+            start_helpers(launch, warp->block);
+        show_progress(launch);
+    }
+    if (spent > launch->budget)
+        return warp_fail(warp, instruction, first_lane(warp->running.lanes), HAZARD_OVER_BUDGET,
+                         "is still running when the budget of instructions runs out.");
+    host_thread->is_stopped |= launch->is_cancelled || warp->block->index >= launch->end_block;
+    return !host_thread->is_stopped;
+}
+
+static void await_helpers(struct launch *launch) {
+    for (bool have_ended = false; !have_ended;) {
+        g_mutex_lock(&launch->lock);
+        if (launch->running_helpers)
+            g_cond_wait_until(&launch->helper_ended, &launch->lock, launch->next_progress_us);
+        have_ended = launch->running_helpers == 0;
+        g_mutex_unlock(&launch->lock);
+        if (!have_ended)
+            show_progress(launch);
+    }
+}
+
+void host_threads_run(struct launch *launch) {
+    g_mutex_init(&launch->lock);
+    g_cond_init(&launch->helper_ended);
+    launch->next_progress_us = g_get_monotonic_time() + PROGRESS_INTERVAL_US;
+    run_blocks(host_thread_new(launch));
+    await_helpers(launch);
+    for (guint i = 0; i < launch->host_threads->len; i++) {
+        struct host_thread *host_thread = launch->host_threads->pdata[i];
+        g_clear_pointer(&host_thread->thread, g_thread_join);
+        launch->spent += host_thread->executed - host_thread->reported;
+        for (guint j = 0; j < host_thread->touched_pages->len; j++)
+            heap_forget_page(launch->heap,
+                             g_array_index(host_thread->touched_pages, device_address, j));
+    }
+    g_cond_clear(&launch->helper_ended);
+    g_mutex_clear(&launch->lock);
+}

@@ -1,0 +1,174 @@
+// Paired timing from end to end with no GPU, on the mock driver that runs kernels on the simulator.
+// Each test scripts the times, so the expected ratios and points follow from arithmetic.
+#include <dlfcn.h>
+
+#include "common/failure.h"
+#include "grader/bench/gpu_run.h"
+#include "grader/grading/lab/entry.h"
+#include "grader/process/isolate.h"
+#include "grader/toolchain/kit_program.h"
+#include "tests/support/run.h"
+
+static const char *mock_path(const char *name) {
+    g_autofree char *mocks = g_canonicalize_filename("../mock", peaklab_path());
+    return format("%s/%s", mocks, name);
+}
+
+// Returns a kit with the lab that `new-lab` makes, timed at n = 5000. The lab has 40 points for
+// speed, which run from a ratio of 0.6 to 0.9.
+static const char *small_kit(void) {
+    static const char *kit;
+    if (kit)
+        return kit;
+    kit = new_folder();
+    run_program(
+        NULL, NULL,
+        (const char *[]){"cp", "-r", "common", "grader", "labs", "solutions", "tools", kit, NULL});
+    run_program(NULL, format("PEAKLAB_KIT=%s", kit),
+                (const char *[]){"peaklab", "new-lab", "40-scale", NULL});
+    const char *spec = read_file(format("%s/labs/40-scale/spec.c", kit));
+    write_file(kit, "labs/40-scale/spec.c", replaced(spec, "1 << 28", "5000"));
+    return kit;
+}
+
+// Grades the reference with `statement` added to its kernel. The script gives the submission's
+// time and then the reference's, pair by pair.
+static struct run grade_with(const char *statement, const char *times_ns, const char *setting) {
+    const char *reference = read_file(format("%s/solutions/40-scale/scale.cu", small_kit()));
+    const char *path =
+        write_file(NULL, "scale.cu",
+                   replaced(reference, "    if (i < n)", format("%s if (i < n)", statement)));
+    const char *others = g_getenv("LD_LIBRARY_PATH");
+    return run_program(NULL, format("PEAKLAB_KIT=%s", small_kit()),
+                       (const char *[]){"env", format("MOCK_TIMES_NS=%s", times_ns), setting,
+                                        format("PEAKLAB_LOCK_DIR=%s", small_kit()),
+                                        format("LD_LIBRARY_PATH=%s:%s:%s", mock_path("simulated"),
+                                               mock_path(""), others ? others : mock_path("")),
+                                        peaklab_path(), "grade", "40", "--file", path, "--backend",
+                                        "gpu", "--json", json_path(), NULL});
+}
+
+static json_t *task_with(const char *statement, const char *times_ns) {
+    return at(grade_with(statement, times_ns, "MOCK_BUSY=0").json, "labs/0/tasks/0");
+}
+
+TEST(the_speed_of_the_reference_earns_full_marks_after_eleven_pairs) {
+    const struct run run = grade_with("", "10000", "MOCK_BUSY=0");
+    json_t *task = at(run.json, "labs/0/tasks/0");
+    CHECK_INT(run.status, 0);
+    CHECK_NEAR(number_at(task, "points"), 100, 0);
+    CHECK_NEAR(number_at(task, "speed/pairs"), 11, 0);
+    CHECK_NEAR(number_at(task, "speed/gbs"), 8.0 * 5000 / 10000, 1e-3);
+    CHECK_NEAR(number_at(task, "speed/clock_mhz"), 1500, 0);
+}
+
+TEST(a_ratio_halfway_to_the_threshold_earns_half_of_the_speed_points) {
+    json_t *task = task_with("", "20000,15000");
+    CHECK_NEAR(number_at(task, "speed/ratio"), 0.75, 1e-4);
+    CHECK_NEAR(number_at(task, "points"), 60 + 20, 0.11);
+    CHECK_TEXT(codes_of(task), "too-slow");
+}
+
+TEST(one_disturbed_pair_does_not_move_the_mark) {
+    GString *script = g_string_new("90000,10000");
+    for (int pair = 1; pair < 11; pair++)
+        g_string_append(script, ",10000,10000");
+    json_t *task = task_with("", script->str);
+    CHECK_NEAR(number_at(task, "speed/ratio"), 1, 1e-4);
+    CHECK_NEAR(number_at(task, "points"), 100, 0);
+    g_string_free(script, true);
+}
+
+TEST(noise_across_the_threshold_leaves_the_speed_points_pending) {
+    json_t *task = task_with("", "10000,8000,10000,10000");
+    CHECK(json_is_true(at(task, "speed/noisy")));
+    CHECK(number_at(task, "speed/pairs") >= 11);
+    CHECK_NEAR(number_at(task, "points"), 60, 0);
+    CHECK_NEAR(number_at(task, "pending_points"), 40, 0);
+}
+
+// The card's two SMs do 768 FLOPs in a nanosecond, so 5000 FLOPs take at least 6.5 ns.
+TEST(beating_the_roof_earns_no_speed_points) {
+    json_t *task = task_with("", "3,10000");
+    CHECK_TEXT(codes_of(task), "too-fast");
+    CHECK_NEAR(number_at(task, "points"), 60, 0);
+    CHECK_NEAR(number_at(task, "pending_points"), 0, 0);
+}
+
+TEST(a_kernel_that_is_wrong_only_at_the_timed_size_earns_nothing) {
+    const char *const faults[][3] = {
+        {"if (n == 5000 && i == 4321) s += 1;", "wrong-result", "1 of the 5,000 elements"},
+        {"if (n == 5000 && i >= 4990) return;", "unwritten-output", "out[4990] is never written"},
+        {"if (n == 5000 && i == 7) { out[i] = s * in[i]; ((float *)in)[i] = 0.5f; return; }",
+         "input-modified", "in[7]"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
+        json_t *task = task_with(faults[i][0], "10000");
+        CHECK_TEXT(codes_of(task), faults[i][1]);
+        CHECK_CONTAINS(text_at(task, "findings/0/message"), faults[i][2]);
+        CHECK_NEAR(number_at(task, "points"), 0, 0);
+    }
+}
+
+TEST(a_busy_gpu_leaves_the_speed_points_pending) {
+    const struct run run = grade_with("", "10000", "MOCK_BUSY=97");
+    json_t *task = at(run.json, "labs/0/tasks/0");
+    CHECK_INT(run.status, 2);
+    CHECK_CONTAINS(text_at(task, "failure"), "is busy");
+    CHECK_NEAR(number_at(task, "points"), 60, 0);
+    CHECK_NEAR(number_at(task, "pending_points"), 40, 0);
+}
+
+// Times a record's one row on the mock, in a worker. The rows of `peaklab bench` are too large to
+// simulate, so the test makes its own.
+static bool time_record(void *state, const void *times_ns, GError **error) {
+    struct record_result *result = state;
+    g_setenv("MOCK_TIMES_NS", times_ns, true);
+    g_setenv("PEAKLAB_LOCK_DIR", new_folder(), true);
+    if (!dlopen(mock_path("simulated/libcuda.so.1"), RTLD_NOW) ||
+        !dlopen(mock_path("libnvidia-ml.so.1"), RTLD_NOW))
+        return fail(error, "%s", dlerror());
+    struct grader *grader = grader_open(BACKEND_GPU, 1, error);
+    if (!grader)
+        return false;
+    const struct entry_point entry = entry_point_new(result->record->spec);
+    const char *folder = kit_build(result->record->file, &entry, 90, grader->toolchain, error);
+    struct locked_gpu gpu;
+    if (!folder || !locked_gpu_open(&gpu, &grader->gpu, grader->toolchain, error))
+        return false;
+    g_strlcpy(result->folder, folder, sizeof result->folder);
+    return record_run_on_gpu(result, &gpu, grader, error);
+}
+
+static struct row_result time_row(const char *name, const char *times_ns) {
+    const struct record *record = records;
+    while (strcmp(record->rows[0].name, name) != 0)
+        record++;
+    const struct row row = {name, .size = {6000}};
+    g_autofree struct record_result *result = g_new0(struct record_result, 1);
+    result->record = record;
+    result->rows[result->row_count++].row = &row;
+    REQUIRE(the_toolchain()); // this finds the kit
+    g_autoptr(GError) error = NULL;
+    if (!CHECK(isolate_one(result, sizeof *result, time_record, times_ns, &error)))
+        printf("%s\n", error->message);
+    return result->rows[0];
+}
+
+// The script repeats after two pairs. It gives the kernel 1000 ns and the peer 2000 ns in every
+// pair only if they take turns to go first.
+TEST(a_record_and_its_peer_take_turns_to_go_first) {
+    const struct row_result sum = time_row("sum", "1000,2000,2000,1000");
+    CHECK_INT(sum.state, ROW_MEASURED);
+    CHECK_INT(sum.pairs, 21);
+    CHECK_NEAR(sum.ratio.low, 2, 1e-4);
+    CHECK_NEAR(sum.ratio.high, 2, 1e-4);
+}
+
+// The triad moves three arrays and the copy two, in the same time.
+TEST(a_peer_that_only_copies_is_credited_with_its_own_bytes) {
+    const struct row_result triad = time_row("triad", "1000");
+    CHECK_INT(triad.state, ROW_MEASURED);
+    CHECK_NEAR(triad.ratio.median, 1.5, 1e-4);
+    CHECK_NEAR(triad.rate, 12 * 6000 / 1e-6, 1e5);
+}
