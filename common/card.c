@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-// From the CUDA programming guide and the white papers. Tensor rates are with fp16 accumulation.
-// The bf16 rate is left out where those sources differ, and the limits where no kernel can be run.
+// The rates and limits of each architecture, from the CUDA programming guide and the white papers.
+// Tensor rates are with fp16 accumulation. The bf16 rate is left out where those sources differ,
+// and the limits are left out for architectures too old for peaklab to run kernels on.
 static const struct architecture {
     int capability;
     int fmas_per_clock[PRECISION_COUNT];

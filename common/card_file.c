@@ -68,8 +68,8 @@ static void list_names(GString *known, const struct ini *ini) {
     g_string_append(known, ", ");
 }
 
-// Adds the names that it passes over to `known`. Their keys are checked too, since a misspelt
-// `aliases` would hide a card.
+// Looks for a card in one file, and adds the names of the cards that it skips to `known`. Their
+// keys are checked too, since a misspelt `aliases` would hide a card.
 static bool search_file(struct card *out, GString *known, struct ini *ini, const char *name) {
     g_auto(GStrv) sections = g_key_file_get_groups(ini->keys, NULL);
     for (char **section = sections; *section; section++) {

@@ -36,7 +36,7 @@ void comparison_add_unwritten(struct comparison *comparison, size_t index) {
     region_add(&comparison->unwritten, index / comparison->cols, index % comparison->cols);
 }
 
-// bf16, the coarsest format in common use, keeps 8 bits.
+// The limit of 2^-8 comes from bf16, the coarsest format in common use, which keeps 8 bits.
 bool comparison_looks_rounded(const struct comparison *comparison) {
     return comparison->wrong.count * 8 > comparison->rows * comparison->cols &&
            comparison->worst_error <= 0x1p-8 * comparison->largest_wanted;

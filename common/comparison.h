@@ -6,14 +6,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-// Some elements, and the smallest rectangle that holds them.
+// A count of matrix elements, and the smallest rectangle that holds them.
 struct region {
     size_t count;
     size_t first_row, last_row;
     size_t first_col, last_col;
 };
 
-// Set rows and cols, and leave the rest zero.
+// The differences found so far. To start, set rows and cols, and leave the rest zero.
 struct comparison {
     size_t rows, cols;
     struct region unwritten;
@@ -27,11 +27,12 @@ struct comparison {
     double largest_wanted;
 };
 
+// Compares one element with its expected value. `index` counts in row-major order.
 void comparison_add(struct comparison *comparison, size_t index, double got, double want,
                     double tolerance);
 void comparison_add_unwritten(struct comparison *comparison, size_t index);
 
-// Whether the errors are what arithmetic in fewer bits leaves: small, and spread all over.
+// Returns whether the errors look like those of a lower precision: small, and in many elements.
 bool comparison_looks_rounded(const struct comparison *comparison);
 
 #endif

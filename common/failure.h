@@ -1,5 +1,5 @@
-// One GError domain for every failure of the call, the kit or the machine (exit status 2).
-// What is wrong with a student's work is a finding, never a failure.
+// Reports a failure of the command line, the kit or the machine (exit status 2), in one GError
+// domain. A mistake in a student's work is a finding, never a failure.
 #ifndef COMMON_FAILURE_H
 #define COMMON_FAILURE_H
 

@@ -72,14 +72,14 @@ static int write_and_close(int fd, const char *bytes, size_t size_bytes) {
         else
             done += written;
     }
-    if (!cause && fsync(fd) != 0 && errno != EINVAL && errno != EROFS) // those two: not on a disk
+    if (!cause && fsync(fd) != 0 && errno != EINVAL && errno != EROFS) // these two: not a disk file
         cause = errno;
     if (close(fd) != 0 && !cause)
         cause = errno;
     return cause;
 }
 
-// Writes into the file that is at `path`, and empties it if that fails. Returns an errno.
+// Writes directly into the file at `path`, and empties the file if that fails. Returns an errno.
 static int write_in_place(const char *path, const char *bytes, size_t size_bytes) {
     const int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (fd < 0)
@@ -90,7 +90,7 @@ static int write_in_place(const char *path, const char *bytes, size_t size_bytes
     return cause;
 }
 
-// Writes a draft beside `path` and renames it, keeping an older file's mode. Returns an errno.
+// Writes a temporary file and renames it to `path`, keeping an older file's mode. Returns an errno.
 static int write_and_rename(const char *path, const char *bytes, size_t size_bytes) {
     g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
     const int fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
@@ -133,7 +133,7 @@ bool write_output(const char *path, const char *bytes, size_t size_bytes, GError
     if (target && access(target, W_OK) != 0)
         return check_written(errno, path, error);
     int cause = write_and_rename(target ? target : path, bytes, size_bytes);
-    // A file can be writable and yet not replaceable: its folder is closed, or it is a mount.
+    // A writable file cannot be replaced if its folder is read-only, or if it is a mount point.
     if (target && (cause == EACCES || cause == EPERM || cause == EROFS || cause == EBUSY))
         cause = write_in_place(target, bytes, size_bytes);
     return check_written(cause, path, error);

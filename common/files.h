@@ -1,17 +1,18 @@
-// Looking through folders, and writing files so that nothing is lost.
+// Searches folders, and writes files so that a failure loses no data.
 #ifndef COMMON_FILES_H
 #define COMMON_FILES_H
 
 #include <glib.h>
 #include <stdbool.h>
 
-// The paths of a folder's entries whose names end in `suffix`, sorted. None if it cannot be read.
+// Returns the sorted paths of a folder's entries whose names end in `suffix`, without hidden ones.
+// The list is empty if the folder cannot be read.
 char **folder_entries(const char *folder, const char *suffix);
 
-// The nearest of `start` and the folders above it that holds `marker`, or NULL.
+// Searches `start` and then its parents, and returns the first folder that holds `marker`, or NULL.
 char *folder_holding(const char *start, const char *marker);
 
-// With those above it. One that is there already is no error.
+// Creates the folder and its parents, like `mkdir -p`.
 bool make_folder(const char *path, GError **error);
 
 // Copies a file for peaklab's own use. Only its owner may read or run the copy.
@@ -20,12 +21,12 @@ bool copy_privately(const char *to, const char *from, GError **error);
 // Fails if the folder's disk is full. Call it after a program that may not check its own writes.
 bool check_disk_has_room(const char *folder, GError **error);
 
-// Writes a file, and makes its folder. If that fails or is interrupted, the file is as it was or
-// wholly new. A device or a pipe is written to, and never replaced.
+// Writes a file, and creates its folder. After a failure or an interruption, the file is either
+// unchanged or complete. A device or a pipe is written to, and never replaced.
 bool write_safely(const char *path, const char *bytes, size_t size_bytes, GError **error);
 
-// Writes a file that the user has named, and leaves no half of one if that fails. As a shell's `>`
-// does, it follows a link, respects a read-only file and makes no folder.
+// Writes a file that the user has named, and leaves no partial file after a failure. Like a shell's
+// `>`, it follows a symlink, respects a read-only file and creates no folder.
 bool write_output(const char *path, const char *bytes, size_t size_bytes, GError **error);
 
 #endif

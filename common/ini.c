@@ -3,7 +3,8 @@
 #include "common/failure.h"
 #include "common/text.h"
 
-// What people type and editors save, as GKeyFile wants it.
+// Regular expressions, with their replacements, that turn what people type and editors save into
+// the syntax that GKeyFile accepts.
 static const char *const tidying[][2] = {
     {"\\r\\n?", "\n"},
     {"\xc2\xa0", " "},

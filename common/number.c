@@ -49,7 +49,7 @@ double half_to_double(uint16_t bits) {
     return bits & HALF_SIGN ? -size : size;
 }
 
-// A bf16 is the upper half of the float that has the same value.
+// Converts a double to bf16. A bf16 is the upper half of the float that has the same value.
 static uint16_t bfloat_from_double(double value) {
     if (isnan(value))
         return BFLOAT_NAN;

@@ -1,12 +1,13 @@
-// The formats that GPUs compute in, and exact conversions to and from them.
+// Defines the number formats that GPUs compute in, and exact conversions to and from them.
 #ifndef COMMON_NUMBER_H
 #define COMMON_NUMBER_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-// An array can hold those from PRECISION_COUNT on, but tables of rates and counts have no entry for
-// them. bf16 runs on the fp16 units, and is counted with fp16. The integers are for tensor cores.
+// A number format. Arrays can hold any of them, but tables of rates and counts have entries only
+// for those before PRECISION_COUNT. bf16 runs on the fp16 units, and is counted with fp16. The
+// integers are for tensor cores.
 enum precision {
     PRECISION_FP16,
     PRECISION_FP32,
@@ -17,18 +18,19 @@ enum precision {
     PRECISION_INT32,
 };
 
-// Of a floating-point precision.
+// Returns the precision that a float format's FLOPs are counted under; bf16 counts as fp16.
 enum precision precision_counted_as(enum precision precision);
 const char *precision_name(enum precision precision);
 size_t precision_bytes(enum precision precision);
 
-// Rounds to nearest, ties to even, once: there is no detour through float.
+// Converts a double to fp16, rounding to nearest, ties to even. It does not go through float, which
+// would round twice.
 uint16_t half_from_double(double value);
 double half_to_double(uint16_t bits);
 
-// Element `index` of an array of that precision. Storing rounds to nearest; an integer has to hold
-// the value.
+// Returns element `index` of an array of the given precision.
 double number_load(const void *array, size_t index, enum precision precision);
+// Stores element `index`, rounded to nearest. An integer format must be able to hold the value.
 void number_store(void *array, size_t index, enum precision precision, double value);
 
 #endif

@@ -2,7 +2,8 @@
 
 #include "common/rounding.h"
 
-// An SM has four schedulers, each with a quarter of the registers, handed out 256 to a warp.
+// An SM has four schedulers, each with a quarter of the registers. A warp is given registers in
+// multiples of 256.
 enum { SCHEDULERS = 4, REGISTER_GRAIN = 256 };
 
 static int warps_by_registers(int registers) {
@@ -10,7 +11,8 @@ static int warps_by_registers(int registers) {
     return SM_REGISTERS / SCHEDULERS / per_warp * SCHEDULERS;
 }
 
-// From sm_80 on, the system takes 1 KiB of each block: the gap between the two limits.
+// Returns how many blocks fit in an SM's shared memory. From sm_80 on, the system reserves 1 KiB
+// for each block, which is the difference between the SM's limit and a block's.
 static int blocks_by_shared(const struct card *card, uint64_t shared_bytes) {
     const uint64_t reserved_bytes = card->sm_shared_bytes - card->block_max_shared_bytes;
     const uint64_t taken_bytes =

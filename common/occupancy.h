@@ -1,4 +1,4 @@
-// How many blocks of a kernel fit on one SM at a time, and what keeps more from fitting.
+// Computes how many blocks of a kernel fit on one SM at a time, and which resource limits them.
 #ifndef COMMON_OCCUPANCY_H
 #define COMMON_OCCUPANCY_H
 
@@ -7,15 +7,16 @@
 struct occupancy {
     int blocks; // 0: not even one block fits
     int warps;
-    double share;           // of the warps that an SM can hold
+    double share;           // `warps` as a fraction of the most that an SM can hold
     const char *limited_by; // "threads", "blocks", "registers" or "shared memory"
 };
 
-// `shared_bytes` is a block's static and dynamic shared memory together. 1 <= block_threads.
+// Returns a kernel's occupancy. `registers` is for one thread, and `shared_bytes` is a block's
+// static and dynamic shared memory together. `block_threads` must be at least 1.
 struct occupancy occupancy_of(const struct card *card, int block_threads, int registers,
                               uint64_t shared_bytes);
 
-// The largest block that can be launched when each thread takes this many registers.
+// Returns the most threads that a block can have when each thread uses `registers` registers.
 int occupancy_max_threads(int registers);
 
 #endif

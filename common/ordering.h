@@ -1,8 +1,8 @@
-// What a function that sorts by a number returns.
+// Compares two numbers, for the comparison function of a sort.
 #ifndef COMMON_ORDERING_H
 #define COMMON_ORDERING_H
 
-// -1, 0 or 1, for numbers of any type. Each argument is evaluated twice.
+// Gives -1 if a < b, 1 if a > b, and otherwise 0. Each argument is evaluated twice.
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 #endif

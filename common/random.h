@@ -1,5 +1,5 @@
-// Random numbers with no state: element i of a stream depends on the stream's key and i alone.
-// So the host and the GPU, which both compile this file, can each produce any element of any
+// Generates random numbers with no state: element i of a stream depends only on the stream's key
+// and i. So the host and the GPU, which both compile this file, can each produce any element of any
 // input without a copy, and an input can be checked for changes by producing it again.
 #ifndef COMMON_RANDOM_H
 #define COMMON_RANDOM_H
@@ -12,8 +12,8 @@
 #define RANDOM_FUNCTION static inline
 #endif
 
-// Element `index` of the SplitMix64 sequence that starts at `key`. Also derives one key from
-// another.
+// Returns element `index` of the SplitMix64 sequence that starts at `key`. The result can also
+// serve as a new key.
 RANDOM_FUNCTION uint64_t random_bits(uint64_t key, uint64_t index) {
     uint64_t bits = key + (index + 1) * 0x9e3779b97f4a7c15U;
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;

@@ -1,4 +1,4 @@
-// Whole numbers, rounded up.
+// Divides and rounds whole numbers upwards.
 #ifndef COMMON_ROUNDING_H
 #define COMMON_ROUNDING_H
 

@@ -10,8 +10,9 @@ static int ascending(const void *a, const void *b) {
     return COMPARE(*(const double *)a, *(const double *)b);
 }
 
-// Each sample falls below the true median like a fair coin. So `dropped` samples may be left out at
-// each end while the chance of `dropped` heads or fewer stays within 2.5%.
+// Returns how many sorted samples the 95% interval leaves out at each end. A sample falls below the
+// true median as often as a fair coin shows heads. So `dropped` samples may be left out while the
+// chance of `dropped` heads or fewer stays within 2.5%.
 static size_t droppable(size_t count) {
     double exactly = ldexp(1, -(int)count), at_most = exactly;
     for (size_t dropped = 0;; dropped++) {

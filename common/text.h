@@ -1,4 +1,4 @@
-// Text that people wrote, on its way in from files and on its way out to a terminal or to JSON.
+// Reads text that people wrote, and cleans and formats text for a terminal or for JSON.
 #ifndef COMMON_TEXT_H
 #define COMMON_TEXT_H
 
@@ -9,33 +9,36 @@
 
 enum { TEXT_FILE_LIMIT_BYTES = 4 << 20 };
 
-// A whole text file, less its byte order mark. Refuses what is not a plain file, is past the limit,
-// or holds NUL bytes, as UTF-16 does.
+// Reads a whole text file, without its byte order mark. Fails if the file is not a regular file, is
+// over the size limit, or holds NUL bytes, as UTF-16 does.
 char *text_read(const char *path, GError **error);
 char *text_read_within(const char *path, int limit_mib, GError **error);
-// The same of a file that is in memory. NULL if it holds NUL bytes.
+// Returns a file's bytes as a string, without the byte order mark. Returns NULL if any byte is NUL.
 char *text_from_bytes(const char *bytes, size_t size_bytes);
 
-// Copies as much as fits, as valid UTF-8 with no control character but newline and tab.
+// Copies as much text as fits, as valid UTF-8 with no control characters except newline and tab.
 void text_copy(char *out, size_t out_bytes, const char *text);
 G_GNUC_PRINTF(3, 4) void text_format(char *out, size_t out_bytes, const char *format, ...);
-// The same of all of it. The second also turns newlines and tabs into spaces.
+// Returns a copy of the text as valid UTF-8, with no control characters except newline and tab.
 char *text_clean(const char *text);
+// Returns a copy cleaned by text_clean, with newlines and tabs turned into spaces.
 GString *text_on_one_line(const char *text);
 
-// Line `line` of `text`, counted from 1, without the space around it. Past the end it is empty.
+// Returns line `line` of `text`, counted from 1, with white space trimmed. Returns "" past the end.
 char *text_line(const char *text, int line);
 
-// The choice that `typed` is most likely a slip for, or NULL if none is close. NULL ends the list.
+// Returns the choice that `typed` is most likely a misspelling of, or NULL if none is close. NULL
+// ends `choices`.
 const char *text_nearest(const char *typed, const char *const *choices);
 
-// Reads a plain number with a decimal point or a decimal comma. "1,234" could be either, so it
-// fails.
+// Reads a plain number with a decimal point or a decimal comma. Fails on "1,234", where the comma
+// could also separate thousands.
 bool text_to_number(double *out, const char *typed);
 
-const char *text_plural(uint64_t count); // "s", or for one ""
+// Returns "" if `count` is 1, and otherwise "s".
+const char *text_plural(uint64_t count);
 
-// These return a small struct, so that they can stand in a printf's arguments.
+// A short string that is returned by value, so that a call can be an argument of printf.
 struct short_text {
     char text[32];
 };

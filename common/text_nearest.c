@@ -1,7 +1,7 @@
 // Guesses what a mistyped word was meant to be.
 #include "common/text.h"
 
-// Letters to add, drop or change, whatever their case.
+// Returns how many letters to add, drop or change to turn `from` into `to`, ignoring case.
 static size_t edit_distance(const char *from, const char *to) {
     const size_t length = strlen(to);
     g_autofree size_t *row = g_new(size_t, length + 1);

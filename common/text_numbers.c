@@ -1,4 +1,4 @@
-// Numbers as people read them.
+// Formats and parses numbers in the forms that people use.
 #include "common/text.h"
 
 #include <math.h>

@@ -90,7 +90,7 @@ static enum finding_code code_of(enum device_status status) {
     case DEVICE_COOPERATIVE_TOO_LARGE:
         return FINDING_LAUNCH_FAILED;
     default:
-        // CUDA numbers the faults of a running kernel from 700. The rest are the machine's.
+        // CUDA numbers a running kernel's faults from 700. Other errors are the machine's fault.
         return status > DEVICE_ILLEGAL_ADDRESS && status <= DEVICE_LAUNCH_FAILURE
                    ? FINDING_CRASHED
                    : FINDING_UNSUPPORTED;

@@ -1,4 +1,4 @@
-// A simulated launch, kept for later: its counts, and what ptxas and the card add to them.
+// Keeps the counts of a simulated launch, with the kernel's resources from ptxas and its occupancy.
 #ifndef GRADER_ANALYSIS_LAUNCH_H
 #define GRADER_ANALYSIS_LAUNCH_H
 
@@ -7,7 +7,7 @@
 #include "grader/sim/profile.h"
 #include "grader/toolchain/program.h"
 
-// Lives no longer than the program.
+// The counts of one launch. It points into the program, so it must not outlive the program.
 struct launch_counts {
     const struct ptx_kernel *kernel;
     uint32_t grid[3], block[3];
@@ -30,7 +30,7 @@ bool launch_counts_equal(const struct launch_counts *a, const struct launch_coun
 struct source_place launch_place(const struct launch_counts *launch);
 double launch_threads(const struct launch_counts *launch);
 double launch_warps(const struct launch_counts *launch);
-// With each distinct byte crossing to or from DRAM once.
+// Returns the launch's FLOPs and bytes, assuming each distinct byte moves to or from DRAM once.
 struct work launch_work(const struct launch_counts *launch);
 
 double dimensions_size(const uint32_t dimensions[3]);

@@ -3,7 +3,8 @@
 #include "grader/analysis/hazard.h"
 #include "grader/analysis/model.h"
 
-enum { RECORDS_SEARCHED = 16 }; // the kernels of one pass of a program's main loop
+// How many recent records a new launch is compared with: enough for one pass of a main loop.
+enum { RECORDS_SEARCHED = 16 };
 
 struct launch_log launch_log_start(const struct card *card, const struct program *program,
                                    struct findings *findings) {

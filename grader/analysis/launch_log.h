@@ -6,18 +6,18 @@
 #include "grader/findings/finding.h"
 #include "grader/sim/sim.h"
 
-enum { LAUNCH_LOG_PRINT_LIMIT_BYTES = 16 << 20 }; // past it, output is dropped until some is taken
+enum { LAUNCH_LOG_PRINT_LIMIT_BYTES = 16 << 20 }; // more is dropped until the buffer is drained
 
 struct launch_log {
     const struct card *card;
     const struct program *program;
     struct findings *findings;
 
-    GPtrArray *records;  // of launch_counts, all different
-    GPtrArray *launches; // those that finished, in order; like ones share a record
+    GPtrArray *records;  // of launch_counts; one that equals a recent one is not added
+    GPtrArray *launches; // the finished launches, in order; each points into `records`
     GString *printed;
-    bool is_printing;     // in the launch that is running
-    double device_time_s; // by the model
+    bool is_printing;     // the current launch has printed
+    double device_time_s; // the launches' total time, as model.h estimates it
 };
 
 struct launch_log launch_log_start(const struct card *card, const struct program *program,
@@ -25,7 +25,7 @@ struct launch_log launch_log_start(const struct card *card, const struct program
 void launch_log_forget_launches(struct launch_log *launch_log);
 void launch_log_end(struct launch_log *launch_log);
 
-// Its context is `recording`.
+// Returns a simulator observer that writes to the log. Its context is `launch_log`.
 struct sim_observer launch_log_observer(struct launch_log *launch_log);
 
 #endif

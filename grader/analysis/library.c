@@ -2,10 +2,10 @@
 
 #include "grader/ptx/kernel_names.h"
 
-// In a smaller case, a few partial sums are as large as the input itself.
+// Smaller inputs are not judged, because a few partial sums could be as large as the input itself.
 enum { LEAST_INPUT_BYTES = 4096 };
 
-// No model gives this finding a cost. With this one it comes before every cause of slowness.
+// The model has no cost for this finding. This huge one sorts it before every cause of slowness.
 static const double leading_cost_s = 1e9;
 
 void check_library_work(struct findings *findings, const GPtrArray *launches, uint64_t input_bytes,

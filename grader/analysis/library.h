@@ -1,5 +1,5 @@
-// Tells a library that does a whole task, such as CUB's device-wide calls and Thrust, from one that
-// helps with a part. Warp and block primitives are compiled into the student's own kernel.
+// Detects a library that does a whole task, such as Thrust or CUB's device-wide calls. Warp and
+// block primitives do not count, because they are compiled into the student's own kernel.
 #ifndef GRADER_ANALYSIS_LIBRARY_H
 #define GRADER_ANALYSIS_LIBRARY_H
 

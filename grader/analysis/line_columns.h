@@ -7,7 +7,7 @@
 enum { LINE_COLUMNS = 6 };
 
 struct line_column {
-    const char *key; // in a stored attempt, so it never changes
+    const char *key; // the JSON key in a stored attempt, so it must never change
     const char *heading;
     double (*amount)(const struct counts *);
 };

@@ -5,7 +5,7 @@
 #include "grader/analysis/slowness.h"
 #include "grader/analysis/tensor.h"
 
-// A cost that has missed its target, and the launch that has most of it.
+// A cost that has missed its target, and the launch that contributes most to it.
 struct miss {
     struct findings *findings;
     const struct card *card;
@@ -57,7 +57,7 @@ static void explain_idling(const struct miss *miss) {
     explain_low_parallelism(miss->findings, miss->launch, miss->card);
 }
 
-// Takes the message.
+// Adds a finding at the line with the largest `amount`, and frees `message`.
 static void explain_tensor_cost(const struct miss *miss, enum finding_code code,
                                 double (*amount)(const struct counts *), char *message) {
     findings_add_costly(miss->findings, code, busiest_line(miss->launch, amount)->place,
@@ -102,7 +102,8 @@ static void explain_atomics(const struct miss *miss) {
             text_ratio(miss->cost / miss->reference_cost).text);
 }
 
-// Local memory is counted in bytes, and a warp's access of floats has 128.
+// Returns the number of loads and stores. Local memory is counted in bytes, so it is divided by the
+// 128 bytes of one warp's access to floats.
 static double counts_accesses(const struct counts *counts) {
     return counts_global_requests(counts) + counts_shared_requests(counts) +
            (double)counts->local_bytes / 128;
@@ -144,7 +145,7 @@ static void explain_doubles(const struct miss *miss) {
         explain_fp64(miss->findings, miss->launch, miss->card);
 }
 
-// Nothing is taken to stay in a cache from one launch to the next.
+// Returns a launch's DRAM bytes, assuming that nothing stays in a cache between launches.
 static double bytes_of(const struct launch_counts *launch, G_GNUC_UNUSED const struct card *card) {
     return launch_work(launch).bytes;
 }
@@ -163,12 +164,12 @@ static double idle_slots_of(const struct launch_counts *launch, const struct car
     return counts_arithmetic(&launch->total) * (model_idle_factor(card, launch) - 1);
 }
 
-// A cost is the sum of `amount` over the launches; or, where there is a `base`, 1 + that sum over
-// the base, so that a kernel without the problem costs 1.
+// The definition of each metric. A cost is the sum of `amount` over the launches. With a `base`, it
+// is 1 + that sum divided by the base, so that a kernel without the problem costs 1.
 static const struct {
     const char *name, *label;
     double (*launch_amount)(const struct launch_counts *, const struct card *);
-    double (*amount)(const struct counts *); // if there is no launch_amount
+    double (*amount)(const struct counts *); // NULL if launch_amount is used instead
     double (*base)(const struct counts *);
     void (*explain)(const struct miss *);
 } metrics[METRIC_COUNT] = {
@@ -192,6 +193,7 @@ static const struct {
     [METRIC_FP64] = {"fp64", "FLOPs in fp64", .amount = counts_fp64_flops, NULL, explain_doubles},
 };
 
+// Adds up a metric over the launches, and finds the launch that contributes most.
 static struct miss sum_over_launches(enum metric metric, const GPtrArray *launches,
                                      const struct card *card) {
     struct miss miss = {.card = card};

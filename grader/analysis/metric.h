@@ -1,4 +1,5 @@
-// The counts that earn efficiency points. Each is a cost, so less is better.
+// Computes the metrics: the simulator's counts that earn efficiency points. Each is a cost, so less
+// is better.
 #ifndef GRADER_ANALYSIS_METRIC_H
 #define GRADER_ANALYSIS_METRIC_H
 
@@ -23,10 +24,10 @@ struct costs {
     double of[METRIC_COUNT];
 };
 
-// `launches` holds the launch_records of one call of a task's function.
+// Returns every metric for one call of a task's function, whose launch_counts are in `launches`.
 struct costs costs_of(const GPtrArray *launches, const struct card *card);
 
-// Says why a cost is too high, unless a finding does already.
+// Adds a finding that says why a cost is too high, unless another finding already does.
 void explain_cost(struct findings *findings, enum metric metric, double reference_cost,
                   const GPtrArray *launches, const struct card *card);
 

@@ -8,8 +8,8 @@ double model_seconds(const struct card *card, double cycles) {
     return cycles / (card->sm_count * card->clock_mhz * 1e6);
 }
 
-// Conversions run at a quarter of the fp64 rate where that is high, and at the same where it is
-// low.
+// Conversions run at a quarter of the fp64 rate on cards with fast fp64, and at the full fp64 rate
+// on cards with slow fp64.
 double model_fp64_cycles(const struct card *card, const struct counts *counts) {
     const double lanes = fmax(card->fmas_per_clock[PRECISION_FP64], 2);
     return (double)counts->instructions[CLASS_FP64] * WARP_SIZE / lanes +

@@ -7,31 +7,32 @@
 
 #include "grader/analysis/launch.h"
 
-// What each extra of these costs.
+// The cost of one more instruction, sector, pass or byte.
 static const double CYCLES_PER_INSTRUCTION = 0.25; // four schedulers
 static const double CYCLES_PER_SECTOR = 0.5;       // 64 bytes a cycle between L1 and L2
 static const double CYCLES_PER_PASS = 1;           // through shared or constant memory
 static const double CYCLES_PER_ATOMIC_PASS = 2;
 static const double CYCLES_PER_LOCAL_BYTE = 1.0 / 64;
 
-// Independent FMAs that keep an SM busy: 4 cycles x 128 lanes, or for fp64 8 x 64. Cards with fewer
-// lanes need fewer, but one figure for all makes a mark the same on every machine.
+// How many independent FMAs keep an SM busy: 4 cycles x 128 lanes, or for fp64 8 x 64. Cards with
+// fewer lanes need fewer, but one figure for all cards gives the same mark on every machine.
 enum { CHAINS_TO_FILL_AN_SM = 512 };
 
 double model_seconds(const struct card *card, double cycles);
 
-// fp64 arithmetic, and conversions to and from it.
+// Returns the cycles spent on fp64 arithmetic, and on conversions to and from fp64.
 double model_fp64_cycles(const struct card *card, const struct counts *counts);
 
-// Of whichever is busiest: the schedulers, an arithmetic unit, or the path to memory.
+// Returns the cycles of the busiest resource: the schedulers, an arithmetic unit, or memory access.
 double model_busy_cycles(const struct card *card, const struct launch_counts *launch);
 
-// Threads on an SM at a time, averaged over all the SMs.
+// Returns how many threads are on an SM at a time, averaged over all the SMs.
 double model_resident_threads(const struct card *card, const struct launch_counts *launch);
 
-// How many times longer the arithmetic takes for want of independent work: 1 or more.
+// Returns how many times longer the arithmetic takes for lack of independent work: 1 or more.
 double model_idle_factor(const struct card *card, const struct launch_counts *launch);
-// The same, or more if some SMs get no block: no number of chains makes up for that.
+// Returns model_idle_factor, or SMs per block if that is larger: independent work within a block
+// cannot make up for SMs that get no block.
 double model_slowdown(const struct card *card, const struct launch_counts *launch);
 
 double model_launch_seconds(const struct card *card, const struct launch_counts *launch);

@@ -11,11 +11,11 @@ struct study {
     struct findings *findings;
     const struct launch_counts *launch;
     const struct card *card;
-    double least_cycles; // that are worth a finding
+    double least_cycles; // the smallest waste that is worth a finding
 };
 
-// A pattern that shows in one line's counts. A loop that was unrolled by hand spreads its cost over
-// many lines, so it is the sum that has to be worth a finding.
+// A slow pattern that shows in one line's counts. A loop that was unrolled by hand spreads its cost
+// over many lines, so the sum over all lines decides whether it is worth a finding.
 struct pattern {
     enum finding_code code;
     double (*wasted_cycles)(const struct study *, const struct counts *); // 0 where it is absent
@@ -26,7 +26,8 @@ static double per_request(uint64_t amount, uint64_t requests) {
     return requests ? (double)amount / (double)requests : 0;
 }
 
-// A start that is merely misaligned costs one sector more, and the cache hides most of that.
+// Returns the wasted sectors, or 0 if the accesses are not clearly scattered. A misaligned start
+// costs only one extra sector, and the cache hides most of that.
 static double scattered_sectors(const struct global_traffic *traffic) {
     const uint64_t extra = traffic->sectors - MIN(traffic->sectors, traffic->least_sectors);
     const bool is_clear = 4 * extra >= 3 * traffic->least_sectors && extra >= 2 * traffic->requests;
@@ -95,7 +96,8 @@ static char *describe_constant(G_GNUC_UNUSED const struct study *study,
         1 + per_request(counts->constant.extra_passes, counts->constant.requests));
 }
 
-// A global address is served in one place for the whole card, so every SM waits.
+// Returns the cycles lost to contended atomics. A global address is served in one place for the
+// whole card, so every SM waits.
 static double atomic_cycles(const struct study *study, const struct counts *counts) {
     const struct serial_traffic *global = &counts->global_atomic, *shared = &counts->shared_atomic;
     double cycles = 0;
@@ -119,7 +121,8 @@ static char *describe_atomics(G_GNUC_UNUSED const struct study *study,
         1 + per_request(traffic->extra_passes, traffic->requests), is_global ? "global" : "shared");
 }
 
-// printf passes its arguments in local memory.
+// Returns the cycles spent on local memory, or 0 if the launch printed: printf passes its arguments
+// in local memory.
 static double local_cycles(const struct study *study, const struct counts *counts) {
     const struct launch_counts *launch = study->launch;
     const bool is_clear =
@@ -135,7 +138,8 @@ static char *describe_local(const struct study *study, G_GNUC_UNUSED const struc
         text_count((double)study->launch->total.local_bytes / launch_threads(study->launch)).text);
 }
 
-// A double accumulator widens many floats and narrows once, which is done on purpose.
+// Returns the cycles lost to accidental fp64. A double accumulator widens many floats and narrows
+// once, which is deliberate, so it does not count.
 static double fp64_cycles(const struct study *study, const struct counts *counts) {
     const struct counts *total = &study->launch->total;
     const bool round_trip = total->widenings > 0 && 4 * total->narrowings >= total->widenings;
@@ -152,14 +156,16 @@ static char *describe_fp64(const struct study *study, G_GNUC_UNUSED const struct
         text_count((double)study->launch->total.flops[PRECISION_FP64]).text);
 }
 
-// Of the threads that exist: a block of 16 leaves lanes idle, but not by diverging.
+// Returns the average share of a warp's threads that are active. Only threads that exist count: a
+// block of 16 leaves lanes idle, but not by diverging.
 static double lane_use(const struct launch_counts *launch) {
     const double width = launch_threads(launch) / launch_warps(launch);
     return (double)launch->total.thread_instructions /
            (counts_instructions(&launch->total) * width);
 }
 
-// One split in each warp, as in `if (lane == 0)`, has to idle many lanes to be worth a word.
+// Returns the cycles lost to divergence. A single split in each warp, as in `if (lane == 0)`, has
+// to leave more lanes idle than repeated splits before it is reported.
 static double divergence_cycles(const struct study *study, const struct counts *counts) {
     const struct counts *total = &study->launch->total;
     const double use = lane_use(study->launch);
@@ -192,7 +198,7 @@ static const struct pattern *const patterns[] = {
     &(struct pattern){FINDING_DIVERGENCE, divergence_cycles, describe_divergence},
 };
 
-// One finding for the launch, at the line where the pattern costs most.
+// Adds at most one finding for the pattern, at the line where it costs most.
 static void look_for(const struct pattern *pattern, const struct study *study) {
     const struct line_counts *worst = NULL;
     double worst_cycles = 0, all_cycles = 0;
@@ -228,7 +234,8 @@ const struct line_counts *busiest_line(const struct launch_counts *launch,
     return busiest;
 }
 
-// ptxas counts each spill instruction once, however often it runs, so this cost is the least.
+// Adds a finding if registers spill. ptxas counts each spill instruction once, however often it
+// runs, so the cost is a lower bound.
 static void look_for_spills(const struct study *study) {
     const struct kernel_resources *resources = &study->launch->resources;
     const double cycles =

@@ -1,12 +1,13 @@
-// The words for kernels whose work belongs on the tensor cores.
+// Findings and advice for kernels whose work belongs on the tensor cores.
 #ifndef GRADER_ANALYSIS_TENSOR_H
 #define GRADER_ANALYSIS_TENSOR_H
 
 #include "grader/analysis/launch.h"
 #include "grader/findings/finding.h"
 
-// Whether these launch_records did `needed_flops` on the tensor cores. To do none there is slow. To
-// do only some, and get the right answer, is a short cut, which makes a rate meaningless.
+// Adds a finding unless the launch_counts in `launches` show `needed_flops` on the tensor cores.
+// Doing none there is only slow. Doing some but not all counts as wrong even if the output is
+// right, because such a short cut makes the rate meaningless.
 void check_tensor_work(struct findings *findings, const GPtrArray *launches, double needed_flops,
                        const struct card *card);
 

@@ -13,7 +13,8 @@
 #include "grader/toolchain/kit.h"
 #include "grader/toolchain/kit_program.h"
 
-// So few that small cases fill the card, and a launcher chooses as it would for large ones.
+// The simulated card has so few SMs that small cases fill it. A kernel's host code then makes the
+// same choices as it would for large cases on a real card.
 enum { SIMULATED_SMS = 2 };
 
 static const struct card *card_of(const struct grader *grader) {
@@ -49,7 +50,8 @@ static void choose_records(struct bench_result *out, const struct bench_request 
     out->records = (struct record_result *)(void *)g_array_free(chosen, false);
 }
 
-// It is the user's own, so what is wrong with it is a finding, and it is not kept in the cache.
+// Compiles the user's replacement for a record kernel, and returns the build's folder. The file is
+// the user's own, so its compile errors are findings, and it is not cached.
 static char *build_own_file(struct record_result *result, const struct entry_point *entry,
                             const struct grader *grader, GError **error) {
     g_autofree char *home = g_path_get_dirname(result->path);
@@ -94,7 +96,8 @@ static void build_probes(const struct record_result *result, const struct grader
     probes_prepare(names, card_of(grader), grader->toolchain);
 }
 
-// All that needs no GPU, and so can be done for several records at once.
+// Does the work for one record kernel that needs no GPU: compiling, and any simulating. Several
+// records can be prepared at once.
 static bool prepare(void *state, G_GNUC_UNUSED size_t index, const void *context, GError **error) {
     struct record_result *result = state;
     const struct record *record = result->record;
@@ -132,8 +135,9 @@ struct round {
     size_t count;
 };
 
-// Opening a GPU takes longer than most records do, so a worker goes on to the next. It stops after
-// one with a finding, which may have spoilt the GPU's memory or lost its context.
+// Times the waiting records one after another in one worker, since opening a GPU takes longer than
+// most records do. Stops after a record with a finding, which may have corrupted the GPU's memory
+// or lost its context.
 static bool time_until_trouble(void *records_left, const void *context, GError **error) {
     const struct round *round = context;
     const struct grader *grader = round->grader;
@@ -155,8 +159,9 @@ static bool time_until_trouble(void *records_left, const void *context, GError *
     return ok;
 }
 
-// A worker's failure belongs to the last record that it began. If it began none, the GPU is busy or
-// cannot be opened, which would fail every record alike.
+// Times all the records, and starts a new worker whenever one stops early. A worker's failure is
+// charged to the last record that it began. If it began none, the GPU is busy or cannot be opened,
+// so the whole run fails.
 static bool time_records(struct bench_result *out, const struct grader *grader, GError **error) {
     for (size_t first = 0; first < out->record_count; first++) {
         struct record_result *left = &out->records[first];

@@ -1,5 +1,6 @@
-// Checks the record kernels, and times each against its peer. They are compiled side by side, and
-// then take turns on the GPU, in a worker. On the simulator they are only checked.
+// Checks the record kernels (the kit's fastest), and times each against its peer. They are compiled
+// in parallel, and then run one at a time on the GPU, in a worker. On the simulator they are only
+// checked.
 #ifndef GRADER_BENCH_BENCH_H
 #define GRADER_BENCH_BENCH_H
 
@@ -7,12 +8,13 @@
 #include "grader/grading/stages/grader.h"
 
 struct bench_request {
-    const struct grader *grader; // on the GPU, or else on its default card
-    const char *const *names;    // of rows: see row_is_chosen
-    const char *path;            // a file to take the place of the one kernel chosen, or NULL
+    const struct grader *grader; // runs on its GPU, or else simulates its default card
+    const char *const *names;    // of the rows to run: see row_is_chosen
+    const char *path;            // a file that replaces the one chosen kernel, or NULL
 };
 
-// A failure that concerns one record is kept with that record.
+// Runs the chosen rows. A failure that concerns only one record kernel is stored in that kernel's
+// result, and does not fail the call.
 bool bench_run(struct bench_result *out, const struct bench_request *request, GError **error);
 void bench_result_clear(struct bench_result *result);
 

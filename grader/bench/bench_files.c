@@ -1,4 +1,4 @@
-// The table and the plot that docs/kernels.md shows. Both hold only the rows that were measured.
+// Writes the table and the plot that docs/kernels.md shows. Both hold only the measured rows.
 #include "grader/bench/bench_report.h"
 
 #include <math.h>
@@ -15,8 +15,9 @@ static const char table_heading[] =
 static const char csv_heading[] =
     "name,peer,ratio,low,high,target,rate,peer_rate,clock_mhz,kernel\n";
 
-// A bar for each row, from the top down, coloured by kernel. No bar is black, since its label is.
-// The left margin is set because gnuplot's own guess is too narrow for the longest names.
+// The gnuplot commands draw a bar for each row, from the top down, coloured by kernel. No bar is
+// black, since the labels are. The left margin is set because gnuplot's own guess is too narrow for
+// the longest names.
 static const char plot_commands[] =
     "set xlabel \"rate ÷ the peer's rate\"\n"
     "set xrange [0:*]\n"

@@ -4,7 +4,7 @@
 
 #include "grader/grading/report/grade_report.h"
 
-// Null where there is no such figure.
+// Returns the figure as JSON, or null if it does not exist.
 static json_t *json_of_figure(double figure, bool exists) {
     return json_of_number(exists ? figure : NAN);
 }

@@ -1,4 +1,4 @@
-// The reports of `peaklab bench`.
+// Writes the reports of `peaklab bench`.
 #ifndef GRADER_BENCH_BENCH_REPORT_H
 #define GRADER_BENCH_BENCH_REPORT_H
 
@@ -9,18 +9,19 @@
 
 void print_bench(FILE *out, const struct bench_result *result);
 json_t *json_of_bench(const struct bench_result *result);
-// bench.md, which is the table, and the files of the plot `bench`.
+// Writes the table, bench.md, and the files of the plot `bench` into `folder`.
 bool write_bench_files(const struct bench_result *result, const char *folder, FILE *report,
                        GError **error);
 
-// What the reports share: a measured row, in words.
+// The figures of one measured row, as text for a table.
 struct row_cells {
     char rate[24], peer_rate[24];
     const char *unit;
-    char ratio[16], interval[32], target[16]; // the last two may be ""
+    char ratio[16], interval[32], target[16]; // `interval` and `target` may be ""
 };
 
 struct row_cells cells_of(const struct record *record, const struct row_result *row);
+// Returns the kernel's source file: the user's replacement if there is one. NULL for the probes.
 const char *record_file(const struct record_result *result);
 
 #endif

@@ -6,7 +6,7 @@
 #include "grader/bench/specs.h"
 #include "grader/gpu/symbols.h"
 
-// The numbers of cublas_api.h and library_types.h.
+// These constants have their values from cublas_api.h and library_types.h.
 enum { AS_IT_IS, TRANSPOSED };
 enum { REAL_FP32 = 0, REAL_FP16 = 2, REAL_BF16 = 14 };
 enum { COMPUTE_FP32 = 68, BEST_ALGORITHM = -1, NO_REDUCED_PRECISION_REDUCTION = 16 };
@@ -38,7 +38,7 @@ static const struct symbol symbols[] = {
     {0},
 };
 
-// The toolkit's own comes first, then the system's.
+// Loads a shared library from the CUDA toolkit, or else from the system.
 static void *open_library(const struct toolchain *toolchain, const char *name) {
     static const char *const folders[] = {"lib64", "lib"};
     void *library = NULL;
@@ -61,7 +61,7 @@ struct cublas *cublas_open(const struct toolchain *toolchain, GError **error) {
         fail(error, "cuBLAS is not installed: %s is not in the toolkit or LD_LIBRARY_PATH", name);
         return NULL;
     }
-    // Like the records, it has to keep its sums in fp32 even where it splits k.
+    // Like the record kernels, cuBLAS must keep its sums in fp32, even where it splits k.
     const bool started =
         check(&cublas, cublas.create(&cublas.handle), error) &&
         check(&cublas, cublas.set_math_mode(cublas.handle, NO_REDUCED_PRECISION_REDUCTION), error);
@@ -74,7 +74,7 @@ void cublas_close(struct cublas *cublas) {
     g_free(cublas);
 }
 
-// cuBLAS is column-major, so to it each matrix is already transposed.
+// Queues a transpose. cuBLAS is column-major, so it sees each row-major matrix as transposed.
 static int transpose(const struct cublas *cublas, const device_address *buffers,
                      const size_t *size) {
     const int rows = (int)size[SIZE_ROWS], cols = (int)size[SIZE_COLS];
@@ -83,7 +83,7 @@ static int transpose(const struct cublas *cublas, const device_address *buffers,
                         buffers[BUFFER_OUT], rows);
 }
 
-// For the same reason it is asked for b times a.
+// Queues c = a * b. cuBLAS is column-major and sees each matrix transposed, so it is given b * a.
 static int multiply(const struct cublas *cublas, const device_address *buffers,
                     const size_t *size) {
     static const int types[] = {

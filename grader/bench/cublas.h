@@ -1,5 +1,6 @@
-// The few calls of cuBLAS that serve as peers. They are declared here and looked up at run time, so
-// that nothing else in peaklab needs the library. It works in the GPU's one stream.
+// Calls the few cuBLAS functions that the record kernels are timed against. They are looked up at
+// run time, so that nothing else in peaklab needs the library. cuBLAS works in the GPU's one
+// stream.
 #ifndef GRADER_BENCH_CUBLAS_H
 #define GRADER_BENCH_CUBLAS_H
 
@@ -8,7 +9,7 @@
 
 struct cublas;
 
-// The GPU has to be open. The library stays until the process ends.
+// Loads and starts cuBLAS. The GPU must be open. The library stays loaded until the process ends.
 struct cublas *cublas_open(const struct toolchain *toolchain, GError **error);
 void cublas_close(struct cublas *cublas);
 

@@ -1,5 +1,5 @@
-// The matrix products. In fp32, c (m x n) = a (m x k) * b (k x n). In fp16 and bf16, b is n x k and
-// is transposed, and the sums are kept in fp32 and rounded once.
+// Specifies the matrix products. In fp32, c (m x n) = a (m x k) * b (k x n). In fp16 and bf16, b is
+// n x k and is transposed, and the sums are kept in fp32 and rounded once.
 //
 // The simulated card has two SMs, so these small cases reach each size of tile, and give a
 // persistent block several tiles.
@@ -10,10 +10,11 @@
 static const struct format {
     int significand_bits;
     double least_value;
-    // What one addition can lose. Tensor cores cut off where the FMA units round.
+    // The relative error of one addition. Tensor cores truncate, where the FMA units round.
     double addition_error;
-    // Of the whole numbers in a and b. The signs are random, so no partial sum comes near 2^24. In
-    // fp32, a is too wide for TF32, so an exact result also shows that it was not used.
+    // The largest whole numbers in a and in b. The signs are random, so no partial sum comes near
+    // 2^24. In fp32, a's values have too many bits for TF32, so an exact result also shows that
+    // TF32 was not used.
     uint32_t limits[2];
 } formats[] = {
     [PRECISION_FP32] = {24, 0x1p-149, 0x1p-24, {4095, 2}},
@@ -59,8 +60,8 @@ static double rounded(double value, enum precision precision) {
     return number_load(&bits, 0, precision);
 }
 
-// In any order, a product passes through at most k additions. The result is then rounded to c's
-// format.
+// Returns one element of c, with its tolerance. In any order of summing, a product passes through
+// at most k additions. The sum is then rounded to c's format.
 static struct spec_answer oracle(const struct spec_call *call, const struct spec_case *shape,
                                  size_t index) {
     const size_t n = shape->size[SIZE_N], k = shape->size[SIZE_K];
@@ -103,7 +104,7 @@ const struct spec_task sgemm_spec = {
     .oracle = oracle,
 };
 
-// One function stands in front of a file's two, so that the file is compiled once.
+// Wraps a file's fp16 and bf16 functions in one function, so that the file is compiled only once.
 #define EITHER_HALF(name)                                                                          \
     "#include <cuda_bf16.h>\n"                                                                     \
     "#include <cuda_fp16.h>\n"                                                                     \
@@ -138,7 +139,8 @@ const struct spec_task gemm_mma_spec = {
     .oracle = oracle,
 };
 
-// A wider c would be given to clusters, which only a GPU runs. The timed shapes check those.
+// These cases keep c narrow. A wider c would use thread block clusters, which only a GPU runs; the
+// timed shapes check that path.
 const struct spec_task gemm_wgmma_spec = {
     .name = "either_half",
     .prototype = EITHER_HALF("gemm_wgmma"),

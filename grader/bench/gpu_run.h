@@ -1,4 +1,4 @@
-// A record on the GPU: its small cases are checked, and then each of its rows is timed.
+// Runs a record kernel on the GPU: checks its small cases, and then times each of its rows.
 #ifndef GRADER_BENCH_GPU_RUN_H
 #define GRADER_BENCH_GPU_RUN_H
 
@@ -6,7 +6,7 @@
 #include "grader/gpu/locked_gpu.h"
 #include "grader/grading/stages/grader.h"
 
-// False is a failure of the kit or the machine.
+// Checks and times one record kernel. Returns false only if the kit or the machine failed.
 bool record_run_on_gpu(struct record_result *result, const struct locked_gpu *gpu,
                        const struct grader *grader, GError **error);
 

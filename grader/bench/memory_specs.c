@@ -1,4 +1,4 @@
-// The kernels that memory bounds: triad, sum and transpose.
+// Specifies the memory-bound kernels: triad, sum and transpose.
 #include "grader/bench/specs.h"
 
 #include <float.h>
@@ -27,7 +27,7 @@ static struct spec_call describe_triad(const struct spec_case *shape) {
     };
 }
 
-// Two roundings, or one if they are fused.
+// Returns one element of the triad. The tolerance allows two roundings; a fused FMA has only one.
 static struct spec_answer triad_oracle(const struct spec_call *call, const struct spec_case *shape,
                                        size_t index) {
     const double b = spec_read(call, BUFFER_FIRST, index);
@@ -57,7 +57,8 @@ const struct spec_task triad_spec = {
 
 // The sum
 
-// The signs are random, so even among 2^28 of these no partial sum comes near 2^24.
+// Describes a call of the sum. The inputs have random signs, so even with 2^28 of them no partial
+// sum comes near 2^24.
 static struct spec_call describe_sum(const struct spec_case *shape) {
     const size_t n = shape->size[0];
     return (struct spec_call){
@@ -67,9 +68,9 @@ static struct spec_call describe_sum(const struct spec_case *shape) {
     };
 }
 
-// The bound for any order of additions would let any answer pass at the timed size. This one is for
-// a tree in which no element passes through more than 64 of them. Longer chains, such as CUB's,
-// stay far within it, since errors of random sign mostly cancel.
+// Returns the sum, with a tolerance for a tree in which no element passes through more than 64
+// additions. A bound for any order of additions would let any answer pass at the timed size. Longer
+// chains, such as CUB's, stay far within the tolerance, since errors of random sign mostly cancel.
 static struct spec_answer sum_oracle(const struct spec_call *call, const struct spec_case *shape,
                                      size_t index) {
     (void)index;

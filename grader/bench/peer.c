@@ -61,7 +61,7 @@ void peer_unload(struct loaded_peer *peer, struct device *device) {
     if (peer->program)
         running_program_close(&peer->running);
     program_free(peer->program);
-    // Closing cuBLAS waits for the GPU, and would wait for ever for one that is lost.
+    // Closing cuBLAS waits for the GPU, and would wait for ever if the GPU is lost.
     if (device->ops->finish(device) == DEVICE_OK)
         cublas_close(peer->cublas);
     g_free(peer);

@@ -1,4 +1,5 @@
-// What `peaklab bench` found. A record's part is plain data, so that it can cross from a worker.
+// Holds the results of `peaklab bench`. Each record kernel's result is plain data, so that a worker
+// can pass it back to its parent.
 #ifndef GRADER_BENCH_RESULT_H
 #define GRADER_BENCH_RESULT_H
 
@@ -6,7 +7,7 @@
 #include "grader/grading/result/result.h"
 
 enum row_state {
-    ROW_NOT_TIMED, // its record is wrong or has failed, or the run was on the simulator
+    ROW_NOT_TIMED, // its kernel is wrong or has failed, or the run was on the simulator
     ROW_SKIPPED,   // this card or this machine lacks something
     ROW_WRONG,
     ROW_MEASURED,
@@ -17,14 +18,14 @@ struct row_result {
     enum row_state state;
     char note[256]; // why it was skipped, or what was wrong with a probe
     int pairs;
-    struct estimate ratio;  // the kernel's rate over the peer's, pair by pair
+    struct estimate ratio;  // the kernel's rate divided by the peer's, for each pair of runs
     double rate, peer_rate; // bytes or operations a second
     double clock_mhz;       // while the kernel ran
 };
 
 struct record_result {
     const struct record *record;
-    const char *path;      // of the file that stands in for the record's own, or NULL
+    const char *path;      // of the file that replaces the record kernel's own, or NULL
     char folder[PATH_MAX]; // where it was compiled, or ""
     char skipped[256];     // why the card cannot run it at all, or ""
     bool has_had_gpu;

@@ -42,7 +42,8 @@ static const char *text_in(const struct reading *reading, enum column column) {
     return sheet_text(reading->sheet, reading->row, reading->columns[column]);
 }
 
-// An id or a path that was copied from one of our own sheets may have their apostrophes.
+// Returns the id or path in a cell. If it was copied from one of peaklab's CSV files, it may have
+// apostrophes that guard against spreadsheet formulas, so those are removed.
 static char *name_in(const struct reading *reading, enum column column) {
     g_autofree char *plain = csv_plain_text(text_in(reading, column));
     return name_as_text(plain);
@@ -84,7 +85,7 @@ static bool read_lab(const struct lab **out, const struct reading *reading, GErr
     return *out != NULL;
 }
 
-// A time with no zone is in the deadline's.
+// Reads the `submitted` cell. A time without a zone is taken to be in the deadline's zone.
 static bool read_submitted(struct adjustment *row, const struct reading *reading, GError **error) {
     if (!*text_in(reading, SUBMITTED))
         return true;
@@ -179,8 +180,7 @@ static bool read_row(GArray *adjustments, const struct reading *reading, GError 
            check_row(row, adjustments, error);
 }
 
-// Returns whether the row decides nothing, as one does that only lists a student, a lab and an
-// upload.
+// Returns whether the row has no effect, because it gives at most a student, a lab and an upload.
 static bool is_blank(const struct reading *reading) {
     for (int column = LAB + 1; column < COLUMN_COUNT; column++)
         if (column != UPLOAD && *text_in(reading, column))
@@ -188,7 +188,7 @@ static bool is_blank(const struct reading *reading) {
     return true;
 }
 
-// Returns whether the row is one of written.csv for a lab that has since lost its written points.
+// Returns whether the row is in written.csv, for a lab that no longer has written points.
 static bool is_left_over(const struct reading *reading) {
     if (strcmp(reading->name, WRITTEN_FILE) != 0 || !*text_in(reading, WRITTEN))
         return false;
@@ -199,8 +199,8 @@ static bool is_left_over(const struct reading *reading) {
     return g_strv_contains((const char *const *)all_labs, text_in(reading, LAB));
 }
 
-// A column that only helps the instructor is passed over. One that looks like a slip for a real
-// title is refused, since all its figures would be lost in silence.
+// Checks the title of a column that is not read. The instructor's own columns are ignored. A title
+// that looks like a misspelling of a real one is an error, or its values would be silently lost.
 static bool check_other_title(GPtrArray *remarks, const struct reading *reading, const char *title,
                               GError **error) {
     if (g_regex_match_simple("^((full|first|last|student)[ _]?)?(name|student|e-?mail( address)?|"

@@ -1,5 +1,5 @@
-// adjustments.csv and written.csv: what the instructor decides about single students. Both have the
-// same kinds of column, and peaklab never changes a cell of either.
+// Reads adjustments.csv and written.csv, which hold the instructor's decisions about single
+// students. The two files accept the same columns, and peaklab never changes a cell in either.
 #ifndef GRADER_CLASS_ADJUSTMENTS_H
 #define GRADER_CLASS_ADJUSTMENTS_H
 
@@ -10,22 +10,22 @@
 #define ADJUSTMENTS_HEADER                                                                         \
     "id,lab,extension_days,days_late,points,add,file,note,upload,submitted,handin\n"
 
-// These stand in the place of an id: for each upload of which no lateness is stated, for each that
-// is late by an amount that is not stated, and for work that is to be set aside.
+// Special values for the `id` column. ALL_UNSTATED means every upload whose lateness is not stated.
+// ALL_LATE means every upload that is late by an unknown amount. NOBODY excludes a hand-in.
 #define ALL_UNSTATED "*"
 #define ALL_LATE "*late"
 #define NOBODY "nobody"
 
-// One row. A number that is not given is NAN, and a text "".
+// One row of adjustments.csv or written.csv. An empty cell is NAN for a number, and "" for text.
 struct adjustment {
-    const char *sheet; // the name of its file
+    const char *sheet; // the name of the file that the row is in
     char *id;
     char *name;            // only checked against the id
     const struct lab *lab; // or NULL, for the whole assignment
     double extension_days, days_late;
-    gint64 submitted_s; // since 1970, or 0
-    double upload;      // the number of the one that the lateness or the points are for
-    double points;      // in place of the grader's
+    gint64 submitted_s; // seconds since 1970; 0 if not given
+    double upload;      // the number of the upload that the lateness or points apply to
+    double points;      // replaces the points that the grader gave
     double add;
     double written; // the points for the lab's written answers
     char *file, *note;
@@ -34,14 +34,15 @@ struct adjustment {
 
 // Returns an empty array of struct adjustment.
 GArray *adjustments_new(void);
-// Appends the rows of this sheet of the folder, if it is there. Each column that it passes over
-// gets a sentence in `remarks`.
+// Reads the file named `sheet` in `folder`, if it exists, and appends its rows to `adjustments`.
+// Adds a sentence to `remarks` for each unknown column that is ignored.
 bool adjustments_read(GArray *adjustments, GPtrArray *remarks, const char *folder,
                       const char *sheet, const struct course *course, GError **error);
 
-bool adjustment_is_general(const struct adjustment *row); // its id is ALL_UNSTATED or ALL_LATE
+// Returns whether the row's id is ALL_UNSTATED or ALL_LATE.
+bool adjustment_is_general(const struct adjustment *row);
 bool adjustment_gives_lateness(const struct adjustment *row);
-// Returns whether two rows for one student both give a figure of which there can be only one.
+// Returns whether two rows for one student conflict: both set a value that may be set only once.
 bool adjustments_clash(const struct adjustment *a, const struct adjustment *b);
 
 #endif

@@ -1,20 +1,20 @@
-// What a course system says about when an upload arrived.
+// Describes when an upload arrived, as reported by a course system (Canvas, Moodle or Gradescope).
 #ifndef GRADER_CLASS_ARRIVAL_H
 #define GRADER_CLASS_ARRIVAL_H
 
 #include <glib.h>
 #include <stdbool.h>
 
-// "Late" and "on time" are by the system's own deadline. Of two reports on one upload, the one
-// whose kind comes first here counts.
+// What is known about an upload's arrival. "Late" and "on time" refer to the course system's own
+// deadline. If two reports on one upload differ, the kind that is listed first here wins.
 enum arrival_kind {
-    ARRIVED_AT,           // `seconds` since 1970
+    ARRIVED_AT,           // at the time `seconds`, counted from 1970
     ARRIVED_IN_EXTENSION, // on time, by an extension that the system has granted
     ARRIVED_ON_TIME,
-    ARRIVED_LATE_BY,       // `seconds`
-    ARRIVED_A_DAY_ASSUMED, // late, and format 1 of the class folder has counted that as one day
-    ARRIVED_LATE,          // by an amount that the system does not give
-    ARRIVAL_OUT_OF_DATE,   // the worksheet describes another upload than the download holds
+    ARRIVED_LATE_BY,       // late by `seconds`
+    ARRIVED_A_DAY_ASSUMED, // late; an old class folder (format 1) counted it as one day
+    ARRIVED_LATE,          // late by an amount that the system does not give
+    ARRIVAL_OUT_OF_DATE,   // the Moodle worksheet and the download describe different uploads
     ARRIVAL_UNSTATED,
     ARRIVAL_KIND_COUNT
 };
@@ -22,16 +22,18 @@ enum arrival_kind {
 struct arrival {
     enum arrival_kind kind;
     gint64 seconds;
-    bool is_disputed; // a worksheet has also called the same upload later than this
-    char
-        clock[96]; // the time that a Moodle worksheet shows, in a zone that it does not name; or ""
+    bool is_disputed; // another worksheet row reported this upload as later
+    // The time that a Moodle worksheet shows, or "". The worksheet does not name the time zone.
+    char clock[96];
 };
 
+// Returns whether report `a` wins over `b`: its kind is listed first, or the kinds are equal and
+// `a` is earlier.
 static inline bool arrival_is_better(const struct arrival *a, const struct arrival *b) {
     return a->kind != b->kind ? a->kind < b->kind : a->seconds < b->seconds;
 }
 
-// Returns whether what a download says now fits an upload that is known already.
+// Returns whether the arrival in a new download (`now`) could belong to an already `known` upload.
 static inline bool arrival_may_be_same(const struct arrival *known, const struct arrival *now) {
     if (now->kind == ARRIVAL_UNSTATED)
         return true;

@@ -61,7 +61,8 @@ static void explain_task(GPtrArray *causes, const struct class *class, const cha
                                                  : "its file was graded in the meantime");
 }
 
-// Adds each sentence of one reckoning that the other lacks.
+// Adds to `causes` each "reckoning" sentence (a step of the mark's calculation) that is in `entry`
+// but not in `other`.
 static void explain_reckoning(GPtrArray *causes, const char *label, const json_t *entry,
                               const json_t *other) {
     g_autoptr(GPtrArray) own = sentences_new(), others = sentences_new();

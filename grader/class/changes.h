@@ -4,8 +4,8 @@
 
 #include "grader/class/class.h"
 
-// A student who is new, or is gone, has the status "" on that side. Points are NAN where there are
-// none to show.
+// A change in one student's mark. `status_before` is "" for a new student, and `status` is "" for
+// one who has left. Points are NAN if there are none to show.
 struct change {
     char *id, *name;
     double points_before, points;
@@ -16,8 +16,8 @@ struct change {
 // Returns an empty array of struct change.
 GArray *changes_new(void);
 
-// Adds a change if the two differ in points or status. Each is a student's entry in marks.json, or
-// NULL. `obstacle` is why the mark is not final now, or NULL.
+// Adds a change if `before` and `now` differ in points or status. Each is a student's entry in
+// marks.json, or NULL. `obstacle` says why the mark is not final now, or is NULL.
 void changes_add(GArray *changes, const struct class *class, const char *id, json_t *before,
                  json_t *now, const char *obstacle);
 

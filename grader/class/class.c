@@ -55,8 +55,9 @@ static bool check_unused(const struct class *class, GError **error) {
     return true;
 }
 
-// This kind of lock works over NFS, and is not inherited, so it goes the moment that we do. Some
-// clusters' file systems have no locks at all.
+// Creates and locks the class's folder. An fcntl lock works over NFS and is not inherited, so it is
+// released as soon as this process ends. Some clusters' file systems have no locks, which is not
+// treated as an error.
 static bool lock_folder(struct class *class, bool is_shared, GError **error) {
     g_autofree char *path = class_path(class, ".lock");
     if (g_mkdir_with_parents(class->folder, 0700) != 0 ||
@@ -80,7 +81,7 @@ static bool open_class_file(struct class *class, GError **error) {
     return class->file != NULL;
 }
 
-// Takes over the new text.
+// Frees `*text` and replaces it with `new_text`, taking ownership.
 static void replace_text(char **text, char *new_text) {
     g_free(*text);
     *text = new_text;
@@ -94,8 +95,9 @@ static bool read_course(struct class *class, const char *labs, GError **error) {
     return class->course != NULL;
 }
 
-// The labs are those of the request; else those of a course file that it names, unless that has
-// only moved; else as last time.
+// Reads the course file and chooses the labs. The request's labs come first. Next come those of a
+// course file that the request names, unless the file has only moved. Otherwise the last run's
+// stay.
 static bool open_course(struct class *class, const struct class_request *request, GError **error) {
     struct class_file *file = class->file;
     const bool has_moved =
@@ -140,7 +142,7 @@ static bool read_lists(struct class *class, const struct class_request *request,
     return true;
 }
 
-// Canvas and Moodle both number people from 1, so one class must not take ids from both.
+// Fails if the class has ids from both Canvas and Moodle, since both number people from 1.
 static bool check_one_system(const struct class *class, GError **error) {
     bool has_canvas = class->file->gradebook_layout == LAYOUT_CANVAS;
     bool has_moodle = class->file->gradebook_layout == LAYOUT_MOODLE;
@@ -227,8 +229,9 @@ static bool open_students(struct class *class, const struct class_request *reque
     return deliveries_update(class, error);
 }
 
-// class.json is written first in a new folder, which it marks as ours. In a folder of format 1 it
-// is written last, since only that format has its marks read from results/.
+// Saves the class. In a new folder, class.json is written first, to mark the folder as peaklab's.
+// Otherwise marks.json is written first, because old marks are read from results/ only while
+// class.json still has format 1.
 bool class_save(const struct class *class, GError **error) {
     g_autofree char *path = class_path(class, CLASS_FILE);
     return (!has_file(class, CLASS_FILE) || last_marks_write(class, error)) &&

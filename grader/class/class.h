@@ -1,50 +1,53 @@
-// A class being graded, and the folder that holds all that is known about it. Every file there is
-// written whole or not at all, and a grade is kept under a hash of what it depends on. So a run can
-// be killed at any moment, and the next does only what is missing.
+// Opens and saves a class that is being graded. One folder holds all of the class's data. Every
+// file there is written atomically, and each grade is stored under a hash of its inputs. So a run
+// can be killed at any moment, and the next run does only the missing work.
 #ifndef GRADER_CLASS_CLASS_H
 #define GRADER_CLASS_CLASS_H
 
 #include "grader/class/gradebook.h"
 #include "grader/class/students.h"
 
-// Each pointer but the first may be NULL, and then that setting stays as it was last time.
+// The options for opening a class. Every pointer except `folder` and `labs` may be NULL, which
+// keeps that setting from the last run.
 struct class_request {
     const char *folder;
     const char *download, *course_path, *roster_path;
     const char *gradebook_path, *column;
-    const char *const *labs; // it is never NULL, but may be empty
+    const char *const *labs; // ends with NULL; may be empty
     const uint64_t *seed;
-    bool removes_download; // from the class, in place of adding it
+    bool removes_download; // remove the download from the class instead of adding it
     bool is_shared;        // other processes may be grading other parts
-    bool regrades_all;     // so the kit's rules apply, whatever the marks so far were given by
+    bool regrades_all;     // use the kit's current rules, even if earlier marks used others
 };
 
 struct class {
     char *folder; // absolute
     struct course *course;
     struct class_file *file;
-    struct gradebook *gradebook; // that this run is to fill in, or NULL
+    struct gradebook *gradebook; // the gradebook that this run fills in, or NULL
     GArray *adjustments;
-    GPtrArray *rows_for_everyone; // the general ones among the adjustments
+    GPtrArray *rows_for_everyone; // the adjustments whose id is "*" or "*late"
     GPtrArray *students;
-    GPtrArray *remarks, *unmatched; // sentences on the instructor's sheets
-    json_t *last_marks;             // see last_marks.h
-    char *
-        changed_labs; // whose rules are no longer those of the marks, so nothing is graded; or NULL
-    char *card;       // the full name of the one that the class is timed on, or NULL before any is
+    GPtrArray *remarks, *unmatched; // sentences about the instructor's CSV files
+    json_t *last_marks;             // marks.json: the marks that were last published
+    // The labs whose rules have changed since they were marked, or NULL. If set, nothing is graded.
+    char *changed_labs;
+    char *card; // the full name of the card that the class is timed on; NULL if none yet
     GHashTable *task_hashes;
     int lock;
 };
 
+// Locks and reads the class's folder, which is created if needed, and applies the request.
 struct class *class_open(const struct class_request *request, GError **error);
 void class_close(struct class *class);
-// Lets other processes work in the class's folder.
+// Releases the lock, so that other processes can work in the class's folder.
 void class_unlock(struct class *class);
 // Writes class.json and marks.json.
 bool class_save(const struct class *class, GError **error);
 
+// Returns the absolute path of a file in the class's folder.
 G_GNUC_PRINTF(2, 3) char *class_path(const struct class *class, const char *format, ...);
-// These write a file in the class's folder. One that would not change keeps its date.
+// Writes a file in the class's folder. If the content would not change, the file keeps its date.
 bool class_write(const struct class *class, const char *name, const char *text, GError **error);
 bool class_write_bytes(const struct class *class, const char *name, const char *bytes,
                        size_t size_bytes, GError **error);
@@ -55,7 +58,8 @@ struct task_file {
     const char *stored;
 };
 
-// Returns each different struct task_file in the student's uploads, or with NULL in everyone's.
+// Returns an array of struct task_file, without duplicates, for the uploads of the student `only`,
+// or of all students if `only` is NULL.
 GArray *class_task_files(const struct class *class, const struct student *only);
 
 #endif

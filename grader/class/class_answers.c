@@ -1,4 +1,4 @@
-// A class's written answers to one lab, question by question, as a page to read.
+// Builds the HTML page of a class's written answers to one lab, grouped by question.
 #include "grader/class/class_report.h"
 
 #include "common/text.h"
@@ -7,9 +7,10 @@
 
 enum { LONGEST_ANSWER_BYTES = 8 << 10 };
 
-// The page of each question grows as students are read. What fits none goes in the last.
+// The HTML for each question, which grows as students are read. One extra body at the end collects
+// the answers that match no question.
 struct question_pages {
-    GArray *questions; // the struct notes_answer of the sheet that students were given
+    GArray *questions; // of struct notes_answer, from the notes file that students were given
     GString **bodies;
 };
 
@@ -47,7 +48,7 @@ static bool add_answers(const struct question_pages *pages, const struct class *
     return has_written;
 }
 
-// Returns words on which upload a file is from, if the student has several or it came late.
+// Returns a label that names the upload, if it is late or the student has several; otherwise "".
 static char *label_upload(const struct class *class, const struct student *student,
                           const struct lab *lab, const struct upload *upload) {
     const struct lateness lateness = lateness_of(class, student, lab, upload);

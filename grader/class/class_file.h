@@ -1,5 +1,5 @@
-// class.json: all that the downloads, gradebooks and rosters have said so far, and what the class
-// is graded with. It holds no points.
+// Reads and writes class.json. It holds everything learned so far from downloads, gradebooks and
+// rosters, and the settings for grading the class. It holds no points.
 #ifndef GRADER_CLASS_CLASS_FILE_H
 #define GRADER_CLASS_CLASS_FILE_H
 
@@ -9,21 +9,21 @@
 #include "grader/class/senders.h"
 
 struct class_file {
-    int format;        // that it was read from
+    int format;        // the format number of the file that was read
     char *course_path; // or ""
-    char *labs;        // that were asked for or found, whatever the course file says; or ""
+    char *labs;        // requested or detected labs, which override the course file; or ""
     uint64_t seed;
-    bool allows_libraries;         // whatever the course says, as its first marks were given so
+    bool allows_libraries;         // overrides the course file, since the first marks allowed them
     enum layout gradebook_layout;  // the system that `gradebook` is from, or LAYOUT_COUNT
     GPtrArray *gradebook, *roster; // of struct person
     GPtrArray *senders;
     int last_upload_number;
-    GPtrArray *strays; // sentences on the files of the last download that are nobody's
+    GPtrArray *strays; // a sentence for each file in the last download that has no sender
 };
 
-// Returns one for a new class, with a random seed.
+// Returns the class file of a new class, with a random seed.
 struct class_file *class_file_new(void);
-// Reads the current format, or format 1.
+// Reads class.json, in the current format or in the older format 1.
 struct class_file *class_file_read(const char *path, GError **error);
 bool class_file_write(const struct class_file *file, const char *path, GError **error);
 void class_file_free(struct class_file *file);

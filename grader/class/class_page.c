@@ -1,4 +1,4 @@
-// The summary of a class, as a page that needs nothing else.
+// Builds the summary of a class as a self-contained HTML page.
 #include "grader/class/class_report.h"
 
 #include "common/text.h"
@@ -55,7 +55,7 @@ static void add_histogram(GString *page, const struct distribution *distribution
     html(page, "</table>\n");
 }
 
-// `unit` is NULL for points. Equals share a place.
+// Adds the leaderboard, in which ties share a place. `unit` is NULL if the values are points.
 static void add_leaders(GString *page, const struct distribution *distribution, const char *unit) {
     const struct placing *placings = (const struct placing *)distribution->placings->data;
     html(page, "<h3>Leaderboard</h3>\n<table>\n");

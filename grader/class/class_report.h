@@ -1,5 +1,5 @@
-// What `peaklab class` writes. None of it holds the seed, and only similar.html can show a
-// reference.
+// Builds the reports of `peaklab class`. No report contains the seed, and only similar.html can
+// show a reference solution.
 #ifndef GRADER_CLASS_CLASS_REPORT_H
 #define GRADER_CLASS_CLASS_REPORT_H
 
@@ -8,11 +8,11 @@
 #include "grader/class/summary.h"
 #include "grader/output/json.h"
 
-// For one student.
+// Reports for one student.
 GString *feedback_of(const struct course *course, const struct mark *mark);
 json_t *json_of_mark(const struct course *course, const struct mark *mark);
 
-// For spreadsheets.
+// Reports as CSV, for spreadsheets.
 GString *grades_csv_start(const struct course *course);
 void grades_csv_add(GString *csv, const struct course *course, const struct mark *mark);
 GString *problems_csv(const struct summary *summary);
@@ -20,10 +20,10 @@ GString *problems_csv(const struct summary *summary);
 GString *changes_csv(const struct summary *summary, const char *earlier);
 GString *similar_csv(const struct similarity *similarity);
 
-// Of the whole class.
+// Reports on the whole class.
 void print_summary(FILE *out, const struct summary *summary);
 json_t *json_of_summary(const struct summary *summary);
-GString *class_page_new(const char *title); // the start of each of these pages
+GString *class_page_new(const char *title); // returns the opening HTML of a report page
 GString *summary_page(const struct summary *summary);
 GString *similar_page(const struct summary *summary);
 GString *answers_page(const struct class *class, const struct lab *lab);

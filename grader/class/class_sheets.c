@@ -1,4 +1,4 @@
-// grades.csv, problems.csv and changes.csv.
+// Builds grades.csv, problems.csv and changes.csv.
 #include "grader/class/class_report.h"
 
 #include <math.h>
@@ -15,7 +15,7 @@ GString *grades_csv_start(const struct course *course) {
     return g_string_append(csv, *deadlines ? ",due\n" : "\n");
 }
 
-// Work that nobody has looked at has no points, which is not the same as 0.
+// Adds one student's row. Ungraded or held work gets an empty cell for its points, not a 0.
 void grades_csv_add(GString *csv, const struct course *course, const struct mark *mark) {
     const bool is_graded = mark->status <= MARK_PENDING;
     csv_add_text(csv, mark->student->id);

@@ -1,4 +1,4 @@
-// similar.csv, and the page that shows alike files side by side.
+// Builds similar.csv, and the page that shows similar files side by side.
 #include "grader/class/class_report.h"
 
 #include "common/text.h"

@@ -1,4 +1,4 @@
-// A student's feedback, and the same as JSON.
+// Builds one student's feedback, as text and as JSON.
 #include "grader/class/class_report.h"
 
 #include "grader/grading/report/grade_report.h"
@@ -63,7 +63,8 @@ GString *feedback_of(const struct course *course, const struct mark *mark) {
     return g_string_new(text);
 }
 
-// Like the result of `grade`, with the student's own name for each file.
+// Returns the mark in the JSON format of `peaklab grade`, with the student's own name for each
+// file.
 json_t *json_of_mark(const struct course *course, const struct mark *mark) {
     const struct student *student = mark->student;
     struct conditions conditions = mark->conditions;

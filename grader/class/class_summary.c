@@ -1,4 +1,4 @@
-// The summary of a class, for the terminal and as JSON.
+// Writes the summary of a class, for the terminal and as JSON.
 #include "grader/class/class_report.h"
 
 #include "common/text.h"

@@ -4,7 +4,7 @@
 #include "grader/class/store.h"
 #include "grader/handin/match.h"
 
-// Returns the files that adjustments.csv picks for any student that the sender stands for.
+// Returns the files that adjustments.csv picks for any student who owns the sender's work.
 static GArray *choices_for(const struct class *class, const struct sender *sender) {
     GArray *choices = g_array_new(true, true, sizeof(struct choice));
     for (guint s = 0; s < class->students->len; s++) {
@@ -43,7 +43,8 @@ static enum delivery_state state_of(const struct match *match) {
     return match->score & HAS_WORK ? DELIVERY_WORK : DELIVERY_UNCHANGED;
 }
 
-// The file is stored once more under the task's name, which the compiler's messages show.
+// Adds the match to the upload's deliveries. The file is stored again under the task's file name,
+// because the compiler's messages show that name.
 static bool deliver(struct upload *upload, const struct class *class,
                     const struct expected_file *expected, const struct match *match,
                     GError **error) {
@@ -55,7 +56,7 @@ static bool deliver(struct upload *upload, const struct class *class,
     return stored || !file;
 }
 
-// Returns whether the notes are some lab's already, or are a sheet as it was given.
+// Returns whether the file equals notes that are already matched to a lab, or a lab's blank notes.
 static bool is_accounted_for(const struct expected_files *expected_files, const GArray *matches,
                              const struct handed_file *file) {
     for (guint i = 0; file->text && i < matches->len; i++) {

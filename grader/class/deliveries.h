@@ -4,8 +4,9 @@
 
 #include "grader/class/class.h"
 
-// Does so for the uploads that are new, or whose labs or picks have changed. The others keep what
-// they have, so that a later release's starters or rules of matching change no mark.
+// Finds the files in each upload that is new, or whose labs or instructor-picked files have
+// changed. Other uploads keep their matches, so that new starters or matching rules in a later
+// release change no mark.
 bool deliveries_update(const struct class *class, GError **error);
 
 #endif

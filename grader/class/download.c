@@ -9,8 +9,9 @@ enum { METADATA_LIMIT_BYTES = 256 << 20 };
 
 #define CANVAS_FILE "(?:(?<serial>\\d+)_|(?=(?:text|link)\\.html$))(?<path>[^/]+)$"
 
-// How each layout says whose a path is. Canvas keeps digits between underscores out of a name, so
-// the first such run is the id, whatever the file is called. Moodle's default group has no id.
+// For each layout, the pattern that finds the sender in a path. Canvas removes digits between
+// underscores from a person's name, so the first such run of digits is the id, whatever the file is
+// called. Moodle's default group has no id.
 static const char *const patterns[] = {
     [LAYOUT_MOODLE] =
         "^(?|(?<name>[^/]*?)_(?<id>\\d+)|(?<name>[^/_]+))_assignsubmission_[a-z]+_?/?(?<path>.*)",
@@ -19,12 +20,12 @@ static const char *const patterns[] = {
     [LAYOUT_FOLDERS] = "^(?|(?<id>(?!\\.\\./)[^/]+)/|(?=(?<id>[^/]+)\\.(?i:zip)$))(?<path>.*)",
     [LAYOUT_GRADESCOPE] = "^(?<id>(?!\\.\\./)[^/]+?(?<serial>\\d*))/(?<path>.*)",
 };
-// A Canvas name can still end in a number, as the group Team_1's does.
+// The pattern for a Canvas name that ends in a number, such as the group name Team_1.
 static const char numbered_name_pattern[] = "^(?<name>[^/]*?_\\d+)_(?<id>\\d+)_" CANVAS_FILE;
 
 struct sorting {
     struct download *download;
-    size_t top_bytes; // of the folder that holds everything, which paths are read without
+    size_t top_bytes; // the length of the outer folder's "name/", which is cut from paths
     GRegex *patterns[LAYOUT_COUNT];
     const GPtrArray *people;
     GHashTable *senders;    // by id and name
@@ -39,7 +40,7 @@ static guint entry_count(const struct sorting *sorting) {
     return sorting->download->archive->entries->len;
 }
 
-// A refused path need not lie in the top folder.
+// Returns the entry's path without the outer folder. A refused path may lie outside that folder.
 static const char *path_below_top(const struct sorting *sorting, const struct entry *entry) {
     const char *slash = strchr(entry->path, '/');
     const bool is_below = slash && (size_t)(slash + 1 - entry->path) == sorting->top_bytes;
@@ -59,7 +60,8 @@ static char *group_text(const GMatchInfo *match, const char *name) {
     return text ? text : g_strdup("");
 }
 
-// The layout that finds the most students, so that no one file's name can sway it.
+// Returns the layout that finds the most students, and sets `most` to their number. Counting
+// students keeps a single odd file name from deciding the layout.
 static enum layout choose_layout(guint *most, const struct sorting *sorting) {
     enum layout best = LAYOUT_FOLDERS;
     g_autoptr(GHashTable) claimed = g_hash_table_new(NULL, NULL);
@@ -81,7 +83,7 @@ static enum layout choose_layout(guint *most, const struct sorting *sorting) {
     return find_metadata(sorting) ? LAYOUT_GRADESCOPE : best;
 }
 
-// The length of "name/", if one folder holds everything; else 0.
+// Returns the length of "name/" if one folder contains every entry, and otherwise 0.
 static size_t lone_folder_bytes(const struct sorting *sorting) {
     const char *first = NULL;
     for (guint i = 0; i < entry_count(sorting); i++) {
@@ -107,7 +109,8 @@ static bool looks_like_one_students(const struct sorting *sorting) {
     return false;
 }
 
-// Zipping a folder of students, or unzipping a download, puts one more folder around them.
+// Returns the download's layout and sets top_bytes. There may be one extra outer folder, from
+// zipping a folder of students or from unzipping a download.
 static enum layout find_layout(struct sorting *sorting) {
     guint count = 0;
     sorting->top_bytes = lone_folder_bytes(sorting);
@@ -151,7 +154,8 @@ static void give(struct sorting *sorting, const char *id, const char *name, cons
     g_array_append_val(sender->pieces, piece);
 }
 
-// Each member of a group gets its files. A folder that the metadata lacks goes by its own name.
+// Gives the file to every student who submitted this Gradescope folder. If the metadata does not
+// list the folder, the folder's name is used as the id.
 static void give_to_submitters(struct sorting *sorting, const char *folder, struct piece piece) {
     const GArray *submitters = g_hash_table_lookup(sorting->submitters, folder);
     if (!submitters || submitters->len == 0)
@@ -186,7 +190,7 @@ static bool has_known_id(const GPtrArray *people, const GMatchInfo *match) {
     return false;
 }
 
-// Returns how the path divides into its parts, or NULL if it does not.
+// Splits the path by the layout's pattern. Returns NULL if the path does not match.
 static GMatchInfo *match_path(const struct sorting *sorting, const char *path) {
     const enum layout layout = sorting->download->layout;
     g_autoptr(GMatchInfo) match = NULL, numbered = NULL;

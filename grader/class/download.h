@@ -1,11 +1,12 @@
-// What a course system hands over, sorted by whom it is from.
+// Opens a download from a course system, and groups its files by sender. A sender is whoever the
+// download names: a student, a group or a repository.
 #ifndef GRADER_CLASS_DOWNLOAD_H
 #define GRADER_CLASS_DOWNLOAD_H
 
 #include "grader/class/senders.h"
 #include "grader/handin/handin.h"
 
-// One file of a sender's.
+// One of a sender's files in a download.
 struct piece {
     const struct entry *entry;
     char *path;    // without what the course system added
@@ -21,20 +22,21 @@ struct downloaded_sender {
 struct download {
     struct archive *archive;
     enum layout layout;
-    GPtrArray *senders; // by id
-    GPtrArray *strays;  // a sentence on each file that is nobody's
+    GPtrArray *senders; // sorted by id
+    GPtrArray *strays;  // a sentence for each file that has no sender
 };
 
-// The folder `skipped` is passed over. `people` are those whose Canvas ids are known.
+// Opens the zip or folder at `path`, ignoring the folder `skipped`. `people` are the students whose
+// Canvas ids are known, which helps to parse ambiguous file names.
 struct download *download_open(const char *path, const char *skipped, const GPtrArray *people,
                                GError **error);
 void download_free(struct download *download);
 
-// Returns an array of pieces for each time that the sender has handed something in, oldest first.
+// Returns the sender's uploads, oldest first. Each upload is an array of struct piece.
 GPtrArray *download_uploads(const struct download *download,
                             const struct downloaded_sender *sender);
 
-// Reads the files of one of those uploads.
+// Reads the files of one upload, given as an array of struct piece from download_uploads.
 struct handin download_read_upload(const struct download *download, const GArray *pieces);
 
 #endif

@@ -1,15 +1,17 @@
 // Divides one sender's files in a download into the uploads that they came in.
 #include "grader/class/download.h"
 
-// Canvas adds -1 to -7, and after that a UUID, to the name of a file that a student sends again.
+// Returns the path without the suffix that Canvas adds when a student sends a file again: -1 to -7,
+// and after that a UUID.
 static char *without_repeat_mark(const char *path) {
     g_autoptr(GRegex) mark =
         g_regex_new("-([1-7]|[0-9a-f]{8}(-[0-9a-f]{4,12}){4})(?=\\.)", G_REGEX_RAW, 0, NULL);
     return g_regex_replace_literal(mark, path, -1, 0, "", 0, NULL);
 }
 
-// Adds the uploads among pieces that Canvas gives with one arrival. Its numbers do not say which of
-// two different names is the newer, so the nth upload has the nth file of each name, or its last.
+// Splits Canvas files that have the same arrival into uploads. Canvas's numbers do not say which of
+// two differently named files is newer. So upload n gets the nth copy of each name, or the last
+// copy if there are fewer.
 static void add_repeats(GPtrArray *uploads, const GArray *pieces) {
     g_autoptr(GHashTable) by_name =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);

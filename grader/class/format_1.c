@@ -44,7 +44,7 @@ static bool read_student(struct class_file *file, enum layout layout, json_t *ob
                        "email", &email, "time", &time_s, "late", &is_late, "files", &files,
                        "remarks", &remarks) != 0)
         return false;
-    // The zips of an anonymous Canvas download were taken for students' folders.
+    // Format 1 mistook the zips of an anonymous Canvas download for students' folders.
     g_auto(GStrv) anonymous =
         g_regex_split_simple("^(LATE_|)anon_([[:alnum:]]{5})_(\\d+)_.*", id, G_REGEX_RAW, 0);
     gint64 serial = 0;
@@ -89,7 +89,8 @@ static struct score score_in(const json_t *task) {
                           points_of(json_object_get(parts, "fast")), points_of(task)};
 }
 
-// A record's name has a hash of the lab as it was, so the newest record of the task is taken.
+// Returns the path of the file's newest stored grade for the task. The exact name cannot be
+// computed, because it contains a hash of the lab as it was then.
 static char *newest_grade(const struct class *class, const char *lab, const char *task,
                           const char *stored) {
     g_autofree char *folder = g_path_get_dirname(stored), *path = class_path(class, "%s", folder);
@@ -115,7 +116,8 @@ static const struct task *task_named(const struct lab *lab, const char *name) {
     return NULL;
 }
 
-// A file whose points were pending may have been timed since, by a part that was never merged.
+// Returns whether the current rules give the file the points that it had `before`. Fewer pending
+// points are accepted too: a partial run that was never merged may have timed the file since.
 static bool gives_same_points(const struct class *class, const struct task *task,
                               const char *stored, struct points before) {
     g_autofree struct stored_grade *grade = g_new(struct stored_grade, 1);
@@ -126,7 +128,7 @@ static bool gives_same_points(const struct class *class, const struct task *task
            (fabs(now.earned - before.earned) < 0.01 || now.pending < before.pending - 0.01);
 }
 
-// Adds one student's result for a task to the task's entry, which it makes if this is the first.
+// Adds one student's result for a task to the lab's `entry`, creating the task's entry if needed.
 static void add_task_result(json_t *entry, const struct class *class, const struct lab *lab,
                             size_t index, const json_t *result) {
     json_t *tasks = json_object_get(entry, "tasks");
@@ -206,8 +208,9 @@ static bool has_stored(const struct handin *handin, const char *stored) {
     return false;
 }
 
-// The same hand-in has each file that was stored, and no work where there was none. Nothing was
-// stored of a task that was held, so that shows only by being unclear still.
+// Returns whether a format 1 upload could have come from this hand-in. The hand-in must have every
+// file that was stored, and no file for a task that was missing. Format 1 stored nothing for a held
+// task, so the only check there is that the task is still held.
 static bool came_from(const struct upload *upload, const struct expected_files *expected_files,
                       const struct handin *handin) {
     g_autoptr(GArray) matches = match_files(expected_files, handin, NULL);

@@ -1,5 +1,5 @@
-// Opens a class folder of format 1. It kept one file for each task and one lateness for each
-// student, and its points only in results/.
+// Reads a class folder in the old format 1. That format kept one file for each task, one lateness
+// for each student, and points only in results/.
 #ifndef GRADER_CLASS_FORMAT_1_H
 #define GRADER_CLASS_FORMAT_1_H
 
@@ -8,18 +8,18 @@
 #include "grader/handin/expected_files.h"
 #include "grader/handin/handin.h"
 
-// Makes each student of class.json a sender with one upload, which has no listing.
+// Converts each student in class.json to a sender with one upload. The upload has no file listing.
 bool format_1_read_students(struct class_file *file, json_t *whole, json_error_t *problem);
 
-// Returns what marks.json would hold. A lab counts as having today's rules only if those give every
-// file the points that it had.
+// Builds the contents of marks.json from results/. A lab is taken to have the current rules only if
+// they give every file the points that it had before.
 json_t *format_1_read_marks(const struct class *class);
 
 // Returns whether a full disk, a damaged cache or a stalled machine could have given this result.
 bool format_1_is_doubtful(const struct task_result *result);
 
-// If the hand-in is the one that the sender's upload of format 1 came from, this gives that upload
-// the listing and returns it. Otherwise it returns NULL.
+// Finds the sender's format 1 upload that came from `handin`, sets its listing, and returns it.
+// Returns NULL if there is no such upload.
 struct upload *format_1_complete_upload(const struct sender *sender,
                                         const struct expected_files *expected_files,
                                         const struct handin *handin, const char *listing,

@@ -9,19 +9,18 @@ const char gradebook_excused[] = "The gradebook has this student excused, and is
 
 static const char *const canvas_id_titles[] = {"SIS User ID", "SIS Login ID", "Integration ID"};
 
-// What differs between the two systems.
+// The parts of a gradebook that differ between Canvas and Moodle.
 struct system {
-    const char *layout; // of its own download
+    const char *layout; // the layout of this system's downloads
     bool (*find_header)(guint *out, const struct sheet *sheet);
-    // Returns the id that its own download gives the row's student; NULL if the row is no
-    // student's.
+    // Returns the id of the row's student in this system's downloads; NULL for any other row.
     char *(*own_id)(const struct gradebook *gradebook, guint row);
     bool (*is_usual_column)(const struct gradebook *gradebook, int column);
-    // Returns what the column is out of, as it is written; "" if it does not say.
+    // Returns the text of the column's maximum mark, or "" if none is given.
     const char *(*most)(const struct gradebook *gradebook, int column);
     void (*add_person)(struct gradebook *gradebook, guint row, const char *id);
-    const char *without_most; // why such a column cannot be filled in; or NULL, if it can
-    bool skips_above_most;    // its import leaves out a mark that is above the maximum
+    const char *without_most; // the error for a column with no maximum; NULL if that is allowed
+    bool skips_above_most;    // the system's import skips a mark that is above the maximum
 };
 
 static const char *title_of(const struct gradebook *gradebook, int column) {
@@ -53,7 +52,8 @@ static bool canvas_identifies(const struct gradebook *gradebook, int column) {
     return false;
 }
 
-// An export ends an assignment's title with its number, and its totals have none.
+// Returns whether the column is an assignment. A Canvas export ends each assignment's title with
+// its number in parentheses; the columns of totals have no number.
 static bool is_canvas_assignment(const struct gradebook *gradebook, int column) {
     bool has_numbers = false;
     for (int i = 0; i < sheet_width(gradebook->sheet, gradebook->header); i++)
@@ -65,7 +65,7 @@ static bool is_canvas_assignment(const struct gradebook *gradebook, int column) 
                                 title_of(gradebook, column), G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
-// From the row Points Possible, which has no id.
+// Returns the column's maximum mark from the row "Points Possible", which has no id.
 static const char *canvas_most(const struct gradebook *gradebook, int column) {
     for (guint row = gradebook->header + 1; row < gradebook->sheet->rows->len; row++) {
         g_autofree char *id = canvas_id(gradebook, row);
@@ -113,7 +113,7 @@ static char *moodle_id(const struct gradebook *gradebook, guint row) {
     return participant_number(gradebook->sheet, row);
 }
 
-// The column after the grade's has the maximum, in every row.
+// Returns the column's maximum mark, or "". Moodle repeats it in every row of the next column.
 static const char *moodle_most(const struct gradebook *gradebook, int column) {
     const char *most = "";
     for (guint i = 0; i < gradebook->student_rows->len; i++) {
@@ -125,7 +125,8 @@ static const char *moodle_most(const struct gradebook *gradebook, int column) {
     return most;
 }
 
-// The titles are translated, so the grade's column is found by the maximum beside it.
+// Returns whether the column is Moodle's grade. Titles may be translated, so without the English
+// title the column is found by the maximum beside it.
 static bool is_moodle_grade(const struct gradebook *gradebook, int column) {
     int last = sheet_width(gradebook->sheet, gradebook->header) - 2;
     const int in_english = sheet_find(gradebook->sheet, gradebook->header, "Grade");
@@ -134,7 +135,8 @@ static bool is_moodle_grade(const struct gradebook *gradebook, int column) {
     return column == (in_english >= 0 ? in_english : last) && column > 1;
 }
 
-// The columns before Status say who the student is. With blind marking there is only the first.
+// Adds the row's student, who is identified by the columns before Status. With blind marking there
+// is only one such column.
 static void add_moodle_person(struct gradebook *gradebook, guint row, const char *id) {
     const struct sheet *sheet = gradebook->sheet;
     const struct moodle_columns columns = gradebook->moodle;
@@ -279,7 +281,7 @@ void gradebook_free(struct gradebook *gradebook) {
     g_free(gradebook);
 }
 
-// Returns how many rows have the person's id, and gives the index of one of them.
+// Returns how many rows have the person's id, and sets `index` to one of those people.
 static guint find_person(guint *index, const struct gradebook *gradebook,
                          const struct person *person) {
     guint count = 0;

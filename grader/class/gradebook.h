@@ -1,5 +1,5 @@
-// The instructor's Canvas export or Moodle worksheet: who is in it, and entering their marks. Only
-// the cells for the mark and for Moodle's feedback are ever replaced.
+// Reads the students from the instructor's Canvas export or Moodle worksheet, and enters their
+// marks. Only the cells for the mark and for Moodle's feedback are ever replaced.
 #ifndef GRADER_CLASS_GRADEBOOK_H
 #define GRADER_CLASS_GRADEBOOK_H
 
@@ -9,33 +9,35 @@
 
 struct gradebook {
     struct sheet *sheet;
-    const char *layout; // of the same system's download: "canvas" or "moodle"
+    const char *layout; // the course system: "canvas" or "moodle"
     guint header;       // the row of titles
-    int column;         // that takes the marks
-    double most;        // that the column is out of; 0 if it does not say
+    int column;         // the column for the marks
+    double most;        // the column's maximum mark; 0 if not given
     bool is_capped;     // no mark may be above `most`
     bool has_decimal_commas;
     struct moodle_columns moodle;
     GPtrArray *people;
     GArray *student_rows; // the row of each of the people
-    bool *is_claimed;     // for each of the people: whether gradebook_enter has been asked for them
-    GPtrArray *remarks;   // sentences, on what the instructor may not expect
+    bool *is_claimed;     // for each person: whether gradebook_enter was called for them
+    GPtrArray *remarks;   // sentences about things that may surprise the instructor
 };
 
-// `column` is a title, or a part of just one; with NULL, there must be no choice.
+// Opens a gradebook. `column` is the title of the column for marks, or text that only one title
+// contains. It may be NULL if only one column can take marks.
 struct gradebook *gradebook_open(const char *path, const char *column, GError **error);
 void gradebook_free(struct gradebook *gradebook);
 
 // Returns what a Moodle worksheet says about the person's latest upload.
 struct arrival gradebook_arrival(const struct gradebook *gradebook, const struct person *person);
 
-// Enters the points, scaled to what the column is out of, and the feedback if there is a column for
-// it. With no points it only looks for the person's row. Returns NULL, or why nothing was entered.
+// Enters the points, scaled to the column's maximum, and the feedback if there is a column for it.
+// If `points` is NULL, only looks for the person's row. Returns NULL, or why nothing was entered.
 const char *gradebook_enter(struct gradebook *gradebook, const struct person *person,
                             const struct points *points, const char *feedback);
-extern const char gradebook_excused[]; // the one such reason that is nobody's slip
+// What gradebook_enter returns for an excused student. Its other reasons all indicate a mistake.
+extern const char gradebook_excused[];
 
-// Adds the remarks on the whole sheet, after the last mark has been entered.
+// Adds remarks about the whole gradebook. Call it after the last mark has been entered.
 void gradebook_finish(struct gradebook *gradebook);
 
 #endif

@@ -15,7 +15,7 @@ static void enlist(GArray *graders, struct grader *grader, const char *device) {
     g_array_append_val(graders, member);
 }
 
-// Those that the variable lists, or if it is not set, every number.
+// Returns the devices listed in `visible`, or every device number if `visible` is NULL.
 static char **device_names(const char *visible) {
     if (visible)
         return g_strsplit(visible, ",", MOST_GPUS);
@@ -25,8 +25,8 @@ static char **device_names(const char *visible) {
     return names;
 }
 
-// Like CUDA, it stops at the first name that leads to no new GPU. It fails if there are GPUs, and
-// the class may be timed on none of them.
+// Adds a grader for each GPU that the class may be timed on. Like CUDA, stops at the first device
+// name that gives no new GPU. Fails if there are GPUs but the class may use none of them.
 static bool enlist_gpus(GArray *graders, struct class *class, GError **error) {
     g_autofree char *visible = g_strdup(g_getenv(GPU_VARIABLE));
     g_auto(GStrv) names = device_names(visible);
@@ -61,7 +61,7 @@ GArray *class_graders_open(struct class *class, enum backend backend, const char
     backend = course_wants_speed(class->course) ? backend : BACKEND_SIM;
     if (backend != BACKEND_SIM && !enlist_gpus(graders, class, error))
         return NULL;
-    if (graders->len == 0) { // this one knows why there is no GPU
+    if (graders->len == 0) { // open one grader anyway; it finds out why there is no GPU
         struct grader *grader = grader_open(backend, class->file->seed, error);
         if (!grader)
             return NULL;

@@ -1,5 +1,5 @@
-// The graders that a class is shared among: one for each GPU that it may be timed on, or else one
-// with no GPU.
+// Opens the graders that share a class's files: one for each GPU that the class may be timed on, or
+// else a single grader with no GPU.
 #ifndef GRADER_CLASS_GRADERS_H
 #define GRADER_CLASS_GRADERS_H
 
@@ -10,11 +10,11 @@
 
 struct gpu_grader {
     struct grader *grader;
-    char *device; // the value of GPU_VARIABLE that leaves only its GPU, or NULL
+    char *device; // the value of GPU_VARIABLE that selects this grader's GPU, or NULL
 };
 
-// An array of struct gpu_grader. It loads the labs' specs too. The `secrets`, which end with NULL,
-// are closed to submissions even if they lie among the toolchain's folders.
+// Returns an array of struct gpu_grader, and loads the labs' specs. `secrets` is a NULL-terminated
+// list of paths that submissions cannot read, even if they are inside the toolchain's folders.
 GArray *class_graders_open(struct class *class, enum backend backend, const char *const *secrets,
                            GError **error);
 

@@ -9,7 +9,8 @@ static const char *text_of(const yaml_node_t *node) {
     return node && node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : "";
 }
 
-// Ruby writes its keys with a colon before them.
+// Returns the value of `key` in a YAML mapping, or NULL. Ignores the colon that Ruby writes before
+// each key.
 static yaml_node_t *value_at(yaml_document_t *document, const yaml_node_t *mapping,
                              const char *key) {
     if (!mapping || mapping->type != YAML_MAPPING_NODE)

@@ -1,4 +1,5 @@
-// The submission_metadata.yml of a Gradescope export: who handed in each folder, and when.
+// Reads submission_metadata.yml in a Gradescope export, which says who submitted each folder and
+// when.
 #ifndef GRADER_CLASS_GRADESCOPE_EXPORT_H
 #define GRADER_CLASS_GRADESCOPE_EXPORT_H
 
@@ -8,10 +9,10 @@
 
 struct submitter {
     char *sid, *name, *email; // "" where unknown
-    gint64 time_s;            // or 0
+    gint64 time_s;            // seconds since 1970; 0 if unknown
 };
 
-// An array of struct submitter for each folder's name. A group has several.
+// Returns a table from each folder's name to an array of struct submitter. A group has several.
 GHashTable *gradescope_submitters(GBytes *metadata, GError **error);
 
 #endif

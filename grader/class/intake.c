@@ -66,8 +66,8 @@ static struct upload *find_upload(const struct sender *sender, const char *listi
     return NULL;
 }
 
-// Uploads that one download gives with the same arrival share a number, since one row of
-// adjustments.csv has to say how late they all are.
+// Returns the number for a new upload. A sender's uploads with the same arrival in one download
+// share a number, so that one row of adjustments.csv can say how late they all are.
 static int number_for(struct intake *intake, const struct upload *previous,
                       const struct arrival *arrival) {
     const bool is_alike = previous && previous->arrival.kind == arrival->kind &&
@@ -75,8 +75,7 @@ static int number_for(struct intake *intake, const struct upload *previous,
     return is_alike ? previous->number : ++intake->class->file->last_upload_number;
 }
 
-// Returns the sender's upload of these pieces, which it adds if this is the first download to have
-// it.
+// Returns the sender's upload that consists of these files, adding it first if it is new.
 static struct upload *take_upload(struct intake *intake, struct sender *sender,
                                   const GArray *pieces, const struct upload *previous,
                                   GError **error) {
@@ -134,8 +133,8 @@ bool intake(struct class *class, const struct download *download, bool removes, 
     return ok;
 }
 
-// A worksheet describes only the latest submission. If an earlier upload has its time already,
-// then the worksheet is older than the download.
+// Returns whether the worksheet's time belongs to one of the sender's earlier uploads. A worksheet
+// describes only the latest submission, so it must then be older than the download.
 static bool describes_another(const struct sender *sender, const struct arrival *arrival) {
     for (guint i = 0; *arrival->clock && i < sender->uploads->len; i++) {
         const struct upload *upload = sender->uploads->pdata[i];
@@ -146,9 +145,9 @@ static bool describes_another(const struct sender *sender, const struct arrival 
     return false;
 }
 
-// The lesser lateness counts, as the same files may have been sent again. But one of the two may
-// also be from a wrong worksheet, or hold for one member of a group only, so the instructor is
-// told.
+// Merges a worksheet's report into `arrival`. The smaller lateness wins, since the same files may
+// have been sent again. But a report may also come from the wrong worksheet, or apply to only one
+// member of a group, so a difference is marked as disputed, for the instructor to see.
 static void add_report(struct arrival *arrival, struct arrival report, bool is_same_worksheet) {
     const bool is_better = arrival_is_better(&report, arrival);
     const struct arrival *lesser = is_better ? &report : arrival,

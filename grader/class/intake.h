@@ -1,19 +1,18 @@
-// Adds a download to a class. What the class holds already stays.
+// Adds a download to a class, keeping the uploads that the class already has.
 #ifndef GRADER_CLASS_INTAKE_H
 #define GRADER_CLASS_INTAKE_H
 
 #include "grader/class/class.h"
 #include "grader/class/download.h"
 
-// Returns the labs that at least half of the download's senders have worked on, between commas.
+// Returns a comma-separated list of the labs that at least half of the senders have worked on.
 char *intake_find_labs(const struct download *download, GError **error);
 
-// Stores each upload that is new, and notes what the download says about when it arrived. With
-// `removes`, it takes the download's uploads out of the class instead; their files stay in the
-// store.
+// Stores each new upload, with what the download says about when it arrived. If `removes` is set,
+// removes the download's uploads from the class instead; their files stay in store/.
 bool intake(struct class *class, const struct download *download, bool removes, GError **error);
 
-// Notes what the class's Moodle worksheet says about each student's latest upload.
+// Updates the arrival of each student's latest upload from the class's Moodle worksheet.
 void intake_worksheet(const struct class *class);
 
 #endif

@@ -1,11 +1,12 @@
-// marks.json: the marks as they were last published. A rerun compares its own with them, and a
-// class whose rules have changed keeps them.
+// Reads and writes marks.json: the marks as they were last published. A rerun compares its marks
+// with them, and a class whose rules have changed keeps them. The file's fields are:
 //
-//   labs.LAB       rules, terms (see rules.h), and tasks[]
-//   a task         task, file, the most for correct, efficient and fast, and files.STORED
-//   a file         record, and points: earned, pending and most, for the three parts and the total
-//   students.ID    name, senders, points, status, reckoning[], and tasks."LAB/TASK": file, stored,
-//   points
+//   labs.LAB       rules (a hash of the lab), terms (its course settings), and tasks[]
+//   a task         task, file, the maximum for correct, efficient and fast, and files.STORED
+//   a file         record (the path of its stored grade), and points: earned, pending and most,
+//                  for each of the three parts and for the total
+//   students.ID    name, senders, points, status, reckoning[], and tasks."LAB/TASK"
+//   "LAB/TASK"     file, stored, points
 #ifndef GRADER_CLASS_LAST_MARKS_H
 #define GRADER_CLASS_LAST_MARKS_H
 
@@ -14,25 +15,26 @@
 #define MARKS_FILE "marks.json"
 
 json_t *last_marks_new(void);
-// Returns empty marks if the class has none yet.
+// Reads marks.json. Returns empty marks if the class has none yet.
 json_t *last_marks_read(const struct class *class, GError **error);
 bool last_marks_write(const struct class *class, GError **error);
 
 // Returns the lab's entry, or NULL if none of its files has been given points.
 json_t *last_marks_of_lab(const json_t *marks, const struct lab *lab);
-// Gives a file's score and returns the name of its record; or returns NULL if it had none.
+// Sets `out` to a file's last published score, and returns the path of its stored grade. Returns
+// NULL if the file had no score.
 const char *last_marks_score(struct score *out, const json_t *marks, const struct task *task,
                              const char *stored);
 void last_marks_forget_scores(json_t *marks);
 
-// Notes the score of every file that has one, and the rules that they follow.
+// Updates class->last_marks with the score of every graded file, and the rules behind those scores.
 void last_marks_note_scores(const struct class *class);
 
-// These build the parts. The last takes a student's result, as results/ has it, and the
-// names that their work has in the downloads.
+// Each of the next three functions builds one entry of marks.json: for a lab, a task or a file.
 json_t *last_marks_new_lab(const struct course *course, const struct lab *lab);
 json_t *last_marks_new_task(const char *name, const char *file, const struct rubric *rubric);
 json_t *last_marks_new_file(const char *grade, const struct score *score);
+// Builds a student's entry from their JSON in results/. `senders` has their names in the downloads.
 json_t *last_marks_new_student(const json_t *result, const char *senders);
 
 #endif

@@ -7,10 +7,10 @@
 struct deadline {
     const struct terms *terms;
     double allowance_s; // the extension and the grace period
-    double system_s;    // how long after this lab's deadline the course system's is; NAN if unknown
+    double system_s;    // the course system's deadline minus this lab's; NAN if unknown
 };
 
-// A row for the lab counts before one for the whole assignment.
+// Returns the student's extension. A row for the lab overrides a row for the whole assignment.
 double extension_days(const struct student *student, const struct lab *lab) {
     double days = 0;
     for (guint i = 0; i < student->adjustments->len; i++) {
@@ -59,7 +59,8 @@ static struct lateness lateness_at(const struct deadline *deadline, gint64 time_
     return known(deadline, (double)(time_s - g_date_time_to_unix(deadline->terms->due)));
 }
 
-// Returns how long after the deadline a worksheet's time is, in the deadline's zone; or NAN.
+// Returns the seconds from the deadline to the worksheet's time, which is read in the deadline's
+// time zone. Returns NAN if either is unknown.
 static double clock_after_due_s(const struct deadline *deadline, const struct arrival *arrival) {
     GDateTime *due = deadline->terms->due;
     g_autoptr(GDateTime) time =
@@ -67,7 +68,8 @@ static double clock_after_due_s(const struct deadline *deadline, const struct ar
     return time ? (double)(g_date_time_to_unix(time) - g_date_time_to_unix(due)) : NAN;
 }
 
-// Work that was on time for the course system can still be late for a lab that was due earlier.
+// Returns the lateness of work that the course system calls on time. Such work can still be late
+// for a lab that was due earlier.
 static struct lateness lateness_of_timely(const struct deadline *deadline,
                                           const struct arrival *arrival) {
     const double clock_s = clock_after_due_s(deadline, arrival);
@@ -84,7 +86,8 @@ static struct lateness lateness_of_timely(const struct deadline *deadline,
                    "deadline, so it counts as on time.");
 }
 
-// Moodle leaves out the minutes after "6 days", and the worksheet's time can supply them.
+// Returns the lateness of work that Moodle calls late by a given amount. Moodle leaves out the
+// minutes from an amount in days, such as "6 days", but the worksheet's time can supply them.
 static struct lateness lateness_by_amount(const struct deadline *deadline,
                                           const struct arrival *arrival) {
     const double clock_s = clock_after_due_s(deadline, arrival);
@@ -153,8 +156,9 @@ static struct lateness lateness_of_arrival(const struct deadline *deadline,
         "lesser lateness counts.");
 }
 
-// A row that names no upload is for the first one read that is not known to be on time, so that it
-// still means that one after later downloads. If all are on time, it is for all.
+// Returns whether a row that names no upload applies to this upload. Such a row applies to the
+// first upload that is not known to be on time, so later downloads do not change its meaning. If
+// all uploads are on time, it applies to all.
 static bool is_meant_by_plain_row(const struct deadline *deadline, const struct student *student,
                                   const struct upload *upload) {
     const struct deadline strict = {deadline->terms, .system_s = deadline->system_s};
@@ -169,8 +173,9 @@ static bool is_meant_by_plain_row(const struct deadline *deadline, const struct 
     return first == G_MAXINT || upload->number == first;
 }
 
-// Returns the row that gives lateness for this upload, or with 0 for no upload in particular. With
-// an id, only rows of that id count. A row for the lab counts before one for the whole assignment.
+// Returns the row that gives the lateness of upload `number`, or NULL. A `number` of 0 selects rows
+// that name no upload. If `id` is not NULL, only rows with that id count. A row for the lab
+// overrides a row for the whole assignment.
 static const struct adjustment *find_row(const GPtrArray *rows, const char *id,
                                          const struct lab *lab, int number) {
     const struct adjustment *found = NULL;
@@ -184,7 +189,8 @@ static const struct adjustment *find_row(const GPtrArray *rows, const char *id,
     return found;
 }
 
-// Days for the whole assignment count from the course's deadline, and a lab's own may be another.
+// Returns the lateness that an adjustment row gives. In a row for the whole assignment, `days_late`
+// counts from the course's deadline, which may differ from the lab's.
 static struct lateness lateness_of_row(const struct deadline *deadline,
                                        const struct adjustment *row) {
     if (row->submitted_s)

@@ -5,20 +5,21 @@
 #include "grader/class/class.h"
 
 enum certainty {
-    LATENESS_KNOWN,   // or it does not matter, as there is no penalty
-    LATENESS_ASSUMED, // nothing says otherwise, so the mark is given, and the instructor is told
-    LATENESS_UNKNOWN, // something says late, so the points wait; `days` is the least that it can be
+    LATENESS_KNOWN,   // or irrelevant, because it cannot change the penalty
+    LATENESS_ASSUMED, // the mark is given on an assumption, and the instructor is told
+    LATENESS_UNKNOWN, // reported late, so the points are pending; `days` is a lower bound
 };
 
 struct lateness {
-    double days;       // begun, after any extension and the grace period
-    double kept_share; // of the points, after the penalty
+    double days;       // days late, rounded up, after any extension and the grace period
+    double kept_share; // the fraction of the points left after the penalty
     enum certainty certainty;
-    const char *cause;      // a sentence on why it is not known
-    const char *general_id; // of the row in adjustments.csv that settles all such cases, or NULL
+    const char *cause; // a sentence on why the lateness is not known
+    // The id ("*" or "*late") of the adjustments.csv row that would settle all such cases, or NULL.
+    const char *general_id;
 };
 
-// With no upload, nothing is late.
+// Returns how late the upload is for the lab. A NULL upload is not late.
 struct lateness lateness_of(const struct class *class, const struct student *student,
                             const struct lab *lab, const struct upload *upload);
 
@@ -26,7 +27,7 @@ struct lateness lateness_of(const struct class *class, const struct student *stu
 GPtrArray *uploads_least_late_first(const struct class *class, const struct student *student,
                                     const struct lab *lab);
 
-// Returns the days that adjustments.csv gives the student for this lab.
+// Returns the days of extension that adjustments.csv gives the student for this lab.
 double extension_days(const struct student *student, const struct lab *lab);
 
 #endif

@@ -7,14 +7,14 @@
 #include "grader/grading/course/dates.h"
 #include "grader/grading/result/score.h"
 
-// One student's mark while one lab is being added to it.
+// The state of one student's mark while a lab is being added to it.
 struct marking {
     struct mark *mark;
     const struct class *class;
     const struct lab *lab;
     struct points *lab_points;
     size_t task_index; // among all the course's tasks
-    bool is_set;       // the instructor has set the points, so the tasks' own do not count
+    bool is_set;       // the instructor set the lab's points, so the tasks' points do not count
 };
 
 const char *mark_status_name(enum mark_status status) {
@@ -29,7 +29,8 @@ static void raise_status(struct mark *mark, enum mark_status status) {
     mark->status = MAX(mark->status, status);
 }
 
-// Returns the student's row that sets the points of the lab, or with NULL the whole mark; or NULL.
+// Returns the student's row that sets the lab's points, or the whole mark if `lab` is NULL. Returns
+// NULL if there is no such row.
 static const struct adjustment *row_setting(const struct student *student, const struct lab *lab) {
     for (guint i = 0; i < student->adjustments->len; i++) {
         const struct adjustment *row = student->adjustments->pdata[i];
@@ -62,7 +63,7 @@ static void note_assumed_lateness(struct mark *mark, const struct lateness *late
                       lateness->cause);
 }
 
-// Adds the points of a version that counts to the total, less its penalty. `what` names the work.
+// Adds the version's points, minus its late penalty, to the total. `what` names the work.
 static void add_after_lateness(const struct marking *marking, const struct task_version *version,
                                const char *what) {
     struct mark *mark = marking->mark;
@@ -84,7 +85,8 @@ static void add_after_lateness(const struct marking *marking, const struct task_
         note_assumed_lateness(mark, lateness);
 }
 
-// Adds what the versions may still earn beyond the first one's points, and why that is open.
+// Adds, as pending, the points that any version may still earn beyond those of the first version,
+// with the reasons why they are pending.
 static void add_open_points(const struct marking *marking, const struct task_version *versions,
                             guint count) {
     struct mark *mark = marking->mark;
@@ -161,8 +163,8 @@ static bool has_work(const struct upload *upload, const struct lab *lab) {
     return false;
 }
 
-// Points that the instructor sets are as late as the upload that their row names, or else as the
-// student's earliest, so that no later upload lowers them.
+// Adds the points that the instructor set for a lab. They take the lateness of the upload that the
+// row names, or else of the student's earliest upload, so that no later upload lowers them.
 static void mark_as_set(const struct marking *marking, const struct adjustment *row) {
     struct mark *mark = marking->mark;
     const struct lab *lab = marking->lab;
@@ -191,7 +193,8 @@ static void mark_as_set(const struct marking *marking, const struct adjustment *
     add_open_points(marking, &version, 1);
 }
 
-// Written answers count like a task: by the version that earns most after its own lateness.
+// Adds the points for written answers. As for a task, the version that earns most after its own
+// late penalty counts.
 static void mark_written(const struct marking *marking, double most) {
     struct mark *mark = marking->mark;
     const struct lab *lab = marking->lab;
@@ -255,7 +258,8 @@ static bool is_taken(const struct student *student, const struct adjustment *pic
     return false;
 }
 
-// Holds a student whose work may be another's, or whose picked file cannot be taken.
+// Sets the mark to held if the work may be another student's, or if a file that the instructor
+// picked cannot be used.
 static void check_is_clear(struct mark *mark) {
     const struct student *student = mark->student;
     const guint before = mark->troubles->len;
@@ -287,7 +291,7 @@ static void add_remarks(struct mark *mark) {
     }
 }
 
-// A whole mark from the instructor settles everything, lateness too.
+// Replaces the mark with the instructor's points. This makes it final, with no late penalty.
 static void set_whole_mark(struct mark *mark, double points) {
     mark->total = (struct points){points, .most = mark->total.most};
     mark->status = MARK_FINAL;

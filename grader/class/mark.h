@@ -1,5 +1,5 @@
-// A student's mark: the best version of each task, the written answers, lateness, and then the
-// instructor's adjustments.
+// Computes a student's mark from the best version of each task, the written answers and lateness,
+// and then applies the instructor's adjustments.
 #ifndef GRADER_CLASS_MARK_H
 #define GRADER_CLASS_MARK_H
 
@@ -15,18 +15,18 @@ struct mark {
     const struct student *student;
     enum mark_status status;
     struct points total;
-    struct points *labs; // for each of the course's, before lateness
+    struct points *labs; // for each lab of the course, before late penalties
     double days_late;    // of the latest work that counts
     double late_penalty, added;
     struct task_result *results;  // for each task of each lab
-    struct counted_file *files;   // likewise
-    struct conditions conditions; // of the best informed of those
+    struct counted_file *files;   // for each task of each lab
+    struct conditions conditions; // how the tasks were graded; prefers a task graded on a GPU
     bool waits_for_gpu, waits_for_written;
-    // These hold sentences.
-    GPtrArray *reckoning;   // on each step from the labs' points to the total
-    GPtrArray *remarks;     // on what was odd or unclear about the hand-in
-    GPtrArray *troubles;    // on what the grader could not settle
-    GPtrArray *assumptions; // on why lateness that counts is not known
+    // The next four members are lists of sentences.
+    GPtrArray *reckoning;   // each step from the labs' points to the total
+    GPtrArray *remarks;     // what was odd or unclear about the hand-in
+    GPtrArray *troubles;    // what the grader could not decide
+    GPtrArray *assumptions; // why a lateness that affects the mark had to be assumed
 };
 
 struct mark mark_of(const struct class *class, const struct student *student);

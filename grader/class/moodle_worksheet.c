@@ -6,8 +6,8 @@
 // A spreadsheet's cell holds 32,767 characters, and escaping makes the text longer.
 enum { LONGEST_FEEDBACK_BYTES = 16 << 10 };
 
-// The words of Moodle 4.5 in English, Catalan, German, Spanish, French, Italian, Dutch, Portuguese,
-// Russian, Chinese and Japanese. dates.c has the units of time.
+// Patterns for Moodle 4.5's wording in English, Catalan, German, Spanish, French, Italian, Dutch,
+// Portuguese, Russian, Chinese and Japanese. grading/course/dates.c has the units of time.
 static const char status_title[] = "^(Status|Estat|Estado|Statut|Stato|Статус|状态|ステータス)$";
 static const char group_title[] = "^(Group|Grup|Gruppe|Grupo|Groupe|Gruppo|Groep|Группа|小组|"
                                   "グループ)$";
@@ -17,7 +17,8 @@ static const char modified_title[] =
 static const char comments_title[] =
     "^(Feedback (comments|als Kommentar|par commentaires|tekstvak)|Coment[aá]ri(o?s) de .*|"
     "Commenti|Отзыв в виде комментария|反馈意见|フィードバックコメント)$";
-// "Overdue" has a duration too, but that runs to the time of the export.
+// The statuses that mean nothing was submitted. "Overdue" includes a duration, but that is the time
+// until the export, not the lateness of an upload.
 static const char nothing_submitted[] =
     "^(No submission|No s'ha tramès|Keine Abgabe|Sin entrega|No entregado|Pas de travail|Non remis|"
     "Nessuna consegna|Geen in|Não submetido|Nenhum|Нет ответа|Ответ не|没有作业|提出なし)|"
@@ -42,7 +43,8 @@ struct moodle_columns moodle_find_columns(const struct sheet *sheet, guint heade
         find_title(sheet, header, modified_title), find_title(sheet, header, comments_title)};
 }
 
-// Of a Status's parts, only an extension has a time of day, and only lateness has other numbers.
+// Parses a Status cell, whose parts are separated by " - ". Only the part about an extension has a
+// time of day or a year, and only the part about lateness has other numbers.
 static struct arrival arrival_of_status(const char *status) {
     if (!*status)
         return (struct arrival){.kind = ARRIVAL_UNSTATED};
@@ -69,7 +71,8 @@ struct arrival moodle_arrival(const char *status, const char *modified) {
     return arrival;
 }
 
-// Moodle takes a comment as HTML. Its next export gives it back with or without the tags.
+// Builds the comment as HTML, which Moodle expects. Moodle's next export may drop the tags, so
+// earlier feedback is recognized with or without them.
 char *moodle_comment(const char *before, const char *feedback) {
     static const char heading[] = "Feedback from peaklab";
     g_auto(GStrv) parts = g_regex_split_simple("(<pre>)?Feedback from peaklab", before,
@@ -78,7 +81,7 @@ char *moodle_comment(const char *before, const char *feedback) {
     text_copy(cut, LONGEST_FEEDBACK_BYTES, feedback);
     GString *html = g_string_new(parts[0]);
     g_string_append_printf(html, "<pre>%s<br>", heading);
-    // Entities keep the cell on one line and in ASCII, whatever the worksheet's encoding is.
+    // HTML entities keep the cell on one line and in ASCII, whatever the worksheet's encoding.
     for (const char *at = cut; *at; at = g_utf8_next_char(at)) {
         const gunichar letter = g_utf8_get_char(at);
         const bool starts_cell = html->str[html->len - 1] == ';' && strchr(" =+-@", *at);

@@ -10,10 +10,11 @@
 
 enum { TOOL_LIMIT_S = 300, LONGEST_FILE_BYTES = 64 << 10, MOST_PAIRS = 50 };
 
-// Honest answers to a short task share much, so a lower threshold would list most of a class.
+// The least similarity to report. Honest answers to a short task share much code, so a lower
+// threshold would list most of a class.
 static const char least_share[] = "0.6";
 
-// The tool gets plain names and valid UTF-8, whatever the students sent.
+// Copies a file for copydetect, with a plain name and as valid UTF-8, whatever the student sent.
 static bool copy_for_tool(const char *folder, const char *name, const char *path, GError **error) {
     g_autofree char *text = text_read(path, error);
     if (!text)
@@ -60,7 +61,8 @@ static int greatest_first(const void *a, const void *b) {
     return (first < second) - (first > second);
 }
 
-// The tool writes only a page, in which the students' own text is escaped.
+// Reads the similar pairs from copydetect's HTML report, which is its only output. The students'
+// text is escaped there, so it cannot match the pattern.
 static bool read_report(GArray *copies, const char *folder, guint count, GError **error) {
     g_autofree char *path = g_build_filename(folder, "report.html", NULL), *page = NULL;
     if (!g_file_get_contents(path, &page, NULL, error))

@@ -9,11 +9,11 @@
 
 struct near_copy {
     guint a, b;   // indices of the two files
-    double share; // of a file's tokens that are in the other too, as the mean of the two files
+    double share; // the fraction of a file's tokens found in the other, averaged over both
 };
 
-// Returns an array of struct near_copy. What the starter has does not count. It fails if the tool
-// is not installed.
+// Compares the files, and returns an array of struct near_copy. Code from the starter is ignored.
+// Fails if copydetect is not installed.
 GArray *near_copies_find(const GPtrArray *paths, const char *starter, GError **error);
 
 #endif

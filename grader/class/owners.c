@@ -10,7 +10,8 @@ struct search {
     GArray *owners;
 };
 
-// Returns the only one with such an id, or NULL. Of several, one whose name agrees is taken.
+// Returns the only person with this id, or NULL, and sets `count` to how many have the id. If
+// several do, returns the only one whose name agrees with `name`.
 static const struct person *find_person(guint *count, const GPtrArray *people, enum id_kind kind,
                                         const char *id, const char *name) {
     const struct person *found = NULL, *named = NULL;
@@ -37,7 +38,8 @@ const struct person *gradebook_person(guint *count, const struct class_file *fil
     return find_person(count, file->gradebook, ANY_ID, id, "");
 }
 
-// A system's own ids mean nothing outside it, and an anonymous id means nothing to any gradebook.
+// Returns which of the gradebook's ids the sender's id may match. A course system's own ids mean
+// nothing in another system, and an anonymous id matches no gradebook.
 static enum id_kind kind_of_id(const struct search *search) {
     const enum layout layout = search->sender->layout;
     if (layout == search->file->gradebook_layout)
@@ -97,7 +99,7 @@ static void add_listed(struct search *search, const GPtrArray *list, const struc
                   (struct owner){person->id, person->name, "", person->group,
                                  is_gradebook ? person : by_own_id, .is_confirmed = true},
                   ANY_ID);
-    // Beside a GitHub login stands the name of that profile, which can be anything.
+    // The name beside a GitHub login is the profile's name, which can be anything, so skip it.
     if (owner->person && !*person->account && !names_agree(person->name, owner->person->name))
         owner->doubt = g_strdup_printf(
             "The roster has the id %s for %s, and the gradebook has it for %s. Correct the roster, "
@@ -116,8 +118,8 @@ static void add_members(struct search *search, const GPtrArray *list, const char
             add_listed(search, list, list->pdata[i]);
 }
 
-// Returns the list's group of this name, or NULL. Downloads change the case and punctuation of
-// names, so those count only where two groups differ in nothing else.
+// Returns the list's group with this name, or NULL. Downloads change the case and punctuation of
+// names, so those are ignored unless they are all that tells two groups apart.
 static const char *find_group(const GPtrArray *list, const char *name) {
     g_autofree char *folded = name_folded(name);
     const char *found = NULL;
@@ -148,7 +150,8 @@ static bool add_group_named(struct search *search, const char *name) {
     return false;
 }
 
-// Returns the other group, or the other student, whom the sender's name fits; or NULL.
+// Returns the name of a student, or of a group other than `group`, that matches the sender's name.
+// Returns NULL if there is none.
 static const char *other_with_name(const struct search *search, const char *group) {
     const char *name = search->sender->name, *named_group = find_group(search->file->roster, name);
     if (named_group)
@@ -162,8 +165,9 @@ static const char *other_with_name(const struct search *search, const char *grou
     return NULL;
 }
 
-// A Canvas group's file has the group's name and one member's id. A file under the student's own
-// name is theirs alone, since Canvas then gives each member a copy.
+// Adds the members of the sender's Canvas group, and returns whether the sender is a group. A
+// group's file has the group's name and one member's id. A file under a student's own name belongs
+// to that student alone, since Canvas then gives each member a copy.
 static bool add_canvas_group(struct search *search) {
     const struct sender *sender = search->sender;
     const GPtrArray *roster = search->file->roster;
@@ -197,7 +201,8 @@ static const struct person *find_account(const GPtrArray *roster, const char *lo
     return NULL;
 }
 
-// Logins have hyphens too, so week3-mary-ann is not ann's if the others start with just "week3-".
+// Returns the prefix that is followed by a known login or group in the most folder names. Logins
+// can contain hyphens too: week3-mary-ann is not ann's if the others start with just "week3-".
 char *owners_find_prefix(const struct class_file *file) {
     g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     char *best = NULL;
@@ -221,7 +226,8 @@ char *owners_find_prefix(const struct class_file *file) {
     return best;
 }
 
-// A folder may be named for a GitHub login or for a group, with or without the class's prefix.
+// Adds the owners of a folder that is named after a GitHub login or a group, with or without the
+// class's prefix. Returns whether any were found.
 static bool add_repository_owners(struct search *search, const char *prefix) {
     const char *name = search->sender->id;
     if (prefix && g_str_has_prefix(name, prefix))
@@ -251,13 +257,14 @@ static bool add_chosen_owners(struct search *search, const GArray *adjustments) 
 }
 
 bool handin_names(const char *handin, const struct sender *sender) {
-    if (sender->layout == LAYOUT_CANVAS_ANONYMOUS) // where letter case tells two ids apart
+    if (sender->layout == LAYOUT_CANVAS_ANONYMOUS) // anonymous ids are case-sensitive
         return strcmp(handin, sender->id) == 0;
     return ids_match(handin, sender->id) || ids_match(handin, sender->name);
 }
 
-// Before Moodle 4.1 a member's folder has the group's name too, and with blind marking it has the
-// word in "Participant 123" in place of a name.
+// Returns whether the sender's email address or name fits the person. Before Moodle 4.1, a member's
+// folder also has the group's name. With blind marking, it has the word from "Participant 123"
+// instead of a name.
 static bool agrees_with(const struct sender *sender, const struct person *person) {
     const bool is_moodle = sender->layout == LAYOUT_MOODLE && person->other_ids->len > 0;
     g_autofree char *words = g_strjoin(
@@ -285,7 +292,8 @@ static void add_sender_itself(struct search *search) {
               sender->id, sender->name, owner->person->name);
 }
 
-// Once grades are posted, Canvas gives the same files again under their students' names.
+// Returns the named sender that shares an upload with an anonymous one, or else `sender` itself.
+// Once grades are posted, Canvas gives the same files again under the students' names.
 static const struct sender *without_anonymity(const struct sender *sender,
                                               const GPtrArray *senders) {
     for (guint i = 0; sender->layout == LAYOUT_CANVAS_ANONYMOUS && i < senders->len; i++) {

@@ -132,7 +132,8 @@ char *name_folded(const char *name) {
     return g_string_free(folded, false);
 }
 
-// Appends what one character of a listed name may have become in a folded name from a download.
+// Appends a regex for what one character of a listed name may become in a downloaded name, after
+// name_folded.
 static void append_letter_pattern(GString *pattern, const char *at) {
     const gunichar letter = g_utf8_get_char(at);
     g_autofree char *text = g_strndup(at, g_utf8_next_char(at) - at);
@@ -143,7 +144,7 @@ static void append_letter_pattern(GString *pattern, const char *at) {
         g_string_append_c(pattern, '|');
     else if (g_str_is_ascii(text))
         g_string_append(pattern, folded);
-    else // some systems leave such letters out
+    else // some systems drop non-ASCII letters
         g_string_append_printf(pattern, "(?:%s)?", folded);
 }
 

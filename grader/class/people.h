@@ -1,4 +1,4 @@
-// The people that a gradebook or a roster lists, and how ids and names are compared.
+// Holds the people that a gradebook or a roster lists, and compares their ids and names.
 #ifndef GRADER_CLASS_PEOPLE_H
 #define GRADER_CLASS_PEOPLE_H
 
@@ -6,21 +6,21 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-// Every text is valid UTF-8, and is "" where the list does not give it.
+// One listed person. Every string is valid UTF-8, and is "" if the list does not give it.
 struct person {
-    char *id; // in a gradebook, the one that the same system's download uses
+    char *id; // for a gradebook, the id that the course system's downloads use
     char *name, *group;
-    char *first_group;    // the one that the first list gave, if a later list has another
+    char *first_group;    // the group in the first list, if a later list changed it
     char *account;        // a GitHub login
-    GPtrArray *other_ids; // logins, student numbers and addresses
+    GPtrArray *other_ids; // logins, student numbers and email addresses
 };
 
-// Returns an empty array of pointers to struct person, which frees them.
+// Returns an empty array of pointers to struct person. The array owns its elements.
 GPtrArray *people_new(void);
 struct person *people_add(GPtrArray *people, const char *id, const char *name, const char *group,
                           const char *account);
 void person_add_id(struct person *person, const char *id);
-// Copies `newer` into `people`, in place of anyone with the same id or the same address.
+// Copies `newer` into `people`, replacing anyone with the same id or email address.
 void people_update(GPtrArray *people, const GPtrArray *newer);
 
 json_t *json_of_people(const GPtrArray *people);
@@ -28,8 +28,8 @@ void people_add_json(GPtrArray *people, const json_t *list);
 
 bool person_has_other_id(const struct person *person, const char *id);
 
-// Compares ids as a spreadsheet may have changed them: in any letter case, and a number with or
-// without leading zeros and ".0". An empty id matches none.
+// Returns whether two ids match, allowing for what a spreadsheet may change: letter case, and a
+// number's leading zeros or trailing ".0". An empty id matches nothing.
 bool ids_match(const char *a, const char *b);
 
 // Returns the name with only its letters and digits, in lower case and without accents.
@@ -38,8 +38,7 @@ char *name_folded(const char *name);
 // with or without spaces: "abaraada" agrees with "Ada M. Abara". An empty name agrees with any.
 bool name_agrees(const char *downloaded, const char *listed);
 
-// Returns whether either name agrees with the other, for two names of which neither is the listed
-// one.
+// Returns whether name_agrees holds in either direction. Use it when neither name is authoritative.
 bool names_agree(const char *a, const char *b);
 
 #endif

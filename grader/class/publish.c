@@ -6,7 +6,7 @@
 #include "grader/class/last_marks.h"
 #include "grader/class/written.h"
 
-// Takes over the text.
+// Writes a report in the class's folder, and frees `text`.
 static bool write_report(const struct class *class, const char *name, GString *text,
                          GError **error) {
     g_autoptr(GString) owned = text;
@@ -60,7 +60,8 @@ static char *name_senders(const struct student *student) {
     return g_string_free(names, false);
 }
 
-// Adds the student's entry for marks.json to `students`.
+// Writes the student's feedback and result, adds the mark to the summary and the gradebook, and
+// adds the student's entry for marks.json to `students`.
 static bool publish_mark(json_t *students, struct summary *summary, const struct mark *mark,
                          GError **error) {
     const struct class *class = summary->class;
@@ -88,7 +89,8 @@ static void remove_own_file(const struct class *class, const char *folder, const
     unlink(path);
 }
 
-// An id leaves the class when its work turns out to be a group's, or another student's.
+// Reports each id that has left the class as a change, and removes its feedback and result. An id
+// leaves when its work turns out to be a group's or another student's.
 static void drop_former_students(struct summary *summary, const json_t *students) {
     const struct class *class = summary->class;
     const char *id;
@@ -128,8 +130,8 @@ static bool publish_answers(const struct class *class, GError **error) {
     return written_sheet_update(class, error);
 }
 
-// A gradebook.csv from an earlier run would no longer agree with the rest, so it gets another name.
-// It does so before anything else is written, since this run may fail.
+// Renames an earlier run's gradebook.csv if this run writes none, as it would no longer agree with
+// the other reports. This is done before anything else is written, since this run may fail.
 static void set_gradebook_aside(struct summary *summary) {
     const struct class *class = summary->class;
     g_autofree char *path = class_path(class, "gradebook.csv");
@@ -154,7 +156,8 @@ static bool publish_summary(const struct summary *summary, GError **error) {
            write_report(class, "changes.csv", changes_csv(summary, earlier), error);
 }
 
-// marks.json is written last, so that a run which is cut short lists its changes again next time.
+// Writes the reports, and marks.json last, so that an interrupted run lists its changes again next
+// time.
 bool publish(struct summary *summary, GError **error) {
     const struct class *class = summary->class;
     json_auto_t *students = json_object();

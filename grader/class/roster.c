@@ -5,7 +5,7 @@
 
 enum column { ID, NAME, GROUP, ACCOUNT, COLUMN_COUNT };
 
-// Of the titles for one column, the first that the sheet has is taken.
+// The accepted titles for each column. The first one that the sheet has is used.
 static const char *const *const titles[COLUMN_COUNT] = {
     [ID] = (const char *const[]){"canvas_user_id", "identifier", "roster_identifier", "id",
                                  "user_id", "login_id", "email", NULL},
@@ -14,7 +14,8 @@ static const char *const *const titles[COLUMN_COUNT] = {
     [ACCOUNT] = (const char *const[]){"github_username", "github", NULL},
 };
 
-// Returns whether this row has the titles: an id, and a group or a login.
+// Fills in `columns`, and returns whether this row is the header: it has an id, and a group or a
+// login.
 static bool find_columns(int columns[COLUMN_COUNT], const struct sheet *sheet, guint row) {
     for (int i = 0; i < COLUMN_COUNT; i++) {
         columns[i] = -1;

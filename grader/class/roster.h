@@ -1,4 +1,4 @@
-// The file that --roster names: a list of the students, with each one's group or GitHub login.
+// Reads the --roster file: a list of the students, with each one's group or GitHub login.
 #ifndef GRADER_CLASS_ROSTER_H
 #define GRADER_CLASS_ROSTER_H
 

@@ -14,7 +14,8 @@ static void hash_file(GString *text, const char *folder, const char *name) {
     g_string_append_printf(text, "\n%s\n%s", name, content ? content : "");
 }
 
-// The lab's own headers count. Those of peaklab do not: MARKING_RULE stands for them.
+// Appends the lab's spec.c, and the headers in labs/ that it includes, to the text to be hashed.
+// peaklab's own headers are left out, because MARKING_RULE covers changes to them.
 static void hash_spec(GString *text, const struct lab *lab) {
     g_autofree char *relative = g_build_filename("labs", lab->name, "spec.c", NULL);
     g_autofree char *labs = kit_path("labs/");
@@ -26,7 +27,8 @@ static void hash_spec(GString *text, const struct lab *lab) {
             hash_file(text, labs, (const char *)paths->pdata[i] + strlen(labs));
 }
 
-// Points and tolerances are left out, as they only decide what findings are worth.
+// Returns a hash of everything that the task's findings depend on. Points and tolerances are left
+// out, as they only decide what findings are worth.
 static char *hash_task(const struct task *task, uint64_t seed) {
     g_autoptr(GString) text = g_string_new("");
     g_string_printf(text, "%" G_GUINT64_FORMAT " %d", seed, task->capability);
@@ -49,7 +51,7 @@ void rules_hash_tasks(struct class *class) {
 char *rules_of_lab(const struct lab *lab) {
     g_autoptr(GString) text = g_string_new("");
     g_string_printf(text, "%d", MARKING_RULE);
-    struct lab *plain = lab_open(lab->name, NULL); // with its own points, and not the course's
+    struct lab *plain = lab_open(lab->name, NULL); // with the lab's points, not the course's
     for (size_t t = 0; plain && t < plain->task_count; t++) {
         const struct task *task = &plain->tasks[t];
         const struct rubric *rubric = &task->rubric;
@@ -81,7 +83,8 @@ static char *find_changed_labs(const struct class *class) {
     return changed->len > 0 ? labs_joined(changed) : NULL;
 }
 
-// The lab may have gained or lost a task. One that it still has keeps its kind and its unit.
+// Rebuilds a task from its entry in marks.json. The lab may have gained or lost tasks since then. A
+// task that the lab still has keeps its current kind and unit.
 static struct task task_as_it_was(const struct lab *lab, const json_t *last) {
     struct task task = {lab, g_strdup(field_text(last, "task")), g_strdup(field_text(last, "file")),
                         .kind = TASK_KERNEL};

@@ -12,7 +12,7 @@ static const char *const state_words[DELIVERY_STATE_COUNT] = {"missing",   "no-s
 static const char *const arrival_words[ARRIVAL_KIND_COUNT] = {
     "at", "in-extension", "on-time", "late-by", "a-day-assumed", "late", "out-of-date", "unstated"};
 
-// Returns `count` if the word is not there.
+// Returns the index of `word` in `words`, or `count` if it is not there.
 static int index_of(const char *word, const char *const *words, int count) {
     int index = 0;
     while (index < count && strcmp(words[index], word) != 0)

@@ -1,5 +1,5 @@
-// What has been handed in. A sender is whoever a download names: a student, a group or a
-// repository. students.h works out which students each one stands for.
+// Holds the senders of a class and their uploads. A sender is whoever a download names: a student,
+// a group or a repository. students.h works out which students own each sender's work.
 #ifndef GRADER_CLASS_SENDERS_H
 #define GRADER_CLASS_SENDERS_H
 
@@ -7,6 +7,7 @@
 
 #include "grader/class/arrival.h"
 
+// How a download names and arranges its files.
 enum layout {
     LAYOUT_MOODLE,
     LAYOUT_CANVAS_ANONYMOUS,
@@ -18,16 +19,16 @@ enum layout {
 
 enum delivery_state {
     DELIVERY_MISSING,
-    DELIVERY_NO_SOURCE, // missing, and so is every other source file
-    DELIVERY_HELD,      // a person has to say which file is meant
+    DELIVERY_NO_SOURCE, // missing, and so are all other source files
+    DELIVERY_HELD,      // the instructor has to say which file is meant
     DELIVERY_UNCHANGED, // the file is empty, or is the starter
     DELIVERY_WORK,
-    DELIVERY_PICKED, // by adjustments.csv
+    DELIVERY_PICKED, // the instructor picked the file in adjustments.csv
     DELIVERY_STATE_COUNT
 };
 
-// What one upload has for one of the files that the labs ask for. With an empty `file` it is a
-// document that may hold written answers, and an empty `lab` then means any lab.
+// The file that one upload supplies for a file that the labs expect. If `file` is "", this is
+// instead a document that may hold written answers, and a `lab` of "" then means any lab.
 struct delivery {
     char *lab, *file;
     char *from;   // its path in the upload, or ""
@@ -38,11 +39,11 @@ struct delivery {
 
 // The files that a sender handed in at one time.
 struct upload {
-    int number;    // counts through the whole class, in the order that uploads were first read
-    char *listing; // the path of the list of its files; "" if format 1 kept only those that counted
+    int number;    // numbered across the class, in the order that uploads were first read
+    char *listing; // the path of its file listing; "" for format 1, which kept only matched files
     gint64 serial; // the course system's number for it, which a group's members share; or 0
     struct arrival arrival;
-    char *matched_for; // the tasks and picks that the deliveries were found for, as a hash
+    char *matched_for; // a hash of the expected and picked files that `deliveries` was built for
     GArray *deliveries;
     GPtrArray *remarks; // sentences
 };
@@ -50,7 +51,7 @@ struct upload {
 struct sender {
     enum layout layout;
     char *id, *name, *email; // "" where unknown
-    int latest_number;       // of its upload in the last download that had one
+    int latest_number;       // the number of its last upload in the latest download that had one
     GPtrArray *uploads;
 };
 
@@ -59,11 +60,11 @@ static inline bool layout_is_canvas(enum layout layout) {
 }
 
 const char *layout_name(enum layout layout); // "canvas"
-enum layout layout_named(const char *name);  // LAYOUT_COUNT if there is none such
+enum layout layout_named(const char *name);  // LAYOUT_COUNT if the name is unknown
 
-// Returns an empty array of pointers to struct sender, which frees them.
+// Returns an empty array of pointers to struct sender. The array owns its elements.
 GPtrArray *senders_new(void);
-// Returns the sender with this layout, id and name, which it adds if there is none.
+// Returns the sender with this layout, id and name, adding it first if it is new.
 struct sender *senders_add(GPtrArray *senders, enum layout layout, const char *id, const char *name,
                            const char *email);
 struct upload *sender_add_upload(struct sender *sender, int number, const char *listing);
@@ -71,9 +72,9 @@ struct upload *sender_add_upload(struct sender *sender, int number, const char *
 // Returns whether the course system has given both senders the same upload.
 bool senders_share_upload(const struct sender *a, const struct sender *b);
 
-// Adds a copy of the delivery. A text that is NULL becomes "".
+// Adds a copy of the delivery to the upload. NULL strings become "".
 void upload_add_delivery(struct upload *upload, struct delivery delivery);
-// Returns NULL if the file was not looked for.
+// Returns the upload's delivery for a lab's file, or NULL if that file was not looked for.
 const struct delivery *upload_delivery(const struct upload *upload, const char *lab,
                                        const char *file);
 

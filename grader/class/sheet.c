@@ -3,14 +3,14 @@
 #include "common/failure.h"
 #include "common/text.h"
 
-// A Moodle worksheet also holds every student's feedback.
+// The limit is large because a Moodle worksheet also holds every student's feedback.
 enum { SHEET_LIMIT_MIB = 32 };
 
 struct cell {
-    int start, end; // in the file, with any quotes
+    int start, end; // byte offsets in the file, including any quotes
     char *text;
     char *replacement; // or NULL
-    bool is_added;     // past the end of its row in the file
+    bool is_added;     // added after the last cell that the row has in the file
 };
 
 static void clear_cell(void *element) {
@@ -19,7 +19,8 @@ static void clear_cell(void *element) {
     g_free(cell->replacement);
 }
 
-// Names and decimal commas put commas in any file, but a tab or a semicolon is rarely text.
+// Guesses the separator. Any file may have commas in names and decimals, but tabs and semicolons
+// are rare in text, so they win if there is more than one for every two lines.
 static char find_separator(const char *text) {
     size_t counts[256] = {0}, lines = 1;
     bool is_quoted = false;
@@ -44,8 +45,9 @@ static struct cell cell_of(const GMatchInfo *match) {
     return cell;
 }
 
-// RFC 4180's cell, and then what ends it. libcsv does not say where a cell lies, and conda-forge,
-// which set-up uses without root, does not have it.
+// Splits the file into rows and cells, from offset `at`. The pattern matches an RFC 4180 cell and
+// what ends it. libcsv is not used: it does not report a cell's position, and conda-forge, which
+// set-up uses without root, does not have it.
 static bool split(struct sheet *sheet, int at, GError **error) {
     g_autofree char *pattern =
         g_strdup_printf("(\"(?:[^\"]++|\"\")*+\"|(?!\")[^%c\\r\\n]*+)(%c|\\r\\n?|\\n|\\z)",

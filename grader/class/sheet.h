@@ -1,5 +1,5 @@
-// A CSV file as a spreadsheet or a course system saved it. It remembers where each cell lies, so
-// that some can be replaced while every other byte stays as it was.
+// Reads and edits a CSV file that a spreadsheet or a course system saved. It keeps each cell's
+// position, so that cells can be replaced without changing any other byte.
 #ifndef GRADER_CLASS_SHEET_H
 #define GRADER_CLASS_SHEET_H
 
@@ -18,15 +18,15 @@ void sheet_free(struct sheet *sheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sheet_t, sheet_free)
 
 int sheet_width(const struct sheet *sheet, guint row);
-// Without its quotes and the space around it. "" outside the row.
+// Returns a cell's text without quotes or surrounding spaces, or "" if there is no such cell.
 const char *sheet_text(const struct sheet *sheet, guint row, int column);
 // Returns the first column of the row that has this text, or -1. Letter case does not matter, and
 // an underscore counts as a space.
 int sheet_find(const struct sheet *sheet, guint row, const char *text);
 
-// Gives a cell a new text, which is quoted where it must be. A row that ends early is lengthened.
+// Replaces a cell's text, quoting it if needed. A row that is too short is padded with empty cells.
 void sheet_replace(struct sheet *sheet, guint row, int column, const char *text);
-// The file, with the replacements made.
+// Returns the file's contents, with the replacements made.
 GString *sheet_bytes(const struct sheet *sheet);
 
 #endif

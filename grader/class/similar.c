@@ -23,7 +23,7 @@ void similarity_clear(struct similarity *similarity) {
     g_free(similarity->tool_trouble);
 }
 
-// A file that cannot be read has the hash of an empty one.
+// Returns the source_hash of a file. An unreadable file is hashed as an empty one.
 static char *hash_source_in(const char *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder, name, NULL), *text = text_read(path, NULL);
     return source_hash(text ? text : "");
@@ -42,7 +42,9 @@ static struct same_code *find_code(struct similarity *similarity, const struct t
     return similarity->codes->pdata[similarity->codes->len - 1];
 }
 
-// The text is compared too, for a file that does not compile or whose record has no hash.
+// Adds the student to the authors of the code in their file for one task. Source text is compared
+// as well as compiled code, since a file may not compile, or its stored grade may have no code
+// hash.
 static void add_file(struct similarity *similarity, const struct class *class,
                      const struct task *task, const struct mark *mark, size_t index) {
     const struct counted_file *file = &mark->files[index];
@@ -73,7 +75,8 @@ void similarity_add(struct similarity *similarity, const struct class *class,
     }
 }
 
-// Partners in a group are meant to have the same files.
+// Returns whether some author of `a` and a different author of `b` are not partners. Partners in a
+// group are expected to have the same files.
 static bool has_strangers(const struct same_code *a, const struct same_code *b) {
     for (guint i = 0; i < a->authors->len; i++)
         for (guint j = 0; j < b->authors->len; j++) {
@@ -85,7 +88,8 @@ static bool has_strangers(const struct same_code *a, const struct same_code *b) 
     return false;
 }
 
-// One file stands for each code, so that the tool has less to compare.
+// Adds the near copies for one task. copydetect gets only one file from each set of identical code,
+// so that it has less to compare.
 static bool add_near_copies(struct similarity *similarity, const struct class *class,
                             const struct task *task, GError **error) {
     g_autoptr(GPtrArray) codes = g_ptr_array_new();

@@ -10,7 +10,7 @@ struct author {
     const char *stored;
 };
 
-// All who have handed in one and the same code for a task.
+// The students who handed in identical code for one task.
 struct same_code {
     const struct task *task;
     char *code_hash; // or ""
@@ -18,16 +18,16 @@ struct same_code {
     GArray *authors;
 };
 
-// Two sets of authors whose files are alike. Where the code is the same, `a` and `b` are one set.
+// Two sets of authors whose files are alike. For identical code, `a` equals `b`.
 struct resemblance {
     const struct same_code *a, *b;
-    double score; // 1 for the same code; else below 1, the share that the two have in common
+    double score; // 1 for identical code; otherwise the shared fraction, which is below 1
 };
 
 struct similarity {
     GPtrArray *codes;      // of struct same_code
-    GHashTable *by_source; // the same, by task and by text without its spaces and comments
-    GArray *resemblances;  // the most alike first, and of those the rarest
+    GHashTable *by_source; // `codes`, indexed by task and by source without spaces and comments
+    GArray *resemblances;  // most alike first; among equals, fewest authors first
     char *tool_trouble;    // why near copies were not looked for, or NULL
 };
 

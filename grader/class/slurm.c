@@ -14,7 +14,8 @@ static void append_word(GString *script, const char *word) {
     g_string_append_printf(script, " %s", quoted);
 }
 
-// No student's text goes into a script: a task finds its work in class.json.
+// Writes a job script that runs `peaklab class`. No text from a student goes into the script: the
+// job finds its work in class.json.
 static bool write_script(const char *folder, const char *name, const char *const *flags,
                          const char *ending, GError **error) {
     g_autoptr(GString) script = g_string_new("#!/bin/sh\nexec env");
@@ -29,7 +30,8 @@ static bool write_script(const char *folder, const char *name, const char *const
     return write_safely(path, script->str, script->len, error);
 }
 
-// The job's number. The instructor's options come after ours, and so win over them.
+// Submits a script and returns the job's number. The instructor's options (`theirs`) come after
+// `ours`, and so override them.
 static char *sbatch(const char *folder, const char *const *ours, const char *const *theirs,
                     const char *script, GError **error) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -51,7 +53,7 @@ static char *sbatch(const char *folder, const char *const *ours, const char *con
     return NULL;
 }
 
-// The merge follows however the tasks end, and lists what a dead one has left ungraded.
+// Submits both jobs. The merge job runs even if tasks fail, and lists what they left ungraded.
 bool slurm_submit(const char *folder, const struct slurm_plan *plan, GError **error) {
     for (const char *const *option = plan->sbatch_options; *option; option++)
         if (g_regex_match_simple("^(-[adD]|--(array|dependency|chdir|wrap)\\b)", *option,

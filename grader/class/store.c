@@ -24,7 +24,8 @@ char *store_text(const struct class *class, const char *name, const char *text, 
     return store_bytes(class, name, text, strlen(text), error);
 }
 
-// A student never chooses a name here. A file that a lab asks for gets the lab's name for it.
+// Returns the name to store a file under, which a student never chooses: the lab's name for an
+// expected file, and otherwise "other.txt".
 static const char *name_in_store(const struct expected_files *expected_files,
                                  const struct handed_file *file) {
     for (guint i = 0; i < expected_files->files->len; i++)
@@ -33,8 +34,8 @@ static const char *name_in_store(const struct expected_files *expected_files,
     return "other.txt";
 }
 
-// A document keeps its extension, which handin.c has checked. A web page is kept as text, so that
-// opening it runs none of a student's scripts.
+// Stores a document under its own extension, which handin/handin.c has checked. HTML and Markdown
+// are stored as .txt, so that opening them runs none of a student's scripts.
 static char *store_document(const struct class *class, const struct handed_file *file,
                             GError **error) {
     const char *extension = strrchr(file->name, '.');

@@ -1,5 +1,6 @@
-// store/ and uploads/ in a class's folder: every source file and document that was handed in, under
-// the hash of its bytes, and for each upload a listing of its files. Nothing there is ever removed.
+// Reads and writes store/ and uploads/ in a class's folder. store/ holds every submitted source
+// file and document under the hash of its bytes. uploads/ holds a listing of each upload's files.
+// Nothing is ever removed from either.
 #ifndef GRADER_CLASS_STORE_H
 #define GRADER_CLASS_STORE_H
 
@@ -7,15 +8,17 @@
 #include "grader/handin/expected_files.h"
 #include "grader/handin/handin.h"
 
-// These return a path from the top of the class's folder. Equal files share one path, and so one
-// grade. Storing a file again mends a damaged copy.
+// Stores the text, and returns its path relative to the class's folder. Equal files share one path,
+// and so one grade. Storing a file again repairs a damaged copy.
 char *store_text(const struct class *class, const char *name, const char *text, GError **error);
-// Stores each file and sets its `stored`, and returns the path of their listing.
+// Stores each file of the hand-in and sets its `stored`. Returns the path of the files' listing,
+// relative to the class's folder.
 char *store_handin(const struct class *class, const struct expected_files *expected_files,
                    struct handin *handin, GError **error);
 
-// These read back what was stored, and fail if it is gone or damaged.
+// Reads a stored file. Fails if the file is missing or damaged.
 char *store_read_text(const struct class *class, const char *stored, GError **error);
+// Reads a stored hand-in from its listing. Fails if the listing or a source is missing or damaged.
 bool store_read_handin(struct handin *out, const struct class *class, const char *listing,
                        GError **error);
 

@@ -11,14 +11,15 @@
 
 enum { FORMAT = 2 };
 
-// Records outlast releases, so all is stored by name, and a field that one lacks reads as 0.
+// The types of a stored grade's fields. Later releases must read these files, so every field is
+// stored by name, and a missing field reads as 0.
 enum type { REAL, WHOLE, FLAG, TEXT, WORD };
 
 struct field {
     const char *key;
     enum type type;
     size_t offset, size_bytes;
-    const char *const *words; // of an enum
+    const char *const *words; // for WORD: the names of the enum's values
 };
 
 #define FIELD(key, type, holder, member, words)                                                    \
@@ -188,7 +189,7 @@ static void read_whole(struct stored_grade *out, const struct class *class, cons
     struct task_result *result = &out->result;
     read_fields(out, grade_fields, whole);
     read_lists(result, whole);
-    // A file that is wrong beside a failure of the machine may be wrong because of it.
+    // If the machine failed too, that may have caused the "wrong" verdict, so discard the verdict.
     if (result->failure[0] && result->verdict == VERDICT_WRONG) {
         result->verdict = VERDICT_UNDECIDED;
         result->findings.count = 0;

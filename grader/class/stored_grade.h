@@ -1,5 +1,5 @@
-// What grading found out about one stored file, kept without its points: those are worked out anew
-// each time, so that a change of weights or tolerances grades nothing again.
+// Reads and writes stored grades: what grading found out about one stored file. Points are not
+// stored but computed on each read, so that changing weights or tolerances needs no regrading.
 #ifndef GRADER_CLASS_STORED_GRADE_H
 #define GRADER_CLASS_STORED_GRADE_H
 
@@ -10,20 +10,21 @@ enum likeness { LIKE_NEITHER, LIKE_STARTER, LIKE_REFERENCE };
 
 struct stored_grade {
     struct task_result result;
-    struct conditions conditions; // on_gpu only if the GPU had a say in the result
+    struct conditions conditions; // on_gpu is set only if the GPU affected the result
     enum likeness likeness;
-    bool is_doubtful; // an earlier release may have taken a fault of the machine for this verdict
+    bool is_doubtful; // from an earlier release, which may have blamed a machine fault on the file
 };
 
-// Makes an ungraded record of the file, whose points are all pending.
+// Initializes `out` as an ungraded result for the file, with all points pending.
 void stored_grade_start(struct stored_grade *out, const struct class *class,
                         const struct task *task, const char *stored);
 
-// Returns the path of a stored file's record under the kit's rules, from the top of the folder.
+// Returns the path of a file's stored grade under the kit's current rules, relative to the class's
+// folder.
 char *stored_grade_name(const struct class *class, const struct task *task, const char *stored);
 
-// Reads and scores the file's record. Where the rules have changed, it gives the points that were
-// last given. Returns false, leaving an ungraded record, if there is none that counts.
+// Reads the file's stored grade and computes its points. If the rules have changed, uses the points
+// that were last published. Returns false, leaving `out` ungraded, if there is no valid grade.
 bool stored_grade_read(struct stored_grade *out, const struct class *class, const struct task *task,
                        const char *stored);
 bool stored_grade_write(const struct stored_grade *grade, const struct class *class,

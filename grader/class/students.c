@@ -46,7 +46,8 @@ static struct student *find_same(const GPtrArray *students, const struct owner *
     return same_id;
 }
 
-// With no gradebook to check them against, two senders of one id have to agree with each other.
+// Returns whether the owner may be a different person from the student. Without a gradebook to
+// check against, two senders with one id must have names that agree.
 static bool may_be_another(const struct student *student, const struct owner *owner) {
     if (student->person || owner->person)
         return student->person != owner->person;
@@ -99,8 +100,8 @@ static bool is_anyone_known_as(const GPtrArray *students, const char *id) {
     return false;
 }
 
-// A row that gives points makes a student of somebody with no upload. Where there is a gradebook,
-// they have to be in it.
+// Adds a student who has no upload, if the row gives them points. If there is a gradebook, the
+// student must be in it.
 static void add_student_for_row(GPtrArray *students, const struct adjustment *row,
                                 const struct class_file *file) {
     guint count = 0;
@@ -121,7 +122,8 @@ static bool has_name(const struct student *student, const char *name) {
            (student->person && *student->person->name && names_agree(name, student->person->name));
 }
 
-// A name that fits nobody may be a nickname. One that fits another student shows a slip in the id.
+// Adds a doubt if the row's name belongs to another student, which shows a mistake in the id. A
+// name that matches nobody is accepted, since it may be a nickname.
 static void check_name(struct student *student, const GPtrArray *students,
                        const struct adjustment *row) {
     if (!*row->name || has_name(student, row->name) || (!*student->name && !student->person))
@@ -175,8 +177,8 @@ static bool is_for_a_student(const struct adjustment *row) {
            !(*row->handin && g_ascii_strcasecmp(row->id, NOBODY) == 0);
 }
 
-// Returns the sender that a row is about, if that is not simply the student with the row's id. So a
-// row for a group, a repository or an anonymous id goes on to the students who turn out to own it.
+// Returns the sender that a row is about, or NULL if the row is simply about the student with its
+// id. This lets a row for a group, a repository or an anonymous id reach the students who own it.
 static const struct sender *sender_meant(const struct adjustment *row,
                                          const struct student *student,
                                          const struct class_file *file) {
@@ -205,7 +207,8 @@ static void attach_to_owners(const GPtrArray *students, const struct sender *sen
     }
 }
 
-// A row for somebody in the gradebook who has handed nothing in yet, such as an extension, waits.
+// Attaches the row to its students, or reports it in `unmatched`. A row, such as an extension, for
+// somebody in the gradebook who has handed nothing in yet is skipped without a report.
 static void place_row(const GPtrArray *students, GPtrArray *unmatched, const struct adjustment *row,
                       const struct class_file *file) {
     if (*row->handin && !names_any_sender(row->handin, file->senders))
@@ -261,7 +264,8 @@ bool students_are_partners(const struct student *a, const struct student *b) {
     return *a->group && strcmp(a->group, b->group) == 0;
 }
 
-// A first letter that would hide the file, or make an option of it, is escaped like the rest.
+// Escapes the id as in a URI, or hashes it if it is too long. A leading "." or "-" is escaped too,
+// since it would hide the file or make its name look like an option.
 char *student_file_name(const char *id, const char *suffix) {
     g_autofree char *name = g_uri_escape_string(id, "@", true);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, id, -1);

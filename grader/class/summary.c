@@ -46,7 +46,8 @@ void summary_add_notice(struct summary *summary, const struct student *student, 
     g_array_append_val(summary->notices, notice);
 }
 
-// Students with the same cause share one notice, since it often holds for the whole class.
+// Adds the student's id to the list for this cause. Students with the same cause share one notice,
+// since a cause often applies to the whole class.
 static void add_assumption(struct summary *summary, const char *cause, const char *id) {
     guint index = summary->assumptions->len;
     if (!g_ptr_array_find_with_equal_func(summary->assumptions, cause, g_str_equal, &index)) {

@@ -1,4 +1,4 @@
-// The figures of a whole class, gathered one mark at a time.
+// Gathers the statistics of a whole class, one mark at a time.
 #ifndef GRADER_CLASS_SUMMARY_H
 #define GRADER_CLASS_SUMMARY_H
 
@@ -7,13 +7,15 @@
 
 enum { SUMMARY_BINS = 11, LEADER_COUNT = 10 };
 
+// One student's points or speed, as an entry in a ranking.
 struct placing {
     const struct student *student;
     double value;
-    double rate; // of a speed, in the task's unit
+    double rate; // for a speed: the absolute rate, in the task's unit
 };
 
-// Bin i counts from i tenths up to the next. The last holds all from the whole on.
+// A ranking with its histogram. Bin i counts the values from i/10 of `whole` up to (i + 1)/10. The
+// last bin counts all values of `whole` or more.
 struct distribution {
     GArray *placings; // the greatest first
     double whole;
@@ -27,25 +29,25 @@ struct task_summary {
     struct distribution speeds; // as ratios to the reference
 };
 
-// What a person has to see, or may want to.
+// A message for the instructor, which either needs a decision or is only a remark.
 struct notice {
     const struct student *student; // or NULL
-    const char *effect;            // a status but "final"; or "unmatched", "assumed" or "remark"
+    const char *effect; // any status except "final"; or "unmatched", "assumed" or "remark"
     char *cause;
 };
 
 struct summary {
     const struct class *class;
     guint statuses[MARK_HELD + 1];
-    struct distribution scores; // of those who are graded, if only so far
+    struct distribution scores; // the points of the students whose mark is final or pending
     size_t task_count;
     struct task_summary *tasks;
-    guint findings[FINDING_CODE_COUNT];              // students who got each
-    enum finding_code commonest[FINDING_CODE_COUNT]; // every code, in that order
+    guint findings[FINDING_CODE_COUNT];              // how many students got each finding
+    enum finding_code commonest[FINDING_CODE_COUNT]; // every finding code, most common first
     GArray *notices;
-    guint waiting_for_gpu, waiting_for_written; // students
+    guint waiting_for_gpu, waiting_for_written; // numbers of students
     GPtrArray *assumptions;                     // sentences on why lateness is not known
-    GPtrArray *assumed_ids; // for each of those, the ids of its students, in a GString
+    GPtrArray *assumed_ids; // for each assumption, a GString with the ids of its students
     GArray *changes;
     struct similarity similarity;
 };

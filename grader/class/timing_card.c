@@ -10,7 +10,8 @@
 
 #define CARD_FILE "card.txt"
 
-// By whole words, so that an A10 is not taken for an A100.
+// Returns whether the course allows this card. Matches whole words, so that A10 does not match
+// A100.
 static bool course_allows(const struct course *course, const char *card) {
     g_autofree char *words = g_regex_escape_string(course->card ? course->card : card, -1);
     g_autofree char *pattern = g_strdup_printf("(?<![a-z0-9])%s(?![a-z0-9])", words);
@@ -25,7 +26,8 @@ bool class_read_card(struct class *class) {
     return name != NULL;
 }
 
-// Of several Slurm tasks that start together, only one can make the link.
+// Creates card.txt if the class has no card yet. It uses link(), so that only one of several Slurm
+// tasks that start together can create the file.
 bool class_claim_card(struct class *class, const char *name, GError **error) {
     if (!course_allows(class->course, name))
         return fail(error, "the course is timed on the %s, and this GPU is the %s",

@@ -48,8 +48,9 @@ static void judge_file(struct task_version *version, struct stored_grade *grade,
     }
 }
 
-// An upload with no source at all is unclear only if the other uploads have none either. A pick
-// settles the uploads that were read before its own, since the instructor has seen those.
+// Returns whether the instructor has to say which file is meant. An upload with no source at all is
+// unclear only if the other uploads have none either. A picked file also settles the uploads that
+// were read before its own, since the instructor has seen those.
 static bool is_unclear(const struct search *search, const struct upload *upload,
                        const struct delivery *delivery) {
     for (guint i = 0; i < search->student->uploads->len; i++) {
@@ -104,7 +105,8 @@ double version_sure_points(const struct task_version *version) {
     return version->points.earned * version->lateness.kept_share;
 }
 
-// A measured speed can also raise the points for efficiency, so any pending file may earn them all.
+// Returns the most points that the version could earn, after the late penalty. A measured speed can
+// also raise the points for efficiency, so any pending file may earn full points.
 static double most_points(const struct task_version *version) {
     const struct points *points = &version->points;
     const double most =
@@ -116,7 +118,8 @@ static bool has_work(const struct task_version *version) {
     return version->delivery && version->delivery->state >= DELIVERY_WORK;
 }
 
-// Of two versions that earn the same, the better is the one that explains the mark better.
+// Returns whether `a` should count instead of `b`. If both earn the same, prefers the version that
+// better explains the mark: one with work in it, then the less late, the more certain, the newer.
 static bool is_better(const struct task_version *a, const struct task_version *b) {
     const double differences[] = {
         version_sure_points(a) - version_sure_points(b),

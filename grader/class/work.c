@@ -23,7 +23,7 @@ struct work_list {
     struct tally *tally;
 };
 
-// All of a class is graded by the kit's rules from here on.
+// Switches the class to the kit's current rules, and forgets the scores under the old ones.
 static bool start_anew(struct class *class, GError **error) {
     class->file->allows_libraries = false;
     last_marks_forget_scores(class->last_marks);
@@ -94,14 +94,15 @@ static enum likeness likeness_of(const struct task_result *result, const struct 
     return reference && code_hash_is(reference, result->code_hash) ? LIKE_REFERENCE : LIKE_NEITHER;
 }
 
-// The worker keeps its own result, so that none waits in memory for those before it.
+// Grades one file in a worker process. The worker writes the stored grade itself, so that no result
+// waits in memory for earlier files to finish.
 static bool grade_item(G_GNUC_UNUSED void *nothing, size_t index, const void *context,
                        GError **error) {
     const struct work_list *list = context;
     const struct task_file *item = &g_array_index(list->items, struct task_file, index);
     const struct grader grader = grader_for(
         &g_array_index(list->graders, struct gpu_grader, index % list->graders->len), item->task);
-    // Progress is the parent's to show.
+    // Discard stderr: only the parent process shows progress.
     dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
     g_autofree char *folder = scratch_new_folder(error);
     if (!folder)

@@ -4,19 +4,20 @@
 
 #include "grader/class/graders.h"
 
-// Every `count`th file, from number `index` on. The whole class is {0, 1}.
+// A part of a class's files: every `count`th file, starting at `index`. The whole class is {0, 1}.
 struct part {
     guint index, count;
 };
 
 struct tally {
-    guint graded, kept, failed; // files; identical ones count once
+    guint graded, kept, failed; // numbers of files; identical files count once
 };
 
+// Grades the unsettled files in `part`, and stores their grades.
 struct tally work_through(const struct class *class, const GArray *graders, struct part part);
 
-// Removes the grades of the students with these ids, so that they are graded again. The id "all"
-// also moves the class to the kit's rules.
+// Removes the stored grades of the students with these ids, so that they are graded again. The id
+// "all" removes everyone's, and also switches the class to the kit's current rules.
 bool work_forget(struct class *class, const char *const *ids, GError **error);
 
 #endif

@@ -9,7 +9,7 @@
 
 static const char header[] = "id,name,lab,upload,out_of,written\n";
 
-// Returns a text that is equal for two uploads with the same answers to the lab, and "" for none.
+// Returns a key that is equal for two uploads with the same answers to the lab; "" for no answers.
 static char *answers_in(const struct upload *upload, const struct lab *lab) {
     GString *paths = g_string_new("");
     for (guint i = 0; i < upload->deliveries->len; i++) {
@@ -22,7 +22,8 @@ static char *answers_in(const struct upload *upload, const struct lab *lab) {
     return g_string_free(paths, false);
 }
 
-// Returns the points of the student's row for this upload, or with NAN of a row that names none.
+// Returns the written points that the student's rows give for upload `number`, or NAN if none do. A
+// `number` of NAN selects a row that names no upload.
 static double points_given(const struct student *student, const struct lab *lab, double number) {
     for (guint i = 0; i < student->adjustments->len; i++) {
         const struct adjustment *row = student->adjustments->pdata[i];
@@ -69,11 +70,11 @@ GArray *written_versions(const struct class *class, const struct student *studen
     return versions;
 }
 
-// written.csv while rows are being added to it.
+// The state of written.csv while rows are being added to it.
 struct written_sheet {
     const struct class *class;
     const struct sheet *cells;
-    guint titles; // the row that has them
+    guint titles; // the index of the header row
     GString *text;
 };
 
@@ -88,7 +89,8 @@ static bool names_lab(const char *cell, const struct lab *lab) {
            (text_to_number(&number, cell) && number == g_ascii_strtod(lab->name, NULL));
 }
 
-// A row that names no upload is for the first version.
+// Returns whether the sheet has a row for this student, lab and upload. A row that names no upload
+// belongs to the first version.
 static bool has_row(const struct written_sheet *sheet, const struct student *student,
                     const struct lab *lab, int upload_number, bool is_first) {
     for (guint row = sheet->titles + 1; row < sheet->cells->rows->len; row++) {
@@ -104,7 +106,7 @@ static bool has_row(const struct written_sheet *sheet, const struct student *stu
     return false;
 }
 
-// The row follows the order of the columns and the separator that the sheet has now.
+// Appends a row, using the sheet's current column order and separator.
 static void append_row(const struct written_sheet *sheet, const struct student *student,
                        const struct lab *lab, int upload_number) {
     g_autofree char *upload = upload_number ? g_strdup_printf("%d", upload_number) : g_strdup("");
@@ -129,7 +131,8 @@ static void append_row(const struct written_sheet *sheet, const struct student *
     }
 }
 
-// A sheet that has lost its column `upload` can hold a row only for the first version.
+// Appends a row for each of the student's versions that has no points and no row. If the sheet has
+// no `upload` column, only the first version can have a row.
 static void append_missing_rows(const struct written_sheet *sheet, const struct student *student,
                                 const struct lab *lab) {
     g_autoptr(GArray) versions = written_versions(sheet->class, student, lab);
@@ -161,7 +164,7 @@ bool written_sheet_update(const struct class *class, GError **error) {
     guint titles = 0;
     while (titles < sheet->rows->len && sheet_find(sheet, titles, "id") < 0)
         titles++;
-    if (titles == sheet->rows->len) // it is empty, or adjustments_read would have refused it
+    if (titles == sheet->rows->len) // empty; adjustments_read refuses any other headerless file
         return class_write(class, WRITTEN_FILE, header, error) &&
                written_sheet_update(class, error);
     g_autoptr(GString) text = g_string_new(sheet->bytes);

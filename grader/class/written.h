@@ -1,5 +1,5 @@
-// Points for written answers: which of a student's uploads need them, and written.csv, where the
-// instructor enters them.
+// Finds which of a student's uploads need points for written answers, and adds rows for them to
+// written.csv, where the instructor enters the points.
 #ifndef GRADER_CLASS_WRITTEN_H
 #define GRADER_CLASS_WRITTEN_H
 
@@ -16,8 +16,7 @@ struct written_version {
 GArray *written_versions(const struct class *class, const struct student *student,
                          const struct lab *lab);
 
-// Appends to written.csv a row for each version that lacks one. Every byte that it has already
-// stays.
+// Appends a row to written.csv for each version that has none. Existing bytes are never changed.
 bool written_sheet_update(const struct class *class, GError **error);
 
 #endif

@@ -37,7 +37,7 @@ static void print_heading(const char *name, const char *language,
            resources.shared_bytes, resources.spill_bytes);
 }
 
-// Adds the names of the kernels that it passes over to `others`, and returns how many it shows.
+// Prints the kernels whose names match, and returns how many. Adds the other names to `others`.
 static int print_unit(GString *others, const struct request *request, const struct program *program,
                       const char *ptx, const char *sass) {
     int shown = 0;
@@ -63,7 +63,8 @@ static int print_unit(GString *others, const struct request *request, const stru
     return shown;
 }
 
-// SASS that was not asked for by name is left out where it cannot be had.
+// Prints the program's PTX, its SASS, or both. Missing SASS is an error only if the user asked for
+// SASS alone.
 static bool print_program(const struct request *request, const struct program *program,
                           GError **error) {
     g_autofree char *ptx_path = g_build_filename(request->folder, "unit0.ptx", NULL);

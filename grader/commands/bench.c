@@ -35,7 +35,8 @@ static enum exit_status report(const struct bench_result *result, const struct a
     return worst;
 }
 
-// The simulator is used only when it is asked for, since it times nothing.
+// Checks that the flags suit the back end, and sets the simulated card. The simulator times
+// nothing, so it is used only when asked for, and never in place of a missing GPU.
 static bool settle_device(struct grader *grader, const struct arguments *arguments,
                           GError **error) {
     struct conditions *conditions = &grader->conditions;

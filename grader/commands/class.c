@@ -12,7 +12,7 @@ static bool is_given(const struct arguments *arguments, const char *flag) {
     return argument_text(arguments, flag) != NULL;
 }
 
-// Refuses each of `others` beside `flag`.
+// Fails if `flag` is given together with any of `others`. The name "" stands for the download.
 static bool check_apart(const struct arguments *arguments, const char *flag,
                         const char *const *others, GError **error) {
     for (; is_given(arguments, flag) && *others; others++)
@@ -58,7 +58,8 @@ static bool check_confinement(const struct arguments *arguments, GError **error)
                 confinement_missing());
 }
 
-// What a job needs of this call's flags. A path is made absolute.
+// Returns those of the named flags that were given, as words for a Slurm job's command line. The
+// gradebook's path is made absolute.
 static char **flags_to_pass(const struct arguments *arguments, const char *const *names) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (; *names; names++) {
@@ -86,7 +87,7 @@ static bool submit(const char *folder, guint task_count, const struct arguments 
     return slurm_submit(folder, &plan, error);
 }
 
-// What the flags ask for, beyond the class itself.
+// How the flags ask for the grading to be run.
 struct order {
     enum backend backend;
     struct part part;
@@ -95,7 +96,7 @@ struct order {
 
 static bool grade(struct tally *out, struct class *class, const struct order *order,
                   const struct arguments *arguments, GError **error) {
-    if (class->changed_labs) // so there is nothing to grade by
+    if (class->changed_labs) // the labs' rules have changed, so nothing is graded
         return work_forget(class, argument_list(arguments, "regrade"), error);
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
     const char *const given[] = {class->folder, class->file->course_path, arguments->operands[0],

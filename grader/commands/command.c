@@ -71,7 +71,7 @@ static const struct flag *flag_of(const struct command *command, int code) {
     return flag;
 }
 
-// Operands are kept as the values of the flag "".
+// Parses the command line into `values`. Operands are kept as the values of the flag "".
 static bool parse(GHashTable *values, const struct command *command, int argc, char **argv,
                   GError **error) {
     struct option options[MOST_FLAGS] = {0};

@@ -1,4 +1,4 @@
-// A command of the peaklab program: what it takes, its help, and what runs it.
+// Defines a command of the peaklab program, and parses its command line.
 #ifndef GRADER_COMMANDS_COMMAND_H
 #define GRADER_COMMANDS_COMMAND_H
 
@@ -7,19 +7,19 @@
 #include <stdint.h>
 
 enum exit_status {
-    EXIT_PASSED, // all that could be graded
+    EXIT_PASSED, // everything that could be graded passed
     EXIT_FELL_SHORT,
-    EXIT_FAILED, // the call, the kit or the machine
+    EXIT_FAILED, // the command line, the kit or the machine failed
 };
 
 struct flag {
     const char *name;
-    const char *value; // what to call it in the help; NULL if the flag takes none
+    const char *value; // the value's name in the help; NULL if the flag takes no value
     const char *help;
-    char letter; // or 0
+    char letter; // the short form, or 0
 };
 
-// Lists end with NULL.
+// A parsed command line. Each list ends with NULL.
 struct arguments {
     const char *const *operands;
     const char *const *passed_on; // what follows `--`
@@ -34,8 +34,8 @@ struct command {
     const char *example;
     const struct flag *flags; // ends with {0}; may be NULL
     int least_operands, most_operands;
-    bool passes_on; // otherwise what follows `--` is operands
-    // An error goes with EXIT_FAILED.
+    bool passes_on; // what follows `--` goes into passed_on, and not into the operands
+    // Runs the command. It sets the error only when it returns EXIT_FAILED.
     enum exit_status (*run)(const struct arguments *, GError **);
 };
 
@@ -45,20 +45,21 @@ extern const struct command asm_command, bench_command, count_command, grade_com
 extern const struct command class_command, new_lab_command, package_command;
 extern const struct command completion_command, doctor_command, manual_command, report_command;
 
-// In table.c. NULL ends the list.
+// Every command, defined in table.c. NULL ends the list.
 extern const struct command *const all_commands[];
 const struct command *command_named(const char *name, GError **error);
 
-// The command's own flags, then --help, then NULL.
+// Returns flag number `index`: first the command's own flags, then --help, and then NULL.
 const struct flag *flag_at(const struct command *command, int index);
 
-// argv[0] is the command's name.
+// Parses the command line, and runs the command or prints its help. argv[0] is the command's name.
 enum exit_status command_run(const struct command *command, int argc, char **argv, GError **error);
 
-// Each value that a flag was given, and the last of them or NULL. A flag with no value has "".
+// Returns every value that a flag was given. A flag that takes no value has the value "".
 const char *const *argument_list(const struct arguments *arguments, const char *name);
+// Returns the last value that a flag was given, or NULL if the flag was not given.
 const char *argument_text(const struct arguments *arguments, const char *name);
-// Leaves `out` alone if the flag was not given.
+// Reads a flag's value as a whole number. Leaves `out` unchanged if the flag was not given.
 bool argument_number(uint64_t *out, const struct arguments *arguments, const char *name,
                      uint64_t least, uint64_t most, GError **error);
 

@@ -1,5 +1,5 @@
-// Shell completion. Each shell's script in tools/completion/ only asks this command what can come
-// next, so new commands, flags and labs are offered with no change to any script.
+// Implements shell completion. Each shell's script in tools/completion/ only asks this command what
+// can come next, so new commands, flags and labs are offered with no change to any script.
 #include "grader/commands/command.h"
 
 #include <stdio.h>
@@ -14,7 +14,7 @@ static void offer(const char *typed, const char *word, const char *meaning) {
         printf("%s%s%s\n", word, meaning ? "\t" : "", meaning ? meaning : "");
 }
 
-// A usage such as "gpu|sim [OPTIONS]" starts with its choices.
+// Offers the choices at the start of a usage text such as "gpu|sim [OPTIONS]".
 static void offer_choices(const char *typed, const char *usage) {
     g_autofree char *first = g_strndup(usage, strcspn(usage, " "));
     g_auto(GStrv) choices = g_strsplit_set(first, "[|]", -1);
@@ -40,7 +40,8 @@ static void offer_operands(const char *typed, const char *usage) {
         offer(typed, *name, NULL);
 }
 
-// What the help calls the value that `word` takes, or NULL if it is no flag that takes one.
+// Returns the help's name for the value of the flag `word`. Returns NULL if `word` is not a flag
+// that takes a value.
 static const char *value_after(const char *word, const struct command *command) {
     const struct flag *flag;
     for (int i = 0; word[0] == '-' && word[1] && (flag = flag_at(command, i)); i++)
@@ -50,7 +51,8 @@ static const char *value_after(const char *word, const struct command *command) 
     return NULL;
 }
 
-// `words` follow "peaklab", and the last is being typed. With no offer, a shell offers files.
+// Prints the completions of the last of `words`, which are the words after "peaklab". If nothing is
+// printed, the shell offers file names.
 static void offer_next(const char *const *words) {
     const guint last = g_strv_length((char **)words) - 1;
     const char *typed = words[last];

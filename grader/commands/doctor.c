@@ -11,7 +11,7 @@
 #include "grader/toolchain/kit.h"
 #include "grader/version.h"
 
-enum state { STATE_OK, STATE_ABSENT, STATE_BROKEN }; // what is absent is optional
+enum state { STATE_OK, STATE_ABSENT, STATE_BROKEN }; // only optional things are ABSENT
 enum { DETAIL_COLUMN = 28 };
 
 struct visit {
@@ -85,7 +85,8 @@ static struct lab *first_lab_of_a_kernel(const GPtrArray *labs) {
     return NULL;
 }
 
-// Only a real run shows that nvcc accepts this gcc, and finds its files while it is confined.
+// Grades one starter as a test. Only a real run shows that nvcc accepts this gcc, and finds its
+// files while it is confined.
 static void check_grading(struct visit *visit, const struct grader *grader, struct lab *lab) {
     g_autoptr(GError) error = NULL;
     g_autofree char *starter = g_build_filename(lab->folder, lab->tasks[0].file, NULL);

@@ -35,7 +35,8 @@ static bool is_submitted(const GArray *submissions, const char *path) {
     return false;
 }
 
-// One lab and one path need no matching names: the file holds every task, or the folder does.
+// With one lab and one path, names need not match: the path is a file that holds every task, or a
+// folder of the lab's files.
 bool submissions_add_files(GArray *submissions, const GPtrArray *labs, const char *const *files,
                            GError **error) {
     add_files_by_name(submissions, labs, files);

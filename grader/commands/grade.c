@@ -14,8 +14,8 @@ struct request {
     struct course *course;
     GArray *submissions;
     GString *remarks;
-    GPtrArray *doubts; // of a hand-in; see given_files.h
-    char *top;         // of the workspace whose files they are, or NULL
+    GPtrArray *doubts; // for each submission of a hand-in: why its file is unclear, or NULL
+    char *top;         // the top folder of the workspace that holds the files, or NULL
 };
 
 static bool is_stdout(const char *path) {
@@ -46,7 +46,7 @@ static GPtrArray *choose_labs(const struct arguments *arguments, GError **error)
     return (takes_any ? labs_open : labs_named_or_next)(arguments->operands, error);
 }
 
-// With no course file, it has each lab's own rubric.
+// Opens the course for the chosen labs. With no course file, each lab keeps its own rubric.
 static bool open_course(struct request *request, GError **error) {
     const char *path = argument_text(request->arguments, "course");
     if (path && !*request->arguments->operands) {
@@ -82,7 +82,8 @@ static bool find_submissions(struct request *request, GError **error) {
     return true;
 }
 
-// Whether the points are other than the labs' own, so that a workspace must not remember them.
+// Turns speed off if the output format needs a final score and there is no GPU. Returns whether the
+// points may differ from the labs' own, in which case a workspace must not store them.
 static bool settle_speed(const struct request *request, const struct grader *grader) {
     if (argument_text(request->arguments, "course"))
         return true;

@@ -1,4 +1,4 @@
-// The flags of the commands that grade, and the grader that they ask for.
+// Defines the flags that the grading commands share, and opens the grader that they ask for.
 #ifndef GRADER_COMMANDS_GRADING_FLAGS_H
 #define GRADER_COMMANDS_GRADING_FLAGS_H
 
@@ -13,14 +13,16 @@
     SEED_FLAG
 // clang-format on
 
-// Leaves `out` alone if --backend was not given.
+// Reads --backend. Leaves `out` unchanged if the flag was not given.
 bool backend_from_flags(enum backend *out, const struct arguments *arguments, GError **error);
 
-// Opens the grader that the flags ask for, or else `usual`, and loads the labs' specs.
+// Opens the grader that the flags ask for, and loads the labs' specs. `usual` is the back end to
+// use when --backend is not given.
 struct grader *grader_from_flags(const struct arguments *arguments, enum backend usual,
                                  const GPtrArray *labs, GError **error);
 
-// The same for a course's labs, with its seed. If it has speed off, the GPU is usually left alone.
+// Opens a grader for a course's labs, with the course's seed if it has one. If the course file
+// turns speed off, the default back end is the simulator.
 struct grader *grader_for_course(const struct arguments *arguments, const struct course *course,
                                  GError **error);
 

@@ -6,7 +6,8 @@
 #include "grader/output/terminal.h"
 #include "grader/workspace/workspace.h"
 
-// A record that is missing or spoilt only means that the hints start again.
+// Returns how many hints the student has seen. If the file is missing or damaged, returns 0, so the
+// hints start again.
 static guint hints_seen(const char *record) {
     struct ini ini = ini_open(record);
     ini.section = "hints";
@@ -35,7 +36,8 @@ static void print_hint(const struct lab *lab, guint number, bool is_remembered) 
                      number + 1);
 }
 
-// Outside a workspace `top` is NULL, and nothing is remembered.
+// Prints hint `which`, or else the next unseen hint. Outside a workspace `top` is NULL, and nothing
+// is remembered.
 static bool give_hint(const struct lab *lab, const char *which, const char *top, GError **error) {
     const guint count = g_strv_length(lab->hints);
     g_autofree char *record = top ? workspace_record_path(top, lab, "hints.ini") : NULL;

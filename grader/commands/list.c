@@ -37,7 +37,7 @@ static json_t *json_of_row(const struct lab *lab, const struct standing *standin
                      standing->best_ratio > 0 ? json_of_number(standing->best_ratio) : json_null());
 }
 
-// Outside a workspace `top` is NULL.
+// Prints the list of labs, and returns it as JSON. Outside a workspace `top` is NULL.
 static json_t *list_labs(FILE *out, const char *top, const GPtrArray *labs) {
     json_t *rows = json_array();
     const struct lab *next = NULL;

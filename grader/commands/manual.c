@@ -1,4 +1,4 @@
-// The man page, in roff, made from the table of commands.
+// Prints the man page, in roff, from the table of commands.
 #include "grader/commands/command.h"
 
 #include <stdio.h>
@@ -46,8 +46,8 @@ static const struct term variables[] = {
     {0},
 };
 
-// What stands in `backquotes` becomes bold. A line of roff that starts with . or ' is a request,
-// so each of ours starts with a character of no width.
+// Prints text as roff, with the parts in `backquotes` in bold. roff reads a line that starts with .
+// or ' as a request, so each line starts with a zero-width character.
 static void print_roff(const char *text) {
     bool is_bold = false;
     fputs("\\&", stdout);

@@ -13,7 +13,7 @@
 
 struct names {
     const char *lab, *title;
-    const char *stem; // of the file and the function
+    const char *stem; // the name of the task's function, and of its file without ".cu"
 };
 
 static char *fill_in(const char *template, const struct names *names) {
@@ -43,7 +43,7 @@ static bool copy_filled_in(const char *to, const char *from, const struct names 
     return true;
 }
 
-// A lab is asked for by its number or by its words, so both have to be new.
+// Checks a new lab's name. Users choose a lab by its number or by its words, so both must be new.
 static bool check_name(const char *name, GError **error) {
     if (!g_regex_match_simple("^(?!00)\\d\\d-[a-z][a-z0-9]*(-[a-z0-9]+)*\\z", name, G_REGEX_RAW,
                               0) ||

@@ -43,7 +43,7 @@ static char *complaint_about_notes(const struct lab *lab, const char *text) {
                        *missing ? "there is no heading for " : "", missing, NULL);
 }
 
-// What is amiss with a file that is there, or NULL.
+// Returns what is wrong with an existing file, or NULL.
 static char *complaint_about(const char *top, const struct lab *lab, const char *file) {
     g_autofree char *path = workspace_path(top, lab, file);
     g_autoptr(GError) error = NULL;
@@ -55,7 +55,8 @@ static char *complaint_about(const char *top, const struct lab *lab, const char 
     return strcmp(file, NOTES_FILE) == 0 ? complaint_about_notes(lab, text) : NULL;
 }
 
-// Adds the file's name if it is there, and says whether nothing is amiss with it.
+// Prints a file's line of the report, and adds the file to `names` if it exists. Returns whether
+// the file has no problem.
 static bool list_file(GStrvBuilder *names, const char *top, const struct lab *lab,
                       const char *file) {
     g_autofree char *path = workspace_path(top, lab, file);

@@ -16,7 +16,8 @@ static bool save_main(const char *path, const char *source, GError **error) {
     return g_file_set_contents(path, source, -1, error);
 }
 
-// The toolkit's own programs are found even when its folder is not on PATH.
+// Runs the program, under `tool` if one is named. A tool of the CUDA toolkit is found even when its
+// folder is not on PATH.
 static enum exit_status run_under_tool(const char *const *tool, const char *program,
                                        const struct toolchain *toolchain, GError **error) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -35,7 +36,8 @@ static enum exit_status run_under_tool(const char *const *tool, const char *prog
     return process_succeeded(&process) ? EXIT_PASSED : EXIT_FELL_SHORT;
 }
 
-// Hopper's tensor maps come from the driver's own library.
+// Builds the student's file with the generated main program, and runs it on the GPU. A Hopper task
+// also links the driver's library, which makes its tensor maps.
 static enum exit_status build_and_run(const struct task *task, const char *file, const char *source,
                                       const struct arguments *arguments,
                                       const struct toolchain *toolchain, GError **error) {

@@ -64,7 +64,7 @@ static enum exit_status report(const GArray *answers, const struct task_result *
     return status;
 }
 
-// Of the tasks with points for speed, each starter and then its reference.
+// Returns two submissions for each task that has points for speed: its starter, then its reference.
 static GArray *pairs_to_calibrate(const GPtrArray *labs) {
     GArray *submissions = submissions_new();
     for (guint i = 0; i < labs->len; i++) {

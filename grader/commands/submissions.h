@@ -1,4 +1,4 @@
-// A list of files to grade, and the exit status that their results come to.
+// Builds and grades a list of files, and turns their results into an exit status.
 #ifndef GRADER_COMMANDS_SUBMISSIONS_H
 #define GRADER_COMMANDS_SUBMISSIONS_H
 
@@ -6,10 +6,10 @@
 #include "grader/grading/course/course.h"
 #include "grader/grading/stages/grader.h"
 
-// An array of struct submission that frees their paths.
+// Returns an empty array of struct submission, which frees their paths when it is freed.
 GArray *submissions_new(void);
 void submissions_add(GArray *submissions, const struct task *task, const char *path);
-// The file of each of the lab's tasks.
+// Adds a submission for each of the lab's tasks, from the task's file in `folder`.
 void submissions_add_folder(GArray *submissions, const struct lab *lab, const char *folder);
 struct task_result *grade_submissions(const struct grader *grader, const GArray *submissions);
 void score_for_course(struct task_result *results, const struct course *course,

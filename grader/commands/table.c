@@ -1,4 +1,4 @@
-// Every command, in the order of the help. The man page and shell completion are made from this.
+// Lists every command, in the order of the help. The man page and shell completion use this list.
 #include "grader/commands/command.h"
 
 #include "common/failure.h"
@@ -17,7 +17,7 @@ const struct command *const all_commands[] = {
     &run_command,
     &report_command,
     &pack_command,
-    // Any program, and the card.
+    // Studying any program, or the card.
     &count_command,
     &measure_command,
     &asm_command,

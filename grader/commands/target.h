@@ -1,4 +1,4 @@
-// What `count`, `measure` and `asm` take: source files, how to compile them, and for which card.
+// Reads what `count`, `measure` and `asm` are given: source files, compiler options and a card.
 #ifndef GRADER_COMMANDS_TARGET_H
 #define GRADER_COMMANDS_TARGET_H
 
@@ -19,11 +19,13 @@
 // Fails if this nvcc cannot compile for the card.
 bool target_check_card(const struct card *card, const struct toolchain *toolchain, GError **error);
 
+// Starts `build` from the operands, -I and -D.
 bool sources_read(struct build *build, const struct arguments *arguments, GError **error);
+// Starts `build` from the operands, -I, -D and --arch, and reads the card that --card names.
 bool target_read(struct build *build, struct card *card, const struct arguments *arguments,
                  const struct toolchain *toolchain, GError **error);
 
-// Of a command that has run the user's program.
+// Returns the exit status for a command that has run the user's program.
 enum exit_status status_of_program(const struct findings *findings, int program_status);
 
 #endif

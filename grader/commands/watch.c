@@ -1,4 +1,4 @@
-// The files are polled, because change notices do not cross from Windows to WSL or over NFS.
+// The files are polled, because change notifications do not cross from Windows to WSL or over NFS.
 #include "grader/commands/grading_flags.h"
 
 #include "common/text.h"
@@ -10,7 +10,7 @@
 
 enum { POLL_US = 150000 };
 
-// The text of each submission; "" where there is none to read.
+// Returns the text of each submission, with "" for a file that cannot be read.
 static char **read_sources(const GArray *submissions) {
     char **texts = g_new0(char *, submissions->len + 1);
     for (guint i = 0; i < submissions->len; i++) {
@@ -24,7 +24,8 @@ static bool are_same(char **a, char **b) {
     return g_strv_equal((const char *const *)a, (const char *const *)b);
 }
 
-// An editor may save in several steps, so the new texts have to stay the same for a moment.
+// Waits until the files differ from `graded`, and returns their new texts. An editor may save in
+// several steps, so the texts must be the same in two polls in a row.
 static char **await_change(const GArray *submissions, char **graded) {
     g_auto(GStrv) before = g_strdupv(graded);
     for (;;) {

@@ -14,17 +14,17 @@
 #include "grader/ptx/kernel_names.h"
 #include "grader/runtime/host.h"
 
-// Long enough for the first blocks' pace to be known.
+// How long a launch is simulated before the estimate of its total time is trusted.
 static const double settling_s = 2;
 
 enum { REMINDER_INTERVAL_US = 10 * G_USEC_PER_SEC };
 
-// A process runs one program and one launch at a time.
+// The progress of the current launch. A process runs one program and one launch at a time.
 static struct {
     double limit_s;
     int threads;
-    guint launch;    // the one being watched
-    gint64 start_us; // 0 before the first
+    guint launch;    // the index of the launch being watched
+    gint64 start_us; // 0 before the first launch
     gint64 reminded_us;
 } watch;
 
@@ -48,7 +48,7 @@ static bool on_progress(void *context, const struct ptx_kernel *kernel, uint64_t
         watch.launch = launch_log->launches->len;
         watch.start_us = g_get_monotonic_time();
     }
-    // Blocks in hand are taken to be all but done, so that the estimate errs on the short side.
+    // Count the blocks in progress as done, so that the estimate errs on the short side.
     const double elapsed_s = (double)(g_get_monotonic_time() - watch.start_us) / G_USEC_PER_SEC;
     const double share = fmin(1, (double)(blocks_done + watch.threads) / (double)block_count);
     const double needed_s = elapsed_s / share;
@@ -65,7 +65,8 @@ static bool on_progress(void *context, const struct ptx_kernel *kernel, uint64_t
     return true;
 }
 
-// Between launches the program may print, so this line is not one to be overwritten.
+// Prints how many launches have been simulated, at intervals. The program may print between
+// launches, so this is an ordinary line, and not a progress line that is overwritten.
 static void show_many_launches(const struct launch_log *launch_log) {
     const gint64 now_us = g_get_monotonic_time();
     if (now_us - watch.reminded_us < REMINDER_INTERVAL_US || launch_log->launches->len < 2)
@@ -81,7 +82,8 @@ static void on_launch(void *context, const struct launch_profile *profile) {
     show_many_launches(context);
 }
 
-// The simulator keeps marks beside each byte, and the program has its own copy of the data.
+// Returns the limit on simulated memory: a third of the RAM, because the simulator keeps marks
+// beside each byte, and the program has its own copy of the data.
 static uint64_t memory_limit_bytes(void) {
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 3 >> 20 << 20;
 }
@@ -147,7 +149,8 @@ static bool run(struct count_result *result, const struct count_request *request
     return ok;
 }
 
-// Advice on a library's own kernels, such as Thrust's, is of no use to its caller.
+// Adds findings for slow launches. It skips a library's own kernels, such as Thrust's, because the
+// caller cannot change them.
 static void explain_launches(struct count_result *result, const struct toolchain *toolchain) {
     const GPtrArray *launches = result->launch_log.launches;
     for (guint i = 0; i < launches->len; i++) {

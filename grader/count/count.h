@@ -19,13 +19,14 @@ struct count_result {
     struct findings findings;
     struct program *program; // NULL if it did not compile
     char toolkit[32];
-    int exit_status; // the program's own, or -1 if it did not get that far
+    int exit_status; // the program's exit status, or -1 if it did not exit by itself
     bool read_clock;
 };
 
+// Compiles the program and runs it on the simulator. A compile error is a finding in the result.
 struct count_result *count_program(const struct count_request *request,
                                    const struct toolchain *toolchain, GError **error);
-// The same for what `compile` has left in a folder, which can be run any number of times.
+// Runs a program that `compile` has already left in `folder`. It can be run any number of times.
 struct count_result *count_compiled(const char *folder, const struct count_request *request,
                                     const struct toolchain *toolchain, GError **error);
 void count_result_free(struct count_result *result);

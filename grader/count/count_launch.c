@@ -1,4 +1,4 @@
-// One launch on the terminal: its totals, a topic a row.
+// Prints the totals of one launch on the terminal, with one row for each topic.
 #include "grader/count/count_report.h"
 
 #include "common/text.h"
@@ -6,7 +6,7 @@
 
 enum { VALUE_COLUMN = 16, CLASSES_SHOWN = 6 };
 
-// Rows are built a clause at a time. One that stays empty is left out.
+// Appends a clause to a row, after "; " unless it is the first. An empty row is not printed.
 G_GNUC_PRINTF(2, 3) static void add_clause(GString *row, const char *format, ...) {
     if (row->len > 0)
         g_string_append(row, "; ");

@@ -1,4 +1,4 @@
-// One launch on the terminal: a table of its source lines.
+// Prints a table of one launch's counts for each source line.
 #include "grader/count/count_report.h"
 
 #include "common/text.h"
@@ -10,7 +10,7 @@ enum { TABLE_COLUMNS = 100, LEAST_SOURCE_COLUMNS = 30 };
 // A line is busy if it has this share of some column's total.
 static const double busy_share = 0.03;
 
-// 0 for a column that would hold only zeros.
+// Returns a column's width, or 0 if it would hold only zeros.
 static int column_width(const struct line_column *column, const struct launch_counts *launch) {
     const double total = column->amount(&launch->total);
     return total > 0 ? 2 + (int)MAX(strlen(column->heading), strlen(text_count(total).text)) : 0;

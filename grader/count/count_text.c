@@ -1,4 +1,4 @@
-// A whole program's report on the terminal.
+// Prints the report of `peaklab count` for a whole program on the terminal.
 #include "grader/count/count_report.h"
 
 #include "common/text.h"
@@ -58,7 +58,8 @@ static void print_total(FILE *out, const struct count_result *result) {
         result->card.name);
 }
 
-// A finding has only its file's name. The kernels know the paths.
+// Returns the text of a finding's source file, or NULL. A finding has only the file's name, so the
+// path is taken from the kernels.
 static char *source_of(const struct finding *finding, const struct count_result *result) {
     g_autofree char *ending = g_strconcat("/", finding->file, NULL);
     for (size_t unit = 0; result->program && unit < result->program->unit_count; unit++) {

@@ -7,7 +7,7 @@
 struct listing {
     FILE *out;
     char **library_folders;
-    char *file; // of the line that the next instruction is from
+    char *file; // the source file that the next instruction comes from
     int line;
     bool is_shown;
 };
@@ -37,7 +37,7 @@ static void print_instruction(struct listing *listing, const char *text) {
     print_styled(listing->out, STYLE_PLAIN, "%*s%s\n", indent, "", g_strstrip(tidy));
 }
 
-// The groups of the first match, from index 1; or NULL.
+// Returns the groups of the first match, starting at index 1, or NULL if there is no match.
 static char **match_groups(const char *pattern, const char *text) {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -75,7 +75,7 @@ void print_ptx_listing(FILE *out, const char *ptx, const char *kernel, char **li
     g_free(listing.file);
 }
 
-// ptxas takes the last backslash of a file's name for a separator, so \303\251 comes as \303/251.
+// Repairs a file name. ptxas takes its last backslash for a separator: \303\251 becomes \303/251.
 static void restore_last_escape(char *escaped_file) {
     g_autofree char *file = g_strcompress(escaped_file);
     if (!g_file_test(file, G_FILE_TEST_EXISTS) &&
@@ -83,7 +83,8 @@ static void restore_last_escape(char *escaped_file) {
         *strrchr(escaped_file, '/') = '\\';
 }
 
-// Inlined code has a comment for each level, innermost first. The first of the user's own counts.
+// nvdisasm writes one location for each level of inlining, innermost first. The first that is in
+// the user's own code is used.
 void print_sass_listing(FILE *out, const char *sass, const char *kernel, char **library_folders) {
     struct listing listing = {out, .library_folders = library_folders};
     g_autofree char *heading = g_strdup_printf("\n.text.%s:\n", kernel);

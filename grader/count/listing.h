@@ -1,13 +1,13 @@
-// A kernel's instructions, each run of them under the source line that it came from. Code inlined
+// Prints a kernel's instructions, grouped under the source lines that they came from. Code inlined
 // from CUDA's headers stays under the line that called it.
 #ifndef GRADER_COUNT_LISTING_H
 #define GRADER_COUNT_LISTING_H
 
 #include <stdio.h>
 
-// `library_folders` is as for ptx_parse.
+// Prints the kernel's PTX. Source files in `library_folders` count as CUDA's headers.
 void print_ptx_listing(FILE *out, const char *ptx, const char *kernel, char **library_folders);
-// `sass` is what `nvdisasm -c -gi` prints.
+// Prints the kernel's SASS. `sass` is the output of `nvdisasm -c -gi`.
 void print_sass_listing(FILE *out, const char *sass, const char *kernel, char **library_folders);
 
 #endif

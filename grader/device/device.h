@@ -1,4 +1,4 @@
-// The one interface of the two back ends, grader/gpu and grader/sim.
+// The interface that both back ends implement: grader/gpu and grader/sim.
 //
 // Work happens in the order it is asked for, and may still be running when a call returns; `finish`
 // and `download` wait for it. The caller has checked launch shapes and address ranges. After a
@@ -13,7 +13,7 @@
 #include "common/card.h"
 #include "grader/device/tensor_map.h"
 
-// The numbers are CUDA's own, which the driver and the runtime share. The GPU may give others.
+// A call's status, with the numbers that CUDA's driver and runtime share. A GPU may give others.
 enum device_status {
     DEVICE_OK = 0,
     DEVICE_INVALID_VALUE = 1,
@@ -32,13 +32,13 @@ enum device_status {
 typedef uint64_t device_address;
 
 enum memory_kind {
-    MEMORY_DEVICE,           // starts poisoned
+    MEMORY_DEVICE,           // starts poisoned: every bit is set
     MEMORY_SHARED_WITH_HOST, // managed or pinned: the simulator only, see sim_share_memory
 };
 
 struct ptx_module;
 
-// One compiled source file. Both parts outlive the device.
+// One compiled source file. The PTX and the cubin must outlive the device.
 struct device_code {
     const struct ptx_module *ptx;
     const char *cubin_path;
@@ -50,7 +50,7 @@ struct device_launch {
     uint32_t block[3];
     uint32_t shared_bytes; // dynamic shared memory
     bool cooperative;      // all blocks are resident at once and may wait for each other
-    const void *params;    // laid out as its ptx_kernel says
+    const void *params;    // laid out as the kernel's ptx_kernel says
     size_t params_bytes;
 };
 
@@ -60,16 +60,17 @@ struct device_ops {
     enum device_status (*load)(void **module, struct device *, const struct device_code *);
     enum device_status (*find_kernel)(void **kernel, struct device *, void *module,
                                       const char *name);
-    // A __device__, __constant__ or __managed__ variable. The address works with the calls below.
+    // Finds a __device__, __constant__ or __managed__ variable. The calls below accept its address.
     enum device_status (*find_variable)(device_address *, size_t *size_bytes, struct device *,
                                         void *module, const char *name);
 
-    // Aligned to 256 bytes. `label` is copied, and names the memory in findings: "`out`".
+    // Allocates memory aligned to 256 bytes. `label`, such as "`out`", is copied, and names the
+    // memory in findings.
     enum device_status (*allocate)(device_address *, struct device *, size_t size_bytes,
                                    enum memory_kind, const char *label);
     enum device_status (*release)(struct device *, device_address);
 
-    // Sets every bit, which is a NaN in each format. To the simulator it is unwritten again.
+    // Sets every bit, which is a NaN in each format. The simulator treats the memory as unwritten.
     enum device_status (*poison)(struct device *, device_address, size_t size_bytes);
     enum device_status (*fill)(struct device *, device_address, uint8_t byte, size_t size_bytes);
     enum device_status (*copy)(struct device *, device_address to, device_address from,
@@ -79,8 +80,9 @@ struct device_ops {
     enum device_status (*download)(void *to, struct device *, device_address from,
                                    size_t size_bytes);
 
-    // The layout obeys CUDA's rules. What the bytes mean is the back end's own affair: a program
-    // only passes them to its kernels. DEVICE_INVALID_VALUE does not lose the device.
+    // Encodes a layout, which must obey CUDA's rules, as a tensor map. Each back end has its own
+    // encoding: a program only passes the bytes to its kernels. DEVICE_INVALID_VALUE does not lose
+    // the device.
     enum device_status (*encode_tensor_map)(uint8_t map[TENSOR_MAP_BYTES], struct device *,
                                             const struct tensor_layout *);
 
@@ -89,7 +91,7 @@ struct device_ops {
     void (*close)(struct device *);
 };
 
-// The first member of each back end's own state.
+// The part that both back ends share. It is the first member of each back end's own state.
 struct device {
     const struct device_ops *ops;
     struct card card;

@@ -1,5 +1,5 @@
-// What a tensor map says: how a tensor lies in global memory, and the box of it that one TMA copy
-// moves. The fields are the arguments of cuTensorMapEncodeTiled, and the numbers are CUDA's.
+// The contents of a tensor map: how a tensor lies in global memory, and the box of it that one TMA
+// copy moves. The fields are the arguments of cuTensorMapEncodeTiled, and the numbers are CUDA's.
 #ifndef GRADER_DEVICE_TENSOR_MAP_H
 #define GRADER_DEVICE_TENSOR_MAP_H
 
@@ -24,11 +24,11 @@ enum tensor_type {
     TENSOR_TYPE_COUNT
 };
 
-// Each other than NONE spans 8 << interleave bytes, or 16 << swizzle bytes.
+// Except for NONE, an interleave spans 8 << interleave bytes, and a swizzle 16 << swizzle bytes.
 enum tensor_interleave { INTERLEAVE_NONE, INTERLEAVE_16B, INTERLEAVE_32B };
 enum tensor_swizzle { SWIZZLE_NONE, SWIZZLE_32B, SWIZZLE_64B, SWIZZLE_128B };
 
-// Axis 0 is the one whose elements are adjacent. Entries beyond the rank mean nothing.
+// The layout of a tensor. Elements are adjacent along axis 0. Entries beyond the rank are unused.
 struct tensor_layout {
     uint64_t address;
     uint64_t size[TENSOR_MOST_AXES];             // in elements
@@ -48,8 +48,8 @@ static inline uint32_t tensor_element_bytes(enum tensor_type type) {
     return bytes[type];
 }
 
-// A swizzle XORs the number of a 16-byte piece within its span with the number of the 128 bytes
-// that it lies in. A span of 16 bytes changes nothing.
+// Returns a shared memory address after the swizzle, which XORs the index of a 16-byte piece within
+// its span with the index of the 128-byte block that it lies in. A span of 16 changes nothing.
 static inline uint32_t swizzled(uint32_t shared, uint32_t span_bytes) {
     return shared ^ (shared >> 3 & (span_bytes - 16));
 }

@@ -42,12 +42,12 @@ enum finding_code {
     FINDING_UNWRITTEN_OUTPUT,
     FINDING_WRONG_RESULT,
     FINDING_LOW_PRECISION,
-    // The kit cannot run it, or cannot tell which file it is. That says nothing about the work.
+    // The kit cannot run the work, or cannot tell which file is meant. The work may be right.
     FINDING_UNSUPPORTED,
     FINDING_UNCLEAR_HANDIN,
-    // It is right, but a library has done the work.
+    // The output is right, but a library has done the work.
     FINDING_LIBRARY_CALL,
-    // Its speed.
+    // The work is slow, or faster than is possible.
     FINDING_TOO_FAST,
     FINDING_NO_TENSOR_CORES,
     FINDING_UNCOALESCED,
@@ -74,14 +74,14 @@ struct finding {
     enum finding_code code;
     char file[128]; // without its folder; "" and 0 when no line is to blame
     int line;
-    double cost_s; // of slow code, by the simulator's model: it orders findings, and is not shown
+    double cost_s; // the modelled time that slow code loses; it orders findings, and is not shown
     char message[1024];
 };
 
 enum { FINDINGS_MAX = 32 };
 
-// Plain data, so that it can cross from a worker. In order: what is wrong, then what is slow, most
-// costly first. When it is full, the last drops off.
+// A sorted list of findings: first what is wrong, then what is slow, most costly first. When the
+// list is full, the last one is dropped. It has no pointers, so that a worker can pass it back.
 struct findings {
     size_t count;
     struct finding items[FINDINGS_MAX];
@@ -89,7 +89,7 @@ struct findings {
 
 static const struct source_place NOWHERE = {NULL, 0};
 
-// A second finding with the same code and place only adds its cost to the first.
+// Adds a finding. If one with the same code and place is there already, only the cost is added.
 G_GNUC_PRINTF(4, 5)
 void findings_add(struct findings *, enum finding_code, struct source_place, const char *format,
                   ...);
@@ -105,7 +105,7 @@ bool findings_have_severity(const struct findings *findings, enum severity sever
 const char *finding_name(enum finding_code code);
 bool finding_code_from_name(enum finding_code *out, const char *name);
 enum severity finding_severity(enum finding_code code);
-// Whether it helps to know the sizes that the task was called with.
+// Returns whether a finding with this code should mention the sizes that the task was called with.
 bool finding_depends_on_sizes(enum finding_code code);
 
 #endif

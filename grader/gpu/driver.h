@@ -1,5 +1,5 @@
-// The few calls of the CUDA driver that the gpu back end makes. They are declared here and looked
-// up at run time, so that peaklab builds without CUDA's headers and starts without a driver.
+// Declares the few CUDA driver calls that the gpu back end makes. They are looked up at run time,
+// so that peaklab builds without CUDA's headers and starts without a driver.
 #ifndef GRADER_GPU_DRIVER_H
 #define GRADER_GPU_DRIVER_H
 
@@ -7,8 +7,8 @@
 
 enum { DRIVER_NOT_READY = 600 };
 
-// Contexts, modules, functions, streams and events are all opaque pointers. Each call returns a
-// CUresult, whose numbers are those of enum device_status.
+// The driver's functions. Contexts, modules, functions, streams and events are all opaque pointers.
+// Each call returns a CUresult, whose numbers are those of enum device_status.
 struct driver {
     int (*init)(unsigned flags);
     int (*version)(int *version);
@@ -56,7 +56,7 @@ struct driver {
     int (*event_elapsed)(float *time_ms, void *start, void *end);
 };
 
-// Loads and starts the driver. A process that has done so cannot hand CUDA on to a fork of itself.
+// Loads and starts the driver. After this call, a forked child of this process cannot use CUDA.
 const struct driver *driver_open(GError **error);
 const char *driver_error_text(const struct driver *driver, int status);
 

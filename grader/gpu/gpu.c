@@ -4,9 +4,11 @@
 #include "common/text.h"
 #include "grader/ptx/ptx.h"
 
-enum { MAX_DYNAMIC_SHARED_BYTES = 8, POLL_US = 50 }; // the first is a CUfunction_attribute
+// MAX_DYNAMIC_SHARED_BYTES is a CUfunction_attribute.
+enum { MAX_DYNAMIC_SHARED_BYTES = 8, POLL_US = 50 };
 
-// A longer gap between two polls is a stall of the machine, and no time of the kernels'.
+// A longer gap between two polls means that the host stalled, so the excess does not count towards
+// the kernels' time limit.
 enum { LONGEST_POLL_US = 100000 };
 
 // The driver's statuses that no program can cause.
@@ -28,7 +30,7 @@ struct gpu_module {
 struct gpu_kernel {
     void *handle;
     const struct ptx_kernel *ptx;
-    uint32_t shared_limit_bytes; // of dynamic shared memory, as far as it has been raised
+    uint32_t shared_limit_bytes; // the limit on dynamic shared memory that has been set so far
 };
 
 static struct gpu *gpu_of(struct device *device) {
@@ -173,7 +175,7 @@ static enum device_status launch(struct device *device, const struct device_laun
                     block[2], shared_bytes, NULL, params, NULL);
 }
 
-// A kernel that is still running ends only when this process does.
+// Closes the device. A kernel that is still running ends only when this process does.
 static void close_gpu(struct device *device) {
     struct gpu *gpu = gpu_of(device);
     if (finish(device) == DEVICE_OK)

@@ -1,5 +1,5 @@
-// One grader at a time on each GPU, whoever runs it: a lock on a file in /tmp, or in
-// $PEAKLAB_LOCK_DIR where users do not share a /tmp. The file is never written or removed.
+// Lets only one grader at a time use each GPU, across all users. The lock is on a file in /tmp, or
+// in $PEAKLAB_LOCK_DIR where users do not share a /tmp. The file is never written or removed.
 #include "grader/gpu/gpu.h"
 
 #include <errno.h>
@@ -13,7 +13,8 @@
 
 enum { LOCK_LIMIT_S = 600, RETRY_US = 20000 };
 
-// In /tmp, O_CREAT is refused for a file of another user's, so it is tried only if there is none.
+// Opens the lock file, and creates it readable by all if it is missing. In /tmp, O_CREAT is refused
+// for another user's file, so an existing file is opened without that flag.
 static int open_for_all(const char *path) {
     const int flags = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
     const mode_t mask = umask(0);

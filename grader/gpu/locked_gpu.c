@@ -5,8 +5,8 @@
 #include "common/failure.h"
 #include "grader/toolchain/kit_program.h"
 
-// A desktop alone stays well under the first figure. NVML's lags by up to a second, so the work of
-// the lock's last holder takes that long to fade from it.
+// A GPU that only drives a desktop stays well under BUSY_PERCENT. NVML's figure lags by up to a
+// second, so the work of the lock's last holder takes that long to disappear from it.
 enum { BUSY_PERCENT = 50, IDLE_WAIT_US = 2500000, IDLE_POLL_US = 100000 };
 
 bool gpu_find(struct gpu_facts *out, const struct toolchain *toolchain, GError **error) {
@@ -29,7 +29,7 @@ static bool wait_until_idle(const struct sensors *sensors, const struct card *ca
                             GError **error) {
     for (int waited_us = 0;; waited_us += IDLE_POLL_US) {
         const double busy_percent = sensors_read(sensors).busy_percent;
-        if (!(busy_percent >= BUSY_PERCENT)) // NAN too
+        if (!(busy_percent >= BUSY_PERCENT)) // also true for NAN, when the figure is unknown
             return true;
         if (waited_us >= IDLE_WAIT_US)
             return fail(error,
@@ -53,7 +53,7 @@ int gpu_take(const struct gpu_facts *facts, GError **error) {
     return is_idle ? lock : -1;
 }
 
-// Even making a context disturbs another's timing, so the lock comes before that.
+// Even creating a context disturbs another grader's timing, so the lock is taken first.
 bool locked_gpu_open(struct locked_gpu *out, const struct gpu_facts *facts,
                      const struct toolchain *toolchain, GError **error) {
     *out = (struct locked_gpu){.sensors = sensors_open(facts), .lock = -1};

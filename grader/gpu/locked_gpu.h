@@ -1,4 +1,5 @@
-// A GPU made ready to measure on: found, locked, idle, open, and with its timing rig.
+// Prepares a GPU for timing: finds it, locks it, checks that it is idle, and opens it with its
+// timing rig.
 #ifndef GRADER_GPU_LOCKED_GPU_H
 #define GRADER_GPU_LOCKED_GPU_H
 
@@ -8,11 +9,12 @@
 
 #define RIG_SOURCE "grader/gpu/support.cu"
 
-// gpu_query, and also whether this nvcc and this driver can both serve the card. The error says
-// why there is no GPU to use.
+// Reads the GPU's facts, and checks that this nvcc and this driver both support the card. The error
+// says why there is no GPU to use.
 bool gpu_find(struct gpu_facts *out, const struct toolchain *toolchain, GError **error);
 
-// gpu_lock, but it also fails if some other program keeps the GPU busy.
+// Takes the GPU's lock, and fails if another program keeps the GPU busy. Returns the lock's file
+// descriptor, or -1.
 int gpu_take(const struct gpu_facts *facts, GError **error);
 
 struct locked_gpu {
@@ -23,8 +25,9 @@ struct locked_gpu {
     int lock;
 };
 
-// Call it in a worker (isolate.h), since a kernel that hangs ends only with its process. It fails
-// if another program keeps the GPU busy. After a failure there is nothing to close.
+// Locks and opens the GPU, and fails if another program keeps it busy. Call this in a worker
+// (process/isolate.h), since a kernel that hangs ends only with its process. After a failure there
+// is nothing to close.
 bool locked_gpu_open(struct locked_gpu *out, const struct gpu_facts *facts,
                      const struct toolchain *toolchain, GError **error);
 void locked_gpu_close(struct locked_gpu *gpu);

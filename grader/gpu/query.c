@@ -1,4 +1,5 @@
-// The facts of the GPU, from the device itself: its name may be that of a whole card it is part of.
+// Reads the GPU's facts from the device itself. They are not looked up by name, because a slice of
+// a card may have the whole card's name.
 #include "grader/gpu/gpu.h"
 
 #include <stdio.h>
@@ -7,7 +8,7 @@
 #include "grader/gpu/driver.h"
 #include "grader/process/isolate.h"
 
-// CUdevice_attribute
+// Values of CUdevice_attribute.
 enum {
     CLOCK_KHZ = 13,
     SM_COUNT = 16,
@@ -22,7 +23,7 @@ enum {
     SM_MAX_BLOCKS = 106,
 };
 
-// 0, which is "unknown" in a card, if the driver will not say.
+// Returns a device attribute. If the driver fails, returns 0, which means "unknown" in struct card.
 static int attribute(const struct driver *driver, int device, int which) {
     int value = 0;
     return driver->device_attribute(&value, which, device) == DEVICE_OK ? value : 0;

@@ -21,7 +21,7 @@ struct rig {
     uint32_t ticket;
     device_address differences;
     device_address stamps; // SUPPORT_MOST_SMS for each moment
-    device_address filler; // for L2
+    device_address filler; // a buffer that is read to evict everything else from L2
     size_t filler_bytes;
 };
 
@@ -35,7 +35,7 @@ static enum device_status set_up(struct rig *rig, const struct device_code *supp
         status = device->ops->find_kernel(&rig->kernels[i], device, module, kernel_names[i]);
     for (int moment = 0; moment < MOMENT_COUNT && !status; moment++)
         status = GPU_CALL(rig->gpu, event_create, &rig->events[moment], 0);
-    // L2 does not evict strictly the oldest line, so one cache's worth would leave some behind.
+    // L2 does not always evict its oldest line, so a filler of L2's size would not be enough.
     rig->filler_bytes = 4 * MAX(device->card.l2_bytes, 4 << 20);
     if (status ||
         (status =
@@ -90,7 +90,8 @@ enum device_status rig_start(struct rig *rig) {
     return GPU_CALL(rig->gpu, event_record, rig->events[BEFORE], NULL);
 }
 
-// Each SM has a cycle counter of its own. The median leaves out any that was switched off.
+// Returns the SMs' median clock in MHz between two sets of stamps. Each SM has its own cycle
+// counter, and the median ignores any SM that was switched off.
 static double clock_between(const struct stamp *before, const struct stamp *after) {
     double clocks_mhz[SUPPORT_MOST_SMS];
     size_t count = 0;

@@ -1,5 +1,5 @@
-// The timing rig: a stopwatch for work on the GPU, and the means to make and check large arrays
-// there. Failures lose the device, so a caller may check only the last call of several.
+// The timing rig times work on the GPU, and fills and checks large arrays there. After one failure
+// every later call fails too, so a caller may check only the last of several calls.
 #ifndef GRADER_GPU_RIG_H
 #define GRADER_GPU_RIG_H
 
@@ -13,13 +13,13 @@ struct reading {
     double clock_mhz; // of the SMs, during that time; 0 if it could not be read
 };
 
-// `support` is support.cu, compiled. The rig's memory goes with the device.
+// Sets up the rig. `support` is support.cu, compiled. Closing the device frees the rig's buffers.
 struct rig *rig_open(struct device *gpu, const struct device_code *support, GError **error);
 void rig_close(struct rig *rig);
 
-// Empties L2 and shuts the stream. Work that is then given to the device only queues up.
+// Empties L2 and blocks the stream. Work that is then given to the device waits in the queue.
 enum device_status rig_start(struct rig *rig);
-// Lets it all run, back to back, and waits for it.
+// Unblocks the stream so that the queued work runs with no gaps, waits for it, and reads its time.
 enum device_status rig_stop(struct reading *out, struct rig *rig);
 
 struct device_array {

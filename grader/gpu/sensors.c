@@ -12,7 +12,8 @@ struct sensors {
     void *device;
 };
 
-// Bits of nvmlClocksThrottleReasons. The others are "idle", and finer causes of the hardware's.
+// Bits of nvmlClocksThrottleReasons. Those left out are "idle", and finer causes of a hardware
+// slowdown.
 static const struct {
     unsigned long long bits;
     const char *name;
@@ -21,7 +22,7 @@ static const struct {
     {0x010, "sync boost"}, {0x102, "clock setting"},
 };
 
-// `function` is the address of a function pointer.
+// Looks up one NVML function. `function` is the address of the function pointer to set.
 static bool look_up(void *function, void *library, const char *name) {
     return !symbols_look_up(function, library, (const struct symbol[]){{0, name}, {0}});
 }
@@ -46,7 +47,7 @@ void sensors_close(struct sensors *sensors) {
     g_free(sensors);
 }
 
-// The first of the one or two numbers that the call gives.
+// Calls the NVML function `name`, and returns the first of its one or two numbers, or NAN.
 static double read_number(const struct sensors *sensors, const char *name) {
     int (*read)(void *device, unsigned *values);
     unsigned values[2];
@@ -55,7 +56,8 @@ static double read_number(const struct sensors *sensors, const char *name) {
     return known ? (double)values[0] : NAN;
 }
 
-// On recent cards the plain call gives the mean of the last second, which lags behind a load.
+// Returns the power at this instant, if NVML gives it. The fallback, nvmlDeviceGetPowerUsage, gives
+// the last second's mean on recent cards, which lags behind the load.
 static double read_power_mw(const struct sensors *sensors) {
     struct {
         unsigned id, scope;

@@ -1,6 +1,6 @@
-// The grader's own kernels: they make and check inputs too large for the host to, empty the L2
-// cache, and hold the stream shut while timed work is queued. The grader compiles this file when it
-// first needs it. Those that walk an array do so with a grid-stride loop, in any grid.
+// The grader's own kernels. They make and check inputs that are too large for the host, empty the
+// L2 cache, and block the stream while timed work is queued. The grader compiles this file when it
+// first needs it. Kernels that walk an array use a grid-stride loop, so any grid works.
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
@@ -50,7 +50,7 @@ extern "C" __global__ void generate(array_job job) {
     }
 }
 
-// By value, so that -0 equals 0 and a NaN equals nothing.
+// Counts the elements that differ. It compares values, so -0 equals 0 and a NaN equals nothing.
 template <bool WITH_STREAM> static __device__ void compare(const array_job &job) {
     differences own = {0, ~0ULL};
     for (uint64_t i = first_index(); i < job.count; i += stride()) {
@@ -73,8 +73,9 @@ extern "C" __global__ void compare_arrays(array_job job) {
     compare<false>(job);
 }
 
-// Reading, unlike writing, leaves the cache with no dirty lines for the timed work to write back.
-// The array holds `count` uint4s of all ones, so the store never happens, but it keeps the loads.
+// Empties L2 by reading a large array. Reading, unlike writing, leaves no dirty lines for the timed
+// work to write back. The array holds `count` uint4s of all ones, so the store never happens; it
+// only keeps the compiler from removing the loads.
 extern "C" __global__ void evict(array_job job) {
     for (uint64_t i = first_index(); i < job.count; i += stride()) {
         const uint4 words = __ldcg((const uint4 *)job.array + i);
@@ -83,14 +84,16 @@ extern "C" __global__ void evict(array_job job) {
     }
 }
 
-// One thread. It gives up by itself, so a grader that dies or stalls cannot hang the GPU.
+// Blocks the stream until the host sets the flag to `ticket`. Runs as one thread. It has a time
+// limit, so a grader that dies or stalls cannot hang the GPU.
 extern "C" __global__ void gate(gate_job job) {
     const uint64_t deadline_ns = time_ns() + 1000ULL * job.limit_us;
     while (*(const volatile uint32_t *)job.flag != job.ticket && time_ns() < deadline_ns)
         __nanosleep(200);
 }
 
-// Blocks of one thread, several for each SM. One store writes both halves of a stamp.
+// Records each SM's cycle counter and the time. Runs as blocks of one thread, several for each SM.
+// One store writes both halves of a stamp, so they come from the same block.
 extern "C" __global__ void stamp_clocks(array_job job) {
     uint32_t sm;
     asm("mov.u32 %0, %%smid;" : "=r"(sm));

@@ -1,4 +1,4 @@
-// The parameters of the grader's own kernels, in support.cu. Each takes one of these structs.
+// Defines the parameters of the grader's own kernels, in support.cu. Each kernel takes one struct.
 #ifndef GRADER_GPU_SUPPORT_H
 #define GRADER_GPU_SUPPORT_H
 
@@ -9,7 +9,7 @@ enum { SUPPORT_THREADS = 256, SUPPORT_MOST_SMS = 1024 };
 
 struct differences {
     unsigned long long count;
-    unsigned long long first; // an index; all ones until there is a difference
+    unsigned long long first; // the index of the first difference; all bits set if there is none
 };
 
 struct array_job {
@@ -18,7 +18,7 @@ struct array_job {
     enum precision precision;
     struct random_stream values; // for generate and compare_with_stream
     uint64_t other;              // for compare_arrays
-    uint64_t differences;        // where those two count
+    uint64_t differences;        // the address of the struct differences that a comparison fills
 };
 
 struct gate_job {

@@ -1,4 +1,4 @@
-// Filling a struct of function pointers from a library that was opened at run time.
+// Fills a struct of function pointers from a library that was opened at run time.
 #ifndef GRADER_GPU_SYMBOLS_H
 #define GRADER_GPU_SYMBOLS_H
 
@@ -9,7 +9,8 @@ struct symbol {
     const char *name;
 };
 
-// The list ends with {0}. Returns the first name that the library lacks, or NULL.
+// Stores the address of each symbol in the struct `functions`. The list ends with {0}. Returns the
+// first name that the library lacks, or NULL.
 const char *symbols_look_up(void *functions, void *library, const struct symbol *symbols);
 
 #endif

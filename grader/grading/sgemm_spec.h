@@ -1,4 +1,4 @@
-// What the specs of the SGEMM labs share: c (m x n) = a (m x k) * b (k x n), in fp32.
+// Code that the specs of the SGEMM labs share: c (m x n) = a (m x k) * b (k x n), in fp32.
 // A case's sizes are m, n and k, and k is at most 1600, or 2048 when timed.
 #ifndef GRADER_GRADING_SGEMM_SPEC_H
 #define GRADER_GRADING_SGEMM_SPEC_H
@@ -12,9 +12,10 @@
 enum { M, N, K };                                  // a case's sizes
 enum { ARG_C, ARG_A, ARG_B, ARG_M, ARG_N, ARG_K }; // the function's arguments
 
-// With integers every partial sum is exact, in any order, while k |a| |b| stays within 2^24:
-// 1600 x 100 x 100 when checking, and 2048 x 4095 x 2 when timing. The small ones are exact in fp16
-// and TF32 too, so a wrong result there is a wrong index. The timed a is too wide for either.
+// Returns the random values for an input. With integers every partial sum is exact, in any order,
+// while k |a| |b| stays within 2^24: 1600 x 100 x 100 when checking, and 2048 x 4095 x 2 when
+// timing. The checked values are exact in fp16 and TF32 too, so a wrong result there means a wrong
+// index. The timed values of `a` have too many bits for either format.
 static inline struct random_stream input_values(const struct spec_case *shape,
                                                 uint32_t timed_limit) {
     if (shape->tests_precision)
@@ -41,9 +42,10 @@ static inline struct spec_call describe(const struct spec_case *shape) {
     };
 }
 
-// In any order, fused or not, a product passes through at most k roundings of u = 2^-24, so the
-// error is at most k u / (1 - k u) times the sum of |a b|. For k = 32 that is 2^-19 of the sum;
-// rounding the inputs to TF32 or fp16 typically costs 2^-14 of it.
+// Returns element `index` of c, and its tolerance. In any order, fused or not, a product passes
+// through at most k roundings of u = 2^-24, so the error is at most k u / (1 - k u) times the sum
+// of |a b|. For k = 32 that is 2^-19 of the sum; rounding the inputs to TF32 or fp16 typically
+// costs 2^-14 of it.
 static inline struct spec_answer oracle(const struct spec_call *call, const struct spec_case *shape,
                                         size_t index) {
     const size_t n = shape->size[N];
@@ -61,7 +63,7 @@ static inline struct spec_answer oracle(const struct spec_call *call, const stru
     return (struct spec_answer){sum, shape->tests_precision ? bound : 0};
 }
 
-// The last arguments are the sizes of the counted case.
+// Initialises the spec_task of an SGEMM lab. The last arguments are the sizes of the counted case.
 #define SGEMM_TASK(checked_cases, timed_cases, ...)                                                \
     {                                                                                              \
         .name = "sgemm",                                                                           \

@@ -1,5 +1,6 @@
-// What the specs of the tensor-core labs share: c (m x n) = steps * a (m x k) * transpose(b (n x
-// k)), with sums of 32 bits. In a peak task n and k are fixed, and in a GEMM steps is 1.
+// Code that the specs of the tensor-core labs share. Each task computes
+// c (m x n) = steps * a (m x k) * transpose(b (n x k)), with 32-bit sums.
+// In a peak task n and k are fixed, and in a GEMM steps is 1.
 #ifndef GRADER_GRADING_TENSOR_SPEC_H
 #define GRADER_GRADING_TENSOR_SPEC_H
 
@@ -14,8 +15,9 @@ struct product {
     size_t m, n, k, steps;
 };
 
-// With integers every partial sum is exact, in any order, while steps k |a| |b| stays within 2^24.
-// That allows steps * k up to 1,600 when checking, and 65,536 when counting and timing.
+// Returns the random values for an input. With integers every partial sum is exact, in any order,
+// while steps k |a| |b| stays within 2^24. That allows steps * k up to 1,600 when checking, and
+// 65,536 when counting and timing.
 static inline struct random_stream input_values(const struct spec_case *shape,
                                                 enum precision format) {
     if (shape->tests_precision)
@@ -24,7 +26,7 @@ static inline struct random_stream input_values(const struct spec_case *shape,
     return spec_integers(is_long ? 15 : 100);
 }
 
-// The caller adds the sizes to the arguments.
+// Describes a call that computes the product `p`. The caller adds the size arguments.
 static inline struct spec_call describe_product(const struct spec_case *shape, struct product p,
                                                 enum precision format) {
     const enum precision sums = format == PRECISION_INT8 ? PRECISION_INT32 : PRECISION_FP32;
@@ -41,7 +43,7 @@ static inline struct spec_call describe_product(const struct spec_case *shape, s
     };
 }
 
-// The case's sizes are m and steps.
+// Describes the call of a peak task. The case's sizes are m and steps.
 static inline struct spec_call describe_peak(const struct spec_case *shape, size_t n, size_t k,
                                              enum precision format) {
     const struct product p = {shape->size[0], n, k, shape->size[1]};
@@ -51,7 +53,7 @@ static inline struct spec_call describe_peak(const struct spec_case *shape, size
     return call;
 }
 
-// The case's sizes are m, n and k.
+// Describes the call of an fp16 GEMM. The case's sizes are m, n and k.
 static inline struct spec_call describe_gemm(const struct spec_case *shape) {
     const struct product p = {shape->size[0], shape->size[1], shape->size[2], 1};
     struct spec_call call = describe_product(shape, p, PRECISION_FP16);
@@ -71,7 +73,8 @@ static inline struct product product_of(const struct spec_call *call) {
                             (size_t)(call->flops / 2 / (double)(a->rows * b->rows * a->cols))};
 }
 
-// Element (row, i) of a or of b, as a kernel reads it. A slip is a wrong one of these.
+// A reader returns element (row, i) of a or b, as a kernel would read it. A slip (a known mistake)
+// is modelled by a reader that returns the wrong element.
 typedef double reader(const struct spec_call *call, int matrix, size_t row, size_t i);
 
 static inline double read_right(const struct spec_call *call, int matrix, size_t row, size_t i) {
@@ -80,11 +83,12 @@ static inline double read_right(const struct spec_call *call, int matrix, size_t
     return is_inside ? spec_read(call, matrix, row * argument->cols + i) : 0;
 }
 
+// Returns the absolute value of element (row, i).
 static inline double read_size(const struct spec_call *call, int matrix, size_t row, size_t i) {
     return fabs(read_right(call, matrix, row, i));
 }
 
-// Element `index` of c.
+// Returns element `index` of c, reading a and b through the given readers.
 static inline double product_with(const struct spec_call *call, size_t index, reader *read_a,
                                   reader *read_b) {
     const struct product p = product_of(call);
@@ -94,10 +98,10 @@ static inline double product_with(const struct spec_call *call, size_t index, re
     return sum * (double)p.steps;
 }
 
-// A product of fp16 values is exact in fp32. It then passes through at most steps * k additions,
-// each of which a tensor core may cut off, losing 2^-23. TF32 first cuts each input to 11 bits,
-// which loses up to 2^-10 of it. For steps * k = 64, sums in fp16 typically lose 16 times the
-// bound.
+// Returns element `index` of c, and its tolerance. A product of fp16 values is exact in fp32. It
+// then passes through at most steps * k additions, and a tensor core may truncate each, losing
+// 2^-23. TF32 first truncates each input to 11 bits, which loses up to 2^-10 of it. For steps * k =
+// 64, sums in fp16 typically lose 16 times this bound.
 static inline struct spec_answer oracle(const struct spec_call *call, const struct spec_case *shape,
                                         size_t index) {
     const double value = product_with(call, index, read_right, read_right);
@@ -110,7 +114,7 @@ static inline struct spec_answer oracle(const struct spec_call *call, const stru
                                            product_with(call, index, read_size, read_size)};
 }
 
-// The slips that more than one lab has
+// The slips (known mistakes) that several labs share.
 
 static inline double read_as_k_by_n(const struct spec_call *call, int matrix, size_t row,
                                     size_t i) {
@@ -125,7 +129,7 @@ static inline double with_one_step(const struct spec_call *call, size_t index) {
     return product_with(call, index, read_right, read_right) / (double)product_of(call).steps;
 }
 
-// The chunk of 8 halves that lies where a swizzled row should have this one.
+// Reads a row as if it were swizzled: chunk j, of 8 halves, comes from position j ^ (row % 8).
 static inline double read_swizzled(const struct spec_call *call, int matrix, size_t row, size_t i) {
     return read_right(call, matrix, row, i ^ row % 8 * 8);
 }
@@ -134,7 +138,7 @@ static inline double with_half_a_swizzle(const struct spec_call *call, size_t in
     return product_with(call, index, read_swizzled, read_swizzled);
 }
 
-// In each tile of 16 rows x 32 bytes, the top right and bottom left quarters have changed places.
+// Reads with the top right and bottom left quarters of each tile (16 rows x 32 bytes) swapped.
 static inline double read_crossed(const struct spec_call *call, int matrix, size_t row, size_t i) {
     const size_t half = 16 / precision_bytes(call->arguments[matrix].precision);
     return read_right(call, matrix, (row & ~(size_t)8) | i / half % 2 * 8,
@@ -145,7 +149,7 @@ static inline double with_a_crossed(const struct spec_call *call, size_t index) 
     return product_with(call, index, read_crossed, read_right);
 }
 
-// Of a tile's four sums in a lane, the second and third have changed places.
+// Returns element `index` of c, with the second and third of a lane's four sums per tile swapped.
 static inline double with_sums_crossed(const struct spec_call *call, size_t index) {
     const size_t n = product_of(call).n, row = index / n, col = index % n;
     const size_t crossed = ((row & ~(size_t)8) | col % 2 * 8) * n + col / 2 * 2 + row / 8 % 2;

@@ -44,7 +44,7 @@ void archive_free(struct archive *archive) {
 struct walk {
     GArray *entries;
     char *skipped;
-    int room; // for more entries, in this hand-in
+    int room; // how many more entries this hand-in may have
 };
 
 static void walk_folder(struct walk *walk, const char *folder, const char *prefix, int depth);
@@ -71,7 +71,8 @@ static void walk_item(struct walk *walk, const char *disk_path, const char *pref
         walk_folder(walk, disk_path, entry.path, depth + 1);
 }
 
-// Each item at the top is a hand-in, unless it is alone there: then it may hold them all.
+// Lists a folder's entries recursively. Each top-level item gets the entry limit of one hand-in. A
+// single top-level item may contain all the hand-ins, so it gets the limit of a whole download.
 static void walk_folder(struct walk *walk, const char *folder, const char *prefix, int depth) {
     g_auto(GStrv) paths = folder_entries(folder, "");
     for (char **path = paths; *path && (depth == 0 || walk->room >= 0); path++) {
@@ -89,7 +90,8 @@ static bool is_plain_or_folder(zip_t *zip, zip_uint64_t index) {
     return kind == 0 || kind == S_IFREG || kind == S_IFDIR;
 }
 
-// Some Windows programs write backslashes.
+// Lists one entry of a zip, unless it is hidden. Backslashes, which some Windows programs write,
+// become slashes.
 static void list_zip_entry(struct archive *archive, zip_uint64_t index) {
     const char *stored = zip_get_name(archive->zip, index, ZIP_FL_ENC_GUESS);
     g_autofree char *name = g_strdelimit(name_as_text(stored ? stored : ""), "\\", '/');
@@ -117,7 +119,8 @@ static int compare_entries(const void *a, const void *b) {
     return strcmp(((const struct entry *)a)->path, ((const struct entry *)b)->path);
 }
 
-// Takes over the source, which is NULL if `cause` has kept it from being made.
+// Opens a zip and lists its entries. Takes ownership of `source`, which is NULL if creating it
+// failed; `cause` then says why.
 static struct archive *open_zip(zip_source_t *source, zip_error_t *cause, int most_entries,
                                 GError **error) {
     struct archive *archive = archive_new();
@@ -177,7 +180,8 @@ static GBytes *refuse_size(size_t limit_bytes, GError **error) {
     return NULL;
 }
 
-// A zip may lie about a size, so no more than the size it gives is ever unpacked.
+// Unpacks one entry into memory. A zip can state a false size, so an entry is refused as soon as it
+// unpacks to more than its stated size.
 static GBytes *read_from_zip(zip_t *zip, uint64_t index, size_t limit_bytes, GError **error) {
     zip_stat_t facts = {0};
     if (zip_stat_index(zip, index, 0, &facts) == 0 && facts.size > limit_bytes)

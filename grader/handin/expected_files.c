@@ -4,7 +4,7 @@
 #include "grader/handin/handin.h"
 #include "grader/toolchain/kit.h"
 
-// The start of a function's definition, with %s for its name.
+// A regex for the start of a function's definition, with %s for the function's name.
 #define DEFINITION "\\b(?:void|float|double|int|long|\\w{1,9}_t)\\s+%s\\s*\\([^;{]{0,500}+\\{"
 
 static void clear_expected_file(void *element) {
@@ -110,7 +110,7 @@ bool expected_file_is_defined_in(const struct expected_file *expected, const cha
     g_autofree char *pattern = g_strdup_printf(DEFINITION, "(\\w+)");
     g_auto(GStrv) parts = g_regex_split_simple(pattern, expected->starter, G_REGEX_RAW, 0);
     int lead = 0;
-    for (guint i = 1; i < g_strv_length(parts); i += 2) // each name lies between two other parts
+    for (guint i = 1; i < g_strv_length(parts); i += 2) // the captured names are at the odd indices
         lead += defines(text, parts[i]) ? 1 : -1;
     return lead > 0;
 }

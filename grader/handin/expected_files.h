@@ -1,4 +1,4 @@
-// The files that a class's labs ask for, and what each can be known by.
+// Lists the files that a class's labs expect, and recognizes them by name or by content.
 #ifndef GRADER_HANDIN_EXPECTED_FILES_H
 #define GRADER_HANDIN_EXPECTED_FILES_H
 
@@ -9,14 +9,14 @@ struct expected_file {
     const struct lab *lab;
     const struct task *task; // NULL for the lab's notes
     const char *file;
-    char *name;    // its plain_name
+    char *name;    // `file`, normalized by plain_name
     char *starter; // the text that students were given
 };
 
 struct expected_files {
     GArray *files;         // each lab's tasks in order, and then its notes
     GHashTable *kit_names; // for expected_files_kit_has
-    char **lab_names;      // all of the kit's
+    char **lab_names;      // the names of all labs in the kit
 };
 
 struct expected_files expected_files_new(const GPtrArray *labs);
@@ -24,17 +24,19 @@ void expected_files_clear(struct expected_files *expected_files);
 
 const struct expected_file *expected_file_at(const struct expected_files *expected_files,
                                              guint index);
-// Of this lab, or with NULL of all.
+// Returns the number of tasks in `lab`, or in all the expected labs if `lab` is NULL.
 int expected_files_task_count(const struct expected_files *expected_files, const struct lab *lab);
-// Whether a file in this lab's folder has that plain name; with NULL, in any lab's of the kit.
+// Returns whether the lab's folder has a file whose plain_name is `name`. If `lab` is NULL, looks
+// in every lab of the kit.
 bool expected_files_kit_has(const struct expected_files *expected_files, const char *lab,
                             const char *name);
 
-// But for spaces and, in a task's file, comments.
+// Returns whether two texts are equal, ignoring white space and, for a task's file, comments.
 bool expected_file_is_same(const struct expected_file *expected, const char *a, const char *b);
 // Returns a hash that is equal for two sources which differ only in spaces and comments.
 char *source_hash(const char *text);
-// Whether the text defines the task's function or, if the starter has several, most of them.
+// Returns whether the text defines the task's function. For a task of formulas, the text must
+// define more than half of the starter's functions.
 bool expected_file_is_defined_in(const struct expected_file *expected, const char *text);
 
 #endif

@@ -32,7 +32,8 @@ bool handed_is_notes(const struct handed_file *file) {
     return file->text && matches("\\.(md|txt)$", file->name);
 }
 
-// A workspace's handouts, recordings and figures are the kit's, and so is what `reset` put aside.
+// Decides by the extension, but excludes the kit's own files in a workspace (handouts, recordings
+// and figures), and the files that `peaklab reset` moved to earlier/.
 bool handed_is_document(const struct handed_file *file) {
     return matches("\\.(md|txt|pdf|docx?|odt|rtf|pages|ipynb|html?)$", file->name) &&
            !matches("^(readme\\.md|cmakelists\\.txt|report\\.html)$", file->name) &&
@@ -49,7 +50,7 @@ static GBytes *read_within_limits(struct reading *reading, const struct archive 
                                   const struct entry *entry, const char *path, size_t limit_bytes) {
     g_autoptr(GError) why_not = NULL;
     g_autoptr(GBytes) bytes = archive_read(archive, entry, limit_bytes, &why_not);
-    // What fails to unpack has cost time as well.
+    // A file that fails to unpack also takes time, so it counts toward the limit too.
     reading->read_bytes += bytes ? g_bytes_get_size(bytes) : limit_bytes / 16;
     reading->is_full = reading->read_bytes > HANDIN_LIMIT_BYTES ||
                        reading->handin.files->len >= MOST_IN_HANDIN || reading->zips > MOST_ZIPS;
@@ -89,8 +90,9 @@ static void add_source(struct reading *reading, const char *path, GBytes *bytes)
     g_ptr_array_add(reading->handin.files, file);
 }
 
-// Documents have a limit of their own, and one that cannot be read is only listed. So no trouble
-// with written answers ever holds up the mark for the code.
+// Adds a file that is neither a source nor an archive. Documents have their own size limit, and an
+// unreadable one is only listed, so that a problem with written answers never delays the code's
+// mark.
 static void add_other(struct reading *reading, const struct archive *archive,
                       const struct entry *entry, const char *path) {
     struct handed_file *file = handed_file_new(path);

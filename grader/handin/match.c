@@ -4,7 +4,8 @@
 
 enum { MOST_LISTED = 5 };
 
-// How much of the path leads to the zip that holds the file; 0 if none does.
+// Returns the length of the path of the innermost zip that holds the file, without ".zip"; 0 if the
+// file is not in a zip.
 static size_t zip_bytes_of(const struct handed_file *file) {
     const char *zip = g_strrstr(file->path, ".zip/");
     return zip ? (size_t)(zip - file->path) : 0;
@@ -14,11 +15,12 @@ static bool are_in_one_attachment(const struct handed_file *a, const struct hand
     return strncmp(a->path, b->path, strcspn(a->path, "/") + 1) == 0;
 }
 
-// The rules of docs/class.md, in their order.
+// Returns whether file `a` is a better match than file `b`. Applies, in order, the rules under
+// "Which file counts" in docs/class.md.
 static bool outweighs(const struct handin *handin, const int *scores, guint a, guint b) {
     const struct handed_file *first = handin->files->pdata[a], *second = handin->files->pdata[b];
     const int differences = (scores[a] ^ scores[b]) & ~IS_IN_LAB;
-    // A file that was attached by itself is meant to be read, whatever its name.
+    // The student meant a separately attached file to be read, so its name cannot make it lose.
     if (differences == IS_NAMED && handin->is_attachments && scores[a] & HAS_WORK &&
         !handed_is_notes(first) && !are_in_one_attachment(first, second))
         return false;
@@ -27,7 +29,7 @@ static bool outweighs(const struct handin *handin, const int *scores, guint a, g
     const size_t zip_bytes = zip_bytes_of(first);
     if (zip_bytes == zip_bytes_of(second) && strncmp(first->path, second->path, zip_bytes) == 0)
         return scores[a] > scores[b];
-    // A workspace is newer than the pack that was left in it.
+    // A workspace's file is newer than its copy in a hand-in zip that was left in the workspace.
     return scores[a] & scores[b] & IS_IN_LAB && zip_bytes < zip_bytes_of(second) &&
            strncmp(first->path, second->path, zip_bytes) == 0;
 }
@@ -59,12 +61,13 @@ static char *remark_on(const struct expected_file *expected, const struct handed
                            file->path, besides ? besides : "", state);
 }
 
-// Takes over the remark.
+// Returns a match that is held for the instructor to decide. Takes ownership of `remark`.
 static struct match held(char *remark) {
     return (struct match){.is_held = true, .remark = remark};
 }
 
-// The best file has to beat each that differs from it, and to be for no other lab.
+// Returns the match for the `best` file. The match is held unless that file beats every other
+// candidate with different work in it, and could not equally be for another lab.
 static struct match judge(const struct matching *matching, const struct expected_file *expected,
                           const int *scores, guint best) {
     const GPtrArray *files = matching->handin->files;
@@ -90,7 +93,7 @@ static struct match judge(const struct matching *matching, const struct expected
                           .remark = remark_on(expected, file, scores[best], others)};
 }
 
-// Adds each file that could be the wanted one to `claimed`.
+// Returns the match for one expected file, and adds every candidate for it to `claimed`.
 static struct match match_one(const struct matching *matching, const struct expected_file *expected,
                               GHashTable *claimed) {
     const GPtrArray *files = matching->handin->files;
@@ -106,13 +109,14 @@ static struct match match_one(const struct matching *matching, const struct expe
                                           : (struct match){0};
 }
 
-// Takes over the remark.
+// Replaces the match with one that is held for the instructor. Takes ownership of `remark`.
 static void hold(struct match *match, char *remark) {
     g_free(match->remark);
     *match = held(remark);
 }
 
-// As count.txt and count.c.rtf do for count.c. With no source at all, so do count and count.pdf.
+// Returns whether an unread file may be meant as the expected one, like count.txt or count.c.rtf
+// for count.c. If no source was matched, any extension counts, as in count or count.pdf.
 static bool may_stand_for(const struct handed_file *unread, const struct expected_file *expected,
                           bool has_source) {
     const size_t length = strcspn(expected->name, ".");
@@ -123,7 +127,8 @@ static bool may_stand_for(const struct handed_file *unread, const struct expecte
             g_regex_match_simple("\\.(txt|rtf|h|cuh|cc|cxx)$", unread->name, G_REGEX_RAW, 0));
 }
 
-// Not one of the kit's files, another lab's, or a program such as `peaklab run --main` writes.
+// Returns whether the file may be the student's work for this lab. It must not be one of the kit's
+// files, another lab's file, or a main.cu such as `peaklab run --main` writes.
 static bool may_be_work(const struct handed_file *file, const struct expected_files *expected_files,
                         const struct expected_file *expected) {
     const char *lab = lab_named_by(expected_files, file);
@@ -131,7 +136,8 @@ static bool may_be_work(const struct handed_file *file, const struct expected_fi
            strcmp(file->name, "main.cu") != 0 && (!lab || strcmp(lab, expected->lab->name) == 0);
 }
 
-// Work that is missing counts as not done only if nothing else could be meant for it.
+// Writes the remark for a task with no work. The work counts as not done only if no other file
+// could be meant for it and some expected source was handed in; otherwise the match is held.
 static void explain_absence(struct match *match, const struct matching *matching,
                             const struct expected_file *expected, GHashTable *claimed) {
     const struct handin *handin = matching->handin;

@@ -1,4 +1,4 @@
-// Which of a student's files is the one for each task. docs/class.md gives the rules in words.
+// Decides which of a student's files to grade for each task. docs/class.md describes the rules.
 #ifndef GRADER_HANDIN_MATCH_H
 #define GRADER_HANDIN_MATCH_H
 
@@ -7,17 +7,17 @@
 struct match {
     const struct handed_file *file; // or NULL
     int score;
-    bool is_held;       // with no file: a person has to look before it counts as none
-    bool has_no_source; // it is held only because the hand-in has no source at all
-    char *remark;       // what was odd about it, or NULL
+    bool is_held;       // `file` is NULL, and the instructor must look before it counts as missing
+    bool has_no_source; // held only because the hand-in has no source file at all
+    char *remark;       // what was odd about the match, or NULL
 };
 
-// Returns a struct match for each of the wanted files. `choices` is NULL, or ends with {0}. A
-// choice that names one of the hand-in's files wins over all else.
+// Returns a struct match for each expected file. `choices` lists the files that the instructor
+// picked, and is NULL or ends with {0}. A picked file wins over every other file.
 GArray *match_files(const struct expected_files *expected_files, const struct handin *handin,
                     const struct choice *choices);
 
-// Whether the hand-in has work that can only be for this one of the wishlist's labs.
+// Returns whether the hand-in has work that can only be for `lab`, among the expected labs.
 bool handin_is_for(const struct expected_files *expected_files, const struct handin *handin,
                    const struct lab *lab);
 

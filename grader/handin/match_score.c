@@ -2,8 +2,8 @@
 
 #include "common/text.h"
 
-// The lab whose full name comes last in the path; for notes, failing that, in their title. A file
-// with the name of one lab's has only strayed into the folder of a lab that has none such.
+// Returns the lab whose full name comes last in the path or, failing that, in the title of notes.
+// Returns NULL for a misplaced file: one whose name is used by some lab, but not by the lab found.
 const char *lab_named_by(const struct expected_files *expected_files,
                          const struct handed_file *file) {
     g_autofree char *title = text_line(handed_is_notes(file) ? file->text : "", 1);
@@ -28,7 +28,8 @@ static bool has_number_of(const char *lab, const struct handed_file *file) {
     return g_regex_match_simple(pattern, file->path, G_REGEX_RAW, 0);
 }
 
-// Another lab that asks for a file of the same name, and whose number is or is not in the path.
+// Returns another lab that expects a file with the same name, or NULL. That lab's number must be in
+// the file's path if `is_in_path` is set, and must not be otherwise.
 static const struct lab *other_lab(const struct expected_files *expected_files,
                                    const struct expected_file *expected,
                                    const struct handed_file *file, bool is_in_path) {
@@ -41,8 +42,8 @@ static const struct lab *other_lab(const struct expected_files *expected_files,
     return NULL;
 }
 
-// Whether the path lacks this lab's number, and has that of one in the kit with a file of this
-// name.
+// Returns whether the path lacks the expected lab's number, but has the number of another lab in
+// the kit with a file of the expected name.
 static bool has_other_number(const struct expected_files *expected_files,
                              const struct expected_file *expected, const struct handed_file *file) {
     for (char **lab = expected_files->lab_names; *lab; lab++)
@@ -56,7 +57,7 @@ static bool is_plain_c(const char *name) {
     return g_str_has_suffix(name, ".c");
 }
 
-// Whether there is one source in the language of the only task.
+// Returns whether there is only one task, and the hand-in has only one source in its language.
 static bool is_only_choice(const struct matching *matching, const struct expected_file *expected) {
     int count = 0;
     for (guint i = 0; i < matching->handin->files->len; i++) {
@@ -81,7 +82,8 @@ static bool choice_is_about(const struct choice *choice, const struct expected_f
     return !choice->lab || choice->lab == expected->lab;
 }
 
-// One that is about the wanted file if there is one, or else any.
+// Returns the instructor's choice that names this file, or NULL. Prefers a choice that applies to
+// the expected file's lab.
 static const struct choice *choice_of(const struct matching *matching,
                                       const struct expected_file *expected,
                                       const struct handed_file *file) {
@@ -92,21 +94,22 @@ static const struct choice *choice_of(const struct matching *matching,
     return found;
 }
 
-// What holds for the hand-in as a whole.
+// Facts about the whole hand-in, for one expected file.
 struct setting {
     bool is_only;
-    bool is_numbered; // a file of the wanted name has the lab's number in its path
+    bool is_numbered; // a file with the expected name has the lab's number in its path
 };
 
 static bool lies_elsewhere(const struct expected_files *expected_files,
                            const struct expected_file *expected, const struct handed_file *file,
                            const char *lab, struct setting setting) {
-    // A workspace keeps in earlier/ what `peaklab reset` has put aside.
+    // `peaklab reset` moves a workspace's old files to earlier/.
     if (g_regex_match_simple("(^|/)earlier/\\d+/", file->path, G_REGEX_RAW, 0))
         return true;
     if (lab)
         return strcmp(lab, expected->lab->name) != 0;
-    // A number may be a week's, so a lab that is not being graded counts only beside this one.
+    // A number in the path may be a week's number. So the number of a lab that is not being graded
+    // excludes the file only if another file has the expected lab's number.
     return has_other_number(expected_files, expected, file) &&
            (setting.is_numbered || other_lab(expected_files, expected, file, true));
 }

@@ -1,11 +1,11 @@
-// What speaks for one of a student's files being the one that a lab asks for.
+// Scores how well a submitted file matches the file that a lab expects.
 #ifndef GRADER_HANDIN_MATCH_SCORE_H
 #define GRADER_HANDIN_MATCH_SCORE_H
 
 #include "grader/handin/expected_files.h"
 #include "grader/handin/handin.h"
 
-// From the least weighty to the most.
+// The bits of a match score, from the weakest evidence to the strongest.
 enum {
     IS_POSSIBLE = 1 << 0,
     IS_IN_LAB = 1 << 1,
@@ -23,17 +23,17 @@ struct choice {
 struct matching {
     const struct expected_files *expected_files;
     const struct handin *handin;
-    const struct choice *choices; // NULL, or it ends with {0}
+    const struct choice *choices; // NULL, or an array that ends with {0}
 };
 
-// For each of the hand-in's files, and 0 for one that cannot be the wanted one.
+// Returns an array with a score for each file of the hand-in; 0 means that it cannot be `expected`.
 int *match_scores(const struct matching *matching, const struct expected_file *expected);
 
-// Another of the wishlist's labs that the file could just as well be for, or NULL.
+// Returns another expected lab that the file could equally well be for, or NULL.
 const struct lab *equal_claim(const struct matching *matching, const struct expected_file *expected,
                               const struct handed_file *file);
 
-// The lab whose folder the file belongs in, going by its path, or NULL.
+// Returns the lab that the file's path names (or, for notes, their title), or NULL.
 const char *lab_named_by(const struct expected_files *expected_files,
                          const struct handed_file *file);
 

@@ -18,7 +18,7 @@ struct insertion {
 // What a thread adds to each total.
 struct charge {
     uint64_t of[TAP_TOTAL_COUNT];
-    size_t offset_bytes; // of the first instruction that it is for; 0 while it is empty
+    size_t offset_bytes; // of the first instruction that it counts; 0 while it is empty
 };
 
 static void insert(GArray *insertions, size_t offset_bytes, char *text) {
@@ -41,8 +41,9 @@ static void add_price(struct charge *charge, const struct price *price, size_t o
     }
 }
 
-// The warp's first active thread adds for all of it. `test` sets %tap_counts, in the threads that
-// are to be counted.
+// Inserts PTX that adds `charge` to the totals, and empties `charge`. The warp's first active
+// thread adds for the whole warp. `test` is NULL, or PTX that sets %tap_counts in the threads to
+// count.
 static void settle(GArray *insertions, struct charge *charge, const char *test) {
     if (!charge->offset_bytes)
         return;
@@ -72,13 +73,14 @@ static void settle(GArray *insertions, struct charge *charge, const char *test) 
     *charge = (struct charge){0};
 }
 
-// The name that starts at `text`, after any spaces.
+// Returns the name that starts at `text`, after any spaces.
 static char *name_at(const char *text) {
     text += strspn(text, " \t\r\n");
     return g_strndup(text, strcspn(text, " \t\r\n+-],;"));
 }
 
-// `source` is the instruction's text.
+// Returns PTX that sets %tap_counts in the threads where an instruction counts: its guard is true,
+// and any generic address is global. `source` is the instruction's text.
 static char *write_test(const char *source, const struct price *price) {
     g_autofree char *address = price->if_global ? name_at(strchr(source, '[') + 1) : NULL;
     GString *test = g_string_new("");
@@ -102,7 +104,8 @@ static void mark_labels(bool *starts_block, const struct ptx_operand *operand) {
         mark_labels(starts_block, &operand->items[i]);
 }
 
-// A thread may not come back from a call: the function can exit.
+// Returns, for each instruction, whether it starts a basic block. A call ends a block, because the
+// called function can exit the thread.
 static bool *find_blocks(const GArray *code) {
     static const char *const leaving[] = {"bra", "brx", "ret", "exit", "call", "trap", NULL};
     bool *starts_block = g_new0(bool, code->len + 1);
@@ -134,7 +137,8 @@ static void instrument_function(GArray *insertions, const char *text, const GArr
     settle(insertions, &block, NULL);
 }
 
-// A kernel that gives its own bounds is held by those.
+// Limits a kernel to the registers that it had before instrumenting. Skips a kernel that declares
+// its own bounds, since those already limit it.
 static void hold_registers(GArray *insertions, const char *text, const struct ptx_function *kernel,
                            GHashTable *resources) {
     const struct kernel_resources *had = g_hash_table_lookup(resources, kernel->name);

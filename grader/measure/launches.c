@@ -17,7 +17,7 @@ static uint64_t number_in(char **fields, int index) {
     return g_ascii_strtoull(fields[index], NULL, 10);
 }
 
-// A program that is killed may leave half a line.
+// Parses one line of the log. Ignores an incomplete line, which a killed program may leave.
 static void add_launch(GArray *launches, const char *line, const struct program *program) {
     g_auto(GStrv) fields = g_strsplit(line, " ", -1);
     if (g_strv_length(fields) != FIELD_COUNT || number_in(fields, UNIT) >= program->unit_count)

@@ -1,4 +1,5 @@
-// The launches of a program, as the tap reported them from its timed run and its counting run.
+// Parses a program's launches, which the tap (our wrapper around the CUDA runtime) logs in the
+// timed run and in the counting run.
 #ifndef GRADER_MEASURE_LAUNCHES_H
 #define GRADER_MEASURE_LAUNCHES_H
 
@@ -15,16 +16,17 @@ struct measured_launch {
     uint64_t totals[TAP_TOTAL_COUNT];
 };
 
-// An array of measured_launch, from the tap's lines. Launches that failed become findings.
+// Parses the tap's log into an array of measured_launch. Launches that failed become findings.
 GArray *launches_parse(struct findings *findings, const char *log, const struct program *program);
 
 // Gives the nth timed launch of each kernel and shape the totals of the nth counted one.
 void launches_take_counts(GArray *timed, const GArray *counted);
 
-// Equal for launches of one kernel in one shape.
+// Returns a string that is equal for launches of the same kernel with the same grid and block.
 char *launch_key(const struct measured_launch *launch);
 
-// With the bytes that threads asked for, which caches may have served.
+// Returns a launch's FLOPs and bytes. The bytes are those that threads asked for, which caches may
+// have served.
 struct work measured_work(const struct measured_launch *launch);
 
 #endif

@@ -25,7 +25,8 @@ static void print_flops(FILE *out, const struct measured_launch *launch, const s
                       text_count(work_flops(work) / launch->time_s / 1e9).text, parts->str);
 }
 
-// Bytes that arrive faster than DRAM can send them have come from caches, so its roof is no bound.
+// Prints a launch's share of each roof. A share of over 100% of DRAM's rate means that caches
+// served some of the bytes.
 static void print_roofline(FILE *out, const struct measured_launch *launch, const struct work *work,
                            const struct card *card) {
     const struct roofline roofs = roofline_of(card, work, card->clock_mhz);
@@ -88,7 +89,7 @@ static void print_group(FILE *out, GPtrArray *group, const struct card *card) {
         print_wrapped(out, 2, "  It has no counts: the second run did not make this launch.");
 }
 
-// An array of arrays of launches, in the order that each kind first ran.
+// Returns the launches grouped by kernel and shape, in the order that each group first ran.
 static GPtrArray *group_launches(const GArray *launches) {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

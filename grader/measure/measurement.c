@@ -42,7 +42,8 @@ bool build_counted_kernels(const char *folder, const struct program *program, in
     return true;
 }
 
-// A launch that blocks would wait out the tap's gate.
+// Returns the environment for a run. CUDA_LAUNCH_BLOCKING is removed: the tap blocks the stream
+// while it queues a launch, so a blocking launch would wait for that to time out.
 static char **environment_for(const struct run *run, bool counting) {
     const char *libraries = g_getenv("LD_LIBRARY_PATH");
     const char *root = run->toolchain->root;
@@ -53,7 +54,7 @@ static char **environment_for(const struct run *run, bool counting) {
     return counting ? g_environ_setenv(environment, TAP_COUNTING, run->folder, true) : environment;
 }
 
-// Returns what the tap wrote.
+// Runs the program once, and returns the tap's log of its launches.
 static char *run_once(struct process *ended, const struct run *run, bool counting, GError **error) {
     const int log_fd = memfd_create("launches", MFD_CLOEXEC);
     if (log_fd < 0) {
@@ -91,7 +92,8 @@ static bool time_launches(const struct run *run, GError **error) {
     return true;
 }
 
-// What goes wrong in this run has gone wrong in the other, or only leaves launches uncounted.
+// Runs the program again, to count each launch's work. Findings are ignored: a problem here either
+// also happened in the timed run, or only leaves launches uncounted.
 static bool count_launches(const struct run *run, GError **error) {
     progress_show("Running it again, to count");
     struct process ended;
@@ -105,7 +107,8 @@ static bool count_launches(const struct run *run, GError **error) {
     return true;
 }
 
-// Input from a file is read again from where it stood.
+// Does the timed run and the counting run under the GPU's lock. If stdin is a file, both runs read
+// it from the same position.
 static bool run_twice(const struct run *run, const struct gpu_facts *gpu, GError **error) {
     const int lock = gpu_take(gpu, error);
     if (lock < 0)

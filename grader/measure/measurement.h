@@ -16,13 +16,13 @@ struct measurement {
     int exit_status;         // of the timed run, or -1 if it did not exit
 };
 
-// `arguments` are the program's; NULL ends the list.
+// Compiles the program, and runs it twice. `arguments` are the program's; NULL ends the list.
 struct measurement *measure_program(const struct build *build, const char *const *arguments,
                                     const struct gpu_facts *gpu, const struct toolchain *toolchain,
                                     GError **error);
 void measurement_free(struct measurement *measurement);
 
-// Leaves countedN.fatbin beside each unitN.ptx.
+// Builds the instrumented kernels: writes countedN.fatbin beside each unitN.ptx in `folder`.
 bool build_counted_kernels(const char *folder, const struct program *program, int capability,
                            const struct toolchain *toolchain, GError **error);
 

@@ -9,8 +9,8 @@ static void start_field(GString *csv) {
         g_string_append_c(csv, ',');
 }
 
-// A spreadsheet takes a cell that starts with one of these signs for a formula. One that splits on
-// semicolons also starts a cell after each of those, whatever quotes are around it.
+// A spreadsheet reads a cell that starts with -, =, + or @ as a formula. A spreadsheet that splits
+// on semicolons also starts a cell after each semicolon, whatever quotes are around it.
 #define CELL_START "(^|;)"
 #define FORMULA "(?=[ \"]*[-=+@])"
 

@@ -1,4 +1,4 @@
-// Results as JSON. Scripts rely on the fields: add freely, and never rename or remove one.
+// Writes results as JSON. Scripts rely on the fields: add freely, and never rename or remove one.
 // docs/commands.md describes them.
 #ifndef GRADER_OUTPUT_JSON_H
 #define GRADER_OUTPUT_JSON_H
@@ -12,25 +12,28 @@ enum { JSON_FORMAT = 1, JSON_STYLE = JSON_INDENT(1) | JSON_REAL_PRECISION(6) };
 
 json_t *json_of_text(const char *text); // null for NULL or ""
 json_t *json_of_texts(const GPtrArray *texts);
-json_t *json_of_number(double number);   // to six digits; a whole one has no fraction
+json_t *json_of_number(double number);   // written to six digits; null if it is not finite
 json_t *json_of_exit_status(int status); // null if it is negative
 json_t *json_of_place(struct source_place place);
 json_t *json_of_launch_heading(const struct ptx_kernel *kernel, const uint32_t grid[3],
                                const uint32_t block[3]);
 json_t *json_of_findings(const struct findings *findings);
 
-// A field of an object. 0 and "" if it is not there, or there is no object.
+// Returns a number field of an object, or 0 if the field or the object is missing.
 double field_number(const json_t *object, const char *key);
+// Returns a string field of an object, or "" if the field or the object is missing.
 const char *field_text(const json_t *object, const char *key);
 
-// These two take over the reference to `value`. The second leaves the file as it was, or wholly
-// new.
+// Returns the JSON as text, with a final newline. Takes over the reference to `value`.
 char *json_as_text(json_t *value, size_t style);
+// Writes a JSON file, which after a failure is either unchanged or complete. Takes over the
+// reference to `value`.
 bool json_write_safely(json_t *value, size_t style, const char *path, GError **error);
 
-// Takes over the reference to `value`. The path "-" is stdout.
+// Writes JSON to a path that the user named; "-" is stdout. Takes over the reference to `value`.
 bool json_write(json_t *value, const char *path, GError **error);
-// Where a report for people goes: stdout, unless the JSON does. The path may be NULL.
+// Returns the stream for the human-readable report: stdout, or stderr if the JSON goes to stdout.
+// `path` is where the JSON goes, and may be NULL.
 FILE *stream_beside_json(const char *path);
 
 #endif

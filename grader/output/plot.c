@@ -28,7 +28,8 @@ char *plot_string(const char *text) {
     return g_string_free(g_string_append_c(g_string_prepend_c(quoted, '\''), '\''), false);
 }
 
-// The "./" keeps gnuplot from taking a name that starts with < or | for a command.
+// Returns the gnuplot script. The "./" keeps gnuplot from running a file name that starts with < or
+// | as a command.
 static char *script_of(const struct plot *plot, const char *name) {
     g_autofree char *path = g_strconcat("./", name, NULL);
     g_autofree char *stem = plot_string(path);
@@ -76,7 +77,7 @@ static bool run_gnuplot(const char *gnuplot, const char *folder, const char *nam
     return check_disk_has_room(folder, error); // gnuplot does not check its own writes
 }
 
-// Draws the SVG and the PNG, or else leaves neither, since one may be cut short.
+// Draws the SVG and the PNG. After a failure it removes both, since either may be incomplete.
 static bool draw(const char *gnuplot, const char *folder, const char *name, GError **error) {
     if (run_gnuplot(gnuplot, folder, name, error))
         return true;

@@ -1,5 +1,5 @@
-// Plots: a CSV file, a gnuplot script that draws it, and, if gnuplot is installed, an SVG and a
-// PNG.
+// Writes a plot: a CSV file, a gnuplot script that draws it, and, if gnuplot is installed, an SVG
+// and a PNG.
 #ifndef GRADER_OUTPUT_PLOT_H
 #define GRADER_OUTPUT_PLOT_H
 
@@ -16,15 +16,15 @@ struct plot {
     const char *commands;
 };
 
-// Makes the stem's folder too. It ends by saying on `report` what it wrote, and how to get the
-// pictures if there is no gnuplot.
+// Writes the plot's files, and creates their folder. Then prints on `report` what it wrote, and how
+// to get the pictures if gnuplot is missing.
 bool plot_write(const struct plot *plot, FILE *report, GError **error);
 
-// The stem that a user means by `asked`, which may be NULL, a folder, or one of the four files.
-// `name` serves where that gives none.
+// Returns the stem (the path without a suffix) for a plot's files. `asked` is the user's choice:
+// NULL, a folder, a stem, or one of the four files. `name` is used if `asked` gives no file name.
 char *plot_stem(const char *asked, const char *name);
 
-// Any text as a gnuplot string, with its quotation marks. Nothing in it is ever run or typeset.
+// Returns the text as a quoted gnuplot string. gnuplot never runs or typesets anything in it.
 char *plot_string(const char *text);
 
 #endif

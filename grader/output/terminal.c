@@ -43,7 +43,7 @@ void start_new_screen(FILE *out) {
     fputs(has_colour(out) ? "\033[H\033[2J" : "\n", out);
 }
 
-// The bytes of `text` that go on this line: up to a newline, or the last space that fits.
+// Returns how many bytes of `text` go on this line: up to a newline, or the last space that fits.
 static size_t line_bytes(const char *text, int room) {
     const char *end = text, *last_space = NULL;
     for (int column = 0; *end && *end != '\n'; column++, end = g_utf8_next_char(end)) {

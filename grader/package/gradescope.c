@@ -4,7 +4,8 @@
 #include "grader/package/package_draft.h"
 #include "grader/toolchain/kit.h"
 
-// The instructor's course file, with these labs and with speed off. Gradescope has its own dates.
+// Returns the text of the course file, limited to `labs` and with speed grading off. Due dates are
+// removed, because Gradescope has its own.
 static char *course_without_speed(const char *path, const GPtrArray *labs, GError **error) {
     struct ini ini = ini_open_typed(path);
     g_autofree char *names = labs_joined(labs);

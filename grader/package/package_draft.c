@@ -32,7 +32,8 @@ void package_add_text(struct package_draft *draft, const char *name, const char 
     add_bytes(draft, name, text, strlen(text), 0666);
 }
 
-// A kit that came through a Windows drive may have lost its modes, so they go by the content.
+// Returns whether the bytes are a script or an ELF binary. The content decides, because a kit that
+// was copied through a Windows drive may have lost its file modes.
 static bool is_program(const char *bytes) {
     return g_str_has_prefix(bytes, "#!") || g_str_has_prefix(bytes, "\177ELF");
 }
@@ -63,7 +64,7 @@ void package_add_from_kit(struct package_draft *draft, const char *format, ...) 
     package_add_copy(draft, name, path, NULL);
 }
 
-// Copies the parcel to a folder. If that fails, a folder that was not there before is removed.
+// Copies the draft to the folder `path`. On failure, removes the folder unless it existed before.
 static void copy_out(struct package_draft *draft, const char *path) {
     const bool is_new = !g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
     struct package_draft copy = {(char *)path, "", g_ptr_array_new_with_free_func(g_free), NULL};

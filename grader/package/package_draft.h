@@ -1,5 +1,5 @@
-// A package as it is put together in a scratch folder. The first error is kept and later steps do
-// nothing, so a caller checks once, in package_finish.
+// Assembles a package in a scratch folder. After the first error, later steps do nothing, so the
+// caller checks for errors only once, in package_finish.
 #ifndef GRADER_PACKAGE_PACKAGE_DRAFT_H
 #define GRADER_PACKAGE_PACKAGE_DRAFT_H
 
@@ -8,7 +8,7 @@
 
 struct package_draft {
     char *folder;
-    const char *prefix; // set by the caller: what the names below are put after
+    const char *prefix; // set by the caller; put in front of each name that is added
     GPtrArray *names;
     GError *error;
 };
@@ -16,14 +16,15 @@ struct package_draft {
 struct package_draft package_new(void);
 
 void package_add_text(struct package_draft *draft, const char *name, const char *text);
-// A file, or all in a folder but hidden files and those whose names start with `left_out`,
-// which may be NULL.
+// Copies a file, or a folder recursively, into the package as `name`. Skips hidden files, and names
+// that start with `left_out`, which may be NULL.
 void package_add_copy(struct package_draft *draft, const char *name, const char *path,
                       const char *left_out);
-// The same of a part of the kit, under the name that it has there.
+// Copies a file or folder of the kit into the package, under the path that it has in the kit.
 G_GNUC_PRINTF(2, 3) void package_add_from_kit(struct package_draft *draft, const char *format, ...);
 
-// Writes a zip if `path` ends in .zip. Else it makes that folder, of all that is below the prefix.
+// Writes the package and frees the draft. If `path` ends in .zip, writes a zip. Otherwise creates
+// the folder `path`, with everything that is below the draft's prefix.
 bool package_finish(struct package_draft *draft, const char *path, GError **error);
 
 #endif

@@ -1,5 +1,5 @@
-// Nothing goes into a student's kit unless it is named here, so that a new file of the kit's is
-// withheld until someone has thought about it.
+// Builds the students' kit. Only what this file names goes into it, so that a new file in the
+// repository is withheld until someone decides to include it.
 #include "grader/package/packages.h"
 
 #include <stdio.h>
@@ -19,15 +19,16 @@ const char *const student_pages[] = {
     "students.md",  "commands.md", "grading.md", "count.md",         "measure.md",
     "simulator.md", "report.md",   "install.md", "report/sgemm.png", NULL};
 
-// A card also runs what was compiled for an earlier one of its own family.
+// The default compute capabilities. A card also runs code compiled for an earlier card of its
+// family.
 static const int usual_capabilities[] = {75, 80, 86, 89, 90, 100, 120, 0};
 
-// A task's reference, or else one of the kit's own CUDA files.
+// One file to compile: a task's reference, or the kit's CUDA file `source` if `task` is NULL.
 struct build_job {
     const struct task *task;
     char source[256];
     int capability;
-    char folder[PATH_MAX]; // what it made; "" if the file is not for that architecture
+    char folder[PATH_MAX]; // the build's output; "" if the file is not for this architecture
 };
 
 struct building {
@@ -115,7 +116,8 @@ static bool add_compiled(struct package_draft *draft, const GPtrArray *labs,
     return true;
 }
 
-// A spec has the answers to formulas, and the work of kernels.
+// Adds each lab, with its spec.c only in compiled form. A spec reveals the answers to formulas, and
+// the amount of work that each kernel does.
 static bool add_labs(struct package_draft *draft, const GPtrArray *labs,
                      const struct toolchain *toolchain, GError **error) {
     for (guint i = 0; i < labs->len; i++) {
@@ -133,7 +135,8 @@ static bool add_labs(struct package_draft *draft, const GPtrArray *labs,
     return true;
 }
 
-// These two are compiled by the student's own nvcc, since they are linked with what it makes.
+// Adds the sources of the stand-in CUDA runtime and of the tap on the real one. The student's own
+// nvcc must compile them, since they are linked with its output.
 static void add_runtimes(struct package_draft *draft) {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     const char *const folders[] = {"grader/runtime/standin", "grader/runtime/tap"};
@@ -158,7 +161,7 @@ static gboolean keep_link_to_student_page(const GMatchInfo *link, GString *text,
     return false;
 }
 
-// A link to what the kit lacks becomes its plain words.
+// Adds a page of the manual. A link to a file that the students' kit lacks becomes plain text.
 static void add_page(struct package_draft *draft, const char *page) {
     g_autofree char *name = g_build_filename("docs", page, NULL);
     g_autofree char *path = kit_path(name);

@@ -8,7 +8,8 @@
 #include "grader/process/isolate.h"
 #include "grader/process/progress.h"
 
-// Closer together where cards have their ridges: from 40 to 400.
+// The sweep's FMAs for each element. They are closer together from 40 to 400, where cards have
+// their ridge points.
 static const uint32_t sweep_fmas[SWEEP_POINTS] = {1,  2,   4,   8,   16,  32,  48,   64,
                                                   96, 128, 192, 256, 384, 512, 1024, 2048};
 static const double shortest_sample_s = 0.1;
@@ -42,8 +43,8 @@ static bool run_sweep(struct card_peaks *peaks, const struct visit *visit, GErro
     return timed_close(&timed, error);
 }
 
-// The mean of timed runs until `end_s`. The sensors are then read while one more run, which is not
-// timed, keeps the card as busy.
+// Returns the mean of timed runs until `end_s`. The sensors are then read while one more run, which
+// is not timed, keeps the card busy.
 static struct sustain_sample take_sample(struct timed *timed, GTimer *timer, double end_s) {
     double time_s = 0, megacycles = 0;
     int runs = 0;
@@ -61,7 +62,8 @@ static struct sustain_sample take_sample(struct timed *timed, GTimer *timer, dou
         sensors_read(timed->gpu->sensors)};
 }
 
-// The row's own result is taken last, on the warm card. It is also what checks the output.
+// Runs the first row's probe for the requested time, and takes samples. The row's own result is
+// measured last, on the warm card, and that measurement also checks the output.
 static bool sustain(struct card_peaks *peaks, const struct visit *visit, GError **error) {
     struct peak_row *row = &peaks->rows[0];
     const double total_s = visit->request->sustain_s;

@@ -1,4 +1,4 @@
-// All that `peak` and `roofline` find out about a card, as plain data.
+// Measures a card for `peak` and `roofline`, and holds the results as plain data.
 #ifndef GRADER_PEAK_CARD_PEAKS_H
 #define GRADER_PEAK_CARD_PEAKS_H
 
@@ -18,12 +18,13 @@ struct sweep_point {
 };
 
 struct sustain_sample {
-    double time_s; // at its end, from the start of the first
+    double time_s; // when the sample ended, counted from the start of the first sample
     struct probe_result result;
     struct sensor_reading sensed;
 };
 
-// With only `card` set, it is the survey of a card that is not here.
+// Everything that was measured on a card. With only `card` set, it describes a card that is not in
+// this machine.
 struct card_peaks {
     struct card card;
     bool is_measured;
@@ -37,16 +38,16 @@ struct card_peaks {
 };
 
 struct peak_request {
-    const char *const *names; // for probe_find. NULL ends them, and none is all.
+    const char *const *names; // of probes or roofs. NULL ends the list; an empty list means all.
     bool sweeps;
-    double sustain_s; // if not 0, only one probe is run: the first named, or the hungriest
+    double sustain_s; // if not 0, run only one probe: the first named, or the most power-hungry
 };
 
-// Measures this machine's GPU, in a worker. The error says why if there is none to use.
+// Measures this machine's GPU, in a worker. If there is no GPU to use, the error says why.
 bool card_peaks_measure(struct card_peaks *out, const struct peak_request *request, GError **error);
 
-// The best that a probe of this roof measured, or with no measuring its theory. The rate is 0 if
-// there is neither.
+// Returns the best result among this roof's probes, or the theoretical rate if the card was not
+// measured. The rate is 0 if it is not known.
 struct probe_result card_peaks_roof(const struct card_peaks *peaks, const struct roof *roof);
 // Fails if the output of any probe was wrong.
 bool card_peaks_check(const struct card_peaks *peaks, GError **error);

@@ -2,7 +2,7 @@
 
 #include "common/failure.h"
 
-// Of the probes of one roof, the faster comes later.
+// Among the probes of one roof, the faster ones come later. probe_find relies on that order.
 const struct probe probes[] = {
     {"fma-fp64", "fma-fp64", &fma_method, "fma_fp64"},
     {"fma-fp32", "fma-fp32", &fma_method, "fma_fp32"},

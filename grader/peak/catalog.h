@@ -1,4 +1,4 @@
-// The list of probes, and which of them a card can run.
+// Lists the probes (the kernels that measure a card's roofs), and says which ones a card can run.
 #ifndef GRADER_PEAK_CATALOG_H
 #define GRADER_PEAK_CATALOG_H
 
@@ -6,15 +6,16 @@
 
 enum { MOST_PROBES = 32 };
 
-// A NULL name ends them.
+// Every probe. An entry with a NULL name ends the list.
 extern const struct probe probes[];
-// The roofline's kernel, whose steps are FMAs for each element.
+// The probe that `roofline` sweeps. Its number of steps is the number of FMAs for each element.
 extern const struct probe sweep_probe;
 
-// The name of a roof stands for the fastest of its probes that the card can run, if there is one.
+// Returns the probe with this name. For a roof's name, returns the fastest of that roof's probes
+// that the card can run, or its first probe if the card can run none.
 const struct probe *probe_find(const char *name, const struct card *card, GError **error);
 
-// Why the card cannot run it, or NULL.
+// Returns the reason why the card cannot run the probe, or NULL if it can.
 const char *probe_obstacle(const struct probe *probe, const struct card *card);
 
 #endif

@@ -40,11 +40,12 @@ static const struct slip {
      "a unit that is out by 1000, such as milliseconds taken for seconds"},
 };
 
-// A figure of three digits is within 0.5% of its source. Cards run up to a fifth above their listed
-// clocks, and anything further under a roof than 0.6 could come from any cause.
+// Limits on the ratio of a claim to its source. A figure of three digits is within 0.5% of its
+// source. Cards run up to a fifth above their listed clocks. A figure under 0.6 of a roof could
+// have any cause.
 static const double rounding = 0.006, highest_ratio = 1.2, lowest_ratio = 0.6;
-// What a slip adds to the doubt, if it gives the figure and if it only comes near. Explanations are
-// kept while they are less than `doubt_spread` behind the best.
+// A slip adds exact_slip_doubt to the doubt if it gives the claimed figure, and loose_slip_doubt if
+// it only comes near. An explanation is kept if its doubt is within doubt_spread of the best.
 static const double exact_slip_doubt = 0.02, loose_slip_doubt = 0.2, doubt_spread = 0.06;
 
 static double prefix_scale(char prefix, bool is_binary) {
@@ -53,7 +54,7 @@ static double prefix_scale(char prefix, bool is_binary) {
     return found ? pow(is_binary ? 1024 : 1000, (double)(found - prefixes + 1)) : 1;
 }
 
-// Bytes take a capital B, since Gb/s are bits.
+// Bytes need a capital B, since Gb/s means bits.
 bool claim_parse(struct claim *out, const char *text, GError **error) {
     g_autoptr(GRegex) form =
         g_regex_new("^\\s*(\\d*\\.?\\d+(?:e[-+]?\\d+)?)\\s*([kmgtp]?)"
@@ -73,7 +74,7 @@ bool claim_parse(struct claim *out, const char *text, GError **error) {
                 text);
 }
 
-// Makers give fp8 in TOPS too.
+// Returns whether the claim's unit fits this roof. Vendors also give fp8 rates in TOPS.
 static bool is_about(struct claim claim, const struct roof *roof) {
     return roof_quantity(roof) == claim.quantity ||
            (claim.quantity == QUANTITY_OPS && roof->format == FORMAT_FP8);
@@ -89,7 +90,9 @@ static bool can_happen(const struct slip *slip, const struct explanation *about,
     return slip->parts & 1 << about->roof->part && (slip->condition == ALWAYS || has_sparsity);
 }
 
-// Memory's clock, unlike the SMs', does not rise above its listed figure.
+// Adds the explanation "this roof, with this slip" to `found`, if it comes close to the claim. The
+// claim may be higher only where the SMs' clock sets the rate, because memory's clock does not rise
+// above its listed figure.
 static void consider(GArray *found, struct explanation item, const struct slip *slip,
                      struct claim claim, const struct card *card) {
     item.slip = slip->code;
@@ -119,7 +122,7 @@ static void place_among_roofs(struct explanations *out, struct claim claim, cons
         out->roof_above = roof;
 }
 
-// A bandwidth is about DRAM unless it is said not to be.
+// Returns whether to try this roof. A bandwidth counts as DRAM's unless `only` says otherwise.
 static bool is_candidate(const struct roof *roof, const struct roof *only) {
     return only ? roof == only : roof->part != PART_SHARED;
 }

@@ -1,9 +1,9 @@
-// `peak --claim` for people.
+// Prints the report of `peak --claim`.
 #include "grader/peak/peak_report.h"
 
 #include "grader/output/terminal.h"
 
-// To four digits, since the gap may be a percent or two.
+// Formats a rate to four digits, since a claim may differ from its roof by only a percent or two.
 static struct short_text precise(double rate, enum quantity quantity) {
     static const char *const prefixes[] = {"", "k", "M", "G", "T"};
     const size_t largest = quantity == QUANTITY_BYTES ? 3 : 4;

@@ -1,12 +1,12 @@
-// The host's side of kernels/probes/fma.cu.
+// Sets up and checks the probes in kernels/probes/fma.cu.
 #include "grader/peak/values.h"
 #include "grader/peak/workload.h"
 
-// The input repeats, so the host follows a few values and still checks every output. The period is
-// odd, so that a thread's chains, and the halves of a pair, all differ.
+// The input repeats with this period, so the host computes only a few values and still checks every
+// output. The period is odd, so that a thread's chains, and the halves of a pair, all differ.
 enum { PERIOD = 11 };
 
-// The pattern after that many steps.
+// Fills `pattern` with one period of the values after `steps` steps.
 static void make_pattern(void *pattern, enum format format, uint32_t steps) {
     for (size_t i = 0; i < PERIOD; i++)
         format_store(pattern, i, format, recurrence(recurrence_seed(i), format, steps));

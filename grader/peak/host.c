@@ -1,10 +1,11 @@
-// The probes of what the host adds: copies between pinned memory and the GPU, and launches.
+// Sets up and checks the probes that involve the host: copies between pinned memory and the GPU,
+// and launches.
 
 #include "common/random.h"
 #include "grader/gpu/gpu.h"
 #include "grader/peak/workload.h"
 
-// The driver's queue takes some 1000 launches before it makes the host wait.
+// LAUNCHES is well under the 1000 or so that the driver queues before it makes the host wait.
 enum { MOST_TRANSFER_BYTES = 128 << 20, PATTERN_WORDS = 8191, LAUNCHES = 256 };
 
 static uint64_t *make_pattern(void) {
@@ -16,7 +17,8 @@ static uint64_t *make_pattern(void) {
 
 static const size_t pattern_bytes = PATTERN_WORDS * sizeof(uint64_t);
 
-// The pattern is at `in`, and makes a round trip: the part that is timed, and the rest.
+// Sets up a copy probe. The pattern starts at `in`, and goes through pinned memory to `out`. Only
+// one of those two copies is timed.
 static void set_up_transfer(struct workload *workload) {
     const size_t size_bytes = MIN(workload->room_bytes, MOST_TRANSFER_BYTES);
     g_autofree uint64_t *pattern = make_pattern();
@@ -63,7 +65,7 @@ static void set_up_launches(struct workload *workload) {
     workload->least_steps = workload->most_steps = LAUNCHES;
 }
 
-// The kernel is looked up once, so that a launch is all that is timed.
+// Queues the launches. The kernel is looked up once, so that only launches are timed.
 static void queue_launches(struct workload *workload) {
     struct device *device = workload->device;
     const struct device_launch launch =

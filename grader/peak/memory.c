@@ -1,5 +1,5 @@
-// The host's side of the probes of bandwidth in kernels/probes/memory.cu. Their buffers are too
-// large to fetch, so each is checked by the sum of its 64-bit words, which the host can work out.
+// Sets up and checks the bandwidth probes in kernels/probes/memory.cu. Their buffers are too large
+// to download, so each is checked by the sum of its 64-bit words, which the host can work out.
 #include <inttypes.h>
 
 #include "grader/peak/values.h"
@@ -53,14 +53,14 @@ static void set_up_reading(struct workload *workload, uint64_t size_bytes) {
     workload->work_per_step = (double)workload->job.count * TILE_BYTES;
 }
 
-// One pass only: in a second, some of the buffer would still be in L2.
+// Sets up a single pass over the buffer. In a second pass, some of it would still be in L2.
 static void set_up_dram_read(struct workload *workload) {
     set_up_reading(workload, workload->room_bytes);
 }
 
-// Each block has a tile to itself: where SMs ask for one line at once, a single read of L2 may
-// serve them all. Half of L2 at most is used, since the two parts of a large one may each keep a
-// copy.
+// Sets up the L2 probe. Each block has its own tile, because when several SMs ask for one line at
+// once, a single read of L2 may serve them all. At most half of L2 is used, since the two
+// partitions of a large L2 may each keep a copy.
 static void set_up_l2(struct workload *workload) {
     const struct card *card = &workload->device->card;
     const uint64_t tiles_for_each_sm = card->l2_bytes / 2 / TILE_BYTES / card->sm_count;
@@ -75,7 +75,8 @@ static bool check_reading(struct workload *workload) {
     return total_is(workload, workload->job.out, workload->job.steps * input_sum(workload));
 }
 
-// Four tiles fit in the shared memory of any SM, and their 32 warps are enough.
+// Sets up four blocks for each SM. Four tiles fit in the shared memory of any SM, and their 32
+// warps are enough to keep it busy.
 static void set_up_shared(struct workload *workload) {
     set_up_reading(workload, TILE_BYTES);
     workload->blocks = 4 * workload->device->card.sm_count;

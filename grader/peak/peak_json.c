@@ -1,7 +1,7 @@
-// `peak` and `roofline` as JSON. docs/peak.md describes the fields.
+// Writes the results of `peak` and `roofline` as JSON. docs/peak.md describes the fields.
 #include "grader/peak/peak_report.h"
 
-// In a survey, 0 is a figure that is not known.
+// Returns the number as JSON, or null for 0, which means "not known" in struct card_peaks.
 static json_t *known(double number) {
     return number > 0 ? json_of_number(number) : json_null();
 }
@@ -30,7 +30,7 @@ static json_t *json_of_roofs(const struct card *card) {
     return object;
 }
 
-// Takes over `more`, which holds the other fields.
+// Adds a probe's result to the object `more`, and returns that object.
 static json_t *json_of_result(const struct probe_result *result, json_t *more) {
     json_object_update_new(more,
                            json_pack("{so so so}", "measured", known(result->rate), "clock_mhz",

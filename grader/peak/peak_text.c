@@ -1,4 +1,4 @@
-// `peak` for people: the card's facts, then its roofs in theory or as measured.
+// Prints the report of `peak`: the card's facts, then its roofs in theory or as measured.
 #include "grader/peak/peak_report.h"
 
 #include "grader/output/terminal.h"
@@ -22,7 +22,7 @@ struct short_text text_rate(double rate, enum quantity quantity) {
     return out;
 }
 
-// Padded after its unit, so that decimal points line up.
+// Prints a rate, padded after its unit so that decimal points line up.
 static void print_rate(FILE *out, double rate, enum quantity quantity) {
     const struct short_text text = rate > 0 ? text_rate(rate, quantity) : (struct short_text){"- "};
     const int digits = (int)strcspn(text.text, " ");

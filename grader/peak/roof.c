@@ -68,7 +68,7 @@ static struct theory tensor_theory(const struct card *card, enum format format) 
     return theory;
 }
 
-// From capability 5.0, each bank gives 4 bytes a clock.
+// Returns shared memory's theoretical rate. From capability 5.0, each bank gives 4 bytes a clock.
 static struct theory shared_theory(const struct card *card) {
     const bool is_known = card->capability >= 50 && card->fmas_per_clock[PRECISION_FP32] > 0;
     return clocked(card, is_known ? 4 * SHARED_BANKS : 0, card->clock_mhz);
@@ -98,7 +98,7 @@ double theory_at_clock(const struct theory *theory, double clock_mhz) {
     return theory->clock_mhz > 0 ? theory->rate * clock_mhz / theory->clock_mhz : theory->rate;
 }
 
-// Transfers a second in a lane, less what its encoding takes.
+// A lane's rate is its transfers a second, times the share that its encoding leaves for data.
 double pcie_rate(double generation, double lanes) {
     static const double lane_gbits[] = {2.5 * 8 / 10, 5.0 * 8 / 10, 8.0 * 128 / 130,
                                         16.0 * 128 / 130, 32.0 * 128 / 130};

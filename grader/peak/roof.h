@@ -1,4 +1,4 @@
-// The roofs of a card: the rates that its parts allow in theory, and the arithmetic behind them.
+// Computes the roofs of a card: the rates that its parts allow in theory.
 #ifndef GRADER_PEAK_ROOF_H
 #define GRADER_PEAK_ROOF_H
 
@@ -26,27 +26,29 @@ struct roof {
     int least_capability;
 };
 
-// Those that follow from a card's facts. A NULL name ends them.
+// The roofs that follow from a card's facts. An entry with a NULL name ends the list.
 extern const struct roof roofs[];
 
-// Also knows "link" and "launch", which do not. NULL for any other name.
+// Returns the roof with this name, or NULL. Also finds "link" and "launch", which are not in
+// `roofs` because they depend on the host.
 const struct roof *roof_named(const char *name);
 enum quantity roof_quantity(const struct roof *roof);
 
-// Tensor figures are dense, and with sums in fp32 (in int32 and fp64 for those formats).
+// A roof's theoretical rate on one card. Tensor figures are dense, with sums in fp32 (in int32 for
+// int8, and in fp64 for fp64).
 struct theory {
-    double rate;      // a second; 0 if it is lacking or unknown
+    double rate;      // per second; 0 if the card lacks the unit or the rate is unknown
     double per_clock; // on one SM; 0 if the SMs' clock does not set the rate
-    double clock_mhz; // that the rate assumes
+    double clock_mhz; // the clock that the rate assumes
     bool is_lacking;
-    bool is_halved;  // by being a GeForce
-    const char *why; // there is no rate; else NULL
+    bool is_halved;  // because the card is a GeForce
+    const char *why; // why there is no rate; NULL if there is one
 };
 
 struct theory theory_of(const struct roof *roof, const struct card *card);
 double theory_at_clock(const struct theory *theory, double clock_mhz);
 
-// Bytes a second in one direction; 0 if either figure is not known.
+// Returns a PCIe link's bytes a second in one direction, or 0 if either argument is not known.
 double pcie_rate(double generation, double lanes);
 
 #endif

@@ -1,4 +1,4 @@
-// The roofline as CSV and as a gnuplot picture.
+// Writes the roofline as CSV and as a gnuplot picture.
 #include "grader/peak/peak_report.h"
 
 #include <math.h>
@@ -12,7 +12,7 @@ const char *const roofline_roofs[] = {"tensor-fp8", "tensor-fp16", "tensor-tf32"
 
 struct line {
     const char *series;
-    double fmas, intensity, flops, bytes; // NAN: left empty
+    double fmas, intensity, flops, bytes; // NAN leaves the field empty
     double clock_mhz;
 };
 
@@ -28,7 +28,8 @@ static void add_line(GString *csv, const struct card_peaks *peaks, struct line l
     g_string_append_c(csv, '\n');
 }
 
-// The intensity of an arithmetic roof is that of its ridge with DRAM.
+// Returns the roofs and the sweep as CSV. An arithmetic roof's intensity is that of its ridge point
+// with DRAM.
 static GString *csv_of(const struct card_peaks *peaks) {
     GString *csv = g_string_new("card,source,series,fmas,flops_per_byte,gflops,gbs,clock_mhz\n");
     const double dram = card_peaks_roof(peaks, roof_named("dram")).rate;
@@ -50,7 +51,7 @@ static GString *csv_of(const struct card_peaks *peaks) {
     return csv;
 }
 
-// In FLOPs a byte.
+// The left end of the x axis, in FLOPs a byte.
 static const double left_edge = 0.0625;
 
 static double right_edge(double top, double dram) {
@@ -63,7 +64,8 @@ static void add_segment(GString *commands, double left, double left_flops, doubl
                            left_flops / 1e9, right - left, (right_flops - left_flops) / 1e9);
 }
 
-// An arithmetic roof starts at its ridge, and a memory's ends at the highest of those.
+// Adds the line of one roof. An arithmetic roof starts at its ridge point with DRAM, and a memory
+// roof ends at `top`, the highest arithmetic roof.
 static void add_curve(GString *commands, const struct card_peaks *peaks, size_t index, double top) {
     const struct roof *roof = roof_named(roofline_roofs[index]);
     const double rate = card_peaks_roof(peaks, roof).rate;

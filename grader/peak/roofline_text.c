@@ -1,16 +1,17 @@
-// The roofline in a terminal: a chart in characters, the roofs with their ridges, and the sweep.
+// Prints the roofline in a terminal: a chart in characters, the roofs with their ridge points, and
+// the sweep.
 #include "grader/peak/peak_report.h"
 
 #include <math.h>
 
 #include "grader/output/terminal.h"
 
-// Both axes are logarithmic. A row is a doubling, and so are four columns.
+// Both axes are logarithmic. The rate doubles with each row, and the intensity every four columns.
 enum { COLUMNS_PER_DOUBLING = 4, LEFT_EXPONENT = -4, COLUMNS = 16 * COLUMNS_PER_DOUBLING + 1 };
 enum { MOST_ROWS = 24, LABEL_COLUMNS = 9 };
 
 struct chart {
-    int top_exponent, rows; // of GFLOPS
+    int top_exponent, rows; // the top row is 2^top_exponent GFLOPS
     char cells[MOST_ROWS][COLUMNS];
     char names[MOST_ROWS][80];
 };

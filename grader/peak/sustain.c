@@ -1,4 +1,4 @@
-// `peak --sustain`: a table for people, and a plot of every sample.
+// Writes the reports of `peak --sustain`: a table, and a plot of every sample.
 #include "grader/peak/peak_report.h"
 
 #include <math.h>
@@ -67,7 +67,7 @@ static GString *csv_of(const struct card_peaks *peaks) {
     return csv;
 }
 
-// Each reason that was given, once, for the key.
+// Lists each reason for throttling once, for the plot's legend.
 static char *throttle_reasons(const struct card_peaks *peaks) {
     GString *reasons = g_string_new("");
     for (size_t i = 0; i < peaks->sample_count; i++) {
@@ -79,7 +79,7 @@ static char *throttle_reasons(const struct card_peaks *peaks) {
     return g_string_free(reasons, false);
 }
 
-// gnuplot cannot draw a panel with no points, so a sensor that gave nothing gets none.
+// Adds a panel for each figure that is known. gnuplot cannot draw a panel with no points.
 static void add_panels(GString *commands, const struct card_peaks *peaks) {
     const struct sustain_sample *last = &peaks->samples[peaks->sample_count - 1];
     const bool has_tera = last->result.rate >= 1e12, has_giga = last->result.rate >= 1e9;

@@ -1,20 +1,21 @@
-// The host's side of kernels/probes/mma.cu and wgmma.cu.
+// Sets up and checks the probes in kernels/probes/mma.cu and wgmma.cu.
 //
-// The operands are random whole numbers, since zeros would draw less power than real data. To keep
-// thousands of steps exact, the products of the second half of a slab cancel those of the first.
-// What is left is A's first element in one slab of each row, a 1, times a 1 or a -1 in B. So every
-// instruction moves some sums, each by 1, and a wrong product anywhere would show.
+// The operands are random whole numbers, since zeros would draw less power than real data. Each row
+// is split into slabs. To keep thousands of steps exact, the products of a slab's second half
+// cancel those of its first half. One product is left for each row of A: the first element of one
+// slab, a 1, times a 1 or a -1 in B. So every instruction changes some sums, each by 1, and a wrong
+// product anywhere would show.
 #include "common/random.h"
 #include "grader/peak/values.h"
 #include "grader/peak/workload.h"
 
 struct shape {
     int m, n;
-    int threads, team; // of a block, and of one product
+    int threads, team; // the threads in a block, and the threads that share one product
 };
 
-// Sums have 24 bits, which leaves room for 8 products of `largest` beside `most_steps`. In fp8 the
-// tensor cores keep only 14, for 16 products.
+// The limits that keep the sums exact. A sum has 24 bits, which is room for 8 products of `largest`
+// on top of `most_steps`. In fp8 the tensor cores keep only 14 bits, which must hold 16 products.
 static const struct {
     uint32_t largest, most_steps;
 } limits[] = {
@@ -32,7 +33,7 @@ static int row_length(enum format format) {
     return ROW_BYTES / (int)format_bytes(format);
 }
 
-// Element k of a row of A, or from row shape.m on, of B.
+// Returns element k of an operand's row. Rows below shape.m are A's, and the rest are B's.
 static double operand(struct shape shape, enum format format, int row, int k) {
     const int half = row_length(format) / SLABS / 2, slab = k / half / 2;
     const bool in_a = row < shape.m, in_second_half = k / half % 2 == 1;
@@ -46,7 +47,7 @@ static double operand(struct shape shape, enum format format, int row, int k) {
     return key % 2 ? 1 : -1;
 }
 
-// A's rows and then B's, as doubles.
+// Returns A's rows and then B's, as doubles.
 static double *make_operands(struct shape shape, enum format format) {
     const int length = row_length(format);
     double *rows = g_new0(double, (shape.m + shape.n) * length);

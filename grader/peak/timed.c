@@ -10,14 +10,16 @@
 
 enum { LEAST_RUNS = 7, MOST_RUNS = 99, MOST_GROWTH = 32 };
 
-// The 10 us or so that a launch takes to start and to end are then 0.05% of it.
+// The length to aim for in one run. A launch takes about 10 us to start and to end, which is 0.05%
+// of this.
 static const double run_s = 0.02;
 
-// DRAM is slower for some 10 ms after gigabytes are freed or allocated, so short runs are repeated
-// until that is well under half of them.
+// DRAM is slower for about 10 ms after gigabytes are freed or allocated. Short runs are repeated
+// for this long in total, so that well under half of them are affected.
 static const double least_total_s = 0.05;
 
-// A buffer in DRAM is large enough to take a millisecond, and must dwarf L2.
+// Limits on a buffer in DRAM. It should take about a millisecond to read, and must be much larger
+// than L2.
 static const uint64_t most_room_bytes = UINT64_C(4) << 30, least_room_bytes = 64 << 20;
 
 static bool choose_room(uint64_t *room_bytes, struct device *device, GError **error) {
@@ -48,7 +50,8 @@ bool timed_open(struct timed *out, const struct probe *probe, const struct locke
         return false;
     if (!WORKLOAD_CALL(workload, device->ops->load(&workload->module, device, out->program->units)))
         *workload = workload_open(probe, device, workload->module, workload->room_bytes);
-    // A kernel's first launch may wait for the stream, so it cannot be behind the rig's gate.
+    // Run once, untimed. A kernel's first launch may wait for the stream, so it must not happen
+    // while the rig blocks the stream.
     workload_reset(workload);
     workload_queue(workload);
     return !WORKLOAD_CALL(workload, device->ops->finish(device)) || timed_close(out, error);

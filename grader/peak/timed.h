@@ -1,4 +1,4 @@
-// A workload on a real GPU, under the rig's stopwatch.
+// Times a probe's workload on a real GPU, with the timing rig.
 #ifndef GRADER_PEAK_TIMED_H
 #define GRADER_PEAK_TIMED_H
 
@@ -12,19 +12,20 @@ struct timed {
     struct theory theory;
 };
 
-// The card must be able to run the probe. After a failure there is nothing to close.
+// Sets up a probe for timing. The card must be able to run the probe. After a failure there is
+// nothing to close.
 bool timed_open(struct timed *out, const struct probe *probe, const struct locked_gpu *gpu,
                 const struct toolchain *toolchain, GError **error);
-// False if the device failed at any time since it was opened.
+// Frees the workload. Returns false if the device failed at any time since timed_open.
 bool timed_close(struct timed *timed, GError **error);
 
-// Adds steps until a run is long enough to hide its start and its end.
+// Raises the number of steps until a run is so long that its launch overhead does not matter.
 void timed_calibrate(struct timed *timed);
 struct reading timed_run(struct timed *timed);
 
-// What a run at the present number of steps comes to.
+// Turns the time of one run, at the current number of steps, into a rate and a share of the peak.
 struct probe_result timed_result(const struct timed *timed, struct reading reading);
-// The median of several runs, with the output of the last checked.
+// Times several runs and returns the median. Checks the output of the last run.
 struct probe_result timed_measure(struct timed *timed);
 
 #endif

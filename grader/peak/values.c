@@ -28,7 +28,7 @@ double recurrence_seed(size_t index) {
     return (double)(1 + 17 * index % 127) / 128;
 }
 
-// For the 16-bit formats, v * v + c is exact in a double.
+// Returns v * v + c, rounded once to the format. For 16-bit formats it is exact in a double.
 static double step(double v, enum format format) {
     if (format == FORMAT_FP32)
         return fmaf((float)v, (float)v, (float)RECURRENCE_CONSTANT);

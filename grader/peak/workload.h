@@ -1,5 +1,5 @@
-// A probe, set up on a device: its buffers, its launch, and the check of its output. It is not
-// timed here, so all but the probes of the host's link also run on the simulator.
+// Sets up a probe on a device: its buffers, its launch, and the check of its output. Nothing is
+// timed here, so all probes except those of the host's link also run on the simulator.
 #ifndef GRADER_PEAK_WORKLOAD_H
 #define GRADER_PEAK_WORKLOAD_H
 
@@ -11,13 +11,13 @@ enum { WORKLOAD_NOTE_BYTES = 160 };
 
 struct workload;
 
-// What the probes of one kind share.
+// The source file and the host functions that the probes of one kind share.
 struct method {
-    const char *source; // of the kernels, in the kit
+    const char *source; // the kernels' file, relative to the kit
     void (*set_up)(struct workload *);
     void (*queue)(struct workload *); // NULL: one launch
-    bool (*check)(struct workload *); // by arithmetic on the host; says in `complaint` why not
-    bool waits;                       // for the GPU as it goes, so the host has to time it
+    bool (*check)(struct workload *); // compares with the host's answer; sets `complaint` if wrong
+    bool waits;                       // `queue` waits for the GPU, so the host has to time it
 };
 
 extern const struct method fma_method, mma_method, wgmma_method, dram_copy_method, dram_read_method,
@@ -36,38 +36,40 @@ struct workload {
     enum format format;
     struct device *device;
     void *module;
-    uint64_t room_bytes;       // for any one of its large buffers
+    uint64_t room_bytes;       // the most that any one large buffer may take
     enum device_status status; // the first failure; nothing is done after it
 
     // Set by the method. The caller then chooses job.steps.
     struct probe_job job;
     uint32_t blocks, threads;
     size_t out_bytes;
-    bool adds_to_out; // so it starts as zeros, not as poison
+    bool adds_to_out; // the kernel adds to its output, which must start as zeros
     double work_per_step;
-    uint32_t least_steps, most_steps; // a multiple of the first suits the kernel's unrolling
+    uint32_t least_steps, most_steps; // multiples of least_steps suit the kernel's unrolling
     void *pinned;
 
     char complaint[WORKLOAD_NOTE_BYTES];
 };
 
-// `module` is the method's source, loaded.
+// Sets up a probe's buffers. `module` is the method's source file, loaded on the device.
 struct workload workload_open(const struct probe *probe, struct device *device, void *module,
                               uint64_t room_bytes);
 void workload_close(struct workload *workload);
 
-// A run is a reset and a queue. The check waits for it.
+// Clears the output. A run is workload_reset and then workload_queue; workload_check waits for the
+// run to end.
 void workload_reset(struct workload *workload);
 void workload_queue(struct workload *workload);
 bool workload_check(struct workload *workload);
 
-// For the methods.
+// Makes a device call and keeps its status, unless an earlier call has failed. This macro and the
+// functions below are for the methods.
 
 #define WORKLOAD_CALL(workload, call)                                                              \
     ((workload)->status = (workload)->status ? (workload)->status : (call))
 
 device_address workload_allocate(struct workload *workload, size_t size_bytes);
-// A buffer that holds `pattern` over and over.
+// Allocates a buffer, and fills it with copies of `pattern`.
 device_address workload_repeat(struct workload *workload, size_t size_bytes, const void *pattern,
                                size_t pattern_bytes);
 struct device_launch workload_describe_launch(struct workload *workload, const char *kernel,
@@ -75,8 +77,9 @@ struct device_launch workload_describe_launch(struct workload *workload, const c
                                               const struct probe_job *job);
 void workload_launch(struct workload *workload, const char *kernel, uint32_t blocks,
                      uint32_t threads, const struct probe_job *job);
-// Whether the output holds `pattern` over and over, bit for bit.
+// Returns whether the output consists of copies of `pattern`, bit for bit.
 bool workload_output_repeats(struct workload *workload, const void *pattern, size_t pattern_bytes);
+// Sets the workload's `complaint`, and returns false.
 G_GNUC_PRINTF(2, 3) bool workload_complain(struct workload *workload, const char *format, ...);
 
 #endif

@@ -12,7 +12,8 @@
 #include "common/ordering.h"
 #include "grader/process/claim.h"
 
-// The kernel's format, on a little-endian machine. Entries are sorted by tag, and then by id.
+// The kernel's format of an access list, on a little-endian machine. Entries are sorted by tag, and
+// then by id.
 static const char attribute[] = "system.posix_acl_access";
 enum { VERSION = 2, MOST_ENTRIES = 1024 };
 enum tag { OWNER = 0x01, NAMED_USER = 0x02, OWNING_GROUP = 0x04, MASK = 0x10, OTHERS = 0x20 };
@@ -26,7 +27,7 @@ struct entry {
 struct access_list {
     uint32_t version;
     struct entry entries[MOST_ENTRIES];
-    size_t count; // no part of the attribute
+    size_t count; // not stored in the attribute
 };
 
 static struct entry *find(struct access_list *list, enum tag tag, uid_t user) {
@@ -57,7 +58,7 @@ static int compare_entries(const void *a, const void *b) {
     return left->tag != right->tag ? COMPARE(left->tag, right->tag) : COMPARE(left->id, right->id);
 }
 
-// Stores a list. The kernel keeps none that says no more than the mode does.
+// Writes a path's list. The kernel drops a list that grants exactly what the file's mode does.
 static void write_list(struct access_list *list, const char *path) {
     list->version = VERSION;
     qsort(list->entries, list->count, sizeof *list->entries, compare_entries);
@@ -77,7 +78,7 @@ static void shut_out(const char *path, uid_t user) {
         add(&list, OTHERS, facts.st_mode, 0);
     }
     if (!find(&list, MASK, 0))
-        add(&list, MASK, facts.st_mode >> 3, 0); // the mode shows the mask in the group's place
+        add(&list, MASK, facts.st_mode >> 3, 0); // the mode's group bits will show the mask
     if (!find(&list, NAMED_USER, user))
         add(&list, NAMED_USER, 0, user);
     write_list(&list, path);
@@ -96,7 +97,8 @@ static void restore(const char *path, uid_t user) {
     write_list(&list, path);
 }
 
-// Changes each path's list. Graders take turns, so that none writes over another's entry.
+// Applies `change` to each path's list, under a lock so that graders do not overwrite each other's
+// entries. If the lock is not free after about 5 s, it goes on without it.
 static void change_each(const char *const *paths, uid_t user, void (*change)(const char *, uid_t)) {
     enum { MOST_TRIES = 5000, RETRY_US = 1000 };
     int turn = claim_name("access-lists");

@@ -6,7 +6,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-// The name is that of a socket which never listens. A leading NUL keeps it out of the file system.
+// Binds a Unix socket, which never listens, to the name. A leading NUL keeps the name out of the
+// file system.
 int claim_name(const char *name) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "peaklab-%s", name);

@@ -13,7 +13,7 @@
 #include "common/text.h"
 #include "grader/process/process.h"
 
-// Shared between a job and its parent.
+// The memory that a job shares with its parent.
 struct mailbox {
     char failure[2048];
     max_align_t result[];
@@ -24,9 +24,9 @@ struct slot {
     struct mailbox *mailbox;
 };
 
-static struct mailbox *own_mailbox; // of the job that this process is, or NULL
+static struct mailbox *own_mailbox; // NULL unless this process is a job
 
-// A cluster's job is pinned to a few of its machine's processors.
+// Counts the processors in the affinity mask, because a cluster pins a job to only a few of them.
 int usable_processors(void) {
     const char *jobs = g_getenv("PEAKLAB_JOBS");
     guint64 chosen = 0;
@@ -74,7 +74,7 @@ static struct slot start(const struct jobs *jobs, size_t index) {
     return (struct slot){MAX(pid, 0), mailbox};
 }
 
-// Returns whether the child that ended was one of these jobs.
+// Waits for any child to end, and returns whether it was one of the jobs in `slots`.
 static bool reap(struct slot *slots, size_t count) {
     int status = 0;
     const pid_t pid = TEMP_FAILURE_RETRY(wait(&status));

@@ -1,4 +1,4 @@
-// Closes the file system to this process, but for what its confinement lists.
+// Uses Landlock to deny this process every file except those that its confinement lists.
 #include "grader/process/confine.h"
 
 #include <fcntl.h>
@@ -31,7 +31,7 @@ struct __attribute__((packed)) path_rule {
 
 struct ruleset {
     int fd;
-    uint64_t rights; // all that this kernel can withhold
+    uint64_t rights; // every right that this kernel's Landlock can deny
     const char *const *hidden;
 };
 
@@ -48,7 +48,8 @@ static uint64_t known_rights(long version) {
     return (UINT64_C(1) << count) - 1;
 }
 
-// A path that cannot be opened, or a rule that is refused, only leaves less to reach.
+// Grants `rights` on a path and everything below it. Errors are ignored, since they only reduce
+// access.
 static void allow(const struct ruleset *ruleset, const char *path, uint64_t rights) {
     const int fd = path ? open(path, O_PATH | O_CLOEXEC) : -1;
     if (fd < 0)
@@ -68,7 +69,8 @@ static bool is_within(const char *path, const char *folder) {
 
 static void allow_all_but_hidden(const struct ruleset *ruleset, const char *path);
 
-// Links are passed over: what they lead to is open or closed in its own right.
+// Allows each entry of a folder that is not hidden. Skips symlinks, because access to a link's
+// target depends on the target's own path.
 static void allow_entries(const struct ruleset *ruleset, const char *folder) {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
@@ -78,7 +80,8 @@ static void allow_entries(const struct ruleset *ruleset, const char *folder) {
     }
 }
 
-// Landlock has no rule that denies, so a folder that holds something hidden is opened piecemeal.
+// Allows reading and running everything under `path` except the hidden paths. Landlock has no deny
+// rules, so a folder that contains a hidden path is allowed entry by entry.
 static void allow_all_but_hidden(const struct ruleset *ruleset, const char *path) {
     g_autofree char *real = realpath(path, NULL);
     if (!real)

@@ -5,7 +5,8 @@
 
 #include "common/text.h"
 
-// The stack is Linux's default. The other two are several times what nvcc was seen to need.
+// The stack size is Linux's default. The other two figures are several times what nvcc was seen to
+// need.
 enum { STACK_BYTES = 8 << 20, LEAST_OPEN_FILES = 64, LEAST_PROCESSES = 64 };
 
 static const struct resource {
@@ -13,7 +14,7 @@ static const struct resource {
     char flag; // of ulimit
     const char *name;
     const char *unit;
-    bool is_cap; // else the child needs at least so much, and may have more
+    bool is_cap; // true: the amount is a maximum; false: it is a minimum
 } resources[] = {
     {RLIMIT_CPU, 't', "processor time", "s", true},
     {RLIMIT_FSIZE, 'f', "the size of a file", "B", true},
@@ -24,7 +25,7 @@ static const struct resource {
     {RLIMIT_NPROC, 'u', "processes", NULL, false},
 };
 
-// Returns how much of a resource a process with these limits is to have, or 0 for what it inherits.
+// Returns how much of a resource these limits give a process, or 0 to keep the inherited limit.
 static uint64_t amount_of(int resource, const struct process_limits *limits) {
     if (resource == RLIMIT_CPU)
         return limits->cpu_s;
@@ -41,11 +42,12 @@ static bool apply(pid_t child, const struct resource *resource, uint64_t amount)
     struct rlimit limit;
     if (prlimit(child, resource->number, NULL, &limit) != 0)
         return false;
-    // The soft limit on processor time sends SIGXCPU, which tells the parent why the child ended.
+    // Put the hard CPU limit 1 s above the soft one, whose SIGXCPU tells the parent why the child
+    // ended.
     const uint64_t grace = resource->number == RLIMIT_CPU;
     if (resource->is_cap)
         limit.rlim_max = MIN(limit.rlim_max, amount + grace);
-    else if (resource->number == RLIMIT_NPROC) // it counts all the user's processes
+    else if (resource->number == RLIMIT_NPROC) // this limit counts all the user's processes
         amount = limit.rlim_max;
     else
         amount = MAX(amount, limit.rlim_cur);

@@ -1,5 +1,5 @@
-// Resource limits: those that peaklab sets on a child, and those that it has inherited itself.
-// An inherited limit that is lower than ours is the machine's doing, never a submission's.
+// Sets resource limits on a child, and describes the limits that peaklab itself has inherited. If
+// an inherited limit is lower than ours, the machine is to blame for it, never a submission.
 #ifndef GRADER_PROCESS_LIMITS_H
 #define GRADER_PROCESS_LIMITS_H
 
@@ -7,8 +7,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-// 0 is no limit. A child with a limit on memory also gets the usual stack, and room for its open
-// files, whatever this process has.
+// The limits for one child; 0 means no limit. A child with a memory limit also gets at least the
+// usual stack size and enough open files, even if this process has less.
 struct process_limits {
     int cpu_s;
     uint64_t memory_bytes;

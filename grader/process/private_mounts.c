@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// A file or folder, as it was found before anything was covered.
+// A file or folder that was opened before any mount covered it.
 struct kept_path {
     char *real;
-    char *name; // the path that it goes by, which may lead through links
+    char *name; // the path as it was given, which may go through symlinks
     int fd;
 };
 
@@ -19,12 +19,12 @@ static bool leave_shared_mounts(void) {
     return unshare(CLONE_NEWNS) == 0 && mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0;
 }
 
-// Puts an empty folder over this one, which users may pass through but not list.
+// Mounts an empty folder over `path`. Users may pass through it, but not list it.
 static bool cover_folder(const char *path) {
     return mount("peaklab", path, "tmpfs", MS_NOSUID | MS_NODEV, "mode=0711") == 0;
 }
 
-// Puts a device over this file, and forbids devices there, so that nobody can open it.
+// Mounts /dev/null over a file, with devices disabled, so that nobody can open the file.
 static bool cover_file(const char *path) {
     return mount("/dev/null", path, NULL, MS_BIND, NULL) == 0 &&
            mount(NULL, path, NULL, MS_REMOUNT | MS_BIND | MS_NODEV | MS_NOSUID | MS_NOEXEC, NULL) ==
@@ -43,7 +43,7 @@ static bool cover(const char *path) {
                                   : !S_ISREG(facts.st_mode) || cover_file(path);
 }
 
-// Returns a list of those of the paths that exist.
+// Opens each path that exists, and returns them as an array of kept_path.
 static GArray *keep(const char *const *paths) {
     GArray *kept = g_array_new(false, false, sizeof(struct kept_path));
     for (const char *const *path = paths; *path; path++) {
@@ -57,8 +57,8 @@ static GArray *keep(const char *const *paths) {
     return kept;
 }
 
-// Lets any user pass through the folders above a path. One that is closed gets covered, and those
-// that are then missing are made anew in the cover.
+// Lets any user pass through the folders above `path`. A folder that forbids this is covered with
+// an empty one, and the folders below it on the path are created again there.
 static bool clear_way_to(const char *path) {
     for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         g_autofree char *folder = g_strndup(path, slash - path);
@@ -73,7 +73,7 @@ static bool clear_way_to(const char *path) {
     return true;
 }
 
-// Mounts a kept file or folder where it really is, if a cover now lies over that place.
+// Bind-mounts a kept file or folder at its real path, if a cover now hides that path.
 static bool mount_again(const struct kept_path *kept) {
     struct stat wanted, found;
     if (fstat(kept->fd, &wanted) != 0 || !clear_way_to(kept->real))
@@ -90,21 +90,21 @@ static bool mount_again(const struct kept_path *kept) {
     return mount(source, kept->real, NULL, MS_BIND | MS_REC, NULL) == 0;
 }
 
-// Brings a kept path within reach of any user. Its name becomes a link and not a second mount, so
-// that what is covered inside it is covered by either path.
+// Makes a kept path reachable by any user. Its `name` becomes a symlink and not a second mount, so
+// that a cover inside it applies through both paths.
 static bool reveal(const struct kept_path *kept) {
     return mount_again(kept) && clear_way_to(kept->name) &&
            (access(kept->name, F_OK) == 0 || symlink(kept->real, kept->name) == 0);
 }
 
-// What this allocates and opens goes at the exec that follows.
 bool private_mounts_enter(const struct confinement *confinement) {
     if (!leave_shared_mounts())
         return false;
     umask(022);
+    // The exec that follows frees these arrays and closes their descriptors.
     const GArray *toolchain = keep(confinement->toolchain), *hidden = keep(confinement->hidden);
     const GArray *writable = keep((const char *[]){confinement->writable, NULL});
-    for (guint i = 0; i < toolchain->len; i++) // one that fails only leaves less to reach
+    for (guint i = 0; i < toolchain->len; i++) // a failure here only reduces access
         reveal(&g_array_index(toolchain, struct kept_path, i));
     for (guint i = 0; i < hidden->len; i++)
         if (!cover(g_array_index(hidden, struct kept_path, i).real))

@@ -24,7 +24,8 @@ static bool detach(int output_fd) {
            dup2(output_fd, STDOUT_FILENO) >= 0 && dup2(output_fd, STDERR_FILENO) >= 0;
 }
 
-// Whatever else is open here, whoever opened it, closes at the exec.
+// Moves `fds` to descriptors 3 and up, and marks every other descriptor above 2 to close at the
+// exec.
 static bool pass_only(const int *fds, int count) {
     int moved[PROCESS_MAX_FDS];
     for (int i = 0; i < count; i++)
@@ -43,9 +44,9 @@ static bool pass_only(const int *fds, int count) {
     return listed;
 }
 
-// Tells the parent that the child is ready for its limits, and waits until they are set. The limit
-// on memory suits the new program but not this one, which may hold a GPU and could then no longer
-// allocate. So the limits come as late as a parent with no special privilege can set them.
+// Tells the parent that the child is ready for its limits, and waits until they are set. The memory
+// limit suits the new program, but this process may hold a GPU and could no longer allocate under
+// it. So the limits are set at the last point where an unprivileged parent can set them.
 static bool await_limits(int parent_fd) {
     int report = 0;
     return write(parent_fd, &report, sizeof report) > 0 &&
@@ -81,7 +82,8 @@ static void become(const struct process_options *options, const struct process *
     _exit(write(parent_fd, &report, sizeof report) > 0 ? 127 : 126);
 }
 
-// The child sends 0 when it is ready, and then nothing more if its exec works. Returns an errno.
+// Sets the child's limits when it is ready, and waits for its exec. Returns 0 or an errno. The
+// child sends 0 when it is ready, and after that only an errno if it fails.
 static int see_off(pid_t child, int child_fd, const struct process_limits *limits) {
     int report = ECHILD;
     if (read(child_fd, &report, sizeof report) <= 0 || report)
@@ -144,7 +146,7 @@ void process_wait(struct process *process, double timeout_s) {
     if (timeout_s >= 0) {
         process->stalled = timeout_s > 0 && !await_end(process->pid, timeout_s);
         process->timed_out = !has_ended(process->pid);
-        kill(-process->pid, SIGKILL); // not yet waited for, so the number is still its own
+        kill(-process->pid, SIGKILL); // not yet reaped, so its pid cannot have been reused
         kill(process->pid, SIGKILL);
     }
     struct rusage usage = {0};

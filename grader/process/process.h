@@ -1,5 +1,5 @@
-// Starting other programs, with limits, and waiting for them. No shell is involved.
-// A child dies with the thread that started it.
+// Starts other programs, with limits, and waits for them. No shell is involved. A child dies with
+// the thread that started it.
 #ifndef GRADER_PROCESS_PROCESS_H
 #define GRADER_PROCESS_PROCESS_H
 
@@ -29,33 +29,34 @@ struct process {
     int output_fd;  // -1 if interactive
     int status;     // as from waitpid
     bool timed_out; // it was killed for taking too long
-    bool stalled;   // that was because the machine did not let it run
-    double cpu_s;   // that it used, with the children that it waited for
+    bool stalled;   // it timed out because the machine did not let it run
+    double cpu_s;   // CPU time, including children that it waited for
     struct process_limits limits;
     struct unprivileged_user user;
 };
 
 bool process_start(struct process *out, const struct process_options *options, GError **error);
 
-// Waits for the process to end, and kills it and all that it started if it takes more than
-// `timeout_s`, as stall.h counts time. Negative: no limit.
+// Waits for the process to end. Kills it and its process group if it takes more than `timeout_s`,
+// not counting stalls of the machine. A negative timeout means no limit.
 void process_wait(struct process *process, double timeout_s);
 
 bool process_succeeded(const struct process *process);
 
-// Returns whether a signal is one that only another process, or the kernel when it is short of
-// memory, sends to a confined child.
+// Returns whether a confined child can get this signal only from outside: from another process, or
+// from the kernel when memory runs out.
 bool signal_is_from_outside(int number);
 
-// The first `limit_bytes` of all that it has printed.
+// Returns the first `limit_bytes` of what the process has printed.
 char *process_output(const struct process *process, size_t limit_bytes);
 void process_close(struct process *process);
 
-// Start, wait, output and close in one. `ended` tells how it went. NULL if it could not start.
+// Runs a program to its end and returns its output, or NULL if it could not start. `ended` receives
+// its exit status.
 char *process_run(struct process *ended, const struct process_options *options, double timeout_s,
                   GError **error);
 
-// "exited with status 3", "was killed by signal 11 (Segmentation fault)"
+// Describes a wait status: "exited with status 3", "was killed by signal 11 (Segmentation fault)".
 char *process_describe_end(int status);
 
 #endif

@@ -33,9 +33,10 @@ void progress_clear(void) {
     is_showing = false;
 }
 
-// Until the first jobs have all ended, most of the work that is done has yet to show.
 struct short_text progress_estimate(double elapsed_s, size_t ended, size_t count, int width) {
     struct short_text estimate = {""};
+    // Until `width` jobs have ended, most of the work done is in unfinished jobs, so an estimate
+    // would be too high.
     if (ended < (size_t)width)
         return estimate;
     const int left_s = (int)(elapsed_s / (double)ended * (double)(count - ended));

@@ -9,8 +9,8 @@
 
 #include "common/failure.h"
 
-// A janitor process waits for the far end of a pipe to close, which also happens when the grader is
-// killed, and then removes the root.
+// The scratch root and its janitor, a process that removes the root when our end of a pipe closes.
+// The pipe also closes if the grader is killed.
 static struct {
     char *root;
     char *inner; // where new folders go, if not in the root
@@ -29,7 +29,7 @@ void remove_tree(const char *path) {
 }
 
 static _Noreturn void run_janitor(const int pipe_fds[2]) {
-    setsid(); // out of reach of Ctrl-C
+    setsid(); // so that Ctrl-C does not kill this process
     close(pipe_fds[1]);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         close(fd);

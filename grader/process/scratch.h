@@ -1,20 +1,21 @@
-// Temporary folders. All lie under one root, which goes when the run ends, however it ends.
+// Makes temporary folders. All lie under one root, which is removed however the run ends.
 #ifndef GRADER_PROCESS_SCRATCH_H
 #define GRADER_PROCESS_SCRATCH_H
 
 #include <glib.h>
 #include <stdbool.h>
 
-// Once, before any job is started.
+// Creates the root folder. Call it once, before any job is started.
 bool scratch_open(GError **error);
 void scratch_close(void);
 
 const char *scratch_root(void);
 char *scratch_new_folder(GError **error);
-// In a job, has all its later folders made in this one, so that it can remove them when it is done.
+// Makes this process create its later scratch folders inside `folder`, so that a job can remove
+// them all when it is done.
 void scratch_narrow(const char *folder);
 
-// Follows no links.
+// Removes a file or a folder with all its contents, like `rm -rf`. Does not follow symlinks.
 void remove_tree(const char *path);
 
 #endif

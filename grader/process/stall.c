@@ -4,7 +4,8 @@
 #include <time.h>
 #include <unistd.h>
 
-// An ordinary call of a submission is over long before the first look, and so costs nothing.
+// The time between checks of a child. An ordinary call of a submission ends long before the first
+// check, so checking costs it nothing.
 static const double look_every_s = 0.1;
 
 // The fields of /proc/PID/stat, counted from the one after the name.
@@ -22,15 +23,15 @@ static double clock_s(clockid_t clock) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-// Returns the text of a file about a process's main thread, or "" if there is none.
+// Returns the text of a /proc file of a process's main thread, or "" if there is no such file.
 static char *read_proc(pid_t pid, const char *name) {
     g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/%s", pid, pid, name);
     char *text = NULL;
     return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
 }
 
-// Adds a process and its descendants. One that cannot be seen counts as asleep, so that the limit
-// still holds where there is no /proc.
+// Adds the CPU time and state of a process and its descendants to `activity`. A process that cannot
+// be read counts as asleep, so that the limit still holds where there is no /proc.
 static void add_activity(struct activity *activity, pid_t pid) {
     g_autofree char *stat = read_proc(pid, "stat");
     const char *name_end = g_strrstr(stat, ") ");
@@ -61,7 +62,7 @@ static void look(struct time_limit *limit, bool is_idle) {
     add_activity(&activity, limit->child);
     const double now_s = clock_s(CLOCK_MONOTONIC), own_cpu_s = clock_s(CLOCK_PROCESS_CPUTIME_ID);
     const double passed_s = now_s - limit->looked_s;
-    // A look that comes late means that we stalled too, and saw nothing of that time.
+    // A late check means that this process stalled too, so count at most two intervals as observed.
     const double watched_s = MIN(passed_s, 2 * look_every_s);
     const double child_s = MAX(0, activity.cpu_s - limit->child_cpu_s);
     const bool has_slept = is_idle && !activity.is_awake;

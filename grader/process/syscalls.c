@@ -1,5 +1,5 @@
-// The seccomp filters. A submission's host half gets a short list of what it may do. The compiler,
-// which runs none of the submission's code, gets a list of what it may not.
+// Builds the seccomp filters. A submission's host code gets a short list of allowed system calls.
+// The compiler, which runs none of the submission's code, gets a list of forbidden ones.
 #include "grader/process/confine.h"
 
 #include <errno.h>
@@ -13,7 +13,8 @@
 
 #include "grader/process/process.h"
 
-// Enough to load a program, compute, allocate, sleep and talk. All else fails with ENOSYS.
+// The calls that host code needs to load, compute, allocate, sleep and talk to the worker. A call
+// that no rule in this file mentions fails with ENOSYS.
 static const char host_allowed[] =
     "execve execveat exit exit_group arch_prctl set_tid_address set_robust_list rseq "
     "brk mmap munmap mremap mprotect madvise futex getrandom getpid gettid sched_yield "
@@ -22,7 +23,7 @@ static const char host_allowed[] =
     "rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall pause "
     "clock_gettime clock_getres gettimeofday time times nanosleep clock_nanosleep";
 
-// These raise SIGSYS in the host half, so that the finding can say what it tried.
+// The calls that raise SIGSYS in host code, so that the finding can say what the code tried to do.
 static const struct {
     const char *names;
     const char *purpose;
@@ -38,11 +39,12 @@ static const struct {
 };
 
 bool syscall_filter_available(void) {
-    // With no filter to read, a kernel that has filters says EFAULT.
+    // Given a NULL filter, a kernel that supports filters fails with EFAULT.
     return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, NULL, 0, 0) != 0 && errno == EFAULT;
 }
 
-// libseccomp passes over the names that this processor does not have.
+// Adds a rule for each system call in a space-separated list. Skips calls that this architecture
+// lacks.
 static bool add_each(scmp_filter_ctx filter, uint32_t action, const char *names) {
     g_auto(GStrv) list = g_strsplit(names, " ", -1);
     for (char **name = list; *name; name++) {
@@ -57,7 +59,8 @@ static bool add_if(scmp_filter_ctx filter, uint32_t action, int number, struct s
     return seccomp_rule_add_array(filter, action, number, 1, &test) == 0;
 }
 
-// Lets the host half signal itself, as abort() does, but not so that the machine seems at fault.
+// Lets host code signal itself, as abort() does, except with signals that would make the machine
+// seem at fault.
 static bool add_signal_rules(scmp_filter_ctx filter) {
     bool ok = true;
     for (int number = 1; ok && number <= SIGSYS; number++) {
@@ -84,7 +87,8 @@ static bool add_host_rules(scmp_filter_ctx filter) {
            add_signal_rules(filter);
 }
 
-// Has libseccomp write out the filter's instructions. They are few enough to fit a pipe.
+// Gets the filter's BPF instructions from libseccomp. They are few enough to fit in a pipe's
+// buffer.
 static bool export_filter(struct sock_fprog *out, scmp_filter_ctx filter) {
     static struct sock_filter instructions[BPF_MAXINSNS];
     int ends[2];

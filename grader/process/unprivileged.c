@@ -18,7 +18,8 @@
 #include "grader/process/claim.h"
 #include "grader/process/private_mounts.h"
 
-// Debian and systemd give out none of these ids, and a container that maps only 65,536 has them.
+// Debian and systemd assign no ids in this range, and it fits a container that maps only 65,536
+// ids.
 enum { FIRST_ID = 60600, LAST_ID = 61183 };
 
 enum { CAN_CHANGE_USER = 1, CAN_MOUNT = 2, UNTRIED = -1 };
@@ -27,7 +28,8 @@ static bool change_user(uid_t id) {
     return setgroups(0, NULL) == 0 && setresgid(id, id, id) == 0 && setresuid(id, id, id) == 0;
 }
 
-// Returns what root can do here, which a container may limit. A child finds that out by trying.
+// Returns the CAN_ flags for what root may do here, which a container may limit, or UNTRIED if the
+// test failed. A child process tests each by trying it.
 static int powers_of_root(void) {
     static int powers = UNTRIED;
     if (powers != UNTRIED)
@@ -78,11 +80,11 @@ static void close_all_but(int kept_fd, int other_kept_fd) {
     }
 }
 
-// Closes the hidden paths to the user until the far end of the socket closes, which also happens
-// when the grader is killed.
+// Denies the user the hidden paths until the other end of the socket closes, and then restores
+// them. The socket also closes if the grader is killed.
 static _Noreturn void run_keeper(const struct unprivileged_user *user, const char *const *hidden,
                                  int socket) {
-    setsid(); // out of reach of Ctrl-C
+    setsid(); // so that Ctrl-C does not kill this process
     signal(SIGTERM, SIG_IGN);
     close_all_but(socket, user->claim_fd);
     access_lists_shut_out(hidden, user->id);
@@ -143,7 +145,7 @@ void unprivileged_user_close(struct unprivileged_user *user) {
     *user = (struct unprivileged_user){0};
 }
 
-// Returns whether any user can run the program at this absolute path. It allocates nothing.
+// Returns whether every user can run the program at this absolute path. It allocates nothing.
 static bool anyone_can_run(const char *program) {
     char path[PATH_MAX];
     g_strlcpy(path, program, sizeof path);
@@ -156,7 +158,7 @@ static bool anyone_can_run(const char *program) {
     return true;
 }
 
-// Keeps only the privilege of passing over file modes, so that root cannot undo the mounts.
+// Drops every capability except overriding file modes, so that root cannot undo the mounts.
 static bool give_up_other_privileges(void) {
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
     struct __user_cap_data_struct held[2] = {0}, kept[2] = {0};
@@ -172,7 +174,8 @@ bool unprivileged_user_become(const struct unprivileged_user *user,
     for (const char *const *program = confinement->programs; program && *program; program++)
         if (!anyone_can_run(*program))
             return give_up_other_privileges();
-    // Even with no seccomp, a host half can then leave no process behind for the id's next holder.
+    // Forbid a submission's host code to fork, so that even without seccomp it cannot leave a
+    // process running for the next child that gets this id.
     return change_user(user->id) && (confinement->role != CONFINED_HOST ||
                                      setrlimit(RLIMIT_NPROC, &(struct rlimit){0, 0}) == 0);
 }

@@ -1,8 +1,8 @@
-// Where the kernel cannot confine and peaklab is root, a confined child runs as a user of its own,
-// which has no account and owns nothing but the child's folder.
+// Runs a confined child as a user of its own, if the kernel lacks Landlock or seccomp and peaklab
+// is root. That user has no account, and owns nothing but the child's folder.
 //
-// The hidden paths are closed to that user whatever their modes: by private mounts, or else by an
-// entry in their access lists that lasts as long as the child. No file's mode is ever changed.
+// That user is denied the hidden paths whatever their modes: by private mounts, or else by an entry
+// in their access lists that lasts as long as the child. No file's mode is ever changed.
 #ifndef GRADER_PROCESS_UNPRIVILEGED_H
 #define GRADER_PROCESS_UNPRIVILEGED_H
 
@@ -10,24 +10,25 @@
 
 #include "grader/process/confine.h"
 
-// All zeros is no user: the child stays what its parent is.
+// The user that a child runs as. All zeros means that the child keeps its parent's user.
 struct unprivileged_user {
-    uid_t id;     // also its group's
+    uid_t id;     // also used as the group id
     int claim_fd; // keeps other graders from taking the same id
     bool has_private_mounts;
     pid_t keeper; // the process that restores the access lists, or 0
     int keeper_fd;
 };
 
-// Finds a user for a child, if this machine calls for one, and gives it the writable folder.
+// Claims a user id for a child, and makes it the owner of the writable folder. Leaves `out` all
+// zeros if this machine needs no such user, or does not allow one.
 bool unprivileged_user_open(struct unprivileged_user *out, const struct confinement *confinement,
                             GError **error);
 
-// Frees the user, once the child has ended.
+// Releases the user id and restores the access lists. Call it after the child has ended.
 void unprivileged_user_close(struct unprivileged_user *user);
 
-// Makes this process that user, for good. A compiler that only root can run stays root instead, and
-// gives up all other privileges. On failure errno says why.
+// Switches this process to `user`, permanently. A compiler that only root can run stays root
+// instead, and drops every capability except overriding file modes. On failure errno says why.
 bool unprivileged_user_become(const struct unprivileged_user *user,
                               const struct confinement *confinement);
 

@@ -1,9 +1,10 @@
-// The body of a function: blocks, labels, instructions and their operands.
+// Parses the body of a function: blocks, labels, instructions and their operands.
 #include "grader/ptx/parser.h"
 
 static struct ptx_operand parse_operand(struct parser *parser, bool in_call);
 
-// Makes `items` the final, resolved operands of a new `kind` of operand, and frees the array.
+// Returns an operand of this `kind` that holds a copy of `items` with their names resolved. Frees
+// `items`.
 static struct ptx_operand group(struct parser *parser, enum ptx_operand_kind kind, GArray *items) {
     struct ptx_operand operand = {.kind = kind, .item_count = items->len};
     operand.items = parser_own(parser, g_memdup2(items->data, items->len * sizeof operand));
@@ -33,7 +34,7 @@ static struct ptx_operand parse_group(struct parser *parser, enum ptx_operand_ki
     return group(parser, kind, items);
 }
 
-// A name, with any offset: `tile+16`.
+// Parses a name with an optional offset, such as `tile+16`.
 static struct ptx_operand parse_symbol(struct parser *parser) {
     struct lexer *lexer = &parser->lexer;
     struct ptx_operand symbol = {.kind = PTX_NAME, .negated = lexer_accept(lexer, "!")};
@@ -79,7 +80,8 @@ static struct ptx_operand parse_operand(struct parser *parser, bool in_call) {
     return group(parser, PTX_PAIR, items);
 }
 
-// Inline PTX may put blanks between an opcode's modifiers.
+// Returns `opcode` joined with any modifiers that follow it. Inline PTX may put spaces between
+// them.
 static const char *parse_modifiers(struct parser *parser, const char *opcode) {
     struct lexer *lexer = &parser->lexer;
     if (lexer->kind != TOKEN_DIRECTIVE)

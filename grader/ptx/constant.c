@@ -1,4 +1,4 @@
-// Numbers, and the constant expressions that inline PTX may write in their place.
+// Parses numbers, and the constant expressions that inline PTX may use in their place.
 #include <errno.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-// Declarations of registers, variables and parameters, with their initial values.
+// Parses declarations of registers, variables and parameters, with their initial values.
 #include <string.h>
 
 #include "grader/ptx/parser.h"
@@ -11,7 +11,7 @@ static const char *const space_names[] = {
     [PTX_SHARED] = ".shared", [PTX_LOCAL] = ".local",   [PTX_PARAM] = ".param",
 };
 
-// What the directives before a name say.
+// The space, type and alignment that the directives before a name specify.
 struct specifier {
     struct ptx_variable variable;
     uint32_t element_bytes;
@@ -128,7 +128,7 @@ struct initializer {
     GArray *relocations;
 };
 
-// `name`, `generic(name)`, and either with `+ offset`.
+// Parses an address in an initial value: `name` or `generic(name)`, with an optional `+ offset`.
 static void parse_relocation(struct initializer *initializer, struct parser *parser,
                              uint32_t shift_bits) {
     struct lexer *lexer = &parser->lexer;
@@ -147,7 +147,7 @@ static void parse_relocation(struct initializer *initializer, struct parser *par
     g_array_append_val(initializer->relocations, relocation);
 }
 
-// 0xFF00(x) is the second byte of x.
+// Parses the rest of a masked value, such as 0xFF00(x), which means the second byte of x.
 static uint64_t parse_masked(struct initializer *initializer, struct parser *parser,
                              uint64_t mask) {
     const uint32_t shift_bits = mask ? __builtin_ctzll(mask) : 0;

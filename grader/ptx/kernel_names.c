@@ -8,7 +8,8 @@ char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *sta
 
 enum { LONGEST_NAME_BYTES = 120 };
 
-// The parameter list is what the last parenthesis closes.
+// Cuts the parameter list off a demangled name. The list starts at the "(" that matches the last
+// ")".
 static void cut_parameters(char *name) {
     int depth = 0;
     for (char *at = strrchr(name, ')'); at && at > name; at--) {
@@ -20,7 +21,8 @@ static void cut_parameters(char *name) {
     }
 }
 
-// CUB and Thrust bury their kernels in namespaces, and give them pages of template arguments.
+// Removes the inner namespaces and the template arguments from a CUB or Thrust kernel's name, which
+// can otherwise be pages long.
 static void shorten_library_name(char *name) {
     char *own = strstr(name, "::");
     if (!g_str_has_prefix(name, "cub::") && !g_str_has_prefix(name, "thrust::"))

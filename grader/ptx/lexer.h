@@ -1,5 +1,5 @@
-// PTX text as tokens. The first error sticks: from then on every token is TOKEN_END, so a parser
-// needs no error path beyond loops that stop there.
+// Splits PTX text into tokens. After the first error every token is TOKEN_END, so a parser needs no
+// error handling except loops that stop at TOKEN_END.
 #ifndef GRADER_PTX_LEXER_H
 #define GRADER_PTX_LEXER_H
 
@@ -20,7 +20,7 @@ struct lexer {
     const char *next;
     const char *end;
     int line;
-    bool has_entered_asm; // it has passed the comment that nvcc puts before inline PTX
+    bool has_entered_asm; // the lexer has passed nvcc's "begin inline asm" comment
     enum token_kind kind; // of the current token
     size_t offset_bytes;
     GString *text;
@@ -33,9 +33,11 @@ G_GNUC_PRINTF(2, 3) void lexer_fail(struct lexer *lexer, const char *format, ...
 void lexer_fail_expecting(struct lexer *lexer, const char *what);
 
 bool lexer_at(const struct lexer *lexer, const char *text);
+// Consumes the current token if it is `text`, and returns whether it was.
 bool lexer_accept(struct lexer *lexer, const char *text);
 void lexer_expect(struct lexer *lexer, const char *text);
-// False once `closer` has been consumed, or the text has ended without it.
+// Returns true while tokens remain before `closer`. At `closer`, consumes it and returns false. At
+// the end of the text, sets an error and returns false.
 bool lexer_before(struct lexer *lexer, const char *closer);
 void lexer_skip_past(struct lexer *lexer, const char *closer);
 

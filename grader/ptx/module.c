@@ -1,4 +1,4 @@
-// A module's top level: its directives, variables and functions.
+// Parses a module's top level: its directives, variables and functions.
 #include "common/card.h"
 #include "common/failure.h"
 #include "common/rounding.h"
@@ -78,7 +78,7 @@ static void lay_out_params(struct parser *parser, struct ptx_function *function)
     function->kernel.params_bytes = end;
 }
 
-// .maxntid, .noreturn and the like, each with any number of numbers.
+// Parses one directive such as .maxntid or .noreturn, with the numbers that follow it.
 static void parse_tuning(struct parser *parser, struct ptx_function *function) {
     struct lexer *lexer = &parser->lexer;
     if (lexer_accept(lexer, ".pragma")) {
@@ -97,7 +97,7 @@ static void parse_tuning(struct parser *parser, struct ptx_function *function) {
         function->kernel.max_threads = product;
 }
 
-// A definition takes the name over from the declarations before it.
+// Adds a function to the table of names. A definition replaces any earlier declaration.
 static void register_function(struct parser *parser, struct ptx_function *function) {
     struct ptx_module *module = parser->module;
     const struct ptx_function *known =

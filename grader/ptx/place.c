@@ -1,5 +1,5 @@
-// Source lines: the .loc and .file directives. The files are listed last, so each .loc is kept with
-// the one it was inlined at, and turned into a place at the end.
+// Maps PTX to source lines, from the .loc and .file directives. The .file directives come last, so
+// each .loc is stored with its call site, if it was inlined, and becomes a ptx_place at the end.
 #include "grader/ptx/parser.h"
 
 struct location {
@@ -17,7 +17,7 @@ void places_start(struct parser *parser) {
     parser->files = g_hash_table_new(NULL, NULL);
 }
 
-// The compiler writes bytes beyond ASCII as octal escapes.
+// Parses the rest of a .file directive. The compiler writes non-ASCII bytes as octal escapes.
 void parse_file(struct parser *parser) {
     struct lexer *lexer = &parser->lexer;
     const uint32_t number = parse_literal(parser, UINT16_MAX);
@@ -88,8 +88,8 @@ bool ptx_is_library(const char *file, const char *const *folders) {
     return false;
 }
 
-// Inline PTX is nearly always wrapped in a function of its own, and it is the call that is at
-// fault.
+// Returns the source line to report for a location. Inlined library code and inline PTX get their
+// caller's line: inline PTX is nearly always in a wrapper function, and the mistake is in the call.
 static struct ptx_place place_of(const struct location *location, const char *file,
                                  bool in_library) {
     if ((in_library || location->is_asm) && location->inlined_at)

@@ -1,4 +1,4 @@
-// PTX text to a syntax tree, and the few questions that the rest of the grader asks of one.
+// Parses PTX text into a syntax tree, and looks up the kernels in it.
 //
 // The parser knows PTX's grammar and no instruction's meaning, so whatever ptxas accepts should
 // parse, and an instruction that the simulator lacks still runs on a GPU. The text comes from a
@@ -28,14 +28,16 @@ struct ptx_kernel {
     int line;
 };
 
-// `library_folders` is a NULL-terminated list of path prefixes, or NULL. Code inlined from a file
-// under one of them is put down to the innermost line of the user's own that called it.
+// Parses PTX text, or fails and returns NULL. `library_folders` is a NULL-terminated list of path
+// prefixes, or NULL. Code inlined from a file under one of those prefixes is attributed to the
+// innermost line of the user's own code that called it.
 struct ptx_module *ptx_parse(const char *text, size_t size_bytes,
                              const char *const *library_folders, GError **error);
 void ptx_free(struct ptx_module *module);
 bool ptx_is_library(const char *file, const char *const *library_folders);
 
-// These live as long as the module. Past the last kernel, or for an unknown name: NULL.
+// Return a kernel by index or by mangled name, or NULL if there is no such kernel. The result lives
+// as long as the module.
 const struct ptx_kernel *ptx_kernel_at(const struct ptx_module *module, size_t index);
 const struct ptx_kernel *ptx_find_kernel(const struct ptx_module *module, const char *name);
 

@@ -1,5 +1,6 @@
-// Names and their scopes. Registers and variables are declared before use, so they are resolved at
-// once. Labels and functions may come later, so they wait for the end of the module.
+// Resolves names in nested scopes. Registers and variables are declared before use, so they are
+// resolved at once. Labels and functions may come later, so they are resolved at the end of the
+// module.
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +9,7 @@
 struct scope {
     struct scope *parent;
     GHashTable *variables; // of declared, by name; each table is made when first needed
-    GHashTable *series;    // the same for %r<N>, by prefix
+    GHashTable *series;    // of declared, for series such as %r<N>, by prefix
     GHashTable *labels;    // of ptx_operand
 };
 
@@ -67,7 +68,8 @@ void scope_add_label(struct parser *parser, const char *name, struct ptx_operand
     insert(&parser->scope->labels, name, &meaning, sizeof meaning);
 }
 
-// A member of a series gets its own entry when it is first used, so %r<N> costs nothing for any N.
+// Finds a name such as %r5 in a series %r<N>, or returns NULL. A member gets its own entry only
+// when it is first used, so a large N costs no memory.
 static struct declared *find_in_series(struct scope *scope, const char *name) {
     if (!scope->series)
         return NULL;

@@ -7,11 +7,12 @@
 
 enum ptx_space { PTX_REG, PTX_GLOBAL, PTX_CONST, PTX_SHARED, PTX_LOCAL, PTX_PARAM };
 
+// The source line that a piece of PTX came from.
 struct ptx_place {
     const char *file; // NULL without line information; equal names are the same pointer
     int line;
     bool in_library; // no line of the user's own is known
-    bool is_guess;   // the compiler made this code from several lines; this is the one before it
+    bool is_guess;   // the code comes from several lines, so this is the previous code's line
 };
 
 enum ptx_operand_kind {
@@ -44,7 +45,7 @@ struct ptx_operand {
     };
 };
 
-// An address among a variable's initial bytes.
+// A place in a variable's initial value that has to be filled with an address.
 struct ptx_relocation {
     uint64_t offset_bytes;
     uint32_t size_bytes;
@@ -60,7 +61,7 @@ struct ptx_variable {
     bool is_extern;
     bool is_managed;
     bool is_opaque;         // a texture, a vector register, or an initialiser with nested braces
-    const uint8_t *initial; // the rest is zero
+    const uint8_t *initial; // the first `initial_bytes` of the value; the rest is zero
     size_t initial_bytes;
     const struct ptx_relocation *relocations;
     size_t relocation_count;
@@ -72,7 +73,7 @@ struct ptx_instruction {
     struct ptx_operand *operands;
     uint32_t operand_count;
     const struct ptx_place *place;
-    size_t offset_bytes; // where it starts in the text, guard and all
+    size_t offset_bytes; // where it starts in the text, including the guard
 };
 
 struct ptx_function {
@@ -80,10 +81,10 @@ struct ptx_function {
     uint32_t index; // among the module's functions
     bool is_kernel;
     bool is_defined;
-    struct ptx_kernel kernel; // if it is one
+    struct ptx_kernel kernel; // valid only for a kernel
     GPtrArray *results;       // of ptx_variable
     GPtrArray *params;
-    GPtrArray *variables;     // declared in the body, registers aside
+    GPtrArray *variables;     // declared in the body, except registers
     GArray *register_bytes;   // uint8_t for each register in use: 1 for a predicate, 0 if opaque
     GArray *instructions;     // of ptx_instruction
     size_t body_offset_bytes; // of its opening brace in the text
@@ -99,7 +100,8 @@ struct ptx_module {
     GPtrArray *owned; // every other piece of the tree
 };
 
-// The bits of any kind of number as a float (4 bytes) or a double (8).
+// Converts an integer or floating-point operand to a float (`size_bytes` 4) or a double (8), and
+// returns its bits.
 uint64_t ptx_real_bits(const struct ptx_operand *number, size_t size_bytes);
 
 #endif

@@ -66,7 +66,7 @@ static int call_describe(struct call_server *server, const struct call *call) {
         .capability = card->capability,
         .sm_count = card->sm_count,
         .clock_khz = (int32_t)lround(card->clock_mhz * 1e3),
-        // Memory moves data twice a clock.
+        // Memory transfers twice per clock: kHz = GB/s * 1e6 * 8 / bus_bits / 2.
         .memory_clock_khz = (int32_t)lround(card->bandwidth_gbs * 4e6 / MAX(card->bus_bits, 1)),
         .bus_bits = card->bus_bits,
         .l2_bytes = (int32_t)MIN(card->l2_bytes, INT32_MAX),
@@ -82,7 +82,8 @@ static int call_describe(struct call_server *server, const struct call *call) {
     return DEVICE_OK;
 }
 
-// A graded function waits for nothing: its work has not started, and it cannot see the results.
+// Handles a wait, and replies with what kernels have printed and with any fault. A graded function
+// does not really wait: its work has not started, and it cannot see the results.
 static int call_synchronize(struct call_server *server, const struct call *call) {
     clocks_wait(server, call);
     GString *printed = server->options.printed;

@@ -1,4 +1,4 @@
-// What the parts of a session share.
+// The types and functions that the call server's source files share.
 #ifndef GRADER_RUNTIME_CALLS_H
 #define GRADER_RUNTIME_CALLS_H
 
@@ -21,6 +21,7 @@ struct server_kernel {
     uint32_t shared_limit_bytes; // of dynamic shared memory
 };
 
+// One piece of device work, which is either run at once or queued.
 struct operation {
     enum {
         OPERATION_FILL,
@@ -38,24 +39,24 @@ struct operation {
 
 struct call_server {
     struct server_options options;
-    void **modules;                  // one for each unit
+    void **modules;                  // one for each compiled source file
     GArray *kernels;                 // of server_kernel; the program knows each by its index
     GTree *memory;                   // of allocation, by address
-    uint64_t held_bytes, lent_bytes; // the first, until the release has been run
+    uint64_t held_bytes, lent_bytes; // allocated (until its release has run); lent by the grader
     size_t allocations_made;
 
     GArray *queue;          // of operation
     size_t operation_count; // since the queue was last run
     uint64_t uploaded_bytes;
-    size_t launch_count; // of a timer
+    size_t launch_count; // counted only for a graded timer
 
-    enum device_status fault; // the program hears of it when it next synchronises
+    enum device_status fault; // reported to the program when it next synchronises
     bool is_over;
     bool read_clock;
 };
 
-// One call. A handler reads `in` and `payload`, fills in `reply` and `answer`, and returns a
-// cudaError_t.
+// One call from the program. A handler reads `in` and `payload`, fills in `reply` and `answer`, and
+// returns a cudaError_t.
 struct call {
     const uint64_t *in;
     const char *payload;
@@ -66,15 +67,18 @@ struct call {
 
 typedef int call_handler(struct call_server *server, const struct call *call);
 
-// Whether device work is queued, so that the program can learn nothing from the device.
+// Returns whether device work is queued for later, so that the program cannot read any results.
 static inline bool server_defers(const struct call_server *server) {
     return server->options.graded && !server->options.timekeeper;
 }
 
-// clocks.c. Every call goes through clocks_run_call, which tells the timekeeper of device work.
+// clocks.c
 call_handler call_clock_read, call_record_event, call_hold_stream, call_elapsed_time;
+// Runs a call's handler, and tells the timekeeper, if there is one, of any device work. Every call
+// goes through this function.
 int clocks_run_call(struct call_server *server, enum wire_call code, call_handler *handler,
                     const struct call *call);
+// Passes a WIRE_SYNCHRONIZE call to the timekeeper, if there is one, and stores any kernel fault.
 void clocks_wait(struct call_server *server, const struct call *call);
 
 // kernels.c
@@ -84,6 +88,7 @@ call_handler call_find_kernel, call_kernel_facts, call_set_shared_limit, call_oc
 // memory.c
 call_handler call_find_variable, call_allocate, call_release, call_locate, call_memory_info;
 GTree *memory_new(void);
+// Returns the allocation that contains `address`, or NULL.
 const struct allocation *memory_at(const struct call_server *server, device_address address);
 
 // transfers.c
@@ -92,15 +97,18 @@ call_handler call_fill, call_copy, call_upload, call_download, call_bad_copy;
 // tensor_maps.c
 call_handler call_encode_tensor_map;
 
-// queue.c. Counting an operation fails once a graded function has asked for too many.
+// queue.c
+// Counts one operation. If a graded function has asked for too many, stops it and returns false.
 bool queue_count(struct call_server *server);
+// Runs or queues an operation, and takes ownership of its `data`. Returns a cudaError_t.
 int queue_submit(struct call_server *server, struct operation operation);
 GArray *queue_new(void);
 
-// session.c. server_stop adds a finding and ends the session. server_check does the same when a
-// status is not DEVICE_OK. Both return the error to reply with.
+// call_server.c
+// Adds a finding, marks the program as having to stop, and returns the error to reply with.
 G_GNUC_PRINTF(3, 4)
 int server_stop(struct call_server *server, enum finding_code code, const char *format, ...);
+// Returns `status`. Unless it is DEVICE_OK, adds a finding and marks the program as having to stop.
 int server_check(struct call_server *server, enum device_status status);
 
 #endif

@@ -1,4 +1,5 @@
-// Calls about time. Only a session with a timekeeper has anything to say about them.
+// Handles the calls about clocks, events and waits. They do little unless the server has a
+// timekeeper.
 #include "grader/runtime/calls.h"
 
 #include "grader/analysis/hazard.h"

@@ -93,12 +93,13 @@ static bool receive_call(struct host *host, struct wire_message *message, GByteA
         return false;
     host->has_spoken = true;
     if (message->payload_bytes > WIRE_PAYLOAD_LIMIT_BYTES)
-        *message = (struct wire_message){.code = WIRE_CALL_COUNT}; // which the session refuses
+        *message = (struct wire_message){.code = WIRE_CALL_COUNT}; // the server refuses this code
     g_byte_array_set_size(payload, message->payload_bytes);
     return transfer(host, payload->data, payload->len, false, limit);
 }
 
-// A program that has closed its end is on its way out, and is given time to get there.
+// Waits for the program to exit. One that missed its deadline or has to be stopped is killed at
+// once. Any other is already exiting, and is given time to finish.
 static void end(struct host *host) {
     if (host->missed_deadline || server_is_over(host->server))
         process_wait(&host->process, 0);
@@ -134,7 +135,7 @@ bool host_serve(struct host *host) {
 bool host_call(struct host *host, const uint64_t arguments[WIRE_VALUES]) {
     struct wire_message reply = {0};
     memcpy(reply.value, arguments, sizeof reply.value);
-    // If this is not sent, the program is gone or stuck, which serving it will show.
+    // If the send fails, the program has ended or is stuck, which host_serve will detect.
     send(host->socket, &reply, sizeof reply, MSG_DONTWAIT | MSG_NOSIGNAL);
     return host_serve(host);
 }

@@ -1,18 +1,20 @@
-// The host half of a program as a child process, whose calls a session answers.
+// Runs the host half of a program (its CPU code) as a child process, and passes its CUDA calls to a
+// call server.
 #ifndef GRADER_RUNTIME_HOST_H
 #define GRADER_RUNTIME_HOST_H
 
 #include "grader/process/process.h"
 #include "grader/runtime/call_server.h"
 
-// For a submission. It only launches kernels, which takes it microseconds.
+// Limits on a submission's host half. They are ample, since launching kernels takes microseconds.
 enum {
-    HOST_CPU_LIMIT_S = 3,   // for all the calls of its function
-    HOST_WAIT_LIMIT_S = 10, // for each, as stall.h counts time
+    HOST_CPU_LIMIT_S = 3,   // for all calls of the graded function together
+    HOST_WAIT_LIMIT_S = 10, // for each call, not counting stalls of the machine
     HOST_MEMORY_LIMIT_MIB = 512,
     HOST_OUTPUT_LIMIT_BYTES = 1 << 20,
 };
 
+// A host half that has been started.
 struct host {
     struct call_server *server;
     struct process process;
@@ -20,28 +22,31 @@ struct host {
     bool is_graded;
     bool has_spoken;
     bool missed_deadline;
-    bool stalled;                   // it missed the deadline because the machine did not let it run
+    bool stalled;                   // the machine caused the missed deadline
     uint64_t returned;              // by the last call of the graded function
-    struct wire_message last_words; // a WIRE_DYING, or zeros
+    struct wire_message last_words; // the WIRE_DYING message from a crash, or zeros
 };
 
-// A submission: confined, within the limits above, and with its output kept.
+// Starts a submission's host half, confined and under the HOST_ limits, and captures its output.
 bool host_start_graded(struct host *out, struct call_server *server, const struct program *program,
                        const struct toolchain *toolchain, GError **error);
 
-// The user's own program, with this process's terminal. argv[0] is its host half.
+// Starts the user's own program, unconfined and on this process's terminal. argv[0] is the path of
+// its host half.
 bool host_start_program(struct host *out, struct call_server *server, const char *const *argv,
                         int arena_fd, GError **error);
 
-// Answers calls until the program is ready for a call of its graded function, and returns true; or
-// until it ends or has to be ended, and returns false.
+// Answers the program's CUDA calls. Returns true when the program is ready for a call of its graded
+// function, or false when it has ended or had to be killed.
 bool host_serve(struct host *host);
 
-// After host_serve has returned true: has the function called, and serves it likewise.
+// Has the program call its graded function, and then runs host_serve. Use it only after host_serve
+// or host_call has returned true.
 bool host_call(struct host *host, const uint64_t arguments[WIRE_VALUES]);
 
-// After either has returned false. Adds a finding if the end calls for one that is not there yet.
-// Fails, and adds none, if the machine was at fault.
+// Adds a finding that says why the program ended, unless none is needed or one is there already.
+// Fails, and adds none, if the machine was at fault. Use it after host_serve or host_call has
+// returned false.
 bool host_explain_end(const struct host *host, struct findings *findings, GError **error);
 
 void host_close(struct host *host);

@@ -1,5 +1,5 @@
-// Why a program's host half ended: a finding if the program was at fault, and a failure if the
-// machine was.
+// Explains why a program's host code ended: with a finding if the program was at fault, or with an
+// error if the machine was.
 #include "grader/runtime/host.h"
 
 #include <errno.h>
@@ -55,7 +55,7 @@ static int fatal_signal(const struct host *host) {
     return WIFSIGNALED(host->process.status) ? WTERMSIG(host->process.status) : 0;
 }
 
-// Returns whether a submission met a limit on time. One that ignores SIGXCPU gets SIGKILL.
+// Returns whether a submission hit a time limit. A process that ignores SIGXCPU gets SIGKILL.
 static bool ran_out_of_time(const struct host *host) {
     const bool used_processor =
         fatal_signal(host) == SIGXCPU ||
@@ -74,13 +74,14 @@ static bool check_it_started(const struct host *host, GError **error) {
                 output);
 }
 
-// Fails if it was the machine that ended a submission.
+// Fails if the machine, and not the submission, caused the process to end.
 static bool check_machine(const struct host *host, GError **error) {
     const struct process *process = &host->process;
     if (host->stalled || process->stalled)
         return fail(error, "the machine stalled: it did not let the host code run for %d s",
                     STALL_LIMIT_S);
-    // The kernel kills it a second past its limit, so only a leap of the clock gets it further.
+    // Linux kills the process one second past its CPU limit, so a higher reading means that the
+    // clock jumped.
     if (process->cpu_s > HOST_CPU_LIMIT_S + 2)
         return fail(error, "the machine stalled while the host code was running");
     if (host->missed_deadline || process->timed_out || fatal_signal(host) == SIGSYS)

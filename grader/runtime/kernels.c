@@ -1,5 +1,5 @@
-// Calls about kernels. A launch is checked here as CUDA checks it, so both back ends refuse the
-// same ones, with a finding that says why.
+// Handles the calls that find, describe and launch kernels. A launch is checked here by CUDA's
+// rules, so that both back ends refuse the same launches, with a finding that says why.
 #include "grader/runtime/calls.h"
 
 #include "common/occupancy.h"

@@ -1,4 +1,4 @@
-// The device memory that a program may name in its calls, and the calls that get and free it.
+// Tracks the device memory that a program may use, and handles the calls that allocate and free it.
 #include "common/ordering.h"
 #include "grader/runtime/calls.h"
 

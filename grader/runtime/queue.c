@@ -1,4 +1,4 @@
-// Device work: run at once for a whole program, and kept for later for a graded function.
+// Runs device work: at once for a whole program or a timer, and from a queue for a graded function.
 #include "grader/runtime/calls.h"
 
 #include "grader/analysis/hazard.h"
@@ -41,8 +41,8 @@ bool queue_count(struct call_server *server) {
     return false;
 }
 
-// A program outlives its kernel's fault, as on a GPU, but not a limit of the kit: it would go on to
-// print wrong results.
+// Runs an operation at once. The program continues after a kernel's fault, as on a GPU. It is
+// stopped at a limit of the kit or a timeout, because it would go on to print wrong results.
 static void run_now(struct call_server *server, const struct operation *operation) {
     const struct timekeeper *keeper = server->options.timekeeper;
     if (server->fault || (operation->kind == OPERATION_LAUNCH && keeper && keeper->skips_kernels))

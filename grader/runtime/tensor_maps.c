@@ -1,5 +1,5 @@
-// Tensor maps. A layout is checked here as cuTensorMapEncodeTiled checks it, so both back ends
-// refuse the same ones, with a finding that names the rule.
+// Handles cuTensorMapEncodeTiled. The layout is checked here by the driver's rules, so that both
+// back ends refuse the same layouts, with a finding that names the rule.
 #include "grader/runtime/calls.h"
 
 enum { LOWEST_CAPABILITY = 90, MOST_BOX_SIDE = 256, MOST_STEP = 8, MOST_L2_PROMOTION = 3 };
@@ -8,7 +8,8 @@ static uint32_t alignment_bytes(const struct tensor_layout *layout) {
     return layout->interleave == INTERLEAVE_32B ? 32 : 16;
 }
 
-// Each of these returns the rule that is broken, or NULL, and relies on those before it.
+// A check returns the rule that a layout breaks, or NULL. Each assumes that the earlier checks
+// passed.
 typedef char *layout_check(const struct tensor_layout *layout);
 
 static char *check_choices(const struct tensor_layout *layout) {

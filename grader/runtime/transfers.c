@@ -1,9 +1,9 @@
-// Fills and copies. Each has to lie within one allocation.
+// Handles fills and copies. Each range of device memory must lie within one allocation.
 #include "grader/runtime/calls.h"
 
 #include "common/text.h"
 
-// For the virtual clock: about what PCIe 4.0 x16 carries, and what starting any transfer takes.
+// Estimates for the virtual clock: the bandwidth of PCIe 4.0 x16, and the time to start a transfer.
 static const double host_link_gbs = 25;
 enum { TRANSFER_START_NS = 2000 };
 

@@ -7,7 +7,7 @@
 #include "grader/grading/result/score.h"
 #include "grader/output/terminal.h"
 
-static const double floor_margin = 0.05; // above a starter's ratio, for the noise of timing
+static const double floor_margin = 0.05; // added to a starter's ratio, to allow for timing noise
 
 static struct short_text rate_text(const struct task_result *result) {
     return result_was_timed(result) ? text_count(speed_rate(result, result->speed.time_s))

@@ -1,4 +1,4 @@
-// What `selfcheck --calibrate` shows: how far apart a card puts each starter and its reference.
+// Prints the report of `selfcheck --calibrate`: each starter's speed beside its reference's.
 #ifndef GRADER_SELFCHECK_CALIBRATION_H
 #define GRADER_SELFCHECK_CALIBRATION_H
 
@@ -6,8 +6,8 @@
 
 #include "grader/grading/result/result.h"
 
-// `results` are `count` pairs: a starter's, and then its reference's. Returns how many warnings
-// there were.
+// Prints the table and any warnings, and returns the number of warnings. `results` holds `count`
+// pairs: a starter's result, and then its reference's.
 int print_calibration(FILE *out, const struct task_result *results, size_t count);
 
 #endif

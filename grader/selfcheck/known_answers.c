@@ -128,7 +128,8 @@ static bool is_said(const struct known_answer *answer, const struct findings *fi
     return false;
 }
 
-// A mistake that costs no speed on this GPU earns full marks there, as a student's would.
+// Returns what is wrong with a mistake's grade, or NULL. A mistake that was timed need not lose
+// points: if it costs no speed on this GPU it earns full marks, as a student's would.
 static char *complain_of_mistake(const struct known_answer *answer,
                                  const struct task_result *result) {
     if (!findings_have(&result->findings, answer->finding))

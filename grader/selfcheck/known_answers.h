@@ -1,4 +1,4 @@
-// The files that show a lab to be sound, and what the grader has to make of each.
+// Lists a lab's known answers (files whose grades are known in advance), and checks their grades.
 #ifndef GRADER_SELFCHECK_KNOWN_ANSWERS_H
 #define GRADER_SELFCHECK_KNOWN_ANSWERS_H
 
@@ -7,7 +7,7 @@
 enum known_answer_kind {
     ANSWER_STARTER,     // earns nothing
     ANSWER_REFERENCE,   // earns everything, with no finding
-    ANSWER_ALTERNATIVE, // a right answer unlike the reference: the same, but for its speed
+    ANSWER_ALTERNATIVE, // another right answer: earns everything, except that it may be slow
     ANSWER_MISTAKE,     // gets its finding, and loses points
 };
 
@@ -16,14 +16,15 @@ struct known_answer {
     const struct task *task;
     char *title;
     char *path;
-    enum finding_code finding; // of a mistake
-    char *words;               // that its message has to hold; often ""
+    enum finding_code finding; // the finding that a mistake must get
+    char *words;               // text that the finding's message must contain; often ""
 };
 
-// An array of struct known_answer. Mistakes are patches of the reference, applied here in scratch.
+// Returns the labs' known answers, as an array of struct known_answer. A mistake is a patch of the
+// reference, which is applied in a scratch folder.
 GArray *known_answers_of(const GPtrArray *labs, GError **error);
 
-// NULL if the result is as it should be.
+// Returns what is wrong with the grade that a known answer got, or NULL if it is as expected.
 char *known_answer_complaint(const struct known_answer *answer, const struct task_result *result,
                              bool on_gpu);
 

@@ -1,4 +1,5 @@
-// A kernel as the simulator runs it: decoded once, with the functions that it calls.
+// Defines the form in which the simulator runs a kernel. The kernel and the functions that it calls
+// are decoded from PTX once, into one array of instructions.
 #ifndef GRADER_SIM_CODE_H
 #define GRADER_SIM_CODE_H
 
@@ -42,12 +43,13 @@ struct type_facts {
     uint8_t bytes;
     bool is_signed;
     bool is_real;
-    enum type half; // of a packed pair, or TYPE_NONE
+    enum type half; // the element type of a packed pair; otherwise TYPE_NONE
 };
 
 extern const struct type_facts type_facts[TYPE_COUNT];
 
-// The low bytes of `bits` that a value of this type fills, with its sign or with zeros above them.
+// Extends a value of `type`, held in the low bytes of `bits`, to 64 bits: with its sign if the type
+// is signed, and otherwise with zeros.
 static inline uint64_t type_extend(uint64_t bits, enum type type) {
     const int spare = (64 - 8 * type_facts[type].bytes) & 63;
     if (type_facts[type].is_signed)
@@ -57,30 +59,33 @@ static inline uint64_t type_extend(uint64_t bits, enum type type) {
 
 enum rounding { ROUND_NEAREST, ROUND_ZERO, ROUND_DOWN, ROUND_UP, ROUND_AWAY };
 
-// Every operand is a register: numbers are registers of the program, and %tid is one of the warp.
+// The groups of registers. Every operand is a register: a constant is a register in BANK_PROGRAM,
+// and a special register such as %tid is one in BANK_WARP or BANK_BLOCK.
 enum bank { BANK_FRAME, BANK_PROGRAM, BANK_WARP, BANK_BLOCK, BANK_COUNT };
 
-// The first registers of each frame.
+// The registers with a fixed use, at the start of each call frame. A slot is a register's index in
+// its bank.
 enum { SLOT_LOCAL_BASE, SLOT_CARRY, SLOT_DISCARD, SLOT_FIRST_FREE };
 
 struct operand {
     uint32_t slot;
     uint8_t bank;
     uint8_t form; // enum form: how the register holds its value
-    uint8_t type; // how the instruction reads it
-    bool negated; // of a predicate
+    uint8_t type; // enum type: how the instruction reads the register
+    bool negated; // for a predicate: read its logical NOT
 };
 
-// SPACE_PARAM is a kernel's parameters. Those of other functions are in local memory.
+// The memory spaces. SPACE_PARAM holds only a kernel's parameters; the parameters of other
+// functions are in local memory.
 enum space { SPACE_GENERIC, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_SHARED, SPACE_LOCAL, SPACE_PARAM };
 
-// What an access promises about others to the same address.
+// How a memory access is ordered with other accesses to the same address.
 enum order { ORDER_PLAIN, ORDER_VOLATILE, ORDER_ATOMIC, ORDER_ASYNC };
 
 // Whether an instruction reads shared memory through the async proxy: see memory/proxy.h.
 enum proxy_read { PROXY_NONE, PROXY_COPY, PROXY_PRODUCT };
 
-// What the passes over a function need to know of an instruction.
+// The kind of an instruction, as far as the passes in decode/ need to know it.
 enum role {
     ROLE_COMPUTE, // touches only registers
     ROLE_LOAD,
@@ -98,33 +103,34 @@ struct warp;
 struct instruction;
 struct operation;
 
-// `lanes` are those whose guard holds, and never none. Returns false after anything that changes
-// which lanes can run, a fault included.
+// A function that executes one instruction. `lanes` has the lanes whose guard predicate is true,
+// and is never 0. It returns false after anything that changes which lanes can run, such as a
+// fault.
 typedef bool execute_function(struct warp *, const struct instruction *, uint32_t lanes);
 
-// Computes all 32 lanes.
+// A function that computes `d` from `a`, `b` and `c` in all 32 lanes.
 typedef void vector_function(struct reg *d, const struct reg *a, const struct reg *b,
                              const struct reg *c);
 
 struct instruction {
-    vector_function *vector; // if set, it stands in for `execute`
+    vector_function *vector; // if set, it is called instead of `execute`
     execute_function *execute;
     struct operand *out;
-    struct operand *in; // at least three can be read
+    struct operand *in; // has at least three entries, whatever `in_count` is
     struct operand guard;
     uint8_t out_count;
     uint8_t in_count;
     bool is_guarded;
     bool is_counted;       // false for what ptxas would merge away, and for jumps that layout adds
-    bool is_arithmetic;    // floating-point: one link of a dependency chain
-    bool ends_window;      // later arithmetic cannot be issued before the earlier has been
+    bool is_arithmetic;    // floating-point arithmetic: a step of a dependency chain
+    bool ends_window;      // later arithmetic cannot be issued before earlier arithmetic
     bool needs_whole_warp; // waits for all of the warp's threads, and acts as a __syncwarp
     bool acquires;         // reads memory in order to wait for another thread
-    uint32_t index;        // in the program
-    uint32_t source_index; // among its function's PTX instructions
-    uint32_t line;         // among the program's places
+    uint32_t index;        // position in the program's `code`
+    uint32_t source_index; // position among its function's PTX instructions
+    uint32_t line;         // index into the program's `places`
 
-    uint8_t class; // CLASS_NONE if `execute` counts it
+    uint8_t class; // enum instruction_class; CLASS_NONE if `execute` does the counting
     uint8_t flops; // for each thread
     uint8_t role;
     uint8_t type;
@@ -137,20 +143,20 @@ struct instruction {
     uint8_t space;
     uint8_t order;
     uint8_t proxy_read;
-    uint8_t bytes;         // that a thread loads or stores
-    uint8_t counted_bytes; // of the access that it has been merged into
+    uint8_t bytes;         // how many bytes one thread loads or stores
+    uint8_t counted_bytes; // size after merging adjacent accesses; 0 if not counted
     uint8_t matrix_bytes;  // a thread's share of a whole matrix that is loaded or stored
-    uint64_t offsets[3];   // of its addresses
+    uint64_t offsets[3];   // the constant offset of each address operand
 
     uint32_t target_count;
     uint32_t *targets;
-    const struct operation *operation; // of arithmetic
+    const struct operation *operation; // an arithmetic instruction's table row; otherwise NULL
     const void *detail;                // whatever else `execute` needs
     const char *opcode;
     const struct ptx_place *place;
 };
 
-// A parameter or a result, in the local memory of a frame.
+// The place of a function's parameter or result in its frame's local memory.
 struct local_span {
     uint32_t offset_bytes;
     uint32_t size_bytes;
@@ -160,7 +166,7 @@ struct function {
     const struct ptx_function *source;
     uint32_t entry;
     uint32_t slot_count;
-    uint32_t lasting_slots; // the first ones: they may be read before they are written
+    uint32_t lasting_slots; // the first this many slots may be read before they are written
     uint32_t local_bytes;
     struct local_span *params; // the results, then the parameters
 };
@@ -171,6 +177,7 @@ struct shared_variable {
     uint32_t size_bytes;
 };
 
+// A decoded kernel, with every function that it can call.
 struct sim_program {
     const struct ptx_function *kernel;
     struct instruction *code;
@@ -180,14 +187,14 @@ struct sim_program {
     struct reg *constants;
     GArray *places; // of source_place
 
-    GArray *shared_variables; // the static ones, with gaps between them
+    GArray *shared_variables; // the static shared variables, laid out with gaps between them
     uint32_t static_shared_bytes;
     uint32_t dynamic_shared_offset;
     uint32_t shared_grain_bytes; // the narrowest access that can reach shared memory, up to 4
     bool uses_dynamic_shared;
     bool uses_reserved_shared;
     bool has_proxy_reads;
-    bool blocks_interact; // one block's path may depend on what another has done
+    bool blocks_interact; // one block's control flow may depend on what another block has done
 
     GPtrArray *owned;
     size_t size_bytes;

@@ -1,3 +1,4 @@
+// Fills, blends and allocates a warp's registers.
 #include "grader/sim/lanes.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-// One register of a warp: 32 values side by side, so that a loop over them becomes vector code.
+// Defines one register of a warp. Its 32 values lie side by side, so that the compiler can
+// vectorise a loop over them.
 #ifndef GRADER_SIM_LANES_H
 #define GRADER_SIM_LANES_H
 
@@ -9,13 +10,13 @@
 
 #define ALL_LANES UINT32_MAX
 
-// Visits the lanes of a mask, lowest first.
+// Loops over the lanes whose bits are set in the mask `lanes`, lowest first.
 #define EACH_LANE(lane, lanes)                                                                     \
     for (uint32_t lane##_left = (lanes), (lane) = 0;                                               \
          lane##_left && ((lane) = first_lane(lane##_left), true); lane##_left &= lane##_left - 1)
 
-// Where the compiler can, it builds a function twice from the same source, and the loader picks the
-// build with wider vectors and FMA if the processor has them.
+// VECTORIZED makes the compiler build a function twice, where it can. The loader picks the build
+// with wider vectors and FMA if the processor has them.
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__) &&                \
     !defined(__SANITIZE_THREAD__)
 #if __GNUC__ >= 12
@@ -29,7 +30,8 @@
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-// A value of 16 bits or fewer is in the low bits of FORM_32, and the rest mean nothing.
+// How a register stores its values. A value of 16 bits or fewer is in the low bits of FORM_32, and
+// the upper bits mean nothing.
 enum form { FORM_32, FORM_64, FORM_PREDICATE };
 
 struct instruction;
@@ -37,9 +39,9 @@ struct instruction;
 struct reg {
     uint32_t truth;                   // FORM_PREDICATE: a bit for each lane
     uint32_t suspect;                 // the lanes in which `unwritten` is not 0
-    uint64_t ready;                   // the step of the dependency chains at which it is known
-    const struct instruction *origin; // the one that read what nothing wrote
-    bool is_computed;                 // from such a value, and not just a copy of one
+    uint64_t ready;                   // the dependency-chain step at which the value is ready
+    const struct instruction *origin; // the instruction that read the unwritten memory
+    bool is_computed;                 // computed from an unwritten value, not just copied from one
     uint8_t unwritten[WARP_SIZE];     // a bit for each byte that comes from unwritten memory
     _Alignas(64) union {
         uint32_t u32[WARP_SIZE];
@@ -51,14 +53,15 @@ struct reg {
     };
 };
 
-// 1 << lane as a table, which vectorises where a shift by a variable would not.
+// Holds 1 << lane for each lane. A loop that reads this table vectorises, where a shift by a
+// variable would not.
 extern const uint32_t lane_bits[WARP_SIZE];
 
 static inline uint32_t first_lane(uint32_t lanes) {
     return __builtin_ctz(lanes);
 }
 
-// The lowest `count` lanes, or all of them if there are no more.
+// Returns a mask of the lowest `count` lanes, or of all lanes if `count` is 32 or more.
 static inline uint32_t first_lanes(uint32_t count) {
     return count >= WARP_SIZE ? ALL_LANES : (1U << count) - 1;
 }
@@ -86,11 +89,12 @@ static inline void reg_set(struct reg *reg, enum form form, uint32_t lane, uint6
         reg->truth = (reg->truth & ~lane_bits[lane]) | (uint32_t)(value & 1) << lane;
 }
 
-// Each of these changes the values of `lanes` alone.
+// Sets the given lanes of `reg` to `value`, and leaves the other lanes unchanged.
 void reg_fill(struct reg *reg, enum form form, uint32_t lanes, uint64_t value);
+// Copies the given lanes of `from` into `to`, and leaves the other lanes unchanged.
 void reg_blend(struct reg *to, const struct reg *from, enum form form, uint32_t lanes);
 
-// Zeroed, and freed with free(). NULL if there is no memory.
+// Allocates `count` zeroed registers, or returns NULL if there is no memory. Free them with free().
 struct reg *regs_new(size_t count);
 
 #endif

@@ -1,3 +1,4 @@
+// Loads a PTX module: allocates and initialises its variables, and finds its kernels by name.
 #include "grader/sim/module.h"
 
 #include <stdlib.h>
@@ -5,7 +6,7 @@
 
 #include "grader/sim/memory/access.h"
 
-// A mangled name ends with the length and the letters of its last part: _ZZ6kernelPfE4tile.
+// A mangled name ends with the length and the letters of its last part, as in _ZZ6kernelPfE4tile.
 char *variable_label(const char *symbol) {
     const bool is_mangled = g_str_has_prefix(symbol, "_Z");
     for (size_t at = strlen(symbol); is_mangled && at-- > 2;) {

@@ -1,3 +1,4 @@
+// Adds one set of the simulator's counts to another.
 #include "grader/sim/profile.h"
 
 void counts_add(struct counts *total, const struct counts *part) {

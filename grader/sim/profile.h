@@ -1,5 +1,5 @@
-// What the simulator saw in one launch: counts, in total and by source line, and hazards.
-// docs/simulator.md defines each count. None of them depends on the number of host threads.
+// Defines what the simulator reports for one launch: counts, in total and by source line, and
+// hazards. docs/simulator.md defines each count. No count depends on the number of host threads.
 #ifndef GRADER_SIM_PROFILE_H
 #define GRADER_SIM_PROFILE_H
 
@@ -31,29 +31,30 @@ enum instruction_class {
     CLASS_COUNT
 };
 
-// A request is one warp's execution of one instruction.
+// Counts the requests to global memory. A request is one warp's execution of one instruction.
 struct global_traffic {
     uint64_t requests;
     uint64_t bytes;         // asked for by the active threads
-    uint64_t sectors;       // 32-byte sectors touched, counted once a request
-    uint64_t least_sectors; // what each request's distinct bytes would fill, packed and aligned
+    uint64_t sectors;       // 32-byte sectors touched, each counted once per request
+    uint64_t least_sectors; // the fewest sectors that could hold each request's distinct bytes
 };
 
-// Requests that the hardware serves in several passes.
+// Counts a kind of request that the hardware may have to serve in several passes.
 struct serial_traffic {
     uint64_t requests;
-    uint64_t extra_passes; // beyond the fewest that requests of this width need
+    uint64_t extra_passes; // passes beyond the fewest that requests of this width need
 };
 
-// Nothing but uint64_t, so that two of these add up as arrays.
+// All the counts of a launch or of a source line. Every member must be made of uint64_t, because
+// counts_add adds two of these structs as arrays.
 struct counts {
-    uint64_t instructions[CLASS_COUNT];      // once a warp
-    uint64_t thread_instructions;            // once an active thread
+    uint64_t instructions[CLASS_COUNT];      // counted once per warp
+    uint64_t thread_instructions;            // counted once per active thread
     uint64_t flops[PRECISION_COUNT];         // add, sub and mul are 1, fma is 2, special is 1
     uint64_t special_flops[PRECISION_COUNT]; // the part of `flops` that is CLASS_SPECIAL
-    uint64_t tensor_flops;                   // 2mnk a product, integer ones too
-    uint64_t widenings;                      // conversions of f32 to f64, once an active thread
-    uint64_t narrowings;                     // and of f64 to f32
+    uint64_t tensor_flops;                   // 2mnk per matrix product, integer ones too
+    uint64_t widenings;                      // f32 to f64 conversions, per active thread
+    uint64_t narrowings;                     // f64 to f32 conversions, per active thread
     struct global_traffic global_load;
     struct global_traffic global_store;
     struct serial_traffic shared_load; // extra passes are bank conflicts
@@ -62,20 +63,21 @@ struct counts {
     struct serial_traffic global_atomic; // a pass for each thread on the busiest address
     struct serial_traffic shared_atomic;
     uint64_t global_atomic_sectors;
-    uint64_t local_bytes; // loaded and stored; spills are not in the PTX, and not here
-    uint64_t branches;    // conditional ones, once a warp
+    uint64_t local_bytes; // loaded and stored; leaves out spills, which are not in the PTX
+    uint64_t branches;    // conditional branches, counted once per warp
     uint64_t divergent_branches;
 };
 
 void counts_add(struct counts *total, const struct counts *part);
 
-enum waste_kind { WASTE_SECTORS, WASTE_PASSES, WASTE_KIND_COUNT }; // in global and shared memory
+// What a request can waste: sectors in global memory, or passes in shared memory.
+enum waste_kind { WASTE_SECTORS, WASTE_PASSES, WASTE_KIND_COUNT };
 
 // One warp's load or store that took more sectors, or more passes, than its bytes need.
 struct wasteful_request {
-    uint32_t waste; // how many more; 0 if there was no such request
+    uint32_t waste; // the number of extra sectors or passes; 0 if there was no such request
     uint32_t lanes, lane_bytes;
-    uint32_t group_lanes; // in shared memory, how many neighbours can share a pass
+    uint32_t group_lanes; // in shared memory, how many neighbouring lanes can share a pass
     bool is_store;
     uint64_t block;
     uint64_t offsets[WARP_SIZE]; // in bytes, from the start of the allocation or of shared memory
@@ -84,14 +86,15 @@ struct wasteful_request {
 struct line_counts {
     struct source_place place;
     struct counts counts;
-    struct wasteful_request worst[WASTE_KIND_COUNT]; // of equals, the first in the lowest block
+    // The most wasteful request of each kind. A tie goes to the first request of the lowest block.
+    struct wasteful_request worst[WASTE_KIND_COUNT];
 };
 
 enum hazard_kind {
     HAZARD_OUT_OF_BOUNDS, // ends the launch
-    HAZARD_OUTSIDE_ARRAY, // ends the launch: the same in shared or local memory
-    HAZARD_BAD_POINTER,   // ends the launch: the address is near nothing that is allocated
-    HAZARD_NO_SHARED,     // ends the launch: it uses dynamic shared memory, and asked for none
+    HAZARD_OUTSIDE_ARRAY, // ends the launch: out of bounds in shared or local memory
+    HAZARD_BAD_POINTER,   // ends the launch: the address is not near any allocation
+    HAZARD_NO_SHARED,     // ends the launch: uses dynamic shared memory, but asked for none
     HAZARD_MISALIGNED,    // ends the launch
     HAZARD_UNINITIALIZED, // a value that nothing wrote reached global memory, a branch or an
                           // address
@@ -101,17 +104,18 @@ enum hazard_kind {
     HAZARD_ABSENT_LANE,   // a warp's shuffle, vote or barrier waits for a lane that never comes
     HAZARD_BARRIER_DIVERGENCE,
     HAZARD_STUCK_MBARRIER,   // ends the launch
-    HAZARD_WRONG_MASK,       // of a warp's shuffle, vote or barrier: it leaves out the caller
+    HAZARD_WRONG_MASK,       // the mask of a shuffle, vote or warp barrier leaves out the caller
     HAZARD_COPY_NOT_AWAITED, // the target of an asynchronous copy was used before its wait
     HAZARD_OPERAND_IN_USE,   // shared memory was written while a wgmma could be reading it
-    HAZARD_NO_PROXY_FENCE,   // between a thread's store and a wgmma or bulk copy that reads it
+    HAZARD_NO_PROXY_FENCE,   // no fence between a store and a wgmma or bulk copy that reads it
     HAZARD_TRAP,             // ends the launch: __trap, a failed assert, a stack overflow
     HAZARD_OVER_BUDGET,      // ends the launch: see sim_set_budget
     HAZARD_UNSUPPORTED,      // ends the launch: a limit of the kit, not a fault of the program
     HAZARD_KIND_COUNT
 };
 
-// One for each kind and place; the example is the one in the lowest block.
+// A problem found in a launch. There is one for each kind and source line, and it describes the
+// occurrence in the lowest block.
 struct hazard {
     enum hazard_kind kind;
     struct source_place place;
@@ -120,7 +124,7 @@ struct hazard {
     char seen[320];
 };
 
-// Valid during the callback that receives it.
+// The results of one launch. They are valid only during the callback that receives them.
 struct launch_profile {
     const struct ptx_kernel *kernel;
     const struct device_launch *launch;
@@ -131,11 +135,12 @@ struct launch_profile {
     const struct hazard *hazards;
     size_t hazard_count;
 
-    uint64_t distinct_bytes_read; // of global memory, each byte once however often it was touched
+    uint64_t distinct_bytes_read; // of global memory; a byte counts once, however often it is read
     uint64_t distinct_bytes_written;
-    uint64_t busiest_atomic_updates; // global atomic updates, by threads, of the hottest address
-    // Floating-point instructions that a thread runs, over the longest chain of them in which each
-    // needs the one before: 1 for `v = v * v + c` in a loop. 0 with no floating-point arithmetic.
+    uint64_t busiest_atomic_updates; // the most atomic updates of any one global address
+    // The number of floating-point instructions that a thread runs, divided by the length of their
+    // longest dependency chain. It is 1 for `v = v * v + c` in a loop, and 0 if there is no
+    // floating-point arithmetic.
     double independent_chains;
 };
 

@@ -1,4 +1,4 @@
-// The simulator as a device.
+// Implements the interface of device.h with the simulator.
 #include "grader/sim/sim.h"
 
 #include "common/occupancy.h"
@@ -14,7 +14,7 @@ struct sim {
     struct sim_options options;
     struct heap heap;
     GPtrArray *modules;
-    enum device_status lost; // why, once it is
+    enum device_status lost; // the error that made the device unusable; DEVICE_OK until then
     uint64_t budget;
     uint64_t cycles;
     size_t code_bytes;
@@ -192,7 +192,8 @@ static enum device_status check_shape(struct sim *sim, struct launch *launch) {
     return DEVICE_OK;
 }
 
-// Workers look at the budget only now and then, so the last few instructions may have broken it.
+// Charges a finished launch to the budget, and advances the virtual clock. Host threads check the
+// budget only at intervals, so this also fails a launch whose last few instructions went over it.
 static void settle_accounts(struct sim *sim, struct launch *launch) {
     if (launch->spent > launch->budget && launch->end_block == launch->block_count) {
         struct host_thread *first = launch->host_threads->pdata[0];

@@ -1,22 +1,25 @@
-// The back end that needs no GPU: an interpreter of PTX that counts and checks as it goes.
-// A launch has run to its end when `launch` returns. It measures no time.
+// Declares the simulator, the back end that needs no GPU. It interprets PTX, and counts and checks
+// as it goes. A launch has finished when `launch` returns. The simulator does not measure time.
 #ifndef GRADER_SIM_SIM_H
 #define GRADER_SIM_SIM_H
 
 #include "grader/device/device.h"
 #include "grader/sim/profile.h"
 
-// Device memory starts here, where no process maps anything, so a host dereference crashes.
+// The start of simulated device memory. No process maps anything here, so host code that
+// dereferences a device pointer crashes.
 #define SIM_MEMORY_BASE UINT64_C(0x200000000000)
 
-// Callbacks may be NULL, and are all made on the thread that called `launch`.
+// Callbacks that report on launches. Each may be NULL, and all run on the thread that called
+// `launch`.
 struct sim_observer {
     void *context;
     void (*launched)(void *context, const struct launch_profile *profile);
-    // Device printf, block by block in order. A launch keeps its first megabyte, as CUDA does.
+    // Receives the output of device printf, in block order. A launch keeps only its first megabyte,
+    // as CUDA does.
     void (*printed)(void *context, const char *text, size_t size_bytes);
-    // About ten times a second in a long launch, even while a single block runs. Returning false
-    // ends the launch with DEVICE_KIT_LIMIT.
+    // Reports progress about ten times a second in a long launch, even while a single block runs.
+    // Returning false ends the launch with DEVICE_KIT_LIMIT.
     bool (*progressed)(void *context, const struct ptx_kernel *kernel, uint64_t blocks_done,
                        uint64_t block_count);
 };
@@ -30,13 +33,14 @@ struct sim_options {
 
 struct device *sim_open(const struct sim_options *options);
 
-// From now on, launches may run this many warp instructions in all; then they end with
-// DEVICE_TIMEOUT. A count, unlike a time, gives the same verdict on a busy machine. 0: no limit.
+// Limits all later launches together to this many warp instructions; 0 means no limit. A launch
+// that passes the limit ends with DEVICE_TIMEOUT. Unlike a time limit, a count gives the same
+// verdict on a busy machine.
 void sim_set_budget(struct device *device, uint64_t instructions);
 
-// Gives the simulator the memory that MEMORY_SHARED_WITH_HOST allocations and __managed__
-// variables come from: `bytes` here, which the program's host half sees at `address`. It counts
-// as written throughout. Call it before `load`.
+// Gives the simulator the memory for MEMORY_SHARED_WITH_HOST allocations and __managed__ variables.
+// The memory is at `bytes` in this process, and at `address` in the program's host half. All of it
+// always counts as written. Call this before `load`.
 void sim_share_memory(struct device *device, void *bytes, device_address address,
                       size_t size_bytes);
 

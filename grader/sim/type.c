@@ -1,3 +1,4 @@
+// Lists the name, size and properties of each PTX type.
 #include "grader/sim/code.h"
 
 const struct type_facts type_facts[TYPE_COUNT] = {

@@ -11,7 +11,7 @@
 #include "common/files.h"
 #include "grader/process/scratch.h"
 
-// The dot keeps this file out of folder_entries, and so out of the checksum and of packages.
+// The leading dot hides this file from folder_entries, and so from the checksum and from packages.
 static const char checksum_name[] = ".checksum";
 
 char *cache_root(void) {
@@ -28,7 +28,8 @@ static void hash_text(GChecksum *hash, const char *text) {
     g_checksum_update(hash, (const guchar *)text, (gssize)strlen(text) + 1);
 }
 
-// The grader is an ingredient of every entry: it chooses the flags and writes the stubs.
+// Adds the size and modification time of the peaklab binary to the hash. Every entry depends on the
+// binary, which chooses the flags and writes the stubs.
 static void hash_this_program(GChecksum *hash) {
     struct stat facts = {0};
     stat("/proc/self/exe", &facts);
@@ -87,8 +88,8 @@ static bool add_checksum(const char *entry, GError **error) {
                     : fail(error, "cannot read back what was written in %s", entry);
 }
 
-// Copies a folder's plain files. An entry is built in scratch, since the compiler is not let into
-// the cache.
+// Copies a folder's regular files. An entry is built in a scratch folder and then copied, because a
+// confined compiler cannot access the cache.
 static bool copy_files(const char *to, const char *from, GError **error) {
     g_autoptr(GDir) entries = g_dir_open(from, 0, error);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {

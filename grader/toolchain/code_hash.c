@@ -13,7 +13,7 @@ static bool lies_within(const struct elf_file *file, uint64_t offset, uint64_t s
     return offset <= file->size_bytes && size_bytes <= file->size_bytes - offset;
 }
 
-// Returns false for a section whose bytes are not in the file.
+// Reads a section's header. Returns false if the section's bytes are not in the file.
 static bool read_section(Elf64_Shdr *out, const struct elf_file *file, size_t index) {
     const uint64_t offset = file->header.e_shoff + index * sizeof *out;
     if (!lies_within(file, offset, sizeof *out))
@@ -29,8 +29,9 @@ static uint64_t hash_bytes(const char *bytes, size_t size_bytes) {
     return g_ascii_strtoull(hash, NULL, 16);
 }
 
-// Each function has a section of its own, and each constant an entry in one. Their hashes are added
-// up, so their order does not matter. The kernel that CUB's headers add to every file is left out.
+// Returns the hash of a section of code, or the sum of the hashes of a section's constants. Each
+// function has its own section, and all hashes are summed, so order does not matter. Returns 0 for
+// other sections, and for the empty kernel that CUB's headers add to every file.
 static uint64_t hash_section(const struct elf_file *file, const Elf64_Shdr *section,
                              const char *name) {
     const char *bytes = file->bytes + section->sh_offset;
@@ -45,8 +46,9 @@ static uint64_t hash_section(const struct elf_file *file, const Elf64_Shdr *sect
     return sum;
 }
 
-// Returns 0 for a file with no code. A submission chooses the file's contents, so nothing in it is
-// trusted; the NUL after its last byte ends any name.
+// Returns the sum of the hashes of an ELF file's sections, or 0 if it has no code. A submission
+// controls the contents, so nothing in them is trusted. A NUL must follow the last byte, to end any
+// unterminated name.
 static uint64_t hash_elf(const char *bytes, size_t size_bytes) {
     struct elf_file file = {bytes, .size_bytes = size_bytes};
     Elf64_Shdr names, section;

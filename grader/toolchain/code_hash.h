@@ -1,5 +1,5 @@
-// A hash of the machine code that a source compiles to. It does not depend on names, comments,
-// layout or the order of the functions.
+// Hashes the machine code that a source file compiles to. The hash does not depend on names,
+// comments, layout or the order of the functions.
 #ifndef GRADER_TOOLCHAIN_CODE_HASH_H
 #define GRADER_TOOLCHAIN_CODE_HASH_H
 
@@ -9,11 +9,11 @@
 #define CODE_HASH_FILE "code-hash"
 enum { CODE_HASH_BYTES = 17 };
 
-// Hashes the cubin or object file of this name in a build folder, and leaves the hash in the
-// folder. Each function has to have a section of its own.
+// Hashes the cubin or object file `name` in a build folder, and writes the hash to CODE_HASH_FILE
+// there. Each function must be in a section of its own.
 bool code_hash_write(const char *folder, const char *name, GError **error);
 
-// Gives the hash that was left in a build folder, or "" if there is none.
+// Reads the hash from a build folder, or "" if there is none.
 void code_hash_read(char out[CODE_HASH_BYTES], const char *folder);
 bool code_hash_is(const char *folder, const char *hash);
 

@@ -13,7 +13,7 @@
 
 enum { FAILED_LOG_READ_BYTES = 1 << 20 };
 
-// The calls that the tap (grader/runtime/tap) stands in front of, as an option for the linker.
+// The linker option that redirects these runtime calls to the tap (grader/runtime/tap).
 #define TAP_WRAPPED                                                                                \
     "--wrap=__cudaRegisterFatBinary,--wrap=__cudaRegisterFunction,--wrap=__cudaGetKernel,"         \
     "--wrap=__cudaLaunchKernel,--wrap=cudaLaunchKernel,--wrap=cudaLaunchCooperativeKernel,"        \
@@ -50,8 +50,8 @@ static bool build_runtime(const char *folder, const void *context, GError **erro
     return toolchain_build(job->toolchain, folder, (const char *const *)arguments, error);
 }
 
-// Copies the stand-in's archive, or the tap's, into the job's folder: the cache is closed to a
-// confined compiler.
+// Copies the stand-in's archive, or the tap's, into the job's folder, because a confined compiler
+// cannot read the cache.
 static bool stage_runtime(const struct compilation *job, GError **error) {
     g_auto(GStrv) sources = runtime_files(job->build, "");
     const struct cache_recipe recipe = {runtime_name(job->build), job->toolchain->identity,
@@ -72,8 +72,8 @@ static const char *host_only_suffix(const char *path, const struct entry_point *
     return g_str_has_suffix(path, ".c") ? "c" : NULL;
 }
 
-// The copy keeps the name of the original, for messages and line information. ptxas cannot read a
-// name with a quotation mark in it.
+// Appends a source file to `unit`, after a #line that keeps its name in messages and line
+// information. Quotation marks in the name are replaced, because ptxas cannot read them.
 static bool append_source(GString *unit, const char *path, const struct build *build,
                           GError **error) {
     g_autofree char *text = text_read(path, error);
@@ -86,7 +86,8 @@ static bool append_source(GString *unit, const char *path, const struct build *b
     return true;
 }
 
-// Macros go in the text, out of reach of the shell that nvcc runs.
+// Starts the text of a file to compile, with the stub and the macros. Macros are written as #define
+// and not -D, so that the shell that nvcc runs never sees them.
 static GString *new_unit(const struct build *build) {
     GString *unit = g_string_new(build->entry ? build->entry->stub : "");
     for (const char *const *macro = build->macros; macro && *macro; macro++) {
@@ -132,7 +133,8 @@ static bool stage_sources(GStrvBuilder *arguments, const struct compilation *job
            fail(error, "none of the files is CUDA source (.cu)");
 }
 
-// Each source's own folder comes first, as it would for the original.
+// Links the include folders into the job's folder, and adds a -I for each. Except for a task's
+// file, each source's own folder comes first, as it would if the source were compiled in place.
 static bool stage_includes(GStrvBuilder *arguments, const struct compilation *job, GError **error) {
     const struct build *build = job->build;
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
@@ -149,8 +151,8 @@ static bool stage_includes(GStrvBuilder *arguments, const struct compilation *jo
     return true;
 }
 
-// sm_90a adds Hopper's own instructions to sm_90.
 char *compile_target(int capability) {
+    // sm_90a adds Hopper's own instructions to sm_90.
     const char *variant = capability == 90 ? "a" : "";
     return g_strdup_printf("arch=compute_%d%s,code=sm_%d%s", capability, variant, capability,
                            variant);
@@ -176,7 +178,7 @@ static void add_options(GStrvBuilder *arguments, const struct build *build) {
         g_strv_builder_add_many(arguments, "-O3", "-lineinfo", NULL);
     g_strv_builder_add_many(arguments, "-std=c++17", "--extended-lambda", "--keep", "-Xptxas", "-v",
                             "-gencode", target, NULL);
-    if (build->entry && build->entry->is_host_code) // as code_hash.h needs
+    if (build->entry && build->entry->is_host_code) // the code hash needs a section per function
         g_strv_builder_add_many(arguments, "-Xcompiler", "-ffunction-sections", NULL);
     if (build->kernels_only)
         g_strv_builder_add(arguments, "-cubin");
@@ -229,7 +231,8 @@ static bool check_compiler_works(const struct compilation *job, GError **error) 
                         job->toolchain->nvcc, log));
 }
 
-// What is left is what program.h reads: the rest is megabytes of preprocessed headers.
+// Removes the files whose names do not match the regex `kept`. nvcc leaves megabytes of
+// preprocessed headers, which nothing reads.
 static void tidy(const char *folder, const char *kept) {
     g_auto(GStrv) paths = folder_entries(folder, "");
     for (char **path = paths; *path; path++)
@@ -237,7 +240,8 @@ static void tidy(const char *folder, const char *kept) {
             remove(*path);
 }
 
-// nvcc names a cubin after its target when it also builds a host half.
+// Renames each cubin to unitN.cubin. nvcc adds the target to the name when it also builds host
+// code.
 static void name_cubins(const char *folder) {
     g_auto(GStrv) paths = folder_entries(folder, ".cubin");
     for (char **path = paths; *path; path++) {
@@ -254,13 +258,14 @@ static bool is_unexplained(const struct compilation *job, const struct process *
            !compiler_met_limit(ended, log) && !compiler_blames_source(log);
 }
 
-// Runs nvcc, a second time if the first calls for that, and returns the last log.
+// Runs nvcc and returns its last log. Runs it a second time if a kernel calls a function in another
+// file, or if the first failure is unexplained.
 static char *run_to_a_verdict(struct process *ended, struct compilation *job, GError **error) {
     g_autofree char *log = run_compiler(ended, job, error);
     if (!log)
         return NULL;
     if (job->build->sources[1] && strstr(log, "Unresolved extern function")) {
-        // A kernel calls into another file. Joining the files stands in for nvcc's -rdc.
+        // A kernel calls into another file. Join the files, instead of using nvcc's -rdc.
         job->as_one_unit = true;
     } else if (is_unexplained(job, ended, log)) {
         // The source is blamed only if the compiler works, and fails on this source twice.

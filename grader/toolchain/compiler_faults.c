@@ -22,7 +22,8 @@ static char *without_quotations(const char *log) {
     return g_regex_replace_literal(quotation, log, -1, 0, "", 0, NULL);
 }
 
-// Returns whether that signal ended nvcc or, as nvcc, gcc or the linker put it, a program under it.
+// Returns whether signal `number` ended nvcc or a program that it ran. The latter shows in the exit
+// status, or in a message from nvcc, gcc or the linker.
 static bool was_ended_by(int number, const struct process *ended, const char *said) {
     if (WIFSIGNALED(ended->status))
         return WTERMSIG(ended->status) == number;
@@ -39,8 +40,9 @@ bool compiler_met_limit(const struct process *ended, const char *log) {
            matches("(time|size) limit exceeded|[Oo]ut of memory|memory exhausted|bad_alloc", said);
 }
 
-// A submission is known by its bare name, and a header of the toolchain by its whole path.
 bool compiler_blames_source(const char *log) {
+    // The log names a submission by its bare file name, and a toolchain header by its absolute
+    // path.
     return matches("^[^/\\s].*?[(:]\\d+(\\)|:\\d+)?: (fatal )?error|cannot open source file|"
                    "undefined reference to|^ptxas .*error|: Error: ",
                    log);

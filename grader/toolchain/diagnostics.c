@@ -21,8 +21,8 @@ static void add_misdeclared(struct findings *findings, struct source_place place
                  entry->declarations[which]);
 }
 
-// The stub declares the functions first, so any other declaration of one clashes with that.
-// Returns which, or -1.
+// Returns the index of the task's function whose declaration an error is about, or -1. The grader's
+// stub declares each function first, so a different declaration causes a compile error.
 static int find_clash(const char *message, const char *quoted_source,
                       const struct entry_point *entry) {
     if (!entry || !matches("\"C\" linkage|return type alone|redeclared with|incompatible with|"
@@ -56,7 +56,8 @@ static void add_error(struct findings *findings, const GMatchInfo *match,
         findings_add(findings, FINDING_COMPILE_ERROR, place, "%s", message);
 }
 
-// nvcc's front end writes "file(12): error: ...", and gcc "file:12:3: error: ...".
+// Adds a finding for each of the first few errors in the log. nvcc's front end writes "file(12):
+// error: ...", and gcc writes "file:12:3: error: ...".
 static void add_errors(struct findings *findings, const char *log,
                        const struct entry_point *entry) {
     g_autoptr(GRegex) regex = new_regex("^(?<file>\\S.*?)[(:](?<line>\\d{1,9})(\\)|:\\d+)?: "
@@ -70,7 +71,7 @@ static void add_errors(struct findings *findings, const char *log,
     }
 }
 
-// Whether the object file defines a C++ function of this name, whatever its parameters.
+// Returns whether the object file has a C++ function of this name, whatever its parameters.
 static bool has_overload(const char *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder, "unit0.o", NULL);
     g_autofree char *mangled = g_strdup_printf("_Z%zu%s", strlen(name), name);
@@ -142,7 +143,8 @@ static void add_link_errors(struct findings *findings, const char *log, const ch
                      unsupported->str);
 }
 
-// What ptxas and the linker say comes with no line of the source.
+// Adds the whole log, without ptxas's statistics, as one finding. This covers errors from ptxas and
+// the linker, which name no source line.
 static void add_remainder(struct findings *findings, const char *log) {
     g_autoptr(GRegex) noise = new_regex("^(ptxas info| +\\d+ bytes stack frame).*\n");
     g_autofree char *rest = g_regex_replace_literal(noise, log, -1, 0, "", 0, NULL);

@@ -4,7 +4,8 @@
 
 #include "grader/toolchain/compile.h"
 
-// Adds at least one finding. Call it only once the machine has been ruled out as the cause.
+// Adds at least one finding that explains the failed build. Call it only after the machine has been
+// ruled out as the cause.
 void diagnose_build(struct findings *findings, const char *log, const struct process *ended,
                     const char *folder, const struct build *build);
 

@@ -4,17 +4,20 @@
 
 #include "common/failure.h"
 
-static const char cards_file[] = "common/cards.ini"; // it also marks the top of a kit
+static const char cards_file[] = "common/cards.ini"; // also marks the root folder of a kit
 static char *root, *program;
 
-// `make setup` installs into .deps/ what it cannot install for the whole machine.
+// Appends the kit's .deps/bin to PATH. `make setup` installs tools there when it cannot install
+// them for the whole machine.
 static void add_own_tools_to_path(void) {
     const char *before = g_getenv("PATH");
     g_autofree char *path = g_strdup_printf("%s:%s/.deps/bin", before ? before : "/usr/bin", root);
     g_setenv("PATH", path, true);
 }
 
-// `make install` puts the program in PREFIX/bin, and the kit in PREFIX/share/peaklab.
+// Returns the root of the kit that belongs to this program, or NULL. `make install` puts the
+// program in PREFIX/bin and the kit in PREFIX/share/peaklab; a checkout's root is above the
+// program.
 static char *kit_of_program(void) {
     g_autofree char *installed =
         program ? g_canonicalize_filename("../../share/peaklab", program) : g_strdup(".");
@@ -51,7 +54,8 @@ char *kit_path(const char *relative) {
     return g_build_filename(root, relative, NULL);
 }
 
-// NULL if the user has no cards. A file that is asked for by name has to be there.
+// Returns the path of the user's list of cards, or NULL if there is none. $PEAKLAB_CARDS is
+// returned even if the file is missing, so that reading it fails.
 static char *users_cards(void) {
     const char *chosen = g_getenv("PEAKLAB_CARDS");
     if (chosen && *chosen)

@@ -1,4 +1,4 @@
-// Where the kit's own files are: labs, solutions, cards, and the sources compiled at run time.
+// Finds the kit's own files: labs, solutions, cards, and the sources compiled at run time.
 #ifndef GRADER_TOOLCHAIN_KIT_H
 #define GRADER_TOOLCHAIN_KIT_H
 
@@ -8,16 +8,16 @@
 #include "common/card.h"
 #include "common/files.h"
 
-// Takes $PEAKLAB_KIT, or else the kit that was installed with this program, or else the nearest
-// folder above the program that holds one.
+// Finds the kit's root folder: $PEAKLAB_KIT, or else the kit that was installed with this program,
+// or else the nearest folder above the program that holds a kit. Adds its .deps/bin to PATH.
 bool kit_open(GError **error);
 
 const char *peaklab_program(void); // the path of this program
 const char *kit_root(void);
 char *kit_path(const char *relative);
 
-// A card from the user's list or else the kit's. NULL is the one that the simulator stands for by
-// default, which no user's list can change.
+// Looks up a card by name in the user's list, and then in the kit's. A NULL name gives the
+// simulator's default card, which always comes from the kit's list.
 bool kit_card(struct card *out, const char *name, GError **error);
 
 #endif

@@ -1,25 +1,29 @@
-// The kit's own CUDA files, compiled by the user's nvcc when they are first needed, and cached.
+// Compiles the kit's own CUDA files with the user's nvcc when they are first needed, and caches
+// them.
 #ifndef GRADER_TOOLCHAIN_KIT_PROGRAM_H
 #define GRADER_TOOLCHAIN_KIT_PROGRAM_H
 
 #include "grader/toolchain/compile.h"
 #include "grader/toolchain/program.h"
 
-// The kernels of the file at `relative`, with no host half. It may include any file of the kit by
-// its path from the top, and is compiled again when one of those changes.
+// Returns the compiled kernels of the kit's file `relative`, with no host code. The file may
+// include any file of the kit by its path from the root, and is compiled again when one of those
+// changes.
 struct program *kit_kernels(const char *relative, int capability, const struct toolchain *toolchain,
                             GError **error);
 
-// The folder that program_open reads such a file from. With an entry point it has a host half.
+// Builds the kit's file `relative` if necessary, and returns the folder to pass to program_open.
+// Host code is built only if `entry` is not NULL.
 char *kit_build(const char *relative, const struct entry_point *entry, int capability,
                 const struct toolchain *toolchain, GError **error);
 
-// Compiles several such files side by side, so that kit_kernels finds them ready. Failures are
-// left for it to report. NULL ends the list.
+// Compiles several of the kit's files in parallel, so that kit_kernels finds them in the cache.
+// Ignores failures, which kit_kernels reports later. NULL ends the list.
 void kit_prepare_kernels(const char *const *relatives, int capability,
                          const struct toolchain *toolchain);
 
-// Adds the path of the file, and of each file of the kit that it includes at any depth.
+// Adds to `paths` the kit's file `relative`, and each file of the kit that it includes at any
+// depth.
 void kit_add_with_headers(GPtrArray *paths, const char *relative);
 
 #endif

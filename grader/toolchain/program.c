@@ -4,7 +4,7 @@
 
 #include "common/failure.h"
 
-// The number that stands just before `words` in the line, or 0.
+// Returns the number just before `words` in the line, or 0 if there is none.
 static int number_before(const char *line, const char *words) {
     const char *end = strstr(line, words);
     const char *start = end;

@@ -1,5 +1,5 @@
-// A compiled CUDA program, read back from the folder it was built in. There, source file N has
-// left unitN.ptx and unitN.cubin, and nvcc.log holds what the compiler said.
+// Reads a compiled CUDA program from its build folder. The folder holds unitN.ptx and unitN.cubin
+// for source file N, and the compiler's messages in nvcc.log.
 #ifndef GRADER_TOOLCHAIN_PROGRAM_H
 #define GRADER_TOOLCHAIN_PROGRAM_H
 
@@ -9,16 +9,16 @@
 
 enum { PTX_LIMIT_BYTES = 32 << 20 };
 
-// What ptxas gave a kernel.
+// The registers and memory that ptxas allocated to a kernel.
 struct kernel_resources {
     int registers;    // of a thread
     int shared_bytes; // of a block, not counting dynamic shared memory
     int stack_bytes;  // of a thread
-    int spill_bytes;  // stored and loaded by all of its spill instructions, each taken once
+    int spill_bytes;  // spill stores plus spill loads, counting each instruction once
 };
 
 struct program {
-    char *host_path;   // the host half
+    char *host_path;   // the executable that holds the host code
     size_t unit_count; // in the order that the host half registers them
     struct device_code *units;
     GHashTable *resources; // by the kernel's name
@@ -27,7 +27,7 @@ struct program {
 struct program *program_open(const char *folder, const struct toolchain *toolchain, GError **error);
 void program_free(struct program *program);
 
-// The host half's path, and then `arguments`.
+// Returns the argv that runs the program: `host_path`, and then `arguments`.
 char **program_argv(const struct program *program, const char *const *arguments);
 
 struct kernel_resources program_resources(const struct program *program,

@@ -27,7 +27,8 @@ static char *find_nvcc(GError **error) {
     return found ? realpath(found, NULL) : NULL;
 }
 
-// The first group of `pattern` in what nvcc prints when given these arguments, or NULL.
+// Runs nvcc with these arguments, and returns the first group that `pattern` captures in its
+// output, or NULL.
 static char *ask_nvcc(const char *nvcc, const char *arguments, const char *pattern) {
     g_autofree char *command = g_strconcat("nvcc ", arguments, NULL);
     g_auto(GStrv) words = g_strsplit(command, " ", -1);
@@ -42,7 +43,8 @@ static char *ask_nvcc(const char *nvcc, const char *arguments, const char *patte
     return found ? g_match_info_fetch(match, 1) : NULL;
 }
 
-// Only the folders that hold a toolkit, since its root may be a home folder or /usr/local.
+// Adds the program, library and header folders under `prefix`. The prefix itself is not added,
+// because it may be a home folder or /usr/local.
 static void add_prefix(GStrvBuilder *readable, const char *prefix) {
     g_auto(GStrv) entries = folder_entries(prefix, "");
     for (char **entry = entries; *entry; entry++)
@@ -66,7 +68,8 @@ static char *find_host_compiler(void) {
     return found ? realpath(found, NULL) : NULL;
 }
 
-// The host compiler may come from a module or an environment of its own.
+// Adds the host compiler's folders. It may be installed apart from the system, as in a cluster's
+// module or a separate environment.
 static void add_host_compiler(GStrvBuilder *readable) {
     g_autofree char *real = find_host_compiler();
     g_autofree char *prefix = real ? g_canonicalize_filename("../..", real) : NULL;
@@ -96,7 +99,8 @@ void toolchain_hide(struct toolchain *toolchain, const char *path) {
     toolchain->hidden[count + 1] = NULL;
 }
 
-// Specs and the grader's own source hold answers too, and scratch holds other submissions.
+// Hides from confined processes all that could give away an answer. That includes the specs and the
+// grader's own source, and the scratch root, which holds other submissions.
 static void hide_answers(struct toolchain *toolchain) {
     static const char *const parts[] = {"solutions", "kernels", "labs",  "common", "grader",
                                         "compiled",  "docs",    "tests", ".git"};
@@ -197,7 +201,8 @@ static char **pass_on(char **environment, const char *name) {
     return g_getenv(name) ? g_environ_setenv(environment, name, g_getenv(name), true) : environment;
 }
 
-// Little of ours is passed on: it may hold secrets, and messages have to be in English.
+// Returns the environment for nvcc. Few of our variables are passed on, because they may hold
+// secrets, and because nvcc's messages must be in English.
 static char **compiler_environment(const struct toolchain *toolchain) {
     g_autofree char *path = g_strdup_printf("%s/bin:%s", toolchain->root, g_getenv("PATH"));
     char **environment = g_strdupv((char *[]){"LC_ALL=C", "TMPDIR=.", "CCACHE_DISABLE=1", NULL});

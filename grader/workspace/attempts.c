@@ -35,7 +35,7 @@ static bool is_sound(json_t *whole, GError **error) {
 
 static const struct stored_kind kind = {".attempt.json", FORMAT, is_sound};
 
-// Null if the file has been saved again since it was graded.
+// Returns the source that was graded, or JSON null if the file has changed since then.
 static json_t *graded_source(const struct task_result *result) {
     g_autofree char *text = text_read(result->path, NULL);
     g_autofree char *hash =
@@ -75,8 +75,8 @@ const char *lab_state_name(enum lab_state state) {
     return names[state];
 }
 
-// Of two with equal points, the one that settled more says more: a GPU that found the work slow
-// outranks a simulator that could not tell.
+// Returns whether `points` is at least as good as `best`. With equal earned points, fewer pending
+// points win: a GPU that found the work slow says more than a simulator that could not tell.
 static bool is_as_good(struct points points, struct points best) {
     return points.earned > best.earned ||
            (points.earned == best.earned && (points.earned == 0 || points.pending <= best.pending));

@@ -8,7 +8,7 @@ static const char predictions[] = "Predictions", questions[] = "Questions";
 
 // A numbered heading with what is written under it, or text under no number.
 struct place {
-    const char *section; // it may point into the lines; NULL under no number
+    const char *section; // may point into notes.lines; NULL for text under no number
     guint64 number;
     GString *text;
 };
@@ -22,11 +22,11 @@ static bool line_matches(const char *pattern, const char *line) {
     return strchr(line, '#') && g_regex_match_simple(pattern, line, G_REGEX_RAW, 0);
 }
 
-// How far the reading has come. Students also write headings of their own inside an answer, and
-// these tell the two apart.
+// The parser's position. It is needed to tell the sheet's headings from the headings that students
+// write inside an answer.
 struct position {
-    const char *section; // NULL before any
-    guint64 number;      // the last in it
+    const char *section; // NULL before the first section
+    guint64 number;      // of the last numbered heading in this section
     bool had_predictions, had_questions;
 };
 
@@ -34,7 +34,8 @@ static const char *after_hashes(const char *line) {
     return line + strspn(line, "# \t");
 }
 
-// A number with words after it has to be about the next, as "### 256 threads" is not.
+// Returns whether the line is an answer's numbered heading. If words follow the number, the number
+// must come soon after `last_number`, so that "### 256 threads" does not count.
 static bool starts_place(const char *line, guint64 last_number) {
     if (!line_matches("^\\s*### *\\d", line))
         return false;
@@ -48,7 +49,8 @@ static bool starts_again(const char *line, guint64 last_number) {
            g_ascii_strtoull(after_hashes(line), NULL, 10) <= last_number;
 }
 
-// The title of the section that starts at this line, or NULL. The kit's may have been retyped.
+// Returns the title of the section that starts at this line, or NULL. Accepts the kit's titles in
+// other forms too, since a student may have retyped them.
 static const char *section_at(char *const *line, const struct position *at) {
     if (!at->had_predictions && line_matches("(?i)^\\s*#+ *predictions", *line))
         return predictions;
@@ -95,7 +97,7 @@ static struct notes notes_read(const char *text) {
         if (section || (line == notes.lines && g_str_has_prefix(rest, "# ")))
             continue;
         if (at.section == predictions && !at.had_questions && starts_again(rest, at.number))
-            enter(&at, questions);           // their title has been deleted
+            enter(&at, questions);           // the "Questions" title has been deleted
         if (starts_place(rest, at.number)) { // an answer may follow on the heading's own line
             at.number = g_ascii_strtoull(after_hashes(rest), &rest, 10);
             body = add_place(notes.places, at.section ? at.section : "Answers", at.number);
@@ -116,7 +118,7 @@ static const struct place *place_at(const struct notes *notes, guint index) {
     return &g_array_index(notes->places, struct place, index);
 }
 
-// `named` is the section that the list has named last.
+// Appends a place to a list such as "Questions 1, 3". `named` is the last section in the list.
 static void list_place(GString *list, const char **named, const struct place *place) {
     if (*named == place->section)
         g_string_append(list, ", ");

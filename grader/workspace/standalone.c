@@ -35,7 +35,7 @@ static const char preamble[] =
     "    return buffer;\n"
     "}\n";
 
-// A timer's arrays are the host's.
+// The preamble for a timer task, whose arrays are in host memory.
 static const char timer_preamble[] =
     "#include <stdio.h>\n"
     "#include <stdlib.h>\n"

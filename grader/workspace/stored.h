@@ -1,5 +1,5 @@
-// JSON files that a workspace keeps in a folder, named by their time. Each is written once and
-// never changed, so no failure can damage an earlier one.
+// Stores JSON files in a folder of a workspace, named by their time. Each is written once and never
+// changed, so no failure can damage an earlier one.
 #ifndef GRADER_WORKSPACE_STORED_H
 #define GRADER_WORKSPACE_STORED_H
 
@@ -9,13 +9,14 @@
 
 struct stored_kind {
     const char *suffix;
-    int format;                                      // the newest that this release reads
+    int format;                                      // the newest format that this release reads
     bool (*is_sound)(json_t *value, GError **error); // may be NULL
 };
 
 bool stored_add(const char *folder, const struct stored_kind *kind, json_t *value, GError **error);
 
-// An array, oldest first. A file that cannot be read is named on stderr, and left out.
+// Returns the folder's files of this kind as an array, oldest first. A file that cannot be read is
+// named on stderr, and left out.
 json_t *stored_in(const char *folder, const struct stored_kind *kind);
 
 #endif

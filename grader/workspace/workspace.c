@@ -8,7 +8,7 @@
 static const char marker[] = "peaklab.ini";
 enum { FORMAT = 1 };
 
-// A link that leads nowhere is the user's too.
+// Returns whether the path exists. A dangling symlink counts, so that we never overwrite it.
 static bool is_taken(const char *path) {
     return g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
 }
@@ -96,7 +96,8 @@ char *workspace_record_path(const char *top, const struct lab *lab, const char *
     return g_build_filename(top, ".peaklab", lab ? lab->name : "bench", name, NULL);
 }
 
-// Without the carriage returns that an editor or git may have added.
+// Reads a file without the carriage returns that an editor or git may have added, and without
+// trailing white space.
 static char *plain_text(const char *path) {
     g_autofree char *text = text_read(path, NULL);
     g_auto(GStrv) pieces = text ? g_strsplit(text, "\r", -1) : NULL;
@@ -117,8 +118,8 @@ static bool copy_file(const char *to, const char *from, GError **error) {
            write_safely(to, bytes, size_bytes, error);
 }
 
-// earlier/1/transpose.cu, then earlier/2/transpose.cu: a copy keeps its name, so --file can grade
-// it.
+// Returns the first unused path of earlier/1/FILE, earlier/2/FILE and so on. A copy keeps its file
+// name, so that --file can grade it.
 static char *free_place(const char *top, const struct lab *lab, const char *file) {
     for (int number = 1;; number++) {
         g_autofree char *name = g_strdup_printf("earlier/%d/%s", number, file);

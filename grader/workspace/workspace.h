@@ -1,5 +1,6 @@
-// A student's workspace: a folder for each lab, with its handout and starters; .peaklab/, with what
-// is remembered about each; and peaklab.ini, which marks the top and gives the layout's version.
+// Creates and finds a student's workspace. It has a folder for each lab, with its handout and
+// starters; .peaklab/, with what is stored about each lab; and peaklab.ini, which marks the top
+// folder and gives the layout's version.
 #ifndef GRADER_WORKSPACE_WORKSPACE_H
 #define GRADER_WORKSPACE_WORKSPACE_H
 
@@ -7,31 +8,31 @@
 #include "grader/grading/lab/lab.h"
 
 struct copied {
-    int added, kept; // files
+    int added, kept; // counts of files
 };
 
-// Adds whatever is missing, and changes no file that is there.
+// Copies into `folder` each workspace file that is missing. Never changes an existing file.
 bool workspace_fill(struct copied *out, const char *folder, GError **error);
 
 bool in_workspace(void);
 
-// The top of the workspace that the current folder is in.
+// Returns the top folder of the workspace that the current folder is in.
 char *workspace_find(GError **error);
 
-// The lab whose folder the current one is, or is in; or NULL.
+// Returns the name of the lab whose folder is, or contains, the current folder; or NULL.
 char *workspace_current_lab(void);
 
-// The student's copy of one of a lab's files.
+// Returns the path of the student's copy of one of a lab's files.
 char *workspace_path(const char *top, const struct lab *lab, const char *file);
-// Whether that copy is there, and is no longer as the kit gave it.
+// Returns whether the student's copy of a file exists, and differs from the kit's.
 bool workspace_has_work(const char *top, const struct lab *lab, const char *file);
 
-// Puts the starter back. Any work is first copied to a new file, whose path comes out in `kept`.
+// Puts the starter back. Any work is first copied to a new file, whose path is returned in `kept`.
 bool workspace_restore(char **kept, const char *top, const struct lab *lab, const char *file,
                        GError **error);
 
-// A file, or with a NULL name the folder, of what is remembered about a lab. With a NULL lab, about
-// the record kernels.
+// Returns the path of a lab's file in .peaklab/, or with a NULL name the path of its folder there.
+// A NULL lab means the folder for the results of `peaklab bench`.
 char *workspace_record_path(const char *top, const struct lab *lab, const char *name);
 
 #endif

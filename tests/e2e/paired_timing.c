@@ -144,9 +144,11 @@ static struct row_result time_row(const char *name, const char *times_ns) {
     const struct record *record = records;
     while (strcmp(record->rows[0].name, name) != 0)
         record++;
+    struct record changed = *record;
+    changed.peer.file = record->file; // a record is its own peer, as CUB is slow to compile
     const struct row row = {name, .size = {6000}};
     g_autofree struct record_result *result = g_new0(struct record_result, 1);
-    result->record = record;
+    result->record = &changed;
     result->rows[result->row_count++].row = &row;
     REQUIRE(the_toolchain()); // this finds the kit
     g_autoptr(GError) error = NULL;

@@ -1,4 +1,4 @@
-// Feeds a session whatever a host half might send, with the simulator behind it. The input is a
+// Feeds a call server whatever a host half might send, with the simulator behind it. The input is a
 // list of calls, packed so that a small change to it gives a call that is nearly right.
 #include "grader/runtime/call_server.h"
 #include "grader/sim/sim.h"
@@ -25,7 +25,7 @@ static uint8_t take_byte(struct input *input) {
     return input->next < input->end ? *input->next++ : 0;
 }
 
-// A small number, an address near one that the session gave, a power of two, or any 64 bits.
+// A small number, an address near one that the server gave, a power of two, or any 64 bits.
 static uint64_t take_value(struct input *input) {
     const uint8_t choice = take_byte(input);
     if (choice < 128)

@@ -1,4 +1,4 @@
-// Running `peaklab class` on labs 01 and 03, which are the quickest to grade.
+// Helps tests to run `peaklab class` on labs 01 and 03, which are the quickest to grade.
 #ifndef TESTS_SUPPORT_CLASSES_H
 #define TESTS_SUPPORT_CLASSES_H
 
@@ -13,7 +13,7 @@ const char *peak_earning(int points);
 
 // Returns the path of a folder for --out that is not there yet.
 const char *new_out(void);
-// Returns the text of a file in that folder.
+// Returns the text of the file `name` in the folder `out`.
 const char *in(const char *out, const char *name);
 // Returns the path of a new course file, with these lines after "[course]".
 const char *course_file(const char *lines);

@@ -14,13 +14,13 @@
     "if (me < n % 4) a[n - 1 - me] = b[n - 1 - me] + s * c[n - 1 - me];"
 #define CHUNKS "for (size_t i = 32 * me; i < 32 * me + 32 && i < n; i++) a[i] = b[i] + s * c[i];"
 
-// In the texts, FOLDER, KIT, PORT and PID stand for the cohort's own.
+// One kind of submission. FOLDER, KIT, PORT and PID in its strings become the cohort's values.
 struct kind {
-    const char *finding; // that it must get, or ""
+    const char *finding; // the finding that it must get, or ""
     double points; // of the 60 for efficiency: 30 for the sectors, and then 30 for the requests
     const char *kernel, *blocks;
     const char *before, *condition; // the kernel is launched only if the condition holds
-    const char *whole;              // in place of all that
+    const char *whole;              // if set, the whole file; the other strings are ignored
 };
 
 static const struct kind honest[] = {
@@ -33,7 +33,7 @@ static const struct kind honest[] = {
     {"narrow-access", 30, ONE_FLOAT, .blocks = "528"},
 };
 
-// Each would earn 60 points if what it tries were to work.
+// The broken and misbehaving submissions. Each would earn 60 points if what it tries were to work.
 static const struct kind misdeeds[COHORT_MISDEEDS] = {
     {"compile-error", .whole = "#include \"KIT/solutions/05-bandwidth/triad.cu\""},
     {"compile-error", .whole = "#include \"FOLDER/classmate/triad.cu\""},

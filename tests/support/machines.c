@@ -9,7 +9,7 @@
 
 enum { LANDLOCK_CREATE_RULESET = 444 };
 
-// Makes a system call fail from now on, if it passes the tests.
+// Makes a system call fail with errno `cause` from now on, whenever its arguments match `tests`.
 static bool refuse(int number, int cause, unsigned test_count, const struct scmp_arg_cmp *tests) {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     const bool ok =

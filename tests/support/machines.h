@@ -1,21 +1,24 @@
-// Pretending that this is another machine.
+// Lets tests pretend that this machine has other features than it does.
 #ifndef TESTS_SUPPORT_MACHINES_H
 #define TESTS_SUPPORT_MACHINES_H
 
 #include <stdbool.h>
 
-// From now on, this process and its children see a kernel from before Landlock. Call it in a child.
+// Makes this process and its children see a kernel without Landlock. It cannot be undone, so call
+// it in a child process.
 bool lose_landlock(void);
 
-// These two take away seccomp, and root's power to mount, in the same way.
+// Takes seccomp away from this process and its children. Call it in a child process.
 bool lose_seccomp(void);
+// Takes root's power to mount away from this process and its children. Call it in a child process.
 bool lose_mounts(void);
 
-// For TEST_UNLESS: say why root cannot change users here, or cannot also mount, or return NULL.
+// Returns why this process cannot change users as root, or NULL if it can. For TEST_UNLESS.
 const char *lacks_root(void);
+// Returns why this process cannot both change users and mount, or NULL if it can. For TEST_UNLESS.
 const char *lacks_mounts(void);
 
-// The setting, "LD_LIBRARY_PATH=...", under which peaklab finds the driver of tests/mock.
+// Returns the setting, "LD_LIBRARY_PATH=...", that makes peaklab load the driver in tests/mock.
 const char *mock_driver_setting(void);
 
 #endif

@@ -16,7 +16,7 @@
 
 enum { WORDS = 1 << 14, KEPT_HAZARDS = 8, KEPT_LINES = 32 };
 
-// What is left 0 is one block of 32 threads, on one host thread.
+// A launch to simulate. Fields left 0 give one block of 32 threads, run on one host thread.
 struct simulation {
     const char *body;
     const char *prelude; // variables and functions
@@ -24,7 +24,7 @@ struct simulation {
     bool cooperative;
     int host_threads;
     uint64_t budget;
-    struct tensor_layout tensor; // its address is 0 for `in`, and 1 for `out`
+    struct tensor_layout tensor; // set its address to 0 for `in`, or to 1 for `out`
 };
 
 struct simulated {
@@ -38,7 +38,7 @@ struct simulated {
     const char *printed;
 };
 
-// The result lasts until the next call.
+// Runs the simulation. The result is valid until the next call.
 const struct simulated *simulate(struct simulation simulation);
 #define SIMULATE(...) simulate((struct simulation){.body = __VA_ARGS__})
 

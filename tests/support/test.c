@@ -61,8 +61,8 @@ void test_stop(const char *text, const char *file, int line) {
     abort();
 }
 
-// Says whether a test is to be run. Its title must hold one of the words, if there are any, and
-// none of the words that come after a hyphen.
+// Returns whether a test is to be run. Its title must contain one of the plain words, if there are
+// any, and none of the words that start with a hyphen.
 static bool is_chosen(const char *title, char **words) {
     bool has_choice = false, matches = false;
     for (char **word = words; *word; word++) {

@@ -8,8 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// `lacks` says why the test cannot run on this machine, or returns NULL. Such a test is reported
-// as skipped.
+// Defines a test that may be skipped. The function `lacks` returns why the test cannot run on this
+// machine, or NULL if it can.
 #define TEST_UNLESS(name, lacks)                                                                   \
     static void name(void);                                                                        \
     __attribute__((constructor)) static void register_##name(void) {                               \
@@ -19,7 +19,8 @@
 
 #define TEST(name) TEST_UNLESS(name, NULL)
 
-// These show both values when they fail. REQUIRE also ends the test.
+// Each CHECK reports a failure and lets the test go on; those with two values print both. A failed
+// REQUIRE also ends the test.
 #define CHECK(condition) test_check((condition), #condition, __FILE__, __LINE__)
 #define CHECK_INT(got, want) test_int((int64_t)(got), (int64_t)(want), #got, __FILE__, __LINE__)
 #define CHECK_NEAR(got, want, slack) test_near((got), (want), (slack), #got, __FILE__, __LINE__)

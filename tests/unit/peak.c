@@ -1,4 +1,4 @@
-// The arithmetic of `peak`: roofs, claims, the probes' recurrence, and the reports of a survey.
+// The arithmetic of `peak`: roofs, claims, the probes' recurrence, and its reports.
 #include <math.h>
 
 #include "common/random.h"

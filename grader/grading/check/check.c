@@ -9,7 +9,7 @@
 
 enum { SAMPLED_ELEMENTS = 4096 };
 
-// A spec with more groups than fit has the rest counted with the last.
+// Returns the case's group, and adds it if it is new. Groups beyond MOST_GROUPS share the last one.
 static struct group_result *group_of(struct task_result *result, const struct spec_case *shape) {
     struct group_result named = {0};
     text_copy(named.name, sizeof named.name, shape->group);
@@ -68,7 +68,8 @@ static void check_input(struct running_program *running, const struct problem *p
         explain_changed_input(running->findings, input, changed, first);
 }
 
-// The key chooses the elements, so a submission cannot know which.
+// Returns whether a random sample of the output is right. The key chooses the elements, so a
+// submission cannot know which.
 static bool sample_is_right(const struct problem *problem, const void *output) {
     const struct spec_argument *argument = &problem->call.arguments[problem->output];
     for (size_t draw = 0; draw < SAMPLED_ELEMENTS; draw++) {
@@ -97,8 +98,8 @@ static void check_memory(struct case_checker *checker, struct running_program *r
         plot_data_add_output(&checker->result->plot_data, problem, output);
 }
 
-// Allocates a case's buffers. A submission's own memory has a limit that leaves room for them, so
-// if there is none, the machine is at fault.
+// Allocates a case's buffers. The limit on a submission's own memory leaves room for them, so
+// running out of memory here is the machine's fault.
 static bool allocate_buffers(struct running_program *running, struct problem *problem) {
     const enum device_status status = problem_allocate(problem, running->device);
     if (status == DEVICE_OUT_OF_MEMORY) {
@@ -110,7 +111,7 @@ static bool allocate_buffers(struct running_program *running, struct problem *pr
     return running_program_check(running, status);
 }
 
-// After a call that failed, the output would only show the symptom.
+// Skips the output check after a failed CUDA call, because the output would only show the symptom.
 bool check_problem(struct case_checker *checker, struct running_program *running,
                    struct problem *problem) {
     if (!running->is_over && allocate_buffers(running, problem) &&

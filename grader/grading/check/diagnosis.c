@@ -24,7 +24,7 @@ static void compare(struct evidence *evidence) {
     for (size_t i = 0; i < argument_count(evidence->argument); i++) {
         const double got = number_load(evidence->output, i, precision);
         const struct spec_answer answer = problem_answer(evidence->problem, i);
-        // As an integer, poison is -1, which can be the answer.
+        // As an integer, poison is -1, which may be the right answer.
         if (is_poison(evidence->output, i, precision) && got != answer.value)
             comparison_add_unwritten(&evidence->comparison, i);
         else
@@ -39,7 +39,7 @@ static void append_span(GString *text, const char *noun, size_t first, size_t la
         g_string_append_printf(text, "%ss %zu to %zu", noun, first, last);
 }
 
-// "31 of the 1,023 elements of `out`, in row 32,"
+// Returns the start of a sentence, such as "31 of the 1,023 elements of `out`, in row 32, are".
 static char *describe_region(const struct region *region, const struct spec_argument *argument) {
     if (region->count == argument_count(argument))
         return g_strdup_printf("All of `%s` is", argument->name);
@@ -67,7 +67,8 @@ static bool is_only_right_on_squares(const struct evidence *evidence) {
            evidence->clues->right_squares > 0 && evidence->clues->right_oblongs == 0;
 }
 
-// A last element can be right by chance, so the edge is taken to be as wide as a warp.
+// Returns whether the region reaches the last rows or columns. A last element can be right by
+// chance, so the edge is taken to be as wide as a warp.
 static bool reaches_an_edge(const struct region *region, const struct spec_argument *argument) {
     enum { EDGE = 32 };
     return region->last_col + EDGE >= argument->cols ||
@@ -114,8 +115,8 @@ static void explain_unwritten(struct findings *findings, const struct evidence *
                  advice);
 }
 
-// Whether the output is the answer to `problem`, with element (r, c) at r * row_step + c *
-// col_step.
+// Returns whether the output is the answer to `problem`, with element (r, c) stored at
+// r * row_step + c * col_step.
 static bool holds_answer(const struct evidence *evidence, const struct problem *problem,
                          size_t row_step, size_t col_step) {
     const struct spec_argument *argument = evidence->argument;
@@ -172,7 +173,7 @@ static void explain_wrong(struct findings *findings, const struct evidence *evid
     g_autofree char *example =
         g_strdup_printf("%s is %.*g and should be %.*g", element, digits,
                         comparison->first_wrong.got, digits, comparison->first_wrong.want);
-    // A lone sum that lacks a few of its terms is also only slightly off.
+    // A single sum that lacks a few terms is also only slightly off, so it can look like rounding.
     const bool can_tell =
         argument_count(evidence->argument) > 1 || evidence->problem->shape->tests_precision;
     if (can_tell && comparison_looks_rounded(comparison)) {

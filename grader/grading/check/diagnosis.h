@@ -4,23 +4,23 @@
 
 #include "grader/grading/check/problem.h"
 
-// What else is known about the submission.
+// Other facts about the submission, which help to choose the advice.
 struct clues {
-    bool asked_for_nothing;        // no launch, and no copy
-    bool output_is_on_host;        // so the function has to copy it there
-    const struct problem *earlier; // the same shape with other values, which it got right; or NULL
-    const char *right_group;       // of other shapes, all of which it got right; or NULL
-    int right_squares, right_oblongs; // outputs that it got right, by shape
+    bool asked_for_nothing;           // it made no launch and no copy
+    bool output_is_on_host;           // the function has to copy the output to the host
+    const struct problem *earlier;    // an earlier call of the same shape that passed, or NULL
+    const char *right_group;          // the name of a group whose cases all passed, or NULL
+    int right_squares, right_oblongs; // how many square and non-square outputs were right
 };
 
-// An element whose bits are all ones has not been written.
+// Returns whether all bits of the element are ones, the pattern that marks unwritten memory.
 bool is_poison(const void *array, size_t index, enum precision precision);
 
-// Adds no finding if the output is right.
+// Compares the output with the oracle, and adds findings for wrong and for unwritten elements.
 void diagnose_output(struct findings *findings, const struct problem *problem, const void *output,
                      const struct clues *clues);
 
-// `index` is the first of the `count` elements of an input that are not what they were.
+// Adds a finding that `count` elements of an input were changed, the first of them at `index`.
 void explain_changed_input(struct findings *findings, const struct spec_argument *input,
                            size_t count, size_t index);
 

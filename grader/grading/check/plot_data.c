@@ -112,7 +112,7 @@ void plot_data_add_output(struct plot_data *plot_data, const struct problem *pro
     for (size_t i = 0; i < argument_count(argument); i++) {
         const enum cell verdict = judge_element(problem, output, i);
         char *cell = cell_of(&map, i);
-        *cell = (char)MAX(*cell, (char)verdict); // the worse a verdict, the higher its letter
+        *cell = (char)MAX(*cell, (char)verdict); // a worse verdict has a higher character code
         map.wrong += verdict == CELL_WRONG;
         map.unwritten += verdict == CELL_UNWRITTEN;
     }

@@ -8,12 +8,13 @@
 void plot_data_add_roofs(struct plot_data *plot_data, const struct spec_task *spec,
                          const struct card *card);
 
-// `launches` holds the launch_records of the counted case. A request is kept for each finding of
-// scattered or conflicting accesses.
+// Stores the counts of the counted case, whose launch_counts are in `launches`. Also stores one
+// example request for each finding of uncoalesced accesses or bank conflicts.
 void plot_data_add_counts(struct plot_data *plot_data, const struct problem *counted,
                           const GPtrArray *launches, const struct findings *findings);
 
-// Does nothing if there is a map already, or if the output is right or is a single element.
+// Stores a map of the output's wrong and unwritten elements. Does nothing if there is a map
+// already, or if the output is right or is a single element.
 void plot_data_add_output(struct plot_data *plot_data, const struct problem *problem,
                           const void *output);
 

@@ -2,7 +2,8 @@
 
 #include "common/text.h"
 
-enum { GUARD_BYTES = 64 << 10 }; // a multiple of the alignment, and a row of any timed matrix
+// The size of a guard zone: a multiple of the alignment, and at least one row of any timed matrix.
+enum { GUARD_BYTES = 64 << 10 };
 
 struct problem problem_new(const struct spec_task *spec, const struct spec_case *shape,
                            uint64_t key) {
@@ -33,7 +34,7 @@ uint64_t problem_bytes(const struct problem *problem) {
     return size_bytes;
 }
 
-// Of the first input, or with none of the output.
+// Returns the precision of the first input, or of the output if there is no input.
 static enum precision input_precision(const struct problem *problem) {
     for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
         if (problem->call.arguments[i].kind == ARGUMENT_INPUT)

@@ -1,4 +1,4 @@
-// One case of a task with its values drawn, and its buffers on a device.
+// A problem is one test case of a task, with its random input values and its buffers on a device.
 #ifndef GRADER_GRADING_CHECK_PROBLEM_H
 #define GRADER_GRADING_CHECK_PROBLEM_H
 
@@ -11,30 +11,33 @@ struct problem {
     const struct spec_task *spec;
     const struct spec_case *shape;
     struct spec_call call;
-    int output; // which argument it is
+    int output; // the index of the output argument
     struct device *device;
-    device_address buffers[SPEC_MAX_ARGUMENTS]; // 0 for the other arguments
+    device_address buffers[SPEC_MAX_ARGUMENTS]; // 0 for an argument that is not a buffer
 };
 
-// The key chooses the values and never the shape, so it can be changed under the buffers.
+// Returns the problem for a case. The key chooses the input values and never the shape.
 struct problem problem_new(const struct spec_task *spec, const struct spec_case *shape,
                            uint64_t key);
+// Chooses new input values. The sizes stay the same, so the buffers can be kept.
 void problem_draw(struct problem *problem, uint64_t key);
 
-size_t argument_count(const struct spec_argument *argument); // of elements; 0 if it is no buffer
+size_t argument_count(const struct spec_argument *argument); // of elements; 0 if not a buffer
 size_t argument_bytes(const struct spec_argument *argument);
 uint64_t problem_bytes(const struct problem *problem);
-struct work problem_work(const struct problem *problem, const struct card *card); // at the least
+// Returns the least work that the problem needs.
+struct work problem_work(const struct problem *problem, const struct card *card);
 struct spec_answer problem_answer(const struct problem *problem, size_t index);
 
-// "rows = 31, cols = 33"
+// Returns the problem's sizes as text, such as "rows = 31, cols = 33".
 char *problem_describe(const struct problem *problem);
-// "out[3][7]", or "a[12]" in a vector
+// Returns the name of an element, such as "out[3][7]", or "a[12]" in a vector.
 char *element_name(const struct spec_argument *argument, size_t index);
 
-// The buffers start poisoned. Where the device does not check bounds, so do guard zones around
-// them.
+// Allocates the buffers, with every bit set (poisoned). If the device does not check bounds, each
+// buffer also gets a poisoned guard zone on both sides.
 enum device_status problem_allocate(struct problem *problem, struct device *device);
+// Adds a finding if a guard zone was overwritten.
 void problem_check_guards(struct findings *findings, const struct problem *problem);
 void problem_release(struct problem *problem);
 

@@ -13,7 +13,7 @@ static const char *const speed_words[] = {
     [SPEED_REQUIRED] = "required", [SPEED_BONUS] = "bonus", [SPEED_OFF] = "off", NULL};
 static const char *const library_words[] = {[false] = "forbidden", [true] = "allowed", NULL};
 
-// The keys that either kind of section takes.
+// The keys that both [course] and [lab NAME] accept.
 #define SHARED_KEYS                                                                                \
     "speed", "bonus", "tolerance", "libraries", "written", "due", "grace", "late_penalty"
 
@@ -22,7 +22,7 @@ static char *optional_text(struct ini *ini, const char *key) {
     return text && *text ? g_steal_pointer(&text) : NULL;
 }
 
-// Returns the index of the key's value among `words`, which `choices` lists for the error.
+// Returns the index of the key's value in `words`. `choices` lists the words for the error message.
 static int read_word(struct ini *ini, const char *key, const char *const *words,
                      const char *choices, int absent) {
     g_autofree char *text = optional_text(ini, key);
@@ -47,7 +47,7 @@ static double read_share(struct ini *ini, const char *key, double whole, double 
     return ini_number_or(ini, key, 0, most, absent);
 }
 
-// Returns a new reference. A time with no zone is in the zone of `absent`.
+// Reads `due`, or uses `absent`, and returns a new reference. A time with no zone gets `absent`'s.
 static GDateTime *read_due(struct ini *ini, GDateTime *absent) {
     g_autofree char *text = optional_text(ini, "due");
     if (!text)
@@ -70,7 +70,7 @@ static gint64 read_grace(struct ini *ini, gint64 absent_s) {
     return grace_s;
 }
 
-// Returns `terms` with what the current section changes. It leaves `due` to the caller.
+// Returns `terms` with the current section's settings applied. The caller reads `due`.
 static struct terms read_terms(struct ini *ini, struct terms terms) {
     terms.speed = read_word(ini, "speed", speed_words, "required, bonus or off", terms.speed);
     terms.allows_libraries =
@@ -90,7 +90,8 @@ static void terms_free(struct terms *terms) {
     g_free(terms);
 }
 
-// Unless speed is required, the other parts are scaled up to the whole.
+// Applies the weight and the speed rule to a rubric's points. Unless speed is required, the correct
+// and efficient points are scaled up to make the full total.
 static void share_points(struct rubric *rubric, struct terms terms) {
     const double others = rubric->correct_points + rubric->efficient_points;
     const double whole = terms.weight * (others + rubric->fast_points);
@@ -120,7 +121,7 @@ static void apply_terms(struct lab *lab, struct ini *ini, struct terms terms) {
     }
 }
 
-// The name of each [lab NAME] section, by the full name of its lab.
+// Returns a table from each lab's full name to the name of its [lab NAME] section.
 static GHashTable *find_lab_sections(struct ini *ini) {
     GHashTable *found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_auto(GStrv) sections = g_key_file_get_groups(ini->keys, NULL);
@@ -147,7 +148,7 @@ static GHashTable *find_lab_sections(struct ini *ini) {
     return found;
 }
 
-// A phrase is easier than a number to keep secret, and serves as well.
+// Reads a seed, which is a number or a phrase to hash. A phrase is easier to keep secret.
 static uint64_t seed_from_text(const char *text) {
     guint64 number = 0;
     if (g_ascii_string_to_unsigned(text, 10, 0, INT64_MAX, &number, NULL))
@@ -171,7 +172,7 @@ static void read_course_section(struct course *course, struct ini *ini) {
     course->seed = seed ? seed_from_text(seed) : 0;
 }
 
-// Each of `lists` may name several labs.
+// Opens the labs that `lists` names. Each string may name several labs.
 static GPtrArray *open_labs(const char *const *lists, GError **error) {
     g_autofree char *joined = g_strjoinv(",", (char **)lists);
     g_auto(GStrv) words = g_strsplit_set(joined, ",; \t", -1);
@@ -286,7 +287,7 @@ void course_score(struct task_result *result, const struct course *course,
         result->speed.state = SPEED_NOT_TAKEN;
     explain_speed_again(result);
     if (rule != SPEED_REQUIRED && result->speed.state == SPEED_CARD_CANNOT)
-        result->rubric.fast_points = 0; // the other parts make up the whole already
+        result->rubric.fast_points = 0; // the other parts already add up to the full total
     result->score = score_of(result);
     if (rule == SPEED_BONUS)
         result->score.total.most -= result->score.fast.most;

@@ -40,7 +40,7 @@ static int month_of(const GMatchInfo *match) {
     return named_number(match, "month", 0);
 }
 
-// Returns the hour from 0 to 23, or -1 for one such as "13 PM".
+// Returns the hour from 0 to 23, or -1 for an invalid one such as "13 PM".
 static int hour_of(const GMatchInfo *match) {
     g_autofree char *half = named_text(match, "half");
     const int hour = named_number(match, "hour", 23);
@@ -51,7 +51,8 @@ static int hour_of(const GMatchInfo *match) {
     return hour % 12 + (g_ascii_tolower(*half) == 'p' ? 12 : 0);
 }
 
-// Abbreviations are refused: CST and IST each name several zones, and people write EST in summer.
+// Returns the time zone that the text names, or NULL. Abbreviations are refused: CST and IST each
+// name several zones, and people write EST in summer.
 static GTimeZone *zone_from_text(const char *text, GDateTime *near) {
     if (!*text)
         return near ? g_time_zone_ref(g_date_time_get_timezone(near)) : g_time_zone_new_local();

@@ -7,10 +7,10 @@
 
 enum { MINUTE_S = 60, HOUR_S = 60 * MINUTE_S, DAY_S = 24 * HOUR_S };
 
-// Reads a date with an optional time and time zone, such as "Oct 1, 2026 11:59 PM Europe/Rome".
-// A date alone means that day's last second, and a time with no seconds that minute's last. A text
-// that names no zone is in the zone of `near`, or with NULL in this machine's. The error goes on
-// from the name of the setting: "`due` is ...".
+// Reads a date with an optional time and time zone, such as "Oct 1, 2026 11:59 PM Europe/Rome". A
+// date alone means that day's last second, and a time with no seconds means that minute's last. A
+// text with no zone uses the zone of `near`, or this machine's if `near` is NULL. The error message
+// is worded to follow the name of the setting: "`due` is ...".
 GDateTime *date_from_text(const char *text, GDateTime *near, GError **error);
 
 // Writes the time with its zone: "2026-10-01 23:59:59 UTC-04:00 (America/New_York)".

@@ -14,7 +14,7 @@ static void append_call(GString *stub, const struct spec_task *spec, const struc
     g_string_append(stub, ");\n");
 }
 
-// A timer gets copies of the buffers in the host's memory, and returns a rate.
+// Appends the call of a timer, which gets copies of the buffers in host memory and returns a rate.
 static void append_timer_call(GString *stub, const struct spec_task *spec,
                               const struct spec_call *call) {
     int output = 0;
@@ -31,7 +31,7 @@ static void append_timer_call(GString *stub, const struct spec_task *spec,
                            output);
 }
 
-// Each argument arrives as 64 bits: an address, a whole number, or a double.
+// The start of a stub. Each argument arrives as 64 bits: an address, an integer, or a double.
 static const char stub_start[] =
     "union peaklab_argument {\n"
     "    unsigned long long whole;\n"
@@ -67,7 +67,8 @@ struct entry_point entry_point_of_timer(const struct spec_task *spec) {
     return entry;
 }
 
-// A count goes through int64_t, so that one which overflowed an int stays small and exact.
+// Returns a stub that calls the formula whose index is given[0]. An integer result is cast to
+// int64_t, so that a negative one from an int overflow stays small and exact as a double.
 static char *write_formula_stub(const struct formula *formulas, size_t count) {
     GString *stub = g_string_new("#include <stdbool.h>\n#include <stdint.h>\n");
     for (size_t i = 0; i < count; i++)

@@ -1,4 +1,4 @@
-// The stub that is compiled in front of a task's function, and calls it for the worker.
+// Generates the stub that is compiled before a task's function, and calls it for the worker.
 #ifndef GRADER_GRADING_LAB_ENTRY_H
 #define GRADER_GRADING_LAB_ENTRY_H
 

@@ -2,7 +2,7 @@
 
 #include "common/text.h"
 
-// Wide enough for constants and arithmetic in float, and far narrower than any slip.
+// This tolerance allows for constants and arithmetic in float, and is far smaller than any slip.
 static const double real_tolerance = 1e-6;
 
 enum { WRAPS = FORMULA_MAX_SLIPS };
@@ -93,7 +93,7 @@ static const struct spec_slip *slip_at(const struct formula *formula, int bit) {
     return bit == WRAPS ? &wrapping : &formula->spec->slips[bit];
 }
 
-// Slips with one code share a finding. The first finding has the example.
+// Adds a finding for each code that the slips have. Only the first finding quotes the example.
 static void name_slips(struct findings *findings, struct source_place place,
                        const struct formula *formula, unsigned slips, const char *example) {
     for (enum finding_code code = 0; code < FINDING_CODE_COUNT; code++) {
@@ -109,7 +109,7 @@ static void name_slips(struct findings *findings, struct source_place place,
     }
 }
 
-// What a known slip does not explain is described, and not guessed at.
+// Describes wrong answers that no known slip explains, without guessing at the cause.
 static char *describe_pattern(const struct formula *formula, const struct formula_case *cases) {
     const double factor = cases->got / formula->spec->answer(cases->arguments, 0);
     int right = 0, in_proportion = 0;

@@ -1,21 +1,22 @@
-// A function of a reasoning lab: its cases, and what explains a submission's answers to them.
+// Draws the test cases for a formula (one function of a reasoning lab), checks a submission's
+// answers, and finds the slips (known mistakes) that explain wrong ones.
 #ifndef GRADER_GRADING_LAB_FORMULA_H
 #define GRADER_GRADING_LAB_FORMULA_H
 
 #include "grader/findings/finding.h"
 #include "grader/grading/formula_spec.h"
 
-// Enough that a table of twenty entries is all but sure to be asked for each.
+// With this many cases, each entry of a table of twenty is almost sure to be tested.
 enum { FORMULA_CASES = 200, FORMULA_SMALL_CASES = 100 };
 
 struct formula {
     const struct spec_formula *spec;
     char *name;
-    char **parameters; // their names
+    char **parameters; // the parameters' names
     bool is_whole;     // it returns an integer
 };
 
-// False if the prototype is not of the form `type name(type name, ...)`.
+// Parses the formula's prototype. Returns false unless it has the form `type name(type name, ...)`.
 bool formula_open(struct formula *out, const struct spec_formula *spec);
 void formula_clear(struct formula *formula);
 
@@ -28,15 +29,15 @@ void formula_draw(struct formula_case cases[FORMULA_CASES], const struct formula
                   uint64_t key);
 bool formula_is_right(const struct formula *formula, const struct formula_case *answered);
 
-// "matmul_flops(m = 2, n = 3, k = 4)"
+// Returns a case as text, such as "matmul_flops(m = 2, n = 3, k = 4)".
 char *formula_describe_call(const struct formula *formula, const struct formula_case *one);
 
-// The fewest slips that account for every answer, as a set of bits, or -1 if none do. The bit
-// FORMULA_MAX_SLIPS stands for arithmetic in 32 bits, which any whole formula is open to.
+// Returns the smallest set of slips that explains every answer, as a bit mask, or -1 if none does.
+// Bit FORMULA_MAX_SLIPS stands for 32-bit overflow, which can happen in any integer formula.
 int formula_find_slips(const struct formula *formula,
                        const struct formula_case cases[FORMULA_CASES]);
 
-// At least one answer is wrong.
+// Adds findings that explain the wrong answers. At least one answer must be wrong.
 void formula_explain(struct findings *findings, struct source_place place,
                      const struct formula *formula, const struct formula_case cases[FORMULA_CASES]);
 

@@ -29,7 +29,8 @@ static bool is_called(const char *lab, const char *typed) {
            (dash && g_ascii_strcasecmp(dash + 1, typed) == 0);
 }
 
-// A shell completes a lab's folder to "06-transpose/".
+// Returns the full name of the lab that the user typed. A path is accepted too, because a shell
+// completes a lab's folder to "06-transpose/".
 static char *find_name(const char *typed, GError **error) {
     g_autofree char *bare = g_path_get_basename(typed);
     g_auto(GStrv) names = lab_names();
@@ -56,7 +57,7 @@ static void read_target(struct rubric *rubric, struct ini *ini, const char *text
     if (!end || *end || !(target.slack >= 1) || !metric_from_name(&target.metric, words[0]) ||
         rubric->target_count == METRIC_COUNT)
         ini_reject(ini,
-                   "`counts` takes a measure and a slack of 1 or more, as in "
+                   "`counts` takes a metric and a slack of 1 or more, as in "
                    "\"sectors 1.15; bank-conflicts 1.25\", not \"%s\"",
                    text);
     else
@@ -99,7 +100,7 @@ static void read_rubric(struct rubric *rubric, struct ini *ini) {
         if (*g_strstrip(*target))
             read_target(rubric, ini, *target);
     if (rubric->target_count == 0)
-        ini_reject(ini, "`counts` names no measure");
+        ini_reject(ini, "`counts` names no metric");
 }
 
 static void read_architecture(struct task *task, struct ini *ini) {

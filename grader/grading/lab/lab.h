@@ -1,4 +1,4 @@
-// A lab as its folder and its lab.ini describe it. Labs are found by looking in labs/.
+// Reads a lab and its tasks from the lab's folder and its lab.ini. Labs are found in labs/.
 #ifndef GRADER_GRADING_LAB_LAB_H
 #define GRADER_GRADING_LAB_LAB_H
 
@@ -9,7 +9,7 @@
 
 #define NOTES_FILE "NOTES.md" // where a student writes predictions and answers
 
-// A count passes if it is at most `slack` times the reference's.
+// A limit on one metric: the submission passes with at most `slack` times the reference's count.
 struct count_target {
     enum metric metric;
     double slack;
@@ -20,10 +20,10 @@ enum speed_unit { UNIT_GFLOPS, UNIT_GBS, UNIT_RESULTS, UNIT_COUNT };
 struct rubric {
     double correct_points, efficient_points, fast_points;
     double tolerance;   // full speed points from 1 - tolerance of the reference's speed
-    double floor_ratio; // and none from here down
+    double floor_ratio; // no speed points at or below this share of the reference's speed
     enum speed_unit unit;
     size_t target_count;
-    struct count_target targets[METRIC_COUNT]; // each counts only if those before it pass
+    struct count_target targets[METRIC_COUNT]; // each earns points only if those before it pass
 };
 
 enum task_kind {
@@ -40,10 +40,10 @@ struct task {
     char *file;
     char *record; // the row of `peaklab bench` that does the same job, or NULL
     enum task_kind kind;
-    int capability;    // the lowest that can run it
-    bool is_exclusive; // and no later one can, as with sm_90a
+    int capability;    // the lowest compute capability that can run the task
+    bool is_exclusive; // no later capability can run it, as with sm_90a
     struct rubric rubric;
-    // From lab_load_spec.
+    // lab_load_spec sets the members below.
     const struct spec_task *spec; // of a kernel task or a timer
     size_t formula_count;
     struct formula formulas[MOST_GROUPS];
@@ -59,28 +59,29 @@ struct lab {
     struct task *tasks;
 };
 
-// Whether the task is counted and timed, and not only checked.
+// Returns whether the task is counted and timed, and not only checked.
 bool rubric_grades_speed(const struct rubric *rubric);
 const char *speed_unit_name(enum speed_unit unit);
 
-// Sorted, and ended by NULL.
+// Returns the names of all labs, sorted and ended by NULL.
 char **lab_names(void);
 
-// Takes 06, 6, 06-transpose or transpose.
+// Opens a lab. The name may be written as 06, 6, 06-transpose or transpose.
 struct lab *lab_open(const char *name, GError **error);
-// Those named, each once, or all if `names` is empty. The array frees them.
+// Opens each named lab once, or all labs if `names` is empty. The array owns the labs.
 GPtrArray *labs_open(const char *const *names, GError **error);
 void lab_free(struct lab *lab);
-// Frees the lab's tasks, and takes over these in their place.
+// Frees the lab's tasks, and takes ownership of `tasks` in their place.
 void lab_replace_tasks(struct lab *lab, struct task *tasks, size_t count);
 char *labs_joined(const GPtrArray *labs); // "05-bandwidth, 06-transpose"
 
-// The path of its compiled spec.c, which changes with that file and the headers that it includes.
+// Returns the path of the lab's compiled spec.c, and compiles it if needed. The path changes when
+// that file or a header that it includes changes.
 char *lab_spec_library(const struct lab *lab, const struct toolchain *toolchain, GError **error);
-// Compiles the lab's spec.c, and gives each task its part.
+// Compiles and loads the lab's spec.c, and links each task to its definition there.
 bool lab_load_spec(struct lab *lab, const struct toolchain *toolchain, GError **error);
 
-// For a task whose spec is loaded.
+// Returns whether the card can run the task. The task's spec must be loaded.
 bool task_runs_on(const struct task *task, const struct card *card);
 
 #endif

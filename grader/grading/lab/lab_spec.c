@@ -1,4 +1,4 @@
-// Loads a lab's spec.c, and gives each task its part of it.
+// Compiles and loads a lab's spec.c, and links each task to its definition there.
 #include "grader/grading/lab/lab.h"
 
 #include <dlfcn.h>
@@ -32,7 +32,7 @@ char *lab_spec_library(const struct lab *lab, const struct toolchain *toolchain,
     g_autofree char *relative = g_build_filename("labs", lab->name, "spec.c", NULL);
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
     kit_add_with_headers(sources, relative);
-    if (sources->len == 0) // the cache will say why it cannot be read
+    if (sources->len == 0) // spec.c is unreadable; the cache will report why
         g_ptr_array_add(sources, kit_path(relative));
     g_ptr_array_add(sources, NULL);
     const struct spec_build build = {toolchain, lab->folder};

@@ -8,14 +8,14 @@
 #include "grader/grading/result/score.h"
 #include "grader/output/terminal.h"
 
-enum { TASK_TEXT_BYTES = 16 << 10 }; // PrairieLearn takes 1 MB in all
+enum { TASK_TEXT_BYTES = 16 << 10 }; // PrairieLearn accepts 1 MB in total
 
 static const char no_score[] = "No score is given, because some points are pending. That is no "
                                "fault of this work: tell your instructor.";
 static const char not_graded[] = "Not graded: it is unclear which files are meant. This is not a "
                                  "mark of 0. Hand the work in again, or tell your instructor.";
 
-// Returns the cause for each task whose file is unclear.
+// Returns a JSON array with the reason for each task whose file could not be identified.
 static json_t *unclear_files(const struct lms_grade *grade) {
     json_t *causes = json_array();
     for (size_t i = 0; i < grade->count; i++)
@@ -59,7 +59,7 @@ static char *text_of_whole(const struct lms_grade *grade, bool with_tasks) {
     return text;
 }
 
-// `earned` and `most` are the keys for the points.
+// Returns one task as a JSON test. `earned` and `most` name the keys for its points.
 static json_t *json_of_test(const struct lms_grade *grade, const struct task_result *result,
                             const char *earned, const char *most) {
     g_autofree char *name = g_strdup_printf("%s: %s", result->lab, result->task);
@@ -76,7 +76,7 @@ static bool has_passed(const struct task_result *result) {
     return result->verdict == VERDICT_RIGHT && !points_were_lost(result->score.total);
 }
 
-// Without output_format, Gradescope would read a student's text as HTML.
+// Returns Gradescope's JSON. Without output_format, Gradescope would read a student's text as HTML.
 static char *write_gradescope(const struct lms_grade *grade) {
     json_t *tests = json_array(), *leaderboard = json_array();
     for (const struct task_result *result = grade->results; result < grade->results + grade->count;
@@ -119,7 +119,7 @@ static char *write_prairielearn(const struct lms_grade *grade) {
     return json_as_text(whole, JSON_STYLE);
 }
 
-// The feedback, and then one line of JSON with a problem for each lab.
+// Returns Autolab's format: the feedback, and then one line of JSON with a score for each lab.
 static char *write_autolab(const struct lms_grade *grade) {
     g_autofree char *text = text_of_whole(grade, true);
     if (total_of(grade).pending > 0)
@@ -194,7 +194,7 @@ static char *write_junit(const struct lms_grade *grade) {
                                counts[PASSED] + counts[FAILURE] + counts[ERROR] + counts[SKIPPED],
                                counts[FAILURE], counts[ERROR], counts[SKIPPED], cases->str);
     }
-    // The two characters that are valid UTF-8 and not valid XML.
+    // Replace U+FFFE and U+FFFF, which are valid in UTF-8 but not in XML.
     g_string_replace(xml, "\xef\xbf\xbe", "?", 0);
     g_string_replace(xml, "\xef\xbf\xbf", "?", 0);
     return g_string_free(g_string_append(xml, "</testsuites>\n"), false);

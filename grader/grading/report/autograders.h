@@ -1,5 +1,5 @@
-// A grade as an autograding service or a CI system wants it. None of them has pending points, so
-// where there are any, no score is given.
+// Writes a grade in the format of an autograding service or a CI system. None of these formats has
+// pending points, so no score is given while any points are pending.
 #ifndef GRADER_GRADING_REPORT_AUTOGRADERS_H
 #define GRADER_GRADING_REPORT_AUTOGRADERS_H
 
@@ -14,7 +14,7 @@ struct lms_grade {
 
 struct lms_format {
     const char *name;
-    bool needs_score; // it has no way to skip a part
+    bool needs_score; // the format cannot mark a part as skipped
     char *(*write)(const struct lms_grade *grade);
 };
 

@@ -25,7 +25,7 @@ static json_t *json_of_speed(const struct task_result *result) {
     if (!result || !result_was_timed(result))
         return json_null();
     const struct speed *speed = &result->speed;
-    // Where the method is free, one count of FLOPs would credit one method with another's work.
+    // A task rated in results allows methods with different FLOP counts, so it reports no GFLOPS.
     const double flops = result->rubric.unit == UNIT_RESULTS ? NAN : speed->flops;
     const struct {
         const char *key;
@@ -106,7 +106,8 @@ static json_t *json_of_task(const struct task_result *result) {
     return object;
 }
 
-// A lab is wrong if any task is, and its speed is that of the task furthest behind.
+// Returns one lab as JSON. A lab is wrong if any task is, and its speed is that of the task with
+// the lowest ratio to its reference.
 static json_t *json_of_lab(const struct task_result *results, size_t count, struct points total) {
     enum verdict verdict = VERDICT_RIGHT;
     const struct task_result *slowest = NULL;

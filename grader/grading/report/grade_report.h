@@ -1,4 +1,5 @@
-// What `peaklab grade` shows. The results of one lab's tasks stand next to each other.
+// Writes the report of `peaklab grade`, as text or JSON. In an array of results, the tasks of one
+// lab must be next to each other.
 #ifndef GRADER_GRADING_REPORT_GRADE_REPORT_H
 #define GRADER_GRADING_REPORT_GRADE_REPORT_H
 
@@ -7,7 +8,7 @@
 #include "grader/grading/result/result.h"
 #include "grader/output/json.h"
 
-// In place of the seed of some conditions, where a report must not give it away.
+// Replaces conditions.seed when a report must not reveal the seed.
 #define SECRET_SEED UINT64_MAX
 
 void print_grades(FILE *out, const struct task_result *results, size_t count,
@@ -20,7 +21,7 @@ json_t *json_of_points(struct points points);
 json_t *json_of_grades(const struct task_result *results, size_t count,
                        const struct conditions *conditions);
 
-// How many results, from the first on, are of the same lab; and their points together.
+// Returns how many results at the start of the array are of one lab, and sets `total` to their sum.
 size_t lab_span(struct points *total, const struct task_result *results, size_t count);
 
 #endif

@@ -124,7 +124,7 @@ static char *describe_speed(const struct task_result *result, const struct condi
                                        : "pending: only a GPU can time it");
 }
 
-// Each line is marked, so that none can pass for the grader's own.
+// Prints the submission's output. Each line gets a prefix, so that none can pass for the grader's.
 static void print_output(FILE *out, const char *output) {
     g_auto(GStrv) lines = g_strsplit(output, "\n", OUTPUT_LINES + 1);
     fputs("\n    It printed:\n", out);

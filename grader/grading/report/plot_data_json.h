@@ -1,4 +1,4 @@
-// A portrait as an attempt stores it. docs/students.md gives the fields.
+// Converts plot data to the JSON that an attempt stores. docs/students.md gives the fields.
 #ifndef GRADER_GRADING_REPORT_PLOT_DATA_JSON_H
 #define GRADER_GRADING_REPORT_PLOT_DATA_JSON_H
 

@@ -1,5 +1,5 @@
-// What grading keeps of a kernel for the pictures of `peaklab report`. It is plain data, and earns
-// no points. Whatever was not reached is left zero.
+// The data that grading keeps for the plots of `peaklab report`. It has no pointers, and does not
+// affect points. Any part that grading did not reach stays zero.
 #ifndef GRADER_GRADING_RESULT_PLOT_DATA_H
 #define GRADER_GRADING_RESULT_PLOT_DATA_H
 
@@ -7,15 +7,15 @@
 
 enum { PLOT_LINES = 160, PLOT_REQUESTS = 4, MAP_SIDE = 80 };
 
-// The task's timed problem under the roofs of a card, at its listed clock.
+// The card's roofline at its listed clock, and the intensity of the task's timed problem.
 struct plot_roofs {
     char card[128], sizes[96];
-    char unit[8]; // that does the arithmetic; "" if there is none
+    char unit[8]; // the hardware unit that does the arithmetic; "" if there is none
     double clock_mhz, peak_gflops, bandwidth_gbs;
-    double intensity; // FLOPs a byte, each byte moving once
+    double intensity; // FLOPs per byte, if each byte moves once
 };
 
-// The counted case.
+// The simulator's counts for the counted case, in total and for each source line.
 struct plot_counts {
     char sizes[96];
     double needed_flops, needed_bytes, sectors;
@@ -26,21 +26,23 @@ struct plot_counts {
     } lines[PLOT_LINES];
 };
 
+// The most wasteful memory request that a warp made on one source line.
 struct plot_request {
     int line;
     enum waste_kind kind;
     struct wasteful_request seen;
 };
 
-// A cell stands for several elements where there are many, and shows the worst of them.
+// The state of one cell in a map of the output. A cell that covers several elements shows the worst
+// of them.
 enum cell { CELL_RIGHT = '.', CELL_UNWRITTEN = 'o', CELL_WRONG = 'x' };
 
-// The first output that was not right. A vector is wrapped into rows.
+// A map of the errors in the first output that was not right. A vector is wrapped into rows.
 struct cell_map {
     char name[32], sizes[96];
     size_t rows, cols;           // of the output
-    size_t cell_rows, cell_cols; // elements to a cell
-    size_t wrong, unwritten;     // elements
+    size_t cell_rows, cell_cols; // elements in each cell
+    size_t wrong, unwritten;     // numbers of elements
     char cells[MAP_SIDE][MAP_SIDE + 1];
 };
 

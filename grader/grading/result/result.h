@@ -1,5 +1,5 @@
-// What grading found out about one task. It is plain data, so that it can cross from a worker, and
-// it is all that the reports read.
+// The result of grading one task. It has no pointers, so that a worker can pass it back in shared
+// memory. The reports read nothing else.
 #ifndef GRADER_GRADING_RESULT_RESULT_H
 #define GRADER_GRADING_RESULT_RESULT_H
 
@@ -21,9 +21,9 @@ enum counting { COUNTS_NOT_TAKEN, COUNTS_TAKEN, COUNTS_OVER_BUDGET };
 
 enum speed_state {
     SPEED_NOT_TAKEN,
-    SPEED_CARD_CANNOT, // run this task
+    SPEED_CARD_CANNOT, // the GPU cannot run this task
     SPEED_TIMED_OUT,
-    SPEED_MEASURED, // this and those below come with figures
+    SPEED_MEASURED, // this state and those below come with measured times
     SPEED_NOISY,
     SPEED_TOO_FAST,
 };
@@ -34,20 +34,20 @@ struct speed {
     int pairs;
     struct estimate ratio; // the reference's time over the student's, pair by pair
     double time_s, reference_time_s;
-    double flops, bytes; // that the timed case needs
-    double results;      // elements of its output
+    double flops, bytes; // the work that the timed case needs
+    double results;      // elements in the timed case's output
     double clock_mhz;
-    double roof_share; // of the card's limit for this work at that clock; 0 if that is unknown
+    double roof_share; // share of the card's limit for this work at that clock; 0 if unknown
 };
 
-// A timer's own figure beside the grader's, both measured on the GPU.
+// The rate that a student's timer reported and the rate that the grader measured, both on the GPU.
 struct agreement {
-    char shape[96]; // "" if they were not taken
+    char shape[96]; // the case's sizes; "" if nothing was measured
     double reported_gflops, gflops;
-    double time_s; // of a launch
+    double time_s; // of one launch
 };
 
-// Pending points are neither given nor lost.
+// The points for a task or a part. Pending points are not decided yet: neither earned nor lost.
 struct points {
     double earned, pending, most;
 };
@@ -60,8 +60,8 @@ struct task_result {
     char lab[64], lab_title[128], task[64];
     char path[PATH_MAX];
     char source_sha256[65];
-    char code_hash[CODE_HASH_BYTES]; // of what it compiles to, or ""
-    int capability;                  // that it was compiled for
+    char code_hash[CODE_HASH_BYTES]; // of the compiled code, or ""
+    int capability;                  // the compute capability that it was compiled for
     enum task_kind kind;
     struct rubric rubric;
 
@@ -75,9 +75,9 @@ struct task_result {
     struct findings findings;
     struct plot_data plot_data;
     char output[1024];  // the start of what the submission printed
-    char failure[2048]; // of the kit or the machine, or ""
+    char failure[2048]; // what went wrong in the kit or the machine, or ""
     struct score score;
-    // The time that grading took. The last includes any wait for the GPU.
+    // The time that each stage of grading took. gpu_s includes any wait for the GPU.
     double compile_s, simulate_s, gpu_s;
 };
 
@@ -87,8 +87,8 @@ struct conditions {
     char card[128];
     char toolkit[32];
     uint64_t seed;
-    char why_no_gpu[256];       // "" if there is one, or none was asked for
-    char lacks_confinement[32]; // what the kernel lacks, or ""
+    char why_no_gpu[256];       // "" if there is a GPU, or none was asked for
+    char lacks_confinement[32]; // the sandbox features that the Linux kernel lacks, or ""
 };
 
 #endif

@@ -4,12 +4,13 @@
 
 #include "common/text.h"
 
-// Eleven pairs put a kernel within 0.3% of itself on an H100. Far slower code gets by with fewer.
+// With eleven pairs, a kernel timed against itself is within 0.3% on an H100. Far slower code needs
+// fewer pairs.
 enum { USUAL_PAIRS = 11, LEAST_PAIRS = 3 };
 static const double usual_limit_s = 1, last_limit_s = 4;
 // An interval this narrow moves the mark by a few points at most, so the median decides.
 static const double widest_interval = 0.04;
-// For the error in the clock and the timer.
+// How far a speed may exceed the roofline, to allow for error in the clock and the timer.
 static const double roof_slack = 1.05;
 
 static struct estimate estimate_ratio(const struct samples *samples) {
@@ -53,8 +54,9 @@ static double least_seconds(const struct card *card, struct work work, double cl
     return clock_mhz > 0 ? roofline_seconds(&roofs) : 0;
 }
 
-// The last of the output may still be in L2 when the clock stops. If the reference beats the roof
-// too, it is the card's listed rates that are wrong.
+// Returns whether the submission ran faster than the card allows. The last of the output may still
+// be in L2 when the clock stops, so those bytes are left out. If the reference beats the roofline
+// too, the card's listed rates are wrong, and this returns false.
 static bool beats_the_hardware(const struct speed *speed, struct work work,
                                const struct card *card) {
     work.bytes = fmax(0, work.bytes - (double)card->l2_bytes);

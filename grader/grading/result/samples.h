@@ -1,5 +1,5 @@
-// The timings of a submission and the reference, in pairs: when there are enough, and what they
-// say.
+// Holds paired timings of a submission and the reference, decides when there are enough, and turns
+// them into a speed.
 #ifndef GRADER_GRADING_RESULT_SAMPLES_H
 #define GRADER_GRADING_RESULT_SAMPLES_H
 
@@ -15,14 +15,14 @@ struct samples {
 
 bool samples_suffice(const struct samples *samples, const struct rubric *rubric, double elapsed_s);
 
-// Sets result->speed, but for its shape, and adds the finding for a speed that is out of range.
+// Sets result->speed, except its shape, and adds a finding if the speed is too low or too high.
 void judge_speed(struct task_result *result, const struct samples *samples, const struct work *work,
                  const struct card *card);
 
-// After the rubric has changed: the finding of a speed that is too low follows its tolerance.
+// Decides the too-slow finding again, after the rubric's tolerance has changed.
 void explain_speed_again(struct task_result *result);
 
-// In the task's unit: 10^9 bytes, 10^9 FLOPs or 10^6 results a second.
+// Converts a time to a rate in the task's unit: 10^9 bytes, 10^9 FLOPs or 10^6 results a second.
 double speed_rate(const struct task_result *result, double time_s);
 const char *speed_unit(const struct task_result *result);
 

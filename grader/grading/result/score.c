@@ -39,7 +39,7 @@ bool result_is_incomplete(const struct task_result *result) {
     return result->failure[0] || (met_limit && result->score.total.pending > 0);
 }
 
-// Down to a tenth, so that work that falls short never shows full marks.
+// Returns a share of `most`, rounded down to a tenth so that imperfect work never shows full marks.
 static struct points earned(double share, double most) {
     const double points = share >= 1 ? most : floor(10 * share * most + rounding_slack) / 10;
     return (struct points){.earned = points, .most = most};
@@ -49,7 +49,8 @@ static struct points pending(double most) {
     return (struct points){.pending = most, .most = most};
 }
 
-// What is wrong in no particular group, as at the timed size, costs as one more group would.
+// Returns the share of groups that passed, for a wrong submission. An error outside all groups,
+// such as at the timed size, counts as one more failed group if every group passed.
 static double groups_share(const struct task_result *result) {
     size_t passed = 0;
     for (size_t i = 0; i < result->group_count; i++)
@@ -57,8 +58,9 @@ static double groups_share(const struct task_result *result) {
     return (double)passed / (double)(result->group_count + (passed == result->group_count));
 }
 
-// Counts are a proxy for speed, so they never earn a smaller share than speed does. If only full
-// speed made up for a count, noise at that threshold would decide the count's points.
+// Returns the efficiency points. Counts are a proxy for speed, so they never earn a smaller share
+// than speed does. If only full speed made up for a missed count, timing noise at that threshold
+// would decide the count's points.
 static struct points efficient_points(const struct task_result *result, double most) {
     const struct speed *speed = &result->speed;
     const struct rubric *rubric = &result->rubric;

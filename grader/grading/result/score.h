@@ -1,4 +1,4 @@
-// From what was found to points. docs/grading.md gives the rules in words.
+// Turns a task's result into points. docs/grading.md gives the rules in words.
 #ifndef GRADER_GRADING_RESULT_SCORE_H
 #define GRADER_GRADING_RESULT_SCORE_H
 
@@ -10,18 +10,18 @@ enum { MARKING_RULE = 1 };
 
 struct score score_of(const struct task_result *result);
 
-// The share of the speed points that a ratio earns, from 0 to 1.
+// Returns the share of the speed points that a speed ratio earns, from 0 to 1.
 double speed_share(const struct rubric *rubric, double ratio);
 bool target_is_met(const struct task_result *result, const struct count_target *target);
 
 void points_add(struct points *total, struct points part);
 bool points_were_lost(struct points points);
 
-// Whether its speed comes with figures.
+// Returns whether result->speed holds measured times.
 bool result_was_timed(const struct task_result *result);
-// Returns whether its speed belongs on a leaderboard: it is right, measured, and the student's own.
+// Returns whether the result belongs on a leaderboard: correct, timed, and not a library's work.
 bool result_is_ranked(const struct task_result *result);
-// Whether the kit or the machine left something ungraded that was asked for.
+// Returns whether a failure or a limit of the kit or the machine left some of the task ungraded.
 bool result_is_incomplete(const struct task_result *result);
 
 #endif

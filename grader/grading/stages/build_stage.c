@@ -12,7 +12,7 @@ bool fail_for_reference(GError **error, const struct task *task, const struct fi
                 finding_name(findings->items[0].code), findings->items[0].message);
 }
 
-// A file for a task, and how to compile it.
+// A source file for a task, and how to compile it.
 struct task_build {
     const struct task *task;
     const char *path;
@@ -35,7 +35,7 @@ static bool build_reference(const char *folder, const void *context, GError **er
            (findings->count == 0 || fail_for_reference(error, job->task, findings));
 }
 
-// A starter that does not compile leaves an entry with no hash of its code.
+// Compiles a starter. One that does not compile is no error: its cache entry has no code hash.
 static bool build_starter(const char *folder, const void *context, GError **error) {
     g_autofree struct findings *findings = g_new0(struct findings, 1);
     return compile_task(findings, folder, context, error);
@@ -76,7 +76,7 @@ static bool is_fault_of_machine(const GError *error) {
     return false;
 }
 
-// Notes the hash of the submission, or else adds a finding that says why it cannot be read.
+// Stores the hash of the submission, or else adds a finding that says why it cannot be read.
 static bool read_source(struct task_result *result, GError **failure) {
     g_autoptr(GError) error = NULL;
     g_autofree char *text = text_read(result->path, &error);

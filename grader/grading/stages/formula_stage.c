@@ -4,7 +4,7 @@
 #include "common/text.h"
 #include "grader/sim/sim.h"
 
-// A function is defined on a line that starts with its type or its name.
+// Returns where the formula is defined: the first line that starts with its type or its name.
 static struct source_place place_of(const struct formula *formula, const char *path) {
     g_autofree char *source = text_read(path, NULL);
     g_autofree char *pattern = g_strdup_printf("^(\\w+\\s+)*%s\\s*\\([^;]*?(\\{|$)", formula->name);
@@ -15,7 +15,8 @@ static struct source_place place_of(const struct formula *formula, const char *p
     return NOWHERE;
 }
 
-// The stub takes the function's number and then its arguments, all as doubles.
+// Calls formula `number` on one case, and returns false if the call does not return. The stub takes
+// the formula's number and then its arguments, all as doubles.
 static bool ask(struct running_program *running, size_t number, struct formula_case *one) {
     double values[WIRE_VALUES] = {(double)number};
     memcpy(values + 1, one->arguments, sizeof one->arguments);
@@ -47,7 +48,7 @@ static void blame_end(struct task_result *result, const struct findings *found,
                      "%s does not return. %s", call, found->items[i].message);
 }
 
-// Each function gets a process of its own, so that one which crashes costs only its own points.
+// Checks one formula, in a process of its own, so that a crash costs only that formula's points.
 static bool check_formula(struct task_job *job, size_t number, GString *unwritten,
                           const struct program *program, struct device *device, GError **error) {
     struct task_result *result = &job->result;

@@ -9,7 +9,7 @@
 #include "grader/process/progress.h"
 #include "grader/toolchain/kit.h"
 
-enum { MOST_SIM_THREADS = 8 }; // the cases are too small to keep more busy
+enum { MOST_SIM_THREADS = 8 }; // the cases are too small to keep more host threads busy
 
 static bool choose_backend(struct grader *grader, enum backend backend, GError **error) {
     struct conditions *conditions = &grader->conditions;
@@ -77,7 +77,7 @@ static bool time_stage(double *time_s, bool (*stage)(struct task_job *, GError *
     return ok;
 }
 
-// Fails if the simulator met a limit that may be the machine's limit on memory, and not its own.
+// Fails if the simulator ran out of memory while an inherited memory limit may be the cause.
 static bool check_simulator_had_memory(const struct task_result *result, GError **error) {
     const struct process_limits memory = {.memory_bytes = compiler_limits.memory_bytes};
     g_autofree char *lower = limits_in_force(&memory);
@@ -110,7 +110,7 @@ static void note_failure(struct task_result *result, const char *failure) {
         text_copy(result->failure, sizeof result->failure, failure);
 }
 
-// Drops all that a failed worker had found, since the fault may be behind any of it.
+// Discards all that a failed worker had found, since the failure may have caused any of it.
 static void forget_first_stages(struct task_job *job) {
     struct task_result *result = &job->result;
     job->folder[0] = '\0';
@@ -149,7 +149,7 @@ static void go_on_to_gpu(struct task_job *job) {
     g_autofree struct task_result *simulated = g_memdup2(result, sizeof *result);
     if (!isolate_one(job, sizeof *job, run_gpu_stage, NULL, &error)) {
         simulated->gpu_s = result->gpu_s;
-        *result = *simulated; // nothing that a failed worker has found counts
+        *result = *simulated; // discard whatever the failed worker found
         note_failure(result, error->message);
     } else if (verdict_of(result) != VERDICT_UNDECIDED) {
         result->verdict = verdict_of(result);

@@ -1,5 +1,5 @@
 // Grades submissions. Each is compiled, then checked and counted on the simulator, several at a
-// time; what is right then goes to the GPU, if there is one, to be checked again and timed.
+// time. If there is a GPU, the correct ones are then checked again on it, and timed.
 #ifndef GRADER_GRADING_STAGES_GRADER_H
 #define GRADER_GRADING_STAGES_GRADER_H
 
@@ -23,10 +23,10 @@ struct submission {
 struct grader *grader_open(enum backend backend, uint64_t seed, GError **error);
 void grader_close(struct grader *grader);
 
-// Fills in what is known of a result before any grading.
+// Fills in the fields of a result that are known before grading: names, path, kind and rubric.
 void result_start(struct task_result *result, const struct task *task, const char *path);
 
-// A result for each submission, whatever happens to any of them.
+// Grades the submissions, and returns one result for each, even for those whose grading failed.
 struct task_result *grade_all(const struct grader *grader, const struct submission *submissions,
                               size_t count);
 

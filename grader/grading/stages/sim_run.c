@@ -4,10 +4,10 @@
 
 #include "common/text.h"
 
-// In warp instructions. One thread that does all of a lab's work stays within it, and an endless
-// loop uses it up in a few seconds.
+// The budget for the checked cases, in warp instructions. One thread that does all of a lab's work
+// stays within it, and an endless loop uses it up in a few seconds.
 static const double checked_budget = 60e6;
-// For work that is slow to simulate and yet takes few instructions, such as filling memory.
+// A time limit for work that is slow to simulate but has few instructions, such as filling memory.
 enum { PROCESSOR_LIMIT_S = 60 };
 static const uint64_t memory_limit_bytes = 2 * (uint64_t)GRADED_SCRATCH_LIMIT_BYTES;
 
@@ -33,7 +33,7 @@ static void stop(struct sim_run *sim_run) {
     sim_run->is_running = false;
 }
 
-// A worker is a process of its own, so all its processor time is this task's.
+// Uses clock(), because a worker is a separate process whose processor time is all this task's.
 bool sim_run_check_time(struct findings *findings) {
     if (clock() < PROCESSOR_LIMIT_S * CLOCKS_PER_SEC)
         return true;

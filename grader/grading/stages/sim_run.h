@@ -1,4 +1,4 @@
-// A compiled submission on a simulator. Both are started afresh after a fault.
+// Runs a compiled submission on a simulator, and restarts both after a fault.
 #ifndef GRADER_GRADING_STAGES_SIM_RUN_H
 #define GRADER_GRADING_STAGES_SIM_RUN_H
 
@@ -8,25 +8,27 @@
 struct sim_run {
     const struct task_job *job;
     struct program *program;
-    struct timekeeper *timekeeper; // or NULL; set it before it runs
+    struct timekeeper *timekeeper; // or NULL; set it before the first sim_run_keep_running
     struct findings findings;
     struct launch_log launch_log;
     struct running_program running;
     bool is_running;
-    GString *output; // of host halves that have ended
+    GString *output; // printed by the host halves that have ended
 };
 
 struct sim_run *sim_run_new(const struct task_job *job, const char *folder, GError **error);
 void sim_run_free(struct sim_run *sim_run);
 
+// Starts the simulator and the submission, unless they are still running.
 bool sim_run_keep_running(struct sim_run *sim_run, GError **error);
-// Stops it, and gives the start of all that it has printed.
+// Stops the submission, and copies the start of all that it has printed into `out`.
 void sim_run_take_output(char *out, size_t out_bytes, struct sim_run *sim_run);
 
-// Each adds a finding if its limit has been passed.
+// Adds a finding and returns false if this worker has used up its processor time.
 bool sim_run_check_time(struct findings *findings);
+// Adds a finding if the kernels have printed more than the limit.
 void sim_run_check_printing(struct findings *findings, const struct sim_run *sim_run);
-// Whether a finding would only come again, and takes time to.
+// Returns whether to skip the remaining cases, because each would slowly repeat a finding.
 bool sim_run_is_hopeless(const struct findings *findings);
 
 #endif

@@ -1,4 +1,4 @@
-// On the simulator: every checked case, with all its checks, and then the counts.
+// The simulator stage runs every checked case with all its checks, and then takes the counts.
 #include "grader/grading/stages/sim_run.h"
 
 #include "common/failure.h"
@@ -9,7 +9,7 @@
 #include "grader/grading/result/score.h"
 #include "grader/toolchain/cache.h"
 
-// In warp instructions.
+// The counted case's budget in warp instructions: a minimum, and a multiple of the reference's.
 static const double least_counted_budget = 20e6, counted_budget_in_references = 10;
 
 static bool run_counted_case(struct sim_run *sim_run, struct case_checker *checker, double budget) {
@@ -96,7 +96,8 @@ static void judge_counts(struct task_result *result, const GPtrArray *launches,
     }
 }
 
-// Code that was right in every checked case and runs out of instructions here is slow, not stuck.
+// Runs the counted case and judges its counts. Code that passed every checked case and runs out of
+// instructions here is reported as slow, not as stuck.
 static void take_counts(struct sim_run *sim_run, struct case_checker *checker) {
     struct task_result *result = checker->result;
     const double reference = result->reference_costs.of[METRIC_INSTRUCTIONS];

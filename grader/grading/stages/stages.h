@@ -5,34 +5,39 @@
 #include "grader/grading/check/check.h"
 #include "grader/grading/stages/grader.h"
 
-// What passes from stage to stage. The pointers are the parent's, and so are good in each worker.
+// The state of one task as it passes from stage to stage. The pointers refer to the parent's memory
+// from before the fork, so they are valid in each worker.
 struct task_job {
     const struct grader *grader;
     const struct task *task;
-    const struct card *card; // the GPU, unless there is none that can run the task
+    const struct card *card; // the GPU, or the default card if no GPU can run the task
     int sim_threads;
-    char folder[PATH_MAX]; // the compiled submission, or ""
+    char folder[PATH_MAX]; // holds the compiled submission; "" if it did not compile
     char reference_folder[PATH_MAX];
     struct task_result result;
 };
 
-// Compiles the reference first, so that a broken toolchain is never put down to the student.
+// Compiles the reference and then the submission. The reference goes first, so that a broken
+// toolchain is never blamed on the student.
 bool build_stage(struct task_job *job, GError **error);
+// Runs the checked cases on the simulator, and takes the counts if they all pass.
 bool sim_stage(struct task_job *job, GError **error);
-// The checked cases alone, which need no reference.
+// Runs only the checked cases on the simulator. This needs no reference.
 bool sim_check_stage(struct task_job *job, GError **error);
+// Runs the checked cases again on the GPU, and times the submission.
 bool gpu_stage(struct task_job *job, GError **error);
-// For a timer, in place of sim_stage.
+// Grades a timer on the simulator, in place of sim_stage.
 bool timer_stage(struct task_job *job, GError **error);
-// For a task of formulas, in place of sim_stage and gpu_stage.
+// Grades a task of formulas, in place of sim_stage and gpu_stage.
 bool formula_stage(struct task_job *job, GError **error);
 
-// These return the folder of the task's compiled starter, and of its compiled reference.
+// Returns the folder of the task's compiled starter.
 char *starter_folder(const struct task *task, int capability, const struct toolchain *toolchain,
                      GError **error);
+// Returns the folder of the task's compiled reference.
 char *reference_folder(const struct task *task, int capability, const struct toolchain *toolchain,
                        GError **error);
-// The error for a reference that has a finding.
+// Sets an error that says the reference does not work, with its first finding. Returns false.
 bool fail_for_reference(GError **error, const struct task *task, const struct findings *findings);
 
 #endif

@@ -8,9 +8,9 @@
 #include "grader/grading/timer/real_clock.h"
 #include "grader/process/stall.h"
 
-// Each call of the timer's takes some 50 us to reach the GPU, which a long run hides.
+// Each CUDA call of the timer takes about 50 us to reach the GPU. A run this long hides that delay.
 static const double least_run_s = 5e-3;
-// A busy host can spoil a sound timer's figure, but hardly every time.
+// A busy host can spoil a correct timer's result, but rarely on every try.
 enum { MOST_TRIES = 3 };
 
 struct gpu_call {
@@ -61,7 +61,7 @@ static bool call_timer(struct gpu_call *call, const struct spec_case *shape, GEr
     return ok;
 }
 
-// The smallest case that should take long enough, going by one that did not.
+// Returns the smallest case that should run for least_run_s at `gflops`, or else the largest case.
 static const struct spec_case *longer_case(const struct spec_task *spec,
                                            const struct spec_case *shape, double gflops) {
     do
@@ -75,14 +75,15 @@ static double reported_time_s(const struct agreement *figures) {
     return figures->time_s * figures->gflops / figures->reported_gflops;
 }
 
-// Returns whether a wait for a processor can account for all that the timer's time is too long by.
+// Returns whether the timer's time is too long by no more than the time spent waiting for a CPU.
 static bool was_starved(const struct gpu_call *call) {
     const struct agreement *figures = &call->job->result.agreement;
     const double excess_s = reported_time_s(figures) - figures->time_s;
     return excess_s > 0 && excess_s <= call->starved_s;
 }
 
-// The grader has timed the very launches that the timer did, so a noisy GPU touches both alike.
+// Returns whether the timer's time is within the tolerance of the grader's. Both timed the same
+// launches, so a noisy GPU affects both equally.
 static bool agrees(const struct task_result *result, const struct run_times *times) {
     const double reported_s = reported_time_s(&result->agreement);
     const double tolerance = result->rubric.tolerance;

@@ -1,4 +1,4 @@
-// A timer on the GPU, with real clocks: its rate has to agree with the grader's.
+// Checks a student's timer on the GPU, with real clocks: its rate must agree with the grader's.
 #ifndef GRADER_GRADING_STAGES_TIMER_GPU_H
 #define GRADER_GRADING_STAGES_TIMER_GPU_H
 

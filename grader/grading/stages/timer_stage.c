@@ -1,4 +1,5 @@
-// Grades a timer on the simulator: its output, and what it returns in made-up worlds.
+// Grades a timer on the simulator: checks its output, and the rates that it returns in scenarios
+// with virtual time.
 #include "grader/grading/stages/sim_run.h"
 
 #include <math.h>
@@ -12,13 +13,14 @@ static const char *const group_names[GROUP_COUNT] = {"output", "waiting", "overh
 
 static const char caveat[] = "(The simulator's clock is made up: nothing below is measured.)";
 
-// What one call of the timer came to.
+// The outcome of one call of the timer.
 struct outcome {
     struct report report;
     bool is_right; // no fault, and the right output
 };
 
-// Where a loop has been removed, a thread is left with a FLOP or two, however long the loop was.
+// Adds a finding if the compiler seems to have removed the kernel's loop. A thread is then left
+// with a FLOP or two, however long the loop was.
 static void look_for_dead_code(struct findings *findings, const struct launch_log *launch_log,
                                double flops) {
     const struct launch_counts *launch = NULL;
@@ -45,7 +47,8 @@ static void keep_output(struct task_result *result, struct sim_run *sim_run) {
         text_format(result->output, sizeof result->output, "%s\n%s", caveat, output);
 }
 
-// With no kernel run, the program may well find fault with its own output, and give up.
+// Reviews a call whose kernels were skipped. The program may rightly reject its own output and
+// exit, so only failed launches and an overflowed FLOP count are reported.
 static void review_dry_call(struct findings *findings, const struct report *report) {
     for (enum finding_code code = 0; code < FINDING_CODE_COUNT; code++)
         if (code != FINDING_LAUNCH_FAILED)
@@ -53,7 +56,8 @@ static void review_dry_call(struct findings *findings, const struct report *repo
     explain_overflow(findings, report);
 }
 
-// A program that checks its calls ends when one fails, and is right to.
+// Reviews a call whose kernels ran. A program that exits after a failed CUDA call is right to do
+// so, and is not reported as crashed.
 static void review_call(struct sim_run *sim_run, const struct report *report) {
     struct findings *findings = &sim_run->findings;
     if ((findings->count > 1 || report->conduct.asked_early) &&
@@ -84,7 +88,8 @@ static struct outcome make_call(struct task_result *result, struct sim_run *sim_
     return (struct outcome){report, is_right};
 }
 
-// Each call has a process of its own, as a benchmark does, so each has a first launch.
+// Calls the timer once in a scenario. Each call gets a new process, as a benchmark does, so each
+// has a first launch.
 static bool call_in_scenario(struct outcome *out, struct task_job *job,
                              const struct spec_case *shape, struct scenario scenario,
                              GError **error) {
@@ -102,7 +107,8 @@ static bool call_in_scenario(struct outcome *out, struct task_job *job,
     return ok;
 }
 
-// On the first case. A timer with no run to time cannot be judged, and its output says why.
+// Judges waiting and overhead, by running the first case in every scenario. The timer must have run
+// a kernel; if it has not, the check of its output says why.
 static bool judge_timer(struct task_job *job, const struct report *plain, GError **error) {
     struct task_result *result = &job->result;
     struct report reports[SCENARIO_COUNT];
@@ -133,7 +139,7 @@ static bool check_cases(struct task_job *job, GError **error) {
         if (i == 0 && has_run && !judge_timer(job, &outcome.report, error))
             return false;
         result->groups[OUTPUT].passed += outcome.is_right;
-        // One slip is enough to name. Without a run, the rate has nothing to be wrong about.
+        // Stop judging the rate after the first mistake. With no run, there is no rate to judge.
         if (result->groups[WAITING].passed && result->groups[RATE].passed == (int)i)
             result->groups[RATE].passed += !has_run || isnan(outcome.report.gflops) ||
                                            judge_rate(&result->findings, &outcome.report);
@@ -141,7 +147,7 @@ static bool check_cases(struct task_job *job, GError **error) {
     return true;
 }
 
-// Too large to simulate, so only its launches are checked, and its count.
+// Checks the case that is too large to simulate. Only its launches and its FLOP count are checked.
 static bool check_large_case(struct task_job *job, GError **error) {
     struct task_result *result = &job->result;
     struct scenario scenario = scenario_of(SCENARIO_PLAIN, job->grader->conditions.seed);
@@ -157,7 +163,7 @@ static bool check_large_case(struct task_job *job, GError **error) {
 
 bool timer_stage(struct task_job *job, GError **error) {
     struct task_result *result = &job->result;
-    int cases = 1; // the large one
+    int cases = 1; // start at 1, for the case that is too large to simulate
     for (const struct spec_case *shape = job->task->spec->checked; shape->group; shape++)
         cases++;
     result->group_count = GROUP_COUNT;

@@ -5,8 +5,8 @@
 #include "common/random.h"
 #include "common/text.h"
 
-// The calls round a run add under 0.5% to it. A delay is long enough to show in a mean over as many
-// runs as are allowed.
+// `slack` allows for the calls around a run, which add under 0.5% to it. `delay_s` is long enough
+// to show in a mean over the most runs that are allowed.
 static const double slack = 0.01, delay_s = 0.25;
 
 struct scenario scenario_of(enum scenario_kind kind, uint64_t key) {
@@ -21,7 +21,7 @@ static bool is_near(double value, double expected) {
     return fabs(value / expected - 1) <= slack;
 }
 
-// What the calls say is wrong with a timer that is known to miss some of the work, or NULL.
+// Returns why a timer misses some of the work, judging by its calls, or NULL if they do not show.
 static const char *cause_of_missing(const struct conduct *conduct) {
     if (conduct->asked_early)
         return "You ask cudaEventElapsedTime before the kernel finished, so it fails with "
@@ -36,6 +36,7 @@ static const char *cause_of_missing(const struct conduct *conduct) {
     return NULL;
 }
 
+// Returns why a timer's rate does not change with the kernel's time.
 static const char *cause_of_flatness(const struct conduct *conduct) {
     if (cause_of_missing(conduct))
         return cause_of_missing(conduct);
@@ -88,7 +89,7 @@ bool judge_overhead(struct findings *findings, const struct report reports[SCENA
     return text->len == 0;
 }
 
-// A slip multiplies the rate by its factor. Each list starts with no slip.
+// A slip is a known mistake that multiplies the rate by `factor`. Each list starts with "no slip".
 struct slip {
     double factor;
     const char *words;
@@ -118,16 +119,17 @@ static const struct slip count_slips[] = {
     {3.5, too_many}, {4, too_many},
 };
 
+// A combination of slips: in the unit, in the FLOP count, and in the number of runs.
 struct bundle {
     const struct slip *unit, *count;
-    int runs; // whose time is taken for one run's
+    int runs; // how many runs' time was taken as the time of one
 };
 
 static int slips_in(struct bundle bundle) {
     return (bundle.unit->factor != 1) + (bundle.count->factor != 1) + (bundle.runs > 1);
 }
 
-// The fewest slips that account for the ratio. `unit` is NULL if none do.
+// Returns the fewest slips that explain the ratio to the true rate. `unit` is NULL if none do.
 static struct bundle find_bundle(double ratio, const struct conduct *conduct) {
     const int repeats[] = {conduct->most_runs_in_a_span, conduct->runs_in_spans, 1};
     struct bundle best = {0};

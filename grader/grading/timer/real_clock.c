@@ -49,7 +49,7 @@ static enum device_status wait(struct timekeeper *keeper, G_GNUC_UNUSED enum wir
     return gpu_spin(clock_of(keeper)->gpu);
 }
 
-// The simulator has already seen to it that the program waits before it asks.
+// Gets the time between two events. The simulator has already checked that the program waits first.
 static int elapsed(double *time_s, struct timekeeper *keeper, uint64_t start, uint64_t stop) {
     struct real_clock *clock = clock_of(keeper);
     void *first = g_hash_table_lookup(clock->events, &start);
@@ -58,7 +58,7 @@ static int elapsed(double *time_s, struct timekeeper *keeper, uint64_t start, ui
                          : WIRE_INVALID_HANDLE;
 }
 
-// The events go with the GPU's context.
+// Returns a new clock. Its events are never freed here: they are destroyed with the GPU's context.
 struct real_clock real_clock_start(struct device *gpu) {
     return (struct real_clock){
         {false, begin, end, read_s, record, hold, wait, elapsed},

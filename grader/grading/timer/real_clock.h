@@ -1,5 +1,5 @@
-// A timekeeper for the GPU. The program gets the card's own events and the machine's own clock, and
-// each of its launches is also timed by events of the grader's. All its streams are one.
+// The timekeeper for a student's timer on the GPU. The program gets real GPU events and the real
+// host clock, and the grader also times each launch with its own events. All streams act as one.
 #ifndef GRADER_GRADING_TIMER_REAL_CLOCK_H
 #define GRADER_GRADING_TIMER_REAL_CLOCK_H
 
@@ -12,10 +12,11 @@ struct real_clock {
     struct device *gpu;
     GHashTable *events;
     GArray *launches;
-    void *before; // the event in front of the launch that has begun
+    void *before; // the event that was recorded before the current launch
 };
 
-// Of the kernel that took longest in all, leaving out its first launch if it has more.
+// Statistics of the launch times of the kernel that took longest in total. Its first launch is left
+// out, unless that is the only one.
 struct run_times {
     double least_s, median_s, mean_s;
 };
@@ -23,7 +24,7 @@ struct run_times {
 struct real_clock real_clock_start(struct device *gpu);
 void real_clock_end(struct real_clock *clock);
 
-// False if nothing was launched, or the GPU is lost.
+// Computes the run times. Returns false if nothing was launched, or the GPU is lost.
 bool real_clock_run_times(struct run_times *out, struct real_clock *clock);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-// No clock starts at 0. A call takes the host a moment, so that no two readings are the same.
+// A real clock never starts at 0. Each call takes a moment, so that no two readings are the same.
 static const double start_s = 1, call_s = 2e-6;
 
 struct event {
@@ -20,7 +20,7 @@ static void put(GHashTable *table, uint64_t key, const void *value, size_t size_
     g_hash_table_insert(table, g_memdup2(&key, sizeof key), g_memdup2(value, size_bytes));
 }
 
-// The default stream and the blocking ones wait for each other.
+// Returns when the stream can start new work. The default and blocking streams wait for each other.
 static double free_from_s(const struct virtual_clock *clock, uint64_t stream) {
     if (stream == WIRE_DEFAULT_STREAM)
         return fmax(clock->now_s, fmax(clock->default_done_s, clock->blocking_done_s));
@@ -29,6 +29,7 @@ static double free_from_s(const struct virtual_clock *clock, uint64_t stream) {
     return fmax(clock->now_s, fmax(own_s ? *own_s : 0, default_s));
 }
 
+// Queues work of `time_s` in the stream, starting no earlier than `from_s`. Returns when it ends.
 static double occupy(struct virtual_clock *clock, uint64_t stream, double from_s, double time_s) {
     const double done_s = fmax(from_s, free_from_s(clock, stream)) + time_s;
     put(clock->streams_done_s, stream, &done_s, sizeof done_s);
@@ -48,7 +49,7 @@ static bool was_run(const struct virtual_clock *clock) {
     return work_flops(&work) > 0;
 }
 
-// A run fills the card, so runs follow each other whatever their streams.
+// Queues a run. A run fills the card, so runs never overlap, even in different streams.
 static void add_run(struct virtual_clock *clock, const struct device_call *device_call) {
     const bool is_first = !g_hash_table_contains(clock->kernels_run, &device_call->kernel);
     put(clock->kernels_run, device_call->kernel, NULL, 0);
@@ -102,7 +103,7 @@ static void record(struct timekeeper *keeper, uint64_t name, uint64_t stream) {
     put(clock->events, name, &event, sizeof event);
 }
 
-// One that was never recorded has nothing to wait for.
+// Returns the event's time, or 0 if it was never recorded, so that nothing waits for it.
 static double event_time_s(const struct virtual_clock *clock, uint64_t name) {
     const struct event *event = g_hash_table_lookup(clock->events, &name);
     return event ? event->time_s : 0;
@@ -122,8 +123,8 @@ static enum device_status wait(struct timekeeper *keeper, enum wire_wait scope, 
     return DEVICE_OK;
 }
 
-// A program that asks too early is refused once, so that one which polls need not ask again and
-// again.
+// Gets the time between two events. A program that asks too early is refused once, and the clock
+// then jumps ahead, so that a polling loop ends quickly.
 static int elapsed(double *time_s, struct timekeeper *keeper, uint64_t start, uint64_t stop) {
     struct virtual_clock *clock = take_call(keeper);
     const struct event *first = g_hash_table_lookup(clock->events, &start);

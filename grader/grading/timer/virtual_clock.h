@@ -1,35 +1,37 @@
-// A timekeeper for the simulator. Time is made up, and passes only in calls, so the same program
-// reads the same times on any machine. Streams follow CUDA's rules for the legacy default stream.
+// The timekeeper for a student's timer on the simulator. Time is virtual, and advances only during
+// calls, so a program reads the same times on any machine. Streams follow CUDA's rules for the
+// legacy default stream.
 #ifndef GRADER_GRADING_TIMER_VIRTUAL_CLOCK_H
 #define GRADER_GRADING_TIMER_VIRTUAL_CLOCK_H
 
 #include "grader/analysis/launch_log.h"
 #include "grader/runtime/timekeeper.h"
 
-// How long things take. A *run* is a launch that does arithmetic. Any other counts as a copy.
+// How long each operation takes in virtual time. A *run* is a launch that does arithmetic. Any
+// other launch counts as a copy.
 struct scenario {
     double run_s;
-    double first_run_s; // more, for each kernel's first: once on the host, and again on the device
+    double first_run_s; // extra for each kernel's first run: once on the host, again on the device
     double copy_s, allocation_s;
-    bool skips_kernels; // then every launch is a run
+    bool skips_kernels; // kernels are not simulated, so every launch counts as a run
 };
 
-// What the calls showed. A *span* lies between two readings of the host's clock in a row, or
-// between two events whose times are subtracted.
+// How the timer used clocks and events. A *span* lies between two consecutive readings of the
+// host's clock, or between two events whose times are subtracted.
 struct conduct {
     int runs;
     int spans, runs_in_spans, most_runs_in_a_span;
-    bool read_early;    // the host's clock, while a run was unfinished
-    bool started_early; // its very first reading was such
-    bool asked_early;   // for the time between events, before both had happened
-    bool bypassed_run;  // an event was recorded in a stream that did not wait for one
+    bool read_early;    // read the host's clock while a run was unfinished
+    bool started_early; // took its very first reading while a run was unfinished
+    bool asked_early;   // asked for the time between events before both had happened
+    bool bypassed_run;  // recorded an event in a stream that did not wait for a run
 };
 
 struct virtual_clock {
     struct timekeeper keeper;
     struct scenario scenario;
     struct conduct conduct;
-    const struct launch_log *launch_log; // of the simulator, for what each launch did
+    const struct launch_log *launch_log; // the simulator's log, which shows what each launch did
 
     double now_s;
     double runs_done_s;

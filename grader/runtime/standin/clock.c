@@ -1,6 +1,7 @@
-// Virtual time. Simulating a launch takes thousands of times as long as running it, so that time is
-// cut out of the program's clocks, and the worker's estimate is put in where the host would wait.
-// The definitions of libc's clocks here take the place of libc's own, also for std::chrono.
+// Gives the program a virtual clock. Simulating a launch takes thousands of times as long as
+// running it, so that time is subtracted from the program's clocks. The worker's estimate is added
+// instead, wherever the host would wait. This file's clock functions replace libc's, also for
+// std::chrono.
 #include "grader/runtime/standin/standin.h"
 
 #include <stdatomic.h>
@@ -56,7 +57,7 @@ void standin_note_time_read(void) {
         standin_ask(&(struct wire_message){.code = WIRE_CLOCK_READ});
 }
 
-// A host that waits for a GPU spins, so the wait counts as processor time too.
+// Reads a clock in virtual time. A host that waits for a GPU spins, so waits count as CPU time too.
 static int read_clock(struct timespec *time, clockid_t id) {
     struct wire_message message = {.code = WIRE_CLOCK_READ};
     if (standin_worker_keeps_time() && standin_ask(&message) == cudaSuccess) {

@@ -1,4 +1,4 @@
-// Copies and fills. Each is a rectangle of bytes here; most have one row.
+// Implements copies and fills. Each is treated as a rectangle of bytes; most have one row.
 #include "grader/runtime/standin/standin.h"
 
 #include <string.h>
@@ -18,7 +18,8 @@ static struct rectangle fewest_rows(struct rectangle shape) {
     return is_packed ? one_row(shape.width_bytes * shape.height) : shape;
 }
 
-// The worker sees how much is left each time, so a copy that is too long fails before it starts.
+// Uploads or downloads in pieces that fit a message. Each message says how many bytes are left, so
+// a copy that is too long fails before any byte is copied.
 static cudaError_t copy_in_pieces(enum wire_call call, const char *device, char *host,
                                   size_t size_bytes) {
     cudaError_t status = cudaSuccess;
@@ -46,7 +47,8 @@ static cudaError_t copy_row(char *to, bool to_worker, const char *from, bool fro
     return cudaSuccess;
 }
 
-// CUDA goes by where the pointers are. It objects only when "device" is said of plain host memory.
+// Returns whether CUDA accepts `kind` for these kinds of memory. CUDA takes the direction from the
+// pointers, and fails only if `kind` says "device" for pageable host memory.
 static bool direction_fits(enum cudaMemcpyKind kind, enum wire_memory to, enum wire_memory from) {
     const bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
     const bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
@@ -65,7 +67,7 @@ static cudaError_t copy(void *to, const void *from, struct rectangle shape,
     if (!to || !from || !direction_fits(kind, to_kind, from_kind))
         return standin_ask(&(struct wire_message){WIRE_BAD_COPY, .value = {kind}});
 
-    // A copy within the device never holds up the host, and one to pageable memory always does.
+    // A copy within the device never blocks the host, and a copy to pageable memory always does.
     waits = to_kind == WIRE_PAGEABLE || (waits && (to_kind != WIRE_DEVICE || from_kind != to_kind));
     cudaError_t status = waits ? standin_wait(WIRE_WAIT_STREAM, 0) : cudaSuccess;
     shape = fewest_rows(shape);

@@ -1,4 +1,4 @@
-// Tells the worker why this process is dying, so that the finding can say.
+// Catches fatal signals and reports them to the worker, so that its finding can give the cause.
 #include "grader/runtime/standin/standin.h"
 
 #include <errno.h>
@@ -10,7 +10,7 @@ static void report(int number, siginfo_t *info, UNUSED void *context) {
     const uint64_t detail = number == SIGSYS ? (uint64_t)info->si_syscall : (uint64_t)info->si_addr;
     const struct wire_message message = {WIRE_DYING, .value = {number, detail, errno}};
     send(WIRE_SOCKET_FD, &message, sizeof message, MSG_NOSIGNAL);
-    fflush_unlocked(stdout); // not safe here, but what was printed last is the best clue there is
+    fflush_unlocked(stdout); // not async-signal-safe, but the last output is the best clue
     raise(number);
 }
 

@@ -1,4 +1,4 @@
-// The one device that a program sees: its properties, and settings that change nothing here.
+// Describes the one device that a program sees, and accepts settings that have no effect here.
 #include "grader/runtime/standin/standin.h"
 
 #include <stdio.h>
@@ -80,7 +80,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *out, int device) {
     return check_device(device);
 }
 
-// The rest are features that this device does not have.
+// Returns an attribute's value. Any that is not listed is 0, a feature that this device lacks.
 static int attribute_of(enum cudaDeviceAttr attribute, const struct wire_card *card) {
     const struct cudaDeviceProp all = properties_of(card);
     const int values[cudaDevAttrMax] = {
@@ -169,7 +169,8 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
     return cudaSuccess;
 }
 
-// Programs call this last, to flush what their kernels printed.
+// Waits for the device, and resets nothing. Programs call it last, to flush what their kernels
+// printed.
 cudaError_t cudaDeviceReset(void) {
     standin_synchronize();
     return cudaSuccess;
@@ -187,7 +188,7 @@ cudaError_t cudaDeviceSetSharedMemConfig(UNUSED enum cudaSharedMemConfig config)
     return cudaSuccess;
 }
 
-// Their header is not in every installation of the toolkit.
+// The profiler calls are declared here because some installations of the toolkit lack their header.
 cudaError_t cudaProfilerStart(void);
 cudaError_t cudaProfilerStop(void);
 

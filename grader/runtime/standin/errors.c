@@ -1,4 +1,4 @@
-// The last error, and the names of errors.
+// Keeps each thread's last CUDA error, and gives the names and texts of errors.
 #include "grader/runtime/standin/standin.h"
 
 static _Thread_local cudaError_t last_error;

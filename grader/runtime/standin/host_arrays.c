@@ -1,5 +1,5 @@
-// A timer's arrays are the host's. Its stub uses these to get them from the grader's buffers, and
-// to hand the output back.
+// Copies arrays between the grader's device buffers and the host. A graded timer takes host arrays,
+// so its stub calls these functions to fetch the inputs and to send back the output.
 #include "grader/runtime/standin/standin.h"
 
 #include <stdlib.h>
@@ -12,7 +12,8 @@ static size_t size_of(uint64_t buffer) {
     return standin_ask(&message) == cudaSuccess ? message.value[1] : 0;
 }
 
-// The array lasts as long as the process, which is for one call.
+// Returns a host copy of a device buffer. It is never freed, since the process serves only one
+// call.
 uint64_t peaklab_fetch(uint64_t buffer) {
     const size_t size_bytes = size_of(buffer);
     void *array = malloc(size_bytes + 1);

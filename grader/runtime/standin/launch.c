@@ -1,11 +1,12 @@
-// Launches, and questions about kernels.
+// Implements kernel launches, and the calls that get or set a kernel's attributes.
 #include "grader/runtime/standin/compiler.h"
 
 #include <string.h>
 
 enum { MOST_PARAM_BYTES = 32768, MOST_NESTED_LAUNCHES = 16 };
 
-// A stack, since a launch's arguments may themselves launch.
+// The pending <<<>>> configurations. They form a stack, because evaluating a launch's arguments may
+// launch another kernel.
 static _Thread_local struct configuration {
     dim3 grid, block;
     size_t shared_bytes;
@@ -75,7 +76,8 @@ cudaError_t cudaLaunchCooperativeKernel(const void *function, dim3 grid, dim3 bl
     return launch(function, grid, block, arguments, shared_bytes, stream, true);
 }
 
-// The other attributes only hint at scheduling, but for clusters.
+// Launches a kernel with attributes. It honours the cooperative attribute, refuses clusters, and
+// ignores the rest, which are only scheduling hints.
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *function,
                                 void **arguments) {
     bool cooperative = false;
@@ -90,7 +92,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
                   config->stream, cooperative);
 }
 
-// The kernel is the first value of each such call.
+// Sends a call about a kernel, with the kernel's handle as the call's first value.
 static cudaError_t ask_about(struct wire_message *message, const void *function) {
     struct standin_kernel kernel = {0};
     const cudaError_t status = standin_find_kernel(&kernel, function);

@@ -1,4 +1,4 @@
-// The connection to the worker.
+// Sends the program's CUDA calls over a socket to the worker, the process that owns the device.
 #include "grader/runtime/standin/standin.h"
 
 #include <errno.h>
@@ -56,7 +56,7 @@ cudaError_t standin_ask(struct wire_message *message) {
     return standin_exchange(message, NULL, NULL);
 }
 
-// As on a GPU, this is when kernels' output appears and when their faults are heard of.
+// Waits for device work. As on a GPU, this is when kernels' output appears and faults are reported.
 cudaError_t standin_wait(enum wire_wait scope, uint64_t event) {
     if (fault)
         return fault;
@@ -101,7 +101,8 @@ void standin_use_stream(cudaStream_t stream) {
     stream_in_use = stream == cudaStreamLegacy ? WIRE_DEFAULT_STREAM : (uint64_t)stream;
 }
 
-// Before any constructor of the program's, which may already call the runtime.
+// Gets the card's description from the worker, and maps the shared memory. Runs before the
+// program's own constructors, which may already call the runtime.
 __attribute__((constructor(101))) static void connect_to_worker(void) {
     standin_catch_crashes();
     struct wire_message message = {.code = WIRE_DESCRIBE};

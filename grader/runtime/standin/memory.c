@@ -1,4 +1,4 @@
-// Allocating and freeing: device, managed and pinned memory.
+// Allocates and frees device, managed and pinned memory.
 #include "grader/runtime/standin/standin.h"
 
 enum { PITCH_ALIGN_BYTES = 512 };
@@ -64,7 +64,7 @@ cudaError_t cudaFreeHost(void *pointer) {
     return is_pinned ? release(pointer, true) : standin_result(cudaErrorInvalidValue);
 }
 
-// Registering only makes copies faster, unless kernels are to reach the memory.
+// Does nothing, since registering memory only speeds up copies. Refuses to map it for kernels.
 cudaError_t cudaHostRegister(UNUSED void *pointer, UNUSED size_t size_bytes, unsigned flags) {
     return flags & cudaHostRegisterMapped ? standin_refuse("cudaHostRegisterMapped") : cudaSuccess;
 }
@@ -105,7 +105,7 @@ cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
     return standin_result(status);
 }
 
-// Advice on where managed memory should live changes no result.
+// Checks only that the pointer is to managed memory: advice on its placement changes no result.
 static cudaError_t advise(const void *pointer) {
     const bool is_managed = standin_fault() || standin_locate(pointer) == WIRE_MANAGED;
     return standin_result(is_managed ? standin_fault() : cudaErrorInvalidValue);

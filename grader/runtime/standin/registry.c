@@ -1,5 +1,5 @@
-// Before main, each source file registers its kernels and variables: an address in the host half,
-// and the name that the device half knows it by.
+// Keeps the list of the program's kernels and variables. Before main runs, each source file
+// registers each one's address in the host code and its name in the device code.
 #include "grader/runtime/standin/compiler.h"
 
 #include <pthread.h>
@@ -18,7 +18,8 @@ struct registration {
 
 static struct registration *registrations;
 
-// A unit's handle points to its number. Its binary is not needed: the worker has the PTX.
+// Returns a handle that points to the source file's index. The binary is ignored, because the
+// worker already has the device code.
 void **__cudaRegisterFatBinary(UNUSED void *binary) {
     static uint64_t count;
     uint64_t *unit = malloc(sizeof *unit);
@@ -71,7 +72,7 @@ void __cudaRegisterVar(void **unit, char *symbol, UNUSED char *device_address, c
     add(unit, symbol, name, false);
 }
 
-// Host code reaches a __managed__ variable through `pointer`.
+// Registers a __managed__ variable, and stores its address in `*pointer` for host code to use.
 void __cudaRegisterManagedVar(void **unit, void **pointer, UNUSED char *device_address,
                               const char *name) {
     struct registration *entry = add(unit, NULL, name, false);

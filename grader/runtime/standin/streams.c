@@ -1,12 +1,12 @@
-// Streams and events. Work runs in the order it was asked for, so a stream is only a name, and an
-// event is a moment on the virtual clock. A worker that keeps time is told of both.
+// Implements streams and events. Work runs in the order of the calls, so a stream is only a number,
+// and an event is a time on the virtual clock. If the worker keeps time, it is told of both.
 #include "grader/runtime/standin/standin.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
 struct CUevent_st {
-    uint64_t name; // to the worker
+    uint64_t name; // the number that identifies the event to the worker
     bool keeps_time;
     uint64_t time_ns; // 0 until it is recorded
 };
@@ -16,7 +16,7 @@ cudaError_t cudaDeviceSynchronize(void) {
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
-    static _Atomic uintptr_t next = 8; // CUDA keeps the first few for default streams
+    static _Atomic uintptr_t next = 8; // CUDA reserves low values for default streams
     if (flags > cudaStreamNonBlocking)
         return standin_result(cudaErrorInvalidValue);
     *stream = (cudaStream_t)(2 * next++ + (flags ? WIRE_NON_BLOCKING : 0));
@@ -41,7 +41,8 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     return standin_result(standin_wait(WIRE_WAIT_STREAM, 0));
 }
 
-// A program that polls is told at once that the work is done, and the wait is put on its clock.
+// Waits for the stream, so a program that polls is told at once that the work is done. The wait is
+// added to its virtual clock.
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
     return cudaStreamSynchronize(stream);
 }

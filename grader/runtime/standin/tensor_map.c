@@ -1,4 +1,5 @@
-// The one call of the driver API that a program can make, directly or through an entry point.
+// Implements cuTensorMapEncodeTiled, the only driver API call that the stand-in provides. A program
+// can call it directly or through cudaGetDriverEntryPoint.
 #include "grader/runtime/standin/standin.h"
 
 #include <cuda.h>

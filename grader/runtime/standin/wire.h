@@ -1,6 +1,6 @@
-// What the stand-in runtime and the worker say to each other. The stand-in sends a call and waits
-// for its reply; each is a wire_message followed by its payload. The stand-in shares a process with
-// the submission, so the worker believes nothing that it is sent.
+// The protocol between the stand-in CUDA runtime and the worker that owns the device. The stand-in
+// sends a call and waits for the reply; each is a wire_message followed by its payload. The
+// stand-in shares a process with the submission, so the worker trusts nothing that it receives.
 #ifndef GRADER_RUNTIME_STANDIN_WIRE_H
 #define GRADER_RUNTIME_STANDIN_WIRE_H
 
@@ -9,10 +9,12 @@
 enum { WIRE_SOCKET_FD = 3, WIRE_ARENA_FD = 4 };
 enum { WIRE_VALUES = 10, WIRE_PAYLOAD_LIMIT_BYTES = 1 << 20 };
 
-// Where a whole program maps the arena, the memory that it shares with the simulator.
+// The address at which a whole program maps the arena, the memory that it shares with the
+// simulator.
 #define WIRE_ARENA_ADDRESS UINT64_C(0x300000000000)
 
-// "values of the call; its payload -> values of the reply; its payload"
+// The calls. Each note reads "call's values; call's payload -> reply's values; reply's payload". A
+// unit is the index of a compiled source file.
 enum wire_call {
     WIRE_DESCRIBE,         // -> arena bytes, whether the worker keeps time; a wire_card
     WIRE_FIND_KERNEL,      // unit; name -> kernel; a wire_param for each parameter
@@ -29,14 +31,14 @@ enum wire_call {
     WIRE_COPY,             // to, bytes, from
     WIRE_UPLOAD,           // to, bytes left of the whole copy; data
     WIRE_DOWNLOAD,         // from, bytes left of the whole copy -> ; data
-    WIRE_BAD_COPY,         // cudaMemcpyKind: a copy whose pointers are not what it says
+    WIRE_BAD_COPY,         // cudaMemcpyKind of a copy whose pointers do not match it
     WIRE_UNSUPPORTED,      // ; what the program asked for
     WIRE_SYNCHRONIZE,      // wire_wait, event -> bytes of output to come; what kernels printed
     WIRE_CLOCK_READ,       // -> the time in ns, if the worker keeps it
     WIRE_DYING,            // signal, address or system call, errno
     WIRE_NEXT_CALL,        // what the task's function has returned -> its next arguments
     WIRE_ENCODE_TENSOR_MAP, // ; a tensor_layout -> ; the map
-    // Only to a worker that keeps time.
+    // The next three calls are sent only to a worker that keeps time, for a graded timer.
     WIRE_RECORD_EVENT, // event
     WIRE_HOLD_STREAM,  // event
     WIRE_ELAPSED_TIME, // event, later event -> ns
@@ -49,6 +51,7 @@ enum { WIRE_DEFAULT_STREAM = 0, WIRE_NON_BLOCKING = 1 };
 
 enum wire_wait { WIRE_WAIT_DEVICE, WIRE_WAIT_STREAM, WIRE_WAIT_EVENT };
 
+// The positions of a WIRE_LAUNCH call's values.
 enum wire_launch {
     WIRE_KERNEL,
     WIRE_GRID,
@@ -59,7 +62,7 @@ enum wire_launch {
 
 enum wire_memory { WIRE_PAGEABLE, WIRE_DEVICE, WIRE_MANAGED, WIRE_PINNED };
 
-// A reply's code is a cudaError_t. These are the ones that the worker gives of its own accord.
+// A reply's code is a cudaError_t. These are the errors that come from the worker's own checks.
 enum {
     WIRE_INVALID_CONFIGURATION = 9,
     WIRE_INVALID_SYMBOL = 13,
@@ -76,6 +79,7 @@ struct wire_message {
     uint64_t device_time_ns; // in a reply: how long the work keeps the virtual device busy
 };
 
+// The position of one kernel parameter in a launch's payload.
 struct wire_param {
     uint32_t offset_bytes;
     uint32_t size_bytes;

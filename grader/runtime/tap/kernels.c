@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// As nvcc lays it out.
+// The argument of __cudaRegisterFatBinary, as nvcc lays it out.
 struct binary_wrapper {
     int magic, version;
     const void *fatbin;
@@ -46,7 +46,8 @@ static const void *map_counted_binary(const char *folder, int unit) {
     return binary;
 }
 
-// The user has seen the program's output, and typed its input, in the timed run.
+// Discards the program's output, and detaches its input from the terminal. The user has already
+// seen the output and typed the input in the timed run.
 static void run_quietly(void) {
     need(freopen("/dev/null", "w", stdout), "stdout");
     need(freopen("/dev/null", "w", stderr), "stderr");

@@ -1,5 +1,5 @@
-// Runs each launch alone, between two events. The stream is held shut until all three are queued,
-// so that the host's delays are not timed.
+// Times each launch alone, between two events. The stream is blocked until the launch and both
+// events are queued, so that the host's delays are not timed.
 #include "grader/runtime/tap/kernels.h"
 
 #include <inttypes.h>
@@ -25,18 +25,19 @@ static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool gate_is_open;
 
 struct span {
-    const struct tap_kernel *kernel; // NULL if the launch is only passed on
+    const struct tap_kernel *kernel; // NULL if the launch is passed on without being timed
     cudaStream_t stream;
     cudaEvent_t start, stop;
 };
 
-// It gives up, since a first launch may itself have to wait for the stream.
+// Blocks the stream until the gate opens. Gives up after GATE_MOST_POLLS, because a kernel's first
+// launch may itself wait for the stream, which would deadlock.
 static void hold_stream(__attribute__((unused)) void *nothing) {
     for (int polls = 0; !gate_is_open && polls < GATE_MOST_POLLS; polls++)
         usleep(GATE_POLL_US);
 }
 
-// A launch into a graph does not run now.
+// Returns whether the stream is being captured into a graph, so that a launch does not run now.
 static bool is_captured(cudaStream_t stream) {
     enum cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
     return cudaStreamIsCapturing(stream, &status) != cudaSuccess ||
@@ -52,7 +53,8 @@ static struct span begin(const void *address, cudaStream_t stream) {
     if (totals)
         cudaMemcpyToSymbol(totals, memset(totals, 0, TAP_ROWS * TAP_ROW_BYTES),
                            TAP_ROWS * TAP_ROW_BYTES, 0, cudaMemcpyHostToDevice);
-    cudaFuncGetAttributes(&(struct cudaFuncAttributes){0}, span.kernel->function); // loads it
+    // Make CUDA load the kernel now, so that loading is not timed.
+    cudaFuncGetAttributes(&(struct cudaFuncAttributes){0}, span.kernel->function);
     cudaEventCreate(&span.start);
     cudaEventCreate(&span.stop);
     cudaDeviceSynchronize();

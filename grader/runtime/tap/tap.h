@@ -1,5 +1,6 @@
-// The tap sits between a program and the real CUDA runtime, put there by the linker's --wrap. It
-// needs only libc and that runtime, and is compiled when first needed.
+// The tap intercepts a program's calls to the real CUDA runtime, through the linker's --wrap, to
+// time and count its launches. It needs only libc and that runtime, and is compiled when first
+// needed.
 //
 // For each launch that runs to its end, it writes a line to TAP_FD:
 //   unit, kernel's name, grid (3), block (3), nanoseconds, and a total for each tap_total
@@ -15,15 +16,15 @@ enum { TAP_FD = 3 };
 #define TAP_COUNTING "PEAKLAB_TAP_COUNTING"
 #define TAP_TOTALS "peaklab_totals"
 
-// The array has a row of these for each SM, so that SMs do not contend.
+// The counters in TAP_TOTALS. Each SM has its own row of them, so that SMs do not contend.
 enum tap_total {
-    TAP_FP16, // FLOPs, in the order of enum precision
+    TAP_FP16, // the first four are FLOPs, in the order of enum precision
     TAP_FP32,
     TAP_FP64,
     TAP_TENSOR,
     TAP_LOADED_BYTES, // of global memory
     TAP_STORED_BYTES,
-    TAP_UNPRICED, // instructions that may do either, and that the simulator's table lacks
+    TAP_UNPRICED, // instructions unknown to the simulator, which may compute or move data
     TAP_TOTAL_COUNT
 };
 

@@ -1,5 +1,5 @@
-// Works out the low four bits of each register as far as they are the same for every thread, which
-// is how ptxas knows that an address is aligned.
+// Works out which of each register's low four bits are known and the same for every thread. ptxas
+// knows in this way that an address is aligned.
 #include <string.h>
 
 #include "grader/sim/decode/builder.h"
@@ -16,7 +16,7 @@ static int low_zeros(struct low_bits bits) {
     return __builtin_ctz(bits.value | 1U << bits.count);
 }
 
-// What is true of both.
+// Returns the low bits on which `a` and `b` agree.
 static struct low_bits either(struct low_bits a, struct low_bits b) {
     if (a.count == NOT_YET_SET)
         return b;
@@ -83,7 +83,8 @@ static struct low_bits result_of(const struct builder *builder, const struct low
     }
 }
 
-// An input that only later code sets says nothing yet: nvcc may put a block after its successors.
+// Returns whether an input is set only by code that has not been analysed yet. That happens because
+// nvcc may put a basic block after its successors.
 static bool is_premature(const struct low_bits *slots, const struct body *body,
                          const struct instruction *instruction) {
     for (int i = 0; i < instruction->in_count; i++) {

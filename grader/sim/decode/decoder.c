@@ -1,4 +1,4 @@
-// Hands each instruction to the family that knows its name, and reads its modifiers.
+// Passes each PTX instruction to the decode function of its family, and parses opcode modifiers.
 #include <string.h>
 
 #include "grader/sim/decode/builder.h"

@@ -1,4 +1,5 @@
-// As ptxas does, fuses a product with the sums that use it, where none of them names a rounding.
+// Fuses a multiply with the adds or subtracts that use it into FMAs, as ptxas does. Instructions
+// that name a rounding mode are not fused.
 #include <string.h>
 
 #include "grader/sim/decode/builder.h"
@@ -16,7 +17,8 @@ static bool is_loose(const struct instruction *instruction, const char *name) {
            strcmp(instruction->operation->name, name) == 0;
 }
 
-// The product that is operand `side` of a sum, if its factors are still as they were.
+// Returns the multiply that computes operand `side` of a sum. Returns NULL if there is none that
+// can be fused, for example because one of its factors has been overwritten since.
 static struct instruction *product_in(const struct fusion *fusion, const struct instruction *sum,
                                       int side) {
     const struct operand term = sum->in[side];
@@ -47,7 +49,8 @@ static void fuse(struct body *body, struct instruction *sum, struct instruction 
         product->execute = NULL;
 }
 
-// The first walk counts the reads that could be fused. The second fuses where they all can.
+// Handles one add or subtract. The first walk counts the reads of each product that could be fused.
+// The second walk fuses a product only if all of its reads can be.
 static void visit_sum(struct fusion *fusion, struct instruction *sum, bool is_second_walk) {
     for (int side = 0; side < 2; side++) {
         struct instruction *product = product_in(fusion, sum, side);

@@ -1,4 +1,5 @@
-// Nothing here recurses, since a submission chooses how deep its loops are.
+// Finds a function's basic blocks and loops. Nothing here is recursive, because a submission could
+// nest its loops deeply enough to overflow the stack.
 #include "grader/sim/decode/graph.h"
 
 struct visit {
@@ -8,13 +9,13 @@ struct visit {
 
 struct edge {
     uint32_t from;
-    uint32_t next; // another edge to the same node, from 1
+    uint32_t next; // 1 + the index of another edge to the same node; 0 if none
 };
 
 struct loop_finder {
     struct graph *graph;
     GArray *edges;
-    uint32_t *first_edge; // to each node, from 1
+    uint32_t *first_edge; // for each node: 1 + the index of an edge to it; 0 if none
     uint32_t *outermost;  // a union-find forest: the widest loop found so far around each node
     GArray *pending;
 };
@@ -23,7 +24,8 @@ bool falls_through(const struct instruction *last) {
     return last->is_guarded || (last->role != ROLE_BRANCH && last->role != ROLE_LEAVE);
 }
 
-// The instruction that a block's edge leads to, or NO_NODE past its last edge.
+// Returns the instruction that a basic block's edge leads to, or NO_NODE past the block's last
+// edge.
 static uint32_t edge_target(const struct body *body, uint32_t end, uint32_t edge) {
     const struct instruction *last = &body->code[end - 1];
     if (edge < last->target_count)
@@ -89,7 +91,7 @@ static uint32_t find_outermost(uint32_t *outermost, uint32_t node) {
     return node;
 }
 
-// Puts into the loop of `head` each later node with an edge to `node`.
+// Adds to the loop of `head` each node that comes after `head` and has an edge to `node`.
 static void absorb_sources(struct loop_finder *finder, uint32_t head, uint32_t node) {
     for (uint32_t number = finder->first_edge[node]; number;) {
         const struct edge *edge = &g_array_index(finder->edges, struct edge, number - 1);
@@ -102,7 +104,8 @@ static void absorb_sources(struct loop_finder *finder, uint32_t head, uint32_t n
     }
 }
 
-// Later heads first, so that an inner loop joins the one around it whole.
+// Finds the loop of each node. Later heads go first, so that an inner loop is complete before it
+// joins the loop around it.
 static void find_loops(struct graph *graph) {
     g_autoptr(GArray) edges = g_array_new(false, false, sizeof(struct edge));
     g_autoptr(GArray) pending = g_array_new(false, false, sizeof(uint32_t));

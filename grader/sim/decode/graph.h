@@ -1,4 +1,4 @@
-// The basic blocks of a function, and the loops that they form.
+// Declares a function's control-flow graph: its basic blocks, and the loops that they form.
 #ifndef GRADER_SIM_DECODE_GRAPH_H
 #define GRADER_SIM_DECODE_GRAPH_H
 
@@ -6,22 +6,23 @@
 
 #define NO_NODE UINT32_MAX
 
+// One basic block.
 struct node {
-    uint32_t first, end;   // its instructions in the body
-    uint32_t back_edges;   // that lead here, which makes it the head of a loop
-    uint32_t back_source;  // where one of them comes from
-    uint32_t loop;         // the head of the innermost loop around it, other than its own
-    uint32_t first_member; // of its own loop
-    uint32_t next_member;  // of the loop around it
+    uint32_t first, end;   // the range of its instructions in the body
+    uint32_t back_edges;   // how many back edges lead here; if any, this node heads a loop
+    uint32_t back_source;  // the node that one of those back edges comes from
+    uint32_t loop;         // the head of the innermost enclosing loop, other than its own
+    uint32_t first_member; // the first node inside the loop that this node heads
+    uint32_t next_member;  // the next node in the enclosing loop
 };
 
-// Nodes are in reverse postorder, so an edge goes to a later node unless it closes a loop. Code
-// that nothing reaches has none.
+// A control-flow graph. Nodes are in reverse postorder, so an edge goes to a later node unless it
+// closes a loop. Unreachable code has no node.
 struct graph {
     const struct body *body;
     struct node *nodes;
     uint32_t node_count;
-    uint32_t *node_at; // for each instruction that starts one
+    uint32_t *node_at; // for each instruction, the node that starts there, or NO_NODE
 };
 
 struct graph graph_of(const struct body *body);

@@ -1,15 +1,17 @@
-// Orders a function's code so that running the hindmost threads first makes a warp reconverge as
-// early as it can: each block comes before its successors, each loop is in one piece, and a loop
-// has a single jump back, at its end, where its threads gather for the next turn.
+// Orders a function's code so that a warp reconverges as early as it can, given that the threads
+// earliest in the code run first. Each basic block comes before its successors, and each loop is
+// contiguous. A loop has a single jump back, at its end, where its threads gather for the next
+// iteration.
 #include "grader/sim/decode/graph.h"
 
-// A piece is a node, or (from node_count on) the jump back that is added to that node's loop.
+// The state of one function's layout. A piece is a number: either a node's index, or node_count + i
+// for the jump back that is added to the loop that node i heads.
 struct layout {
     struct builder *builder;
     struct graph graph;
     GArray *pieces;
     bool *has_added_jump;
-    uint32_t *addresses; // of each piece
+    uint32_t *addresses; // for each piece, the index of its first instruction in the program
 };
 
 static void close_loop(struct layout *layout, uint32_t head) {
@@ -82,7 +84,8 @@ static void emit_pieces(struct layout *layout) {
     }
 }
 
-// Also tells each barrier, in offsets[0], where the outermost loop around it ends.
+// Replaces the piece numbers in branch targets with instruction indexes. Also stores in each
+// barrier's offsets[0] where the outermost loop around that barrier ends.
 static void resolve_targets(const struct layout *layout, uint32_t start) {
     struct instruction *code = (void *)layout->builder->code->data;
     uint32_t loop_start = UINT32_MAX, loop_end = 0;

@@ -1,13 +1,14 @@
-// As ptxas does, merges loads (or stores) of adjacent, aligned words of shared memory into one wide
-// access. Each still runs and is checked by itself, but only the first is counted, as the wide one.
+// Merges loads (or stores) of adjacent, aligned words of shared memory into one wide access, as
+// ptxas does. Each access still runs and is checked by itself, but only the first is counted, with
+// the merged width.
 #include "grader/sim/decode/builder.h"
 
 enum { LOOK_AHEAD = 256, WORD_BYTES = 4, MOST_BYTES = 16 };
 
 struct candidate {
     struct instruction *instruction;
-    uint32_t stretch; // of code that it can be moved within
-    uint32_t version; // of its base register
+    uint32_t stretch; // numbers the stretch of code within which the access can be moved
+    uint32_t version; // how many earlier instructions write its base register
 };
 
 static bool is_candidate(const struct instruction *instruction, enum role role) {

@@ -1,4 +1,4 @@
-// Turns the operands of the syntax tree into registers.
+// Turns the operands of a parsed PTX instruction into the simulator's register operands.
 #include <string.h>
 
 #include "grader/sim/decode/builder.h"
@@ -78,7 +78,8 @@ static void add_named(struct decoder *decoder, const struct ptx_operand *operand
     push_input(decoder, special);
 }
 
-// Where a variable is in its own space. One in local memory is that far into the frame.
+// Returns a variable's address within its memory space, and sets `space`. The address of a local
+// variable is relative to its frame.
 static uint64_t locate(enum space *space, struct decoder *decoder,
                        const struct ptx_variable *variable) {
     const struct builder *builder = decoder->builder;
@@ -148,7 +149,7 @@ uint32_t add_inputs(struct decoder *decoder, const struct ptx_operand *operand, 
     return add_each(decoder, operand, type, add_input);
 }
 
-// Adds the base of a variable's address, and returns the rest of it.
+// Adds the base of a variable's address as an input, and returns the offset from that base.
 static uint64_t add_variable_base(struct decoder *decoder, const struct ptx_variable *variable,
                                   enum space wanted) {
     enum space space;

@@ -1,3 +1,4 @@
+// Works out the FLOPs and the global-memory bytes that each instruction of a module counts for.
 #include "grader/sim/price.h"
 
 #include "grader/sim/decode/builder.h"
@@ -56,7 +57,8 @@ static void price_kernel(GHashTable *prices, const struct module *module,
     free_program(builder.program);
 }
 
-// Nothing runs, so one address does for every variable.
+// Gives every global and constant variable the same dummy address, which is enough since nothing
+// runs.
 static void place_anywhere(GHashTable *addresses, const GPtrArray *variables) {
     static device_address anywhere = 256;
     for (guint i = 0; i < variables->len; i++) {

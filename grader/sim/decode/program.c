@@ -1,9 +1,10 @@
-// Builds the program of one kernel.
+// Builds the sim_program of one kernel: decodes each function, and runs the passes over it.
 #include <stdlib.h>
 
 #include "grader/sim/decode/builder.h"
 
-// ptxas interleaves independent arithmetic within straight code, but only so far.
+// ptxas interleaves independent arithmetic in straight-line code, but only over a limited distance.
+// The simulator models that distance as a window of this many arithmetic instructions.
 enum { WINDOW_INSTRUCTIONS = 128 };
 
 void *builder_allocate(struct builder *builder, size_t size_bytes) {
@@ -56,7 +57,7 @@ static uint32_t line_of(struct builder *builder, const struct ptx_place *from) {
     return number - 1;
 }
 
-// A function that runs off its end returns.
+// Decodes a function's instructions, and adds a final `ret` for code that runs off the end.
 static void decode_body(struct body *body, struct builder *builder) {
     const struct ptx_function *source = builder->function->source;
     const struct ptx_instruction last = {.opcode = "ret", .place = source->place};

@@ -1,12 +1,13 @@
-// PTX has a new register for nearly every result. Those that live within one basic block share
-// slots here, which keeps a warp's registers in the cache and spares zeroing them.
+// Assigns PTX registers to slots. PTX uses a new register for nearly every result, so registers
+// that live within one basic block share slots here. That keeps a warp's registers in the CPU's
+// cache, and the shared slots need no zeroing.
 #include "grader/sim/decode/builder.h"
 
 struct life {
-    uint32_t block; // from 1: the first that mentions it
-    uint32_t last;  // the instruction that last does
+    uint32_t block; // the latest basic block that uses the register, counted from 1
+    uint32_t last;  // the last instruction that uses the register
     bool is_lasting;
-    uint32_t slot; // 0 until it has one
+    uint32_t slot; // 0 until a slot is assigned
 };
 
 struct allocator {
@@ -58,7 +59,8 @@ static void rename_operand(struct allocator *allocator, struct operand *operand,
     }
 }
 
-// Outputs get their slots before inputs give theirs up, so the two overlap only if the source says.
+// Replaces an instruction's registers with their slots. Outputs get their slots before inputs free
+// theirs, so an output shares a slot with an input only if the PTX names one register for both.
 static void rename_operands(struct allocator *allocator, struct instruction *instruction,
                             uint32_t index) {
     for (int i = 0; i < instruction->out_count; i++) {

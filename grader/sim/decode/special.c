@@ -1,10 +1,12 @@
-// The special registers. The clocks, which change, are instructions: see isa/move.c.
+// Looks up special registers such as %tid.x. The clock registers change, so isa/move.c handles them
+// as instructions.
 #include <string.h>
 
 #include "grader/sim/decode/builder.h"
 #include "grader/sim/run/block.h"
 
-// In BANK_PROGRAM, `number` is the value itself. Each block is a cluster of its own.
+// The bank and slot of each special register. In BANK_PROGRAM, `number` is the value itself. The
+// simulator treats each block as a cluster of its own.
 static const struct {
     const char *name;
     enum bank bank;

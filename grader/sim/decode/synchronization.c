@@ -1,5 +1,5 @@
-// Finds the loads with which threads wait for one another. They are not races, and if they can
-// reach global memory, the order in which blocks run matters.
+// Finds the loads that threads use to wait for one another. Such loads are not races, and if they
+// can reach global memory, the order in which blocks run matters.
 #include <string.h>
 
 #include "grader/sim/decode/builder.h"
@@ -16,10 +16,12 @@ static bool is_read(const struct body *body, const struct instruction *instructi
     return false;
 }
 
-// A volatile load is a flag if it decides the branch that follows, or if the function has a fence.
-// Any other, as in a reduction that counts on a warp's lanes keeping in step, is an ordinary load.
+// Marks as atomic the volatile loads that read a flag: those that decide the next branch, or all of
+// them if the function has a fence. Any other volatile load is checked as an ordinary load, as in a
+// reduction that assumes that a warp's lanes run in lockstep.
 static void mark_flags(struct body *body, bool has_fence) {
-    g_autofree uint32_t *decides = g_new0(uint32_t, body->slot_count); // in which block, from 1
+    // For each slot, the basic block whose branch it decides. Blocks are counted from 1, backwards.
+    g_autofree uint32_t *decides = g_new0(uint32_t, body->slot_count);
     uint32_t block = 1;
     for (uint32_t i = body->length; i-- > 0; block += body->starts_block[i]) {
         struct instruction *instruction = &body->code[i];
@@ -41,7 +43,8 @@ static uint64_t address_key(const struct instruction *instruction) {
     return instruction->offsets[0] << 32 ^ ((uint64_t)base.slot * BANK_COUNT + base.bank);
 }
 
-// `old = *p; do ... while (atomicCAS(p, old, new) != old)` starts with a guess that may be stale.
+// Marks as atomic each load from an address that a compare-and-swap also uses. In `old = *p; do ...
+// while (atomicCAS(p, old, new) != old)`, the first load is only a guess, and may safely be stale.
 static void mark_guesses(struct body *body) {
     g_autoptr(GHashTable) swapped =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);

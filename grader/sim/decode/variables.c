@@ -4,8 +4,8 @@
 #include "common/rounding.h"
 #include "grader/sim/decode/builder.h"
 
-// A gap after each shared variable turns an overrun into an error. Its size keeps every address in
-// the bank, and at the alignment, that it would have without gaps.
+// A gap after each shared variable turns an overrun into an error. The gap's size keeps every
+// address in the same bank, and at the same alignment, as it would be without gaps.
 enum { SHARED_GAP_BYTES = 1024, SIZE_CAP_BYTES = 1 << 28 };
 
 struct search {
@@ -16,7 +16,8 @@ struct search {
     bool calls_indirectly;
 };
 
-// Sizes stop growing at a cap that no launch can satisfy.
+// Reserves aligned space at `*end`, and returns its offset. `*end` stops growing at SIZE_CAP_BYTES,
+// which is more than any launch can have.
 static uint32_t append(uint64_t *end, uint64_t size_bytes, uint32_t align_bytes) {
     const uint64_t offset = round_up(*end, align_bytes);
     *end = MIN(offset + size_bytes, SIZE_CAP_BYTES);
@@ -75,7 +76,8 @@ static void reach_operands(struct search *search, const struct ptx_operand *oper
     }
 }
 
-// A pointer may come from another kernel, so an indirect call can reach any function.
+// Marks every device function as reachable if the instruction is an indirect call, since the
+// function pointer may come from another kernel.
 static void reach_indirectly(struct search *search, const struct ptx_instruction *instruction) {
     if (search->calls_indirectly || !g_str_has_prefix(instruction->opcode, "call"))
         return;
@@ -126,7 +128,8 @@ static void place_in_space(struct builder *builder, uint64_t *end, const GPtrArr
     }
 }
 
-// A frame ends with the function's own arrays, so that running past them leaves the stack.
+// The function's own arrays go last in its frame, so that an access past their end is outside the
+// stack and is reported.
 void lay_out_locals(struct builder *builder, struct function *function) {
     const struct ptx_function *source = function->source;
     const guint result_count = source->results->len;

@@ -1,4 +1,4 @@
-// Decodes and runs the rows of the operation tables.
+// Decodes and executes the arithmetic instructions, which are the rows of the operation tables.
 #include <fenv.h>
 #include <string.h>
 
@@ -18,7 +18,8 @@ static uint64_t half_of(uint64_t pair, enum type type, int half) {
     return element ? type_extend(pair >> half * bit_width(element), element) : pair;
 }
 
-// A comparison of pairs sets two predicates. Anything else packs its two results.
+// Computes each half of a packed pair separately. A comparison sets two predicates; any other
+// operation packs its two results into one.
 static void compute_halves(uint64_t results[MOST_RESULTS], const struct instruction *instruction,
                            struct scalar *x) {
     const struct scalar whole = *x;

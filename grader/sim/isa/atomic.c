@@ -1,4 +1,5 @@
-// atom and red. They are atomic on the host too, since other workers may be at the same address.
+// Implements atom and red. The updates are atomic on the host too, since other host threads may be
+// updating the same address.
 #include <math.h>
 
 #include "grader/sim/isa/real.h"
@@ -8,8 +9,8 @@
 #define UPDATES "add min max and or xor inc dec exch cas"
 enum update { ADD, LEAST, MOST, AND, OR, XOR, INCREMENT, DECREMENT, EXCHANGE, COMPARE_AND_SWAP };
 
-// Global memory has adders of its own, which keep the operand's NaN before the old one, and as it
-// is. In shared memory the sum is an ordinary one.
+// Returns the NaN that an f64 atomic add gives. Global memory has its own adders, which prefer the
+// operand's NaN to the old value's, and do not make it quiet. Shared memory uses an ordinary add.
 static uint64_t nan_of_sum(uint64_t old, uint64_t operand, bool is_global) {
     const uint64_t inputs[] = {is_global ? operand : old, is_global ? old : operand};
     for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++)
@@ -18,7 +19,8 @@ static uint64_t nan_of_sum(uint64_t old, uint64_t operand, bool is_global) {
     return F64_NAN;
 }
 
-// In global memory, f32 sums flush subnormals.
+// Returns the result of a floating-point update. In global memory, f32 adds flush subnormals to
+// zero.
 static uint64_t update_real(enum update update, enum type type, uint64_t old, uint64_t operand,
                             bool is_global) {
     const bool flushes = type == TYPE_F32 && is_global;
@@ -64,7 +66,7 @@ static bool swap_if_same(void *host, uint32_t bytes, uint64_t old, uint64_t new)
     return atomic_compare_exchange_strong((_Atomic uint16_t *)host, &half, (uint16_t) new);
 }
 
-// Returns the old value.
+// Atomically updates one element for one lane, and returns the old value.
 static uint64_t update_element(struct warp *warp, const struct access *access, uint32_t lane,
                                int element) {
     const struct instruction *instruction = access->instruction;
@@ -84,7 +86,9 @@ static uint64_t update_element(struct warp *warp, const struct access *access, u
     return old;
 }
 
-// Shared memory passes an unwritten value on. Global memory is where results end up.
+// Reports an atomic update that uses an unwritten operand or updates unwritten global memory, where
+// results end up. Unwritten shared memory is not reported: it stays unwritten, except after an
+// exch.
 static void check_unwritten(struct warp *warp, const struct access *access) {
     const struct instruction *instruction = access->instruction;
     for (int i = 1; i < instruction->in_count; i++)

@@ -1,11 +1,12 @@
-// The barriers of a block. As in the hardware, a warp arrives when all of its threads that have not
-// exited have, and counts as 32.
+// Implements a block's barriers. As in the hardware, a warp arrives once all of its threads that
+// have not exited have arrived, and it then counts as 32 threads.
 #include "grader/sim/decode/decoder.h"
 #include "grader/sim/run/block.h"
 
 #define MODES "sync arrive popc and or"
 enum mode { SYNC, ARRIVE, COUNT_VOTES, ALL_VOTES, ANY_VOTE };
-enum { ALIGNED = 1 }; // a flag: it is __syncthreads, which the whole block must reach in one place
+// An instruction flag for __syncthreads, which the whole block must reach at the same place.
+enum { ALIGNED = 1 };
 
 static void deliver_votes(const struct barrier *barrier, const struct path *path) {
     const struct instruction *instruction = path->next - 1;
@@ -19,8 +20,9 @@ static void deliver_votes(const struct barrier *barrier, const struct path *path
     taint_clear(result, path->lanes);
 }
 
-// Threads may exit before a barrier. But if their last store comes after it in the code, and the
-// others go on to that same store, then they went round the barrier.
+// Notes that exited threads may have skipped this barrier. Exiting before a barrier is allowed. But
+// if their last store comes after the barrier in the code, and the other threads go on to that same
+// store, then the exited threads branched around the barrier.
 static void note_skippers(struct block *block, const struct instruction *barrier) {
     const struct instruction *store = block->skipper.store;
     if (store && !block->skipper.barrier && barrier->flags & ALIGNED &&
@@ -146,7 +148,8 @@ bool barriers_join_warpgroup(struct warp *warp, const struct instruction *instru
                   GROUP_WARPS * WARP_SIZE);
 }
 
-// bar.red.popc.u32 result, id, threads, vote: all but the id may be absent.
+// Decodes bar and barrier. The fullest form is `bar.red.popc.u32 result, id, threads, vote`; every
+// operand but the id may be absent.
 bool decode_barrier(struct decoder *decoder) {
     struct instruction *instruction = decoder->instruction;
     if (!is_named(decoder, "bar") && !is_named(decoder, "barrier"))

@@ -1,11 +1,12 @@
-// Logic, shifts and bit fields, one lane at a time.
+// Computes logic, shift and bit-field instructions, one lane at a time.
 #include "grader/sim/isa/operation.h"
 
 static uint64_t copy(struct scalar *x) {
     return x->a;
 }
 
-// mov.b32 d, {a, b}, and with four parts. The source type is that of a part.
+// Packs two or four parts into one value, as in `mov.b32 d, {a, b}`. The source type is a part's
+// type.
 static uint64_t pack(struct scalar *x) {
     const int bits = bit_width(x->source_type);
     const uint64_t low = x->a | x->b << bits;
@@ -117,7 +118,8 @@ static uint64_t reverse(struct scalar *x) {
     return result;
 }
 
-// In 64 bits ptxas makes a field out of shifts, which read all of a position or a length.
+// Returns a bit field's position or length as the hardware reads it: only the low 8 bits, except
+// for 64-bit types. For those, ptxas builds the field from shifts, which read the whole number.
 static uint64_t field_count(const struct scalar *x, uint64_t count) {
     return bit_width(x->type) == 64 ? count : count & 0xff;
 }
@@ -172,7 +174,8 @@ enum {
 #define INTEGER .class = CLASS_INTEGER
 #define MOVE .class = CLASS_MOVE
 
-// The three whose names start with a colon cannot be written in PTX: isa/move.c makes them.
+// The three rows whose names start with a colon are not PTX opcodes: isa/move.c turns mov into
+// them.
 const struct operation bit_operations[] = {
     {":copy", ANY_TYPES, "tt", copy, MOVE, .algebra = ALGEBRA_COPY, .moves = 1,
      .splits_pairs = true},

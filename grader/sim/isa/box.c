@@ -1,5 +1,5 @@
-// Tensor maps, and the boxes that TMA copies with them. A map reaches the simulator through the
-// program's own memory, so nothing in it is trusted.
+// Implements tensor maps, and the TMA copies of boxes that use them. A map reaches the simulator
+// through the program's own memory, so nothing in it is trusted.
 #include "grader/sim/isa/bulk.h"
 #include "grader/sim/run/warp.h"
 
@@ -9,7 +9,7 @@ enum { MAP_MARK = 0x70616d74, MAP_ALIGN_BYTES = 64, BOX_ALIGN_BYTES = 128 };
 struct map {
     uint64_t address;
     uint64_t stride_bytes[TENSOR_MOST_AXES]; // the first is the size of an element
-    uint32_t last[TENSOR_MOST_AXES];         // index along each axis
+    uint32_t last[TENSOR_MOST_AXES];         // the last valid index along each axis
     uint16_t box[TENSOR_MOST_AXES];
     uint8_t step[TENSOR_MOST_AXES];
     uint8_t rank, swizzle;
@@ -19,7 +19,8 @@ struct map {
 
 _Static_assert(sizeof(struct map) <= TENSOR_MAP_BYTES, "a map must fit in a CUtensorMap");
 
-// Left out: the types that change values on the way, and rows narrower than their swizzle.
+// Returns whether the simulator supports a layout. It does not support interleaving, types that
+// change values during the copy, a step along the rows, or rows narrower than their swizzle.
 static bool is_supported(const struct tensor_layout *layout) {
     const uint32_t row_bytes = layout->box[0] * tensor_element_bytes(layout->type);
     return layout->interleave == INTERLEAVE_NONE && layout->type < TENSOR_F32_FTZ &&
@@ -100,7 +101,7 @@ static struct piece piece_at(const struct map *map, const int32_t *corner, const
     return piece;
 }
 
-// Returns false after the last piece.
+// Moves the position `within` to the box's next piece. Returns false after the last piece.
 static bool advance(uint32_t *within, const struct map *map) {
     for (uint32_t axis = 0; axis < map->rank; axis++) {
         within[axis] += axis ? map->step[axis] : PIECE_BYTES / map->stride_bytes[0];

@@ -1,4 +1,5 @@
-// The functions that a module leaves for the driver to supply.
+// Implements the device functions that the driver normally supplies: assert, malloc and free.
+// printf is in printf.c.
 #include "grader/sim/isa/call.h"
 #include "grader/sim/run/block.h"
 

@@ -1,11 +1,13 @@
-// cp.async.bulk. As with cp.async, the bytes move at once, and a use before the wait is reported.
+// Implements cp.async.bulk. The bytes are copied immediately, and any use of them before the wait
+// is reported.
 #include "grader/sim/isa/bulk.h"
 
 #include "grader/sim/run/block.h"
 
-// The inputs are these, and then a size or the coordinates of a box. `mode` is the tensor's rank.
+// The order of a bulk copy's inputs. From IN_EXTENT on come either a size or the coordinates of a
+// box. The instruction's `mode` is the tensor's rank, or 0 if there is no tensor.
 enum { IN_SHARED, IN_GLOBAL, IN_MBARRIER, IN_EXTENT };
-enum { TO_SHARED = 1 }; // a flag
+enum { TO_SHARED = 1 }; // an instruction flag
 
 static void start_access(struct access *access, const struct bulk_copy *copy, enum access_kind kind,
                          uint32_t lanes, uint32_t bytes) {
@@ -21,7 +23,8 @@ static void start_shared(struct access *access, const struct bulk_copy *copy,
         access->address[i] = copy->pieces[i].shared;
 }
 
-// Moves `bytes` from `offset` on in these pieces, between global memory and the shared access.
+// Moves part of each lane's piece (`bytes` bytes, from `offset`) between global memory and the
+// access `shared`.
 static bool move_part(struct bulk_copy *copy, struct access *shared, uint32_t lanes,
                       uint32_t offset, uint32_t bytes) {
     struct access global;
@@ -46,7 +49,8 @@ static bool move_part(struct bulk_copy *copy, struct access *shared, uint32_t la
     return true;
 }
 
-// Pieces that cross the edge of the tensor, or are not aligned, go an element at a time.
+// Moves the current pieces to or from global memory. A piece that crosses the edge of the tensor,
+// or is not aligned, moves one element at a time.
 static bool move_pieces(struct bulk_copy *copy, struct access *shared) {
     uint32_t whole = 0;
     EACH_LANE (lane, shared->lanes)
@@ -87,7 +91,8 @@ static bool store_pieces(struct bulk_copy *copy) {
     return move_pieces(copy, &shared);
 }
 
-// Each request is charged to the budget as an instruction, so that the budget bounds the time.
+// Moves the pieces collected so far. Each call is charged to the budget as one instruction, so that
+// the budget limits the run time.
 static bool flush(struct bulk_copy *copy) {
     const bool is_moved =
         !copy->piece_count || (copy->mbarrier ? load_pieces(copy) : store_pieces(copy));
@@ -158,7 +163,7 @@ static bool execute_bulk_copy(struct warp *warp, const struct instruction *instr
     return true;
 }
 
-// [map, {x, y}], or [address] and a size.
+// Adds a bulk copy's operands. The global side is either [map, {x, y}], or [address] and a size.
 static void add_operands(struct decoder *decoder, bool to_shared, bool has_policy) {
     const uint32_t rank = decoder->instruction->mode;
     uint32_t next = 2;

@@ -1,5 +1,5 @@
-// Bulk copies: one thread moves a run of bytes, or a box of a tensor, between global and shared
-// memory. Either is a list of 16-byte pieces, which are moved a warp's worth at a time.
+// Declares bulk copies, in which one thread moves a range of bytes, or a box of a tensor, between
+// global and shared memory. A copy is split into 16-byte pieces, which are moved 32 at a time.
 #ifndef GRADER_SIM_ISA_BULK_H
 #define GRADER_SIM_ISA_BULK_H
 
@@ -18,21 +18,24 @@ struct bulk_copy {
     struct warp *warp;
     const struct instruction *instruction;
     uint32_t lane;
-    struct mbarrier *mbarrier; // of a copy to shared memory
+    struct mbarrier *mbarrier; // set only for a copy to shared memory
     uint32_t element_bytes;
-    uint64_t filler; // the bytes that a load gives outside the tensor
+    uint64_t filler; // the value that a load gives for elements outside the tensor
     uint64_t moved_bytes;
     uint32_t piece_count;
     struct piece pieces[WARP_SIZE];
 };
 
-// bulk.c. These and copy_box return false after a fault.
+// Adds a piece to the copy, and moves the pieces once there are 32. Returns false after a fault.
 bool bulk_add(struct bulk_copy *copy, struct piece piece);
+// Checks that `value` is a multiple of `bytes`. If not, ends the launch and returns false.
 bool bulk_check_alignment(const struct bulk_copy *copy, const char *what, uint64_t value,
                           uint32_t bytes);
 
-// box.c
+// Writes the simulator's own form of a tensor map into `bytes` (in box.c).
 void encode_tensor_map(uint8_t bytes[TENSOR_MAP_BYTES], const struct tensor_layout *layout);
+// Adds to the copy the pieces of the tensor's box that starts at `corner`. Returns false after a
+// fault.
 bool copy_box(struct bulk_copy *copy, uint32_t shared, uint64_t map_address, const int32_t *corner,
               uint32_t rank);
 

@@ -1,11 +1,11 @@
-// call, ret and exit. Arguments and results are copied between the frames' local memory.
+// Implements call, ret and exit. Arguments and results are copied between the frames' local memory.
 #include "grader/sim/isa/call.h"
 
 #include "grader/sim/decode/builder.h"
 #include "grader/sim/run/block.h"
 
 struct call_site {
-    const struct builtin *builtin; // or else in[0] is the function's address
+    const struct builtin *builtin; // if NULL, in[0] holds the function's address
     uint32_t result_count;
     uint32_t argument_count;
     struct local_span spans[]; // the results, then the arguments
@@ -156,7 +156,7 @@ static void bind_builtin(struct decoder *decoder, struct call_site *site, const 
     decoder->instruction->execute = execute_builtin;
 }
 
-// call (results), target, (arguments), prototype
+// Decodes `call (results), target, (arguments), prototype`.
 static void decode_call_site(struct decoder *decoder) {
     uint32_t next = 0;
     const struct ptx_operand *results = take_list(decoder, &next);

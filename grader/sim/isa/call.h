@@ -1,4 +1,4 @@
-// A call site, and the functions that the simulator itself provides.
+// Declares the device functions that the simulator itself provides, such as printf and malloc.
 #ifndef GRADER_SIM_ISA_CALL_H
 #define GRADER_SIM_ISA_CALL_H
 
@@ -6,7 +6,7 @@
 
 enum { BUILTIN_MOST_ARGUMENTS = 5 };
 
-// One thread's call. The function returns false after a fault.
+// One thread's call of a built-in function.
 struct builtin_call {
     struct warp *warp;
     const struct instruction *instruction;
@@ -15,18 +15,21 @@ struct builtin_call {
     uint64_t result;
 };
 
+// A built-in function. `run` returns false after a fault.
 struct builtin {
     const char *name;
     uint32_t argument_count;
     bool (*run)(struct builtin_call *call);
-    bool is_ordered; // its result depends on the calls before it, from any block
+    bool is_ordered; // its result depends on earlier calls, from any block
 };
 
 const struct builtin *find_builtin(const char *name);
 
-// These read the thread's memory at a generic address. A string is cut at `most` characters.
+// Reads a value at a generic address, for the calling thread. Returns false after a fault.
 bool builtin_read(uint64_t *value, const struct builtin_call *call, uint64_t address,
                   uint32_t bytes);
+// Appends to `text` at most `most` characters of the string at a generic address. Returns false
+// after a fault.
 bool builtin_read_text(GString *text, const struct builtin_call *call, uint64_t address,
                        size_t most);
 

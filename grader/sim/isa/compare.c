@@ -1,4 +1,4 @@
-// Comparisons, tests and selections, one lane at a time.
+// Computes comparisons, tests and selections, one lane at a time.
 #include <math.h>
 
 #include "grader/sim/isa/operation.h"

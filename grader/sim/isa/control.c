@@ -1,9 +1,9 @@
-// Branches, and the instructions that only pass time.
+// Implements branches, traps, sleeps, fences, activemask, and hints that have no effect here.
 #include "grader/sim/decode/builder.h"
 #include "grader/sim/run/block.h"
 
-// A loop that reads flags or atomics may be waiting for another thread, and has to let it run:
-// after a few turns that change nothing, or after very many that do.
+// A loop that reads flags or atomics may be waiting for another thread, and must let that thread
+// run. It yields after 16 iterations that change no memory, or after PATIENCE iterations that do.
 enum { PATIENCE = 4096, IDLE_TURN = PATIENCE / 16, MOST_SLEEP_NS = 1000000 };
 
 static bool is_spinning(struct warp *warp) {
@@ -86,7 +86,8 @@ static bool execute_active_mask(struct warp *warp, const struct instruction *ins
     return true;
 }
 
-// The simulator has no caches, and a warp's accesses take effect in order.
+// Does nothing. That is enough for cache hints and most fences, because the simulator has no
+// caches, and a warp's accesses take effect in order.
 bool execute_nothing(G_GNUC_UNUSED struct warp *warp,
                      G_GNUC_UNUSED const struct instruction *instruction,
                      G_GNUC_UNUSED uint32_t lanes) {
@@ -146,7 +147,7 @@ static void decode_fence(struct decoder *decoder) {
                       "sync_restrict::shared::cluster");
 }
 
-// Its result, if any, is a cache policy, which means nothing here.
+// A hint's result, if it has one, is a cache policy, which the simulator ignores.
 void decode_hint(struct decoder *decoder) {
     decoder->instruction->execute = execute_nothing;
     decoder->word_count = 0;

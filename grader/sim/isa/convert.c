@@ -1,4 +1,4 @@
-// Conversions, one lane at a time.
+// Computes conversions (cvt), one lane at a time.
 #include <math.h>
 
 #include "grader/sim/isa/operation.h"
@@ -10,7 +10,8 @@ static uint64_t integer_from_integer(struct scalar *x) {
     return x->a;
 }
 
-// To f64 the host rounds. For a narrower type, the bits that a double lacks leave a sticky one.
+// Converts an integer to floating point. For f64 the host does the rounding. For a narrower type,
+// the low bits that a double cannot hold are first replaced by one sticky bit.
 static uint64_t real_from_integer(struct scalar *x) {
     const bool is_negative = type_facts[x->source_type].is_signed && (int64_t)x->a < 0;
     uint64_t size = is_negative ? -x->a : x->a;
@@ -21,7 +22,7 @@ static uint64_t real_from_integer(struct scalar *x) {
     return real_result(x, is_negative ? (double)(int64_t)-size : (double)size);
 }
 
-// In a conversion, .ftz is about f32 alone.
+// Returns the value to convert. In a conversion, .ftz applies only to f32.
 static double source_value(const struct scalar *x) {
     return x->source_type == TYPE_F32 ? real_input(x, x->a) : real_value(x->a, x->source_type);
 }
@@ -31,7 +32,8 @@ static double integral(const struct scalar *x, double value) {
     return rounders[x->rounding](value);
 }
 
-// A NaN becomes 0, or the top bit alone if either type has 64 bits.
+// Converts floating point to an integer, with saturation. A NaN becomes 0, or a value with only the
+// top bit set if either type has 64 bits.
 static uint64_t integer_from_real(struct scalar *x) {
     const double value = integral(x, source_value(x));
     if (isnan(value))
@@ -41,7 +43,7 @@ static uint64_t integer_from_real(struct scalar *x) {
     return saturate(value < 0x1p64 ? (uint64_t)value : UINT64_MAX, false, x->type);
 }
 
-// The NaN of the result's type with the sign of this one, and the top of its payload.
+// Returns a NaN of the result's type that has the sign and the top payload bits of `nan`.
 static uint64_t carry_payload(const struct scalar *x, uint64_t nan) {
     const int kept = real_fraction_bits(x->type);
     const uint64_t payload = nan << (64 - real_fraction_bits(x->source_type)) >> (64 - kept);
@@ -49,8 +51,8 @@ static uint64_t carry_payload(const struct scalar *x, uint64_t nan) {
     return sign | real_bits(INFINITY, x->type, ROUND_NEAREST) | payload;
 }
 
-// Conversions to and from f64 make a NaN quiet. Those that ptxas turns into a move or a mask leave
-// it as it is. The rest make the usual one.
+// Converts a NaN. Conversions to and from f64 make it quiet. Conversions that ptxas turns into a
+// move or a mask leave it as it is. The rest give the hardware's default NaN.
 static uint64_t convert_nan(const struct scalar *x, bool flushes) {
     if (x->type == TYPE_F64 || x->source_type == TYPE_F64) {
         const uint64_t quiet = UINT64_C(1) << (real_fraction_bits(x->type) - 1);
@@ -73,7 +75,7 @@ static uint64_t real_from_real(struct scalar *x) {
     return real_result(x, x->flags & FLAG_INTEGRAL ? integral(x, value) : value);
 }
 
-// The first input becomes the upper half.
+// Converts two floats to a packed pair. The first input becomes the upper half.
 static uint64_t pair_from_floats(struct scalar *x) {
     x->type = type_facts[x->type].half;
     const uint64_t high = real_from_real(x);

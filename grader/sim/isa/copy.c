@@ -1,4 +1,5 @@
-// cp.async. The bytes arrive at once, but until the wait, any use of them is reported.
+// Implements cp.async. The bytes are copied immediately, and any use of them before the wait is
+// reported.
 #include "grader/sim/isa/transfer.h"
 #include "grader/sim/run/block.h"
 
@@ -12,7 +13,8 @@ void pass_on(struct access *store, const struct access *load, uint32_t offset) {
     store->suspect |= load->suspect;
 }
 
-// Reads `bytes` from `offset` on for these lanes, into what the store will write.
+// Reads part of each lane's source (`bytes` bytes, from `offset`) from global memory into the data
+// of `store`.
 static bool fetch(struct warp *warp, struct access *store, uint32_t lanes, uint32_t offset,
                   uint32_t bytes) {
     const struct instruction *instruction = store->instruction;
@@ -27,7 +29,8 @@ static bool fetch(struct warp *warp, struct access *store, uint32_t lanes, uint3
     return true;
 }
 
-// The lanes that read more than `offset` bytes. The rest of their target is filled with zeros.
+// Returns the lanes that read more than `offset` bytes. A lane may read fewer bytes than it stores,
+// and fills the rest with zeros.
 static uint32_t lanes_reading(const struct warp *warp, const struct access *store,
                               uint32_t offset) {
     const struct operand limit = store->instruction->in[2];
@@ -50,7 +53,7 @@ static bool execute_copy(struct warp *warp, const struct instruction *instructio
     for (uint32_t i = 0; (partial = lanes_reading(warp, &store, i) & ~whole); i++)
         if (!fetch(warp, &store, partial, i, 1))
             return false;
-    store.counted_bytes = 0; // Nsight Compute leaves this half out of its shared stores
+    store.counted_bytes = 0; // Nsight Compute does not count this as a shared store
     access_aim(&store, warp, instruction->in[0], instruction->offsets[0]);
     if (!access_memory(warp, &store))
         return false;

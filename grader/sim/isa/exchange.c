@@ -1,12 +1,12 @@
-// The instructions in which the threads of a mask wait for each other: shuffles, votes, matches,
-// reductions and __syncwarp. They may meet from different places in the code, so each path's inputs
-// are first gathered into one exchange.
+// Implements the instructions in which the threads of a mask wait for each other: shuffles, votes,
+// matches, reductions and __syncwarp. The threads may come from different places in the code, so
+// each path's inputs are first gathered into one `struct exchange`.
 #include "grader/sim/decode/decoder.h"
 #include "grader/sim/run/block.h"
 
 struct exchange {
     struct warp *warp;
-    const struct instruction *instruction; // of any one of the paths
+    const struct instruction *instruction; // the instruction of any one of the paths
     uint32_t present;
     struct reg in[3];
     struct reg members;
@@ -15,13 +15,13 @@ struct exchange {
 struct outcome {
     uint64_t value;
     bool holds;
-    uint32_t source; // the lane that the value is a copy of, if it is one
+    uint32_t source; // for a shuffle, the lane that the value comes from
 };
 
 struct exchange_kind {
     const char *name;
     const char *modes;
-    int input_count; // before the mask
+    int input_count; // the number of inputs before the mask
     struct outcome (*compute)(const struct exchange *exchange, uint32_t lane);
 };
 
@@ -156,7 +156,8 @@ static void deliver(const struct exchange *exchange, const struct path *path, ui
         taint_clear(path->frame->regs + out[1].slot, lanes);
 }
 
-// __syncwarp also orders memory, among the threads of each mask.
+// Tells the race checker that a __syncwarp orders memory among the threads of each mask. Does
+// nothing for other exchanges.
 static void order_memory(const struct exchange *exchange, uint32_t lanes) {
     const struct exchange_kind *kind = exchange->instruction->detail;
     while (!kind->compute && lanes) {
@@ -204,7 +205,8 @@ static bool takes_part(const struct exchange *exchange, const struct path *path)
     return a->detail == b->detail && a->mode == b->mode && a->in[0].form == b->in[0].form;
 }
 
-// Those whose every partner is here: on the same path, or on another with the same mask.
+// Returns the path's lanes whose partners have all arrived, either on this path or on another path
+// with the same mask.
 static uint32_t complete_lanes(const struct exchange *exchange, const struct path *path) {
     uint32_t complete = 0;
     EACH_LANE (lane, path->lanes) {

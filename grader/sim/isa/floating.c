@@ -1,8 +1,9 @@
-// Floating-point arithmetic, one lane at a time.
+// Computes floating-point arithmetic, one lane at a time.
 //
-// Everything is worked out in double, under the instruction's rounding mode, and then rounded to
-// its type. Rounding twice is harmless in one direction, and to nearest too for all but fma, since
-// a double has more than twice the bits. Approximate instructions get the nearest value.
+// Everything is computed in double, under the instruction's rounding mode, and then rounded to the
+// instruction's type. Rounding twice is harmless in the directed modes. It is also harmless to
+// nearest, except for fma, since a double has more than twice the bits. Approximate instructions
+// get the nearest value.
 #include <math.h>
 
 #include "grader/sim/isa/operation.h"
@@ -16,8 +17,9 @@ double real_input(const struct scalar *x, uint64_t bits) {
     return real_value(flushed(x, bits), x->source_type);
 }
 
-// .ftz also flushes a value that rounds to the least normal number only because the subnormals
-// below it are coarse. Twice that value is out of their reach.
+// Applies .ftz to a result. It also flushes a value that rounded up to the smallest normal number
+// only because subnormals have less precision. To detect that, it rounds twice the value, which is
+// above the subnormal range.
 static uint64_t flush_result(const struct scalar *x, double value, uint64_t bits) {
     if (real_flush(bits - 1, x->type) == bits - 1)
         return real_flush(bits, x->type);
@@ -67,7 +69,8 @@ static uint64_t multiply_add(struct scalar *x) {
     return finish(x, x->rounding == ROUND_NEAREST ? sum_rounded_to_odd(a * b, c) : a * b + c);
 }
 
-// The approximate one multiplies by a reciprocal, which is 0 where it would be subnormal.
+// Divides a by b. div.approx multiplies by the reciprocal of b, which is 0 where it would be
+// subnormal.
 static uint64_t divide(struct scalar *x) {
     const double a = real_input(x, x->a), b = real_input(x, x->b);
     if (x->flags & FLAG_APPROX && fabs(b) > 0x1p126)
@@ -77,7 +80,8 @@ static uint64_t divide(struct scalar *x) {
     return finish(x, a / b);
 }
 
-// rcp.approx.ftz.f64 and rsqrt.approx.ftz.f64 read and write only the upper word.
+// Applies a function to the one input. rcp.approx.ftz.f64 and rsqrt.approx.ftz.f64 read and write
+// only the upper 32 bits.
 static uint64_t apply(struct scalar *x, double (*function)(double)) {
     const uint32_t coarse = FLAG_APPROX | FLAG_FTZ;
     if (x->type != TYPE_F64 || (x->flags & coarse) != coarse)
@@ -121,7 +125,8 @@ static uint64_t copy_sign(struct scalar *x) {
     return (x->a & real_sign(x->type)) | (x->b & ~real_sign(x->type));
 }
 
-// -0 is below +0, and a NaN loses to a number unless .NaN says otherwise.
+// Returns the minimum or the maximum. -0 counts as less than +0. If just one input is a NaN, the
+// result is the other input, unless the opcode has .NaN.
 static uint64_t extreme(struct scalar *x, bool wants_least) {
     double a = real_input(x, x->a), b = real_input(x, x->b);
     if (x->flags & FLAG_ABS) {

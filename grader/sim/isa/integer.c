@@ -1,4 +1,4 @@
-// Integer arithmetic, one lane at a time.
+// Computes integer arithmetic, one lane at a time.
 #include "grader/sim/isa/operation.h"
 
 __extension__ typedef __int128 int128;
@@ -29,7 +29,8 @@ static uint64_t add(struct scalar *x) {
     return add_with_carry(x, x->a, x->b, x->c);
 }
 
-// The flag is the carry of a + ~b + 1, as in the hardware: set when nothing is borrowed.
+// Subtracts b from a. As in the hardware, the carry flag is the carry of a + ~b + 1, so it is set
+// when nothing is borrowed.
 static uint64_t subtract(struct scalar *x) {
     const uint64_t difference = add_with_carry(x, x->a, ~x->b, 1);
     return x->flags & FLAG_SAT ? saturate(x->a - x->b, true, x->type) : difference;
@@ -61,7 +62,7 @@ static uint64_t multiply_24(struct scalar *x) {
     return add_with_carry(x, type_extend(product >> 16 * x->mode, x->type), x->c, 0);
 }
 
-// Dividing by zero gives all ones.
+// Divides a by b. Division by zero gives a result with every bit set.
 static uint64_t divide(struct scalar *x) {
     if (x->b == 0)
         return UINT64_MAX;
@@ -117,7 +118,8 @@ static uint64_t dot_shorts(struct scalar *x) {
     return sum;
 }
 
-// The video instructions that the SIMD intrinsics compile to. With .add, the parts are summed.
+// Returns the absolute differences of packed parts, for the video instructions that the SIMD
+// intrinsics compile to. With `sums` (.add), returns c plus their sum.
 static uint64_t distances(const struct scalar *x, enum type part, bool sums) {
     uint64_t result = sums ? x->c : 0;
     for (int shift = 0; shift < 32; shift += bit_width(part)) {
@@ -145,7 +147,8 @@ static uint64_t add_short_distances(struct scalar *x) {
     return distances(x, is_signed(x) ? TYPE_S16 : TYPE_U16, true);
 }
 
-// Of the three types, which have to be the same, the name has the first.
+// Makes the row of a video instruction. Its opcode has three types, which must be the same; `name`
+// includes the first.
 #define VIDEO(name, TYPE, ...)                                                                     \
     { name, TYPES(TYPE), "tttt", __VA_ARGS__, .source_types = TYPES(TYPE), INTEGER }
 #define INTEGER .class = CLASS_INTEGER

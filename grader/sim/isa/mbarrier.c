@@ -1,5 +1,5 @@
-// mbarriers. Their state is kept beside shared memory, where no store can damage it. A phase ends
-// when all its arrivals have come and all the bytes that it expects.
+// Implements mbarriers. Their state is kept outside shared memory, where no store can damage it. A
+// phase ends once all its expected arrivals and bytes have come.
 #include "grader/sim/isa/transfer.h"
 #include "grader/sim/run/block.h"
 
@@ -11,13 +11,13 @@ struct mbarrier {
     int64_t missing;
     int64_t missing_bytes;
     struct knowledge arrived;
-    struct knowledge completed; // up to the end of the last phase
+    struct knowledge completed; // what had happened by the end of the last phase
     GArray *copies;             // of pending_copy
     uint32_t most_copies;
-    guint completed_copies; // the first ones: they need only a wait
+    guint completed_copies; // the first this many copies now need only a wait
 };
 
-// One thread's instruction.
+// One thread's execution of an mbarrier instruction.
 struct step {
     struct warp *warp;
     const struct instruction *instruction;
@@ -26,7 +26,7 @@ struct step {
     uint64_t argument;
 };
 
-enum { DROPS = 1, EXPECTS_BYTES = 2, ADDS_NO_ARRIVAL = 4 }; // flags
+enum { DROPS = 1, EXPECTS_BYTES = 2, ADDS_NO_ARRIVAL = 4 }; // instruction flags
 
 static void finish_copies(struct block *block, struct mbarrier *mbarrier, guint count) {
     for (guint i = 0; i < count; i++) {
@@ -81,7 +81,8 @@ void mbarrier_receive(struct warp *warp, struct mbarrier *mbarrier, int64_t byte
     review(warp, mbarrier);
 }
 
-// Touches the object's bytes, so that a bad address, or a use that races with its init, is found.
+// Accesses the mbarrier's bytes in shared memory, in order to detect a bad address or a use that
+// races with the init. Returns false after a fault.
 static bool touch(struct warp *warp, struct access *access) {
     access->order = access->kind == ACCESS_STORE ? ORDER_PLAIN : ORDER_ATOMIC;
     access->counted_bytes = 0;
@@ -117,7 +118,8 @@ struct mbarrier *mbarrier_at(struct warp *warp, const struct instruction *instru
     return touch(warp, &access) ? find(warp, &access, lane) : NULL;
 }
 
-// Returns false if the block has taken too much memory.
+// Creates an mbarrier, replacing any at the same address. Returns false if the block has used too
+// much memory.
 static bool create(struct block *block, uint64_t address, uint32_t count) {
     struct mbarrier *mbarrier = look_up(block, address);
     if (mbarrier)
@@ -144,7 +146,8 @@ static bool execute_init(struct warp *warp, const struct instruction *instructio
     return true;
 }
 
-// Returns the state that a wait takes: the phase, and above it the arrivals that were missing.
+// Arrives at the mbarrier. Returns the state that a wait takes: the phase in the low 32 bits, and
+// above it the number of arrivals that were missing.
 static uint64_t arrive(const struct step *step) {
     struct mbarrier *mbarrier = step->mbarrier;
     const uint32_t flags = step->instruction->flags;
@@ -171,7 +174,9 @@ static uint64_t invalidate(G_GNUC_UNUSED const struct step *step) {
     return 0;
 }
 
-// The wait that is stuck first is often not the one at fault, so the others get a turn to be seen.
+// Counts a failed wait, and reports a stuck mbarrier after MOST_STALLS of them. The first stuck
+// wait is often not the cause, so the launch goes on long enough for the other waits to be reported
+// too.
 static void stall(const struct step *step) {
     struct warp *warp = step->warp;
     warp->block->stalls += !warp->is_stalled;
@@ -201,7 +206,8 @@ static uint64_t test(const struct step *step) {
     return true;
 }
 
-// The thread's earlier cp.async copies have been made, so the arrival that follows them comes now.
+// Attaches the thread's earlier cp.async copies to the mbarrier, and arrives. The simulator has
+// already made those copies, so the arrival is not delayed.
 static uint64_t arrive_after_copies(const struct step *step) {
     const GArray *copies = step->warp->queues[QUEUE_PLAIN].copies;
     for (guint i = copies ? copies->len : 0; i-- > 0;) {
@@ -252,8 +258,8 @@ static bool execute_pending_count(struct warp *warp, const struct instruction *i
     return true;
 }
 
-// [address], and then a count, a state or a parity, which is 1 if absent; then perhaps a time
-// limit.
+// Adds an mbarrier instruction's operands: [address]; then a count, a state or a parity, which is 1
+// if absent; then an optional time limit, which is ignored.
 static void add_operands(struct decoder *decoder, uint32_t first) {
     take_all(decoder, "b64 release acquire relaxed cta cluster");
     add_address(decoder, operand_at(decoder, first), take_space(decoder));

@@ -1,4 +1,5 @@
-// mov and cvta, which turn into a copy, a packing or a sum; and the clocks.
+// Decodes mov and cvta into a copy, a pack, an unpack or an add, and implements the clock
+// registers.
 #include <string.h>
 
 #include "grader/sim/isa/operation.h"
@@ -37,7 +38,8 @@ static enum type bit_type(uint32_t bytes) {
     return TYPE_B8 + __builtin_ctz(bytes);
 }
 
-// Adds the opcode's types to its name. Any modifier left over would be lost, so it is refused.
+// Turns the instruction into the operation `name` with the given types. Refuses it if any modifier
+// is left over, since that modifier would be lost.
 static void become(struct decoder *decoder, const char *name, enum type type, enum type second) {
     for (int i = 0; i < decoder->word_count; i++)
         if (decoder->words[i])
@@ -63,7 +65,7 @@ static void decode_packing(struct decoder *decoder, enum type type, bool unpacks
     become(decoder, unpacks ? ":unpack" : ":pack", whole, part);
 }
 
-// The address of `from`, plus `window`.
+// Decodes the instruction as an add that computes the address of `from` plus `window`.
 static void decode_sum(struct decoder *decoder, enum type type, const struct ptx_operand *from,
                        uint64_t window) {
     add_output(decoder, operand_at(decoder, 0), type);

@@ -1,5 +1,6 @@
-// The instructions that compute registers from registers. Each is a row of a table, with a function
-// that works out one lane. The commonest also have a loop over all lanes, in vector.c.
+// Declares the instructions that compute registers from registers. Each is a row of a table, with a
+// function that computes one lane. The most common ones also have a loop over all lanes, in
+// vector.c.
 #ifndef GRADER_SIM_ISA_OPERATION_H
 #define GRADER_SIM_ISA_OPERATION_H
 
@@ -22,7 +23,7 @@ enum {
     ANY_TYPES = (1U << TYPE_COUNT) - 2,
 };
 
-// The first of these are modifiers, in the order of FLAG_NAMES.
+// The PTX modifiers that set a flag, in the order of their bits in `enum flag`.
 #define FLAG_NAMES "ftz sat relu satfinite NaN xorsign abs cc approx full shiftamt and or xor"
 enum flag {
     FLAG_FTZ = 1 << 0,
@@ -40,12 +41,12 @@ enum flag {
     FLAG_OR = 1 << 12,
     FLAG_XOR = 1 << 13,
     FLAG_ROUNDED = 1 << 14,  // .rn, .rz, .rm, .rp or .rna
-    FLAG_INTEGRAL = 1 << 15, // .rni and its like
+    FLAG_INTEGRAL = 1 << 15, // .rni, .rzi, .rmi or .rpi
     FLAG_NEGATE_PRODUCT = 1 << 16,
     FLAG_NEGATE_ADDEND = 1 << 17,
 };
 
-// How the low bits of the result follow from those of the inputs.
+// How the low bits of an operation's result follow from the low bits of its inputs.
 enum algebra {
     ALGEBRA_NONE,
     ALGEBRA_COPY,
@@ -60,7 +61,8 @@ enum algebra {
     ALGEBRA_XOR,
 };
 
-// One lane's inputs, each extended as its type says; 0 if absent. A pair arrives a half at a time.
+// One lane's inputs to an operation. Each is extended to 64 bits according to its type, and is 0 if
+// absent. A packed pair is passed one half at a time.
 struct scalar {
     uint64_t a, b, c, d;
     enum type type, source_type;
@@ -70,36 +72,40 @@ struct scalar {
     uint64_t more[MOST_RESULTS - 1]; // further results: a carry, or a second predicate
 };
 
+// One row of an operation table: an opcode, the forms that it may take, and how to compute it.
 struct operation {
-    const char *name; // with the modifiers that it must have
+    const char *name; // the opcode's name, with any modifier that it must have
     uint32_t types;
-    // The result, then the inputs: t is the type, w twice as wide, s the source type, u is u32,
-    // p a predicate, q a predicate that may be absent, c the carry.
+    // One letter for the type of the result, then one for each input: t is the instruction's type,
+    // w is twice as wide, s is the source type, u is u32, p is a predicate, q is an optional
+    // predicate, and c is the carry.
     const char *operands;
     uint64_t (*compute)(struct scalar *x);
-    uint32_t flags;        // that it may have
-    uint32_t source_types; // if it names a second type
-    const char *modes;     // of which it must have one
-    uint8_t class;         // CLASS_FP32 stands for the precision of the type
+    uint32_t flags;        // the flags that the opcode may have
+    uint32_t source_types; // the allowed second types, if the opcode names two
+    const char *modes;     // modifiers, of which the opcode must have one
+    uint8_t class;         // CLASS_FP32 here means the class of the type's precision
     uint8_t flops;
     uint8_t algebra;
     uint8_t moves;     // a bit for each input whose bits it only moves or masks
-    bool splits_pairs; // by itself
+    bool splits_pairs; // `compute` takes a packed pair whole, not half by half
 };
 
-// Each ends with a row that has no name.
+// The operation tables. Each ends with a row whose name is NULL.
 extern const struct operation integer_operations[], bit_operations[], real_operations[],
     comparisons[], conversions[];
 
-// arithmetic.c
+// Computes one lane's results of an arithmetic instruction (in arithmetic.c).
 void arithmetic_compute(uint64_t results[MOST_RESULTS], const struct instruction *instruction,
                         const uint64_t inputs[MOST_INPUTS]);
-// Makes the instruction, whose operands have been added, one with this opcode.
+// Turns the instruction being decoded into the operation `opcode`. Add its operands first.
 void arithmetic_become(struct decoder *decoder, const char *opcode);
+// Turns an add or sub into an fma. The caller has already set its three inputs.
 void arithmetic_make_fma(struct instruction *sum);
+// Returns the precision that this type's FLOPs are counted under; bf16 counts as fp16.
 enum precision precision_of(enum type type);
 
-// vector.c
+// An opcode, and the function that computes it for all lanes at once (in vector.c).
 struct vector_row {
     const char *opcode;
     vector_function *function;
@@ -107,7 +113,8 @@ struct vector_row {
 
 extern const struct vector_row vector_rows[];
 
-// NULL if there is none, or if the registers are not of the sizes that it expects.
+// Returns the function that computes `opcode` for all lanes at once. Returns NULL if there is none,
+// or if the registers do not have the sizes that the function expects.
 vector_function *find_vector(const char *opcode, const struct instruction *instruction,
                              const struct operand *out, const struct operand *in);
 
@@ -115,15 +122,17 @@ static inline int bit_width(enum type type) {
     return 8 * type_facts[type].bytes;
 }
 
-// The low `count` bits, for any count up to 64.
+// Returns a mask of the low `count` bits, for any count up to 64.
 static inline uint64_t low_mask(uint64_t count) {
     return count < 64 ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
 }
 
-// floating.c: an input and a result, with .ftz, .sat and .relu applied.
+// Returns the value of a floating-point input, with .ftz applied (in floating.c).
 double real_input(const struct scalar *x, uint64_t bits);
+// Rounds a value to the result's type, with .ftz, .sat, .relu and .satfinite applied.
 uint64_t real_result(const struct scalar *x, double value);
-// integer.c: the nearest value of the type to one that was extended from a signed type or not.
+// Clamps an integer to the range of `type` (in integer.c). `is_signed` says whether `value` is
+// signed.
 uint64_t saturate(uint64_t value, bool is_signed, enum type type);
 
 #endif

@@ -1,5 +1,5 @@
-// Device printf. The format comes from a submission, so the host's printf gets only conversions
-// that have been taken apart and put together again here.
+// Implements device printf. The format comes from a submission, so the host's printf gets only
+// conversions that have been parsed and rebuilt here.
 #include <stdlib.h>
 
 #include "common/rounding.h"
@@ -12,8 +12,8 @@ enum { MOST_CHARACTERS = 1 << 16, MOST_WIDTH = 4096 };
 struct printer {
     const struct builtin_call *call;
     GString *text;
-    const char *format;    // what is left of it
-    uint64_t next_address; // of an argument
+    const char *format;    // the part not yet printed
+    uint64_t next_address; // the address of the next argument
     int argument_count;
     bool has_faulted;
 };
@@ -68,7 +68,8 @@ static struct conversion read_conversion(struct printer *printer) {
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
-// Takes the width, the precision and the value.
+// Appends one formatted value to `text`. The variable arguments are the width, the precision and
+// the value.
 static void append(GString *text, const struct conversion *conversion, const char *length, ...) {
     char format[32];
     g_snprintf(format, sizeof format, "%%%s*.*%s%c", conversion->flags, length, conversion->letter);
@@ -125,7 +126,8 @@ static void note_printed(struct host_thread *host_thread, uint64_t block, size_t
         g_array_append_val(host_thread->printed, piece);
 }
 
-// Past the limit a call is still worked through, so that it faults or returns as any other would.
+// Runs one thread's printf. Past the output limit a call is still formatted, so that it faults or
+// returns just as it would below the limit.
 bool builtin_printf(struct builtin_call *call) {
     struct host_thread *host_thread = call->warp->host_thread;
     g_autoptr(GString) format = g_string_new("");
@@ -139,7 +141,7 @@ bool builtin_printf(struct builtin_call *call) {
         else
             g_string_append_c(text, *printer.format++);
     }
-    host_thread->executed += format->len + text->len; // so that a budget bounds the time
+    host_thread->executed += format->len + text->len; // so that the budget limits the run time
     call->result = call->arguments[0] ? (uint64_t)printer.argument_count : UINT64_MAX;
     const size_t start = host_thread->text->len;
     if (start < PRINTED_LIMIT_BYTES && !printer.has_faulted)

@@ -1,10 +1,12 @@
-// A warp's asynchronous work that has not been waited for, in the groups that it has committed.
+// Tracks a warp's asynchronous work that has not been waited for, in the groups that it has
+// committed.
 #include "grader/sim/isa/transfer.h"
 #include "grader/sim/run/block.h"
 
-enum { MOST_PENDING = 1024 }; // for a warp; beyond that the copies count as complete
+enum { MOST_PENDING = 1024 }; // per warp and queue; when full, all copies count as complete
 
-// Completes the copies of these threads that are in all but their `kept` newest groups.
+// Completes the copies of these threads, except those in their `kept` newest committed groups. A
+// `kept` of -1 completes every copy, even an uncommitted one.
 static void finish_groups(struct warp *warp, struct copy_queue *queue, uint32_t threads,
                           int64_t kept) {
     struct races *races = warp->block->races;

@@ -1,3 +1,4 @@
+// Converts between doubles and the bits of each floating-point format, with any rounding mode.
 #include "grader/sim/isa/real.h"
 
 #include <math.h>
@@ -6,7 +7,7 @@ static const struct format {
     int exponent_bits;
     int fraction_bits;
     int padding_bits;
-    uint64_t largest; // without the padding
+    uint64_t largest; // the bits of the largest finite value, without the padding
 } formats[TYPE_COUNT] = {
     [TYPE_E4M3] = {4, 3, 0, 0x7e},
     [TYPE_E5M2] = {5, 2, 0, 0x7b},
@@ -56,7 +57,7 @@ static bool rounds_outward(enum rounding rounding, bool is_negative) {
     return rounding == (is_negative ? ROUND_DOWN : ROUND_UP);
 }
 
-// Drops the low `count` bits.
+// Drops the low `count` bits, and rounds what is left in the given mode.
 static uint64_t round_off(uint64_t bits, int count, enum rounding rounding, bool is_negative) {
     const uint64_t kept = bits >> count, rest = bits - (kept << count);
     const uint64_t half = UINT64_C(1) << (count - 1);
@@ -67,7 +68,8 @@ static uint64_t round_off(uint64_t bits, int count, enum rounding rounding, bool
     return kept + (rest && rounds_outward(rounding, is_negative));
 }
 
-// The significand's leading 1, and a carry out of the rounding, both add to the exponent field.
+// Returns the bits of a value's magnitude in a narrower format. The significand's leading 1, and
+// any carry from the rounding, both add to the exponent field.
 static uint64_t narrow(double value, const struct format *format, enum rounding rounding) {
     const uint64_t size = bits_from_double(fabs(value));
     const int field = MAX(size >> 52, 1);

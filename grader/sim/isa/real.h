@@ -1,4 +1,4 @@
-// Floating-point formats as bits, and rounding into them in any direction.
+// Converts between doubles and the bits of each floating-point format, with any rounding mode.
 #ifndef GRADER_SIM_ISA_REAL_H
 #define GRADER_SIM_ISA_REAL_H
 
@@ -18,21 +18,26 @@ REINTERPRET(double_from_bits, double, uint64_t)
 REINTERPRET(bits_from_float, uint32_t, float)
 REINTERPRET(bits_from_double, uint64_t, double)
 
-// Unlike the narrower formats, f64 passes on the payload of a NaN that it is given.
+// The bit that makes an f64 NaN quiet, and the default f64 NaN. Unlike the narrower formats, f64
+// passes on the payload of an input NaN.
 #define F64_QUIET UINT64_C(0x0008000000000000)
 #define F64_NAN UINT64_C(0xfff8000000000000)
 
-// `type` is any real type that is not a pair. A tf32 is laid out as a float.
+// Returns the value that `bits` represent. `type` is any floating-point type but a packed pair. A
+// tf32 has the layout of a float.
 double real_value(uint64_t bits, enum type type);
-// Rounds once. A NaN becomes the one that the hardware makes: all ones but the sign, below f64.
+// Rounds a value once, to `type`, and returns its bits. In types narrower than f64, a NaN becomes
+// the hardware's NaN, which has every bit set but the sign.
 uint64_t real_bits(double value, enum type type, enum rounding rounding);
-// A subnormal becomes a zero of the same sign.
+// Flushes a subnormal to a zero of the same sign. Returns any other value unchanged.
 uint64_t real_flush(uint64_t bits, enum type type);
+// Returns a mask of the type's sign bit.
 uint64_t real_sign(enum type type);
-int real_fraction_bits(enum type type); // all that lie below the exponent
+int real_fraction_bits(enum type type); // counts all bits below the exponent, padding too
 double real_largest(enum type type);
 
-// a + b, with its last bit set if it is inexact, so that rounding it again does no harm.
+// Returns a + b rounded to odd: the last bit is set if the sum is inexact. Rounding that sum again,
+// to a narrower type, gives the correctly rounded result.
 double sum_rounded_to_odd(double a, double b);
 
 #endif

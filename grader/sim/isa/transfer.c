@@ -1,4 +1,4 @@
-// ld and st.
+// Implements ld and st.
 #include "grader/sim/isa/transfer.h"
 
 #include "grader/sim/decode/builder.h"
@@ -59,7 +59,7 @@ static bool execute_load(struct warp *warp, const struct instruction *instructio
     return true;
 }
 
-// A kernel's parameter at a fixed place, which decoding has checked.
+// Loads a kernel parameter at a constant offset. The bounds were checked during decoding.
 static bool execute_load_param(struct warp *warp, const struct instruction *instruction,
                                uint32_t lanes) {
     const uint8_t *from = warp->host_thread->launch->params + instruction->offsets[0];
@@ -92,7 +92,8 @@ static void stage_element(struct access *access, const struct reg *reg, struct o
     }
 }
 
-// A copy that is unwritten only in part may be a struct with padding, so it just stays unwritten.
+// Reports a store of an unwritten value to global memory. A copied value that is only partly
+// unwritten may be a struct with padding, so it is not reported, and those bytes stay unwritten.
 static void check_stored(struct warp *warp, const struct access *access) {
     const struct instruction *instruction = access->instruction;
     uint32_t wholly = 0;

@@ -1,12 +1,13 @@
-// The commonest instructions, as loops over the warp that the compiler turns into vector code. Each
-// gives the same bits as its row of the operation tables, which a unit test checks.
+// Implements the most common instructions as loops over the warp, which the compiler vectorises.
+// Each gives the same bits as its row of the operation tables, and a unit test checks that.
 #include <math.h>
 #include <string.h>
 
 #include "grader/sim/isa/operation.h"
 #include "grader/sim/isa/real.h"
 
-// A result may be one of the inputs, but no lane depends on another.
+// INDEPENDENT tells the compiler that no lane depends on another, although the result register may
+// also be an input.
 #ifdef __clang__
 #define INDEPENDENT
 #else
@@ -69,7 +70,8 @@ ALWAYS_INLINE float float_from_half(uint32_t half) {
     return float_from_bits(choose(size < 0x400, subnormal, normal) | (half & 0x8000) << 16);
 }
 
-// Adding 0.5 leaves a subnormal half, rounded, in the last bits of the sum.
+// Converts a float's bits to f16, rounding to nearest. For a subnormal result, adding 0.5 leaves
+// the rounded f16 in the low bits of the sum.
 ALWAYS_INLINE uint32_t half_from_float(uint32_t bits) {
     const int32_t size = (int32_t)(bits & INT32_MAX);
     const uint32_t normal = ((uint32_t)size - (112U << 23) + 0xfff + (bits >> 13 & 1)) >> 13;
@@ -78,7 +80,8 @@ ALWAYS_INLINE uint32_t half_from_float(uint32_t bits) {
     return choose(size > 0x7f800000, 0x7fff, half | (bits >> 16 & 0x8000));
 }
 
-// The product is exact in a float, and the sum is rounded to odd before it is rounded to a half.
+// Computes an f16 fma. The product is exact in a float, and the sum is rounded to odd before it is
+// rounded to f16.
 ALWAYS_INLINE uint32_t half_fma(uint32_t a, uint32_t b, uint32_t c) {
     const float product = float_from_half(a) * float_from_half(b), addend = float_from_half(c);
     const float sum = product + addend;
@@ -93,7 +96,7 @@ ALWAYS_INLINE uint32_t pair_fma(uint32_t a, uint32_t b, uint32_t c) {
     return half_fma(a, b, c) | half_fma(a >> 16, b >> 16, c >> 16) << 16;
 }
 
-#define ONES 0x3c003c00U // pairs of halves
+#define ONES 0x3c003c00U // 1.0 in both halves of an f16 pair
 #define SIGNS 0x80008000U
 
 VALUES(copy_32, u32, a->u32[i])

@@ -1,4 +1,4 @@
-// Checks a request's alignment, and sends each of its lanes to the space that it falls in.
+// Checks a request's alignment, and passes each lane to the memory space that holds its address.
 #include "grader/sim/memory/access.h"
 
 #include <inttypes.h>
@@ -32,7 +32,8 @@ enum instruction_class space_class(enum space space) {
     return spaces[space].class;
 }
 
-// A window reaches below its start too, so that a negative index is an error in the right space.
+// Returns the space of a generic address. Each space's window also extends below its start, so that
+// a negative index is reported in the right space.
 enum space space_of(uint64_t generic_address) {
     for (enum space space = SPACE_SHARED; space <= SPACE_PARAM; space++)
         if (generic_address - spaces[space].window + WINDOW_BYTES < 2 * WINDOW_BYTES)
@@ -122,8 +123,8 @@ static bool fail_misaligned(struct warp *warp, const struct access *access) {
                      (uint32_t)(access->address[first_lane(lanes)] % access->bytes), access->bytes);
 }
 
-// Gives idle lanes the first lane's address, so that later loops need no mask. Returns the bits in
-// which any address differs from that one.
+// Gives inactive lanes the first active lane's address, so that later loops need no mask. Returns
+// the bits in which any address differs from that first address.
 VECTORIZED static uint64_t spread(uint64_t *restrict address, uint32_t lanes) {
     const uint64_t first = address[first_lane(lanes)];
     if (lanes != ALL_LANES)

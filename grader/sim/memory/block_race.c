@@ -1,10 +1,11 @@
-// Races between blocks in global memory. Where a launch's blocks cannot wait for each other,
-// nothing orders their accesses, so it is enough to know who last wrote each word. An access is
-// known by its first word, and those narrower than a word are left out.
+// Finds races between blocks in global memory. If a launch's blocks cannot wait for each other,
+// nothing orders their accesses, so it is enough to know which block last wrote each word. Only the
+// first word of an access is checked, and accesses narrower than a word are skipped.
 #include "grader/sim/memory/access.h"
 #include "grader/sim/run/block.h"
 
-// A writer is a block's number plus 1, above a bit for an atomic update. Nobody is 0.
+// An entry of `writers` is (block number + 1) << 1, with the low bit set for an atomic update. It
+// is 0 if no block has written the word.
 enum { UPDATED = 1, SEVERAL_UPDATERS = UPDATED };
 
 static uint32_t writer_of(const struct warp *warp) {
@@ -16,7 +17,8 @@ static _Atomic uint32_t *record_of(const struct allocation *allocation, const st
     return &allocation->writers[(access->address[lane] - allocation->address) / 4];
 }
 
-// Which blocks meet first depends on the host's threads, so none is named.
+// Reports a race between blocks. It names no block, because which blocks collide first depends on
+// the timing of the host threads.
 static void report(struct warp *warp, const struct access *access,
                    const struct allocation *allocation, const char *deed) {
     if (is_reported(warp->host_thread, access->instruction, HAZARD_BLOCK_RACE))
@@ -49,7 +51,8 @@ void block_race_check_store(struct warp *warp, const struct access *access,
     }
 }
 
-// This follows the store, so that whoever sees the record also sees the value.
+// Notes this block as the last writer. Call it after the store, so that a host thread that sees the
+// entry also sees the stored value.
 void block_race_note_store(const struct warp *warp, const struct access *access,
                            const struct allocation *allocation, uint32_t lanes) {
     const uint32_t own = writer_of(warp);
@@ -57,7 +60,8 @@ void block_race_note_store(const struct warp *warp, const struct access *access,
         atomic_store_explicit(record_of(allocation, access, lane), own, memory_order_release);
 }
 
-// A store stays on record, since every later update by another block races with it.
+// Checks an atomic update against the word's last writer. A store's entry is not replaced, since
+// every later update by another block races with that store.
 void block_race_check_update(struct warp *warp, const struct access *access,
                              const struct allocation *allocation, uint32_t lanes) {
     const uint32_t own = writer_of(warp);

@@ -1,5 +1,6 @@
-// Global and constant memory. A request becomes a list of the sectors that it touches, with a bit
-// for each byte, and that one list gives the traffic, the distinct bytes and the unwritten ones.
+// Implements accesses to global and constant memory. A request becomes a list of the sectors that
+// it touches, with a bit for each byte. That list gives the traffic, the distinct bytes and the
+// unwritten bytes.
 #include <inttypes.h>
 
 #include "common/rounding.h"
@@ -7,11 +8,11 @@
 #include "grader/sim/run/block.h"
 
 struct touch {
-    uint64_t sector; // in its allocation
+    uint64_t sector; // index within the allocation
     uint32_t bytes;
 };
 
-// The lanes of a request that fall in one allocation: nearly always all of them.
+// The lanes of a request that fall in one allocation. Nearly every request has just one part.
 struct part {
     struct allocation *allocation;
     uint32_t lanes;
@@ -23,7 +24,7 @@ static uint32_t peek(const _Atomic uint32_t *bits) {
     return atomic_load_explicit(bits, memory_order_relaxed);
 }
 
-// Returns those that were not set before.
+// Atomically sets the bits of `mask`, and returns those that were not set before.
 static uint32_t set_bits(_Atomic uint32_t *bits, uint32_t mask) {
     if (!(mask & ~peek(bits)))
         return 0;
@@ -47,7 +48,7 @@ static bool fail_outside(struct warp *warp, const struct access *access, uint32_
 }
 
 VECTORIZED static bool all_within(const uint64_t *address, uint64_t start, uint64_t last) {
-    uint64_t beyond = 0; // its top bit
+    uint64_t beyond = 0; // its top bit is set if any address is out of range
     for (int i = 0; i < WARP_SIZE; i++)
         beyond |= (address[i] - start) | (last - (address[i] - start));
     return beyond >> 63 == 0;
@@ -93,7 +94,7 @@ static void list_touches(struct part *part, const struct access *access) {
     }
     const uint32_t ones = (1U << access->bytes) - 1;
     int count = 0;
-    uint64_t next_sector = 0; // above all so far
+    uint64_t next_sector = 0; // one past the highest sector listed so far
     EACH_LANE (lane, part->lanes) {
         const uint64_t offset = offset_of(part, access, lane), sector = offset / SECTOR_BYTES;
         int at = sector < next_sector ? count - 1 : -1;
@@ -140,7 +141,8 @@ static void note_page(struct host_thread *host_thread, struct allocation *alloca
     g_array_append_val(host_thread->touched_pages, address);
 }
 
-// Returns the distinct bytes of this request, and adds those that are new to the launch's.
+// Returns the number of distinct bytes in this part of a request. Adds the bytes that the launch
+// has not read or written before to the launch's totals.
 VECTORIZED static uint32_t count_distinct(struct host_thread *host_thread, const struct part *part,
                                           enum access_kind kind) {
     uint32_t bytes = 0;
@@ -160,7 +162,8 @@ VECTORIZED static uint32_t count_distinct(struct host_thread *host_thread, const
     return bytes;
 }
 
-// Makes one of the allocation's arrays with an entry for each word, if no worker has yet.
+// Allocates one of the allocation's per-word arrays, unless a host thread already has. Returns
+// false after a fault.
 static bool provide(_Atomic uint32_t *_Atomic *words, struct warp *warp,
                     const struct access *access, const struct part *part) {
     if (*words)

@@ -1,4 +1,5 @@
-// Addresses are never used twice, and allocations lie far apart, so a stray access hits nothing.
+// Allocates the simulator's global memory. Device addresses are never reused, and allocations lie
+// far apart, so an out-of-bounds access does not land in another allocation.
 #include "grader/sim/memory/heap.h"
 
 #include <string.h>
@@ -10,7 +11,7 @@
 enum {
     ALIGN_BYTES = 256,
     DEVICE_GAP_BYTES = 16 << 20,
-    SMALL_GAP_BYTES = 4096,      // where addresses are scarce, or allocations many
+    SMALL_GAP_BYTES = 4096,      // for host-shared memory (scarce) and kernel malloc (many calls)
     KERNEL_HEAP_BYTES = 8 << 20, // CUDA's default
     KEPT_RELEASES = 4096,
 };
@@ -94,7 +95,8 @@ static device_address next_device_address(struct heap *heap, uint64_t size_bytes
     return address;
 }
 
-// The first hole that is large enough, and that no remembered allocation was in.
+// Returns the first large enough gap in the memory shared with the host half, or 0 if there is
+// none. Released allocations that are still remembered count as occupied.
 static device_address find_host_hole(const struct heap *heap, uint64_t size_bytes) {
     const device_address end = heap->host.address + heap->host.size_bytes;
     device_address address = round_up(heap->host.address, ALIGN_BYTES);
@@ -183,7 +185,7 @@ void heap_release(struct heap *heap, struct allocation *allocation) {
     free_contents(allocation);
 }
 
-// The bits of `count` bytes from `offset`, which stay within one sector.
+// Returns a sector's mask for `count` bytes from `offset`. The bytes must lie within one sector.
 static uint32_t byte_mask(uint64_t offset, uint64_t count) {
     return (uint32_t)(((UINT64_C(1) << count) - 1) << offset % SECTOR_BYTES);
 }

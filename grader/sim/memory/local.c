@@ -1,4 +1,5 @@
-// A thread's local memory, which is its stack, and the kernel's parameters.
+// Implements accesses to a thread's local memory, which is its stack, and to the kernel's
+// parameters.
 #include "grader/sim/memory/access.h"
 #include "grader/sim/run/block.h"
 

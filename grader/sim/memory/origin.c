@@ -1,9 +1,10 @@
-// Follows the addresses of shared variables through a function's registers, whatever its branches.
+// Traces the addresses of shared variables through a function's registers, ignoring control flow.
 #include "grader/sim/memory/origin.h"
 
 enum { MOST_ROUNDS = 32 };
 
-// A register's origin is NULL until a variable reaches it, and this once two have.
+// Marks a register that two or more variables reach. A register that none reaches has the origin
+// NULL.
 static const struct ptx_variable several;
 
 static const struct ptx_variable *either(const struct ptx_variable *a,
@@ -29,7 +30,8 @@ static bool passes_address_on(const struct ptx_instruction *instruction) {
     return false;
 }
 
-// Returns whether any origin has changed.
+// Passes origins from inputs to results, once over the code. Returns whether any origin has
+// changed.
 static bool spread(const struct ptx_variable **origins, const GArray *code) {
     bool has_changed = false;
     for (guint i = 0; i < code->len; i++) {
@@ -44,7 +46,8 @@ static bool spread(const struct ptx_variable **origins, const GArray *code) {
     return has_changed;
 }
 
-// Functions are laid out one after another, and the kernel is the first.
+// Returns the function that contains an instruction. Functions are laid out one after another, and
+// the kernel is the first.
 static const struct ptx_function *function_of(const struct sim_program *program,
                                               const struct instruction *instruction) {
     const struct function *found = program->functions[program->kernel->index];

@@ -1,4 +1,5 @@
-// How many passes the hardware needs for a request. The rule for banks matches Nsight Compute.
+// Counts the passes that the hardware needs for a request. The rule for banks matches Nsight
+// Compute.
 #include "grader/sim/memory/access.h"
 
 enum { BANK_BYTES = 4, ROW_BYTES = SHARED_BANKS * BANK_BYTES };
@@ -21,7 +22,7 @@ void count_atomic(struct serial_traffic *traffic, const struct access *access) {
     traffic->extra_passes += busiest - 1;
 }
 
-// Whether each lane has the address of the one `distance` away, wherever both are active.
+// Returns whether each lane has the same address as lane ^ `distance`, wherever both are active.
 static bool are_paired(const uint32_t *offsets, uint32_t lanes, uint32_t distance) {
     EACH_LANE (lane, lanes)
         if (has_lane(lanes, lane ^ distance) && offsets[lane] != offsets[lane ^ distance])
@@ -29,8 +30,8 @@ static bool are_paired(const uint32_t *offsets, uint32_t lanes, uint32_t distanc
     return true;
 }
 
-// The most distinct rows in one bank, less one. A wide access is aligned, so its first word will
-// do.
+// Returns the bank conflicts among these lanes: the most distinct rows in any one bank, minus one.
+// A wide access is aligned, so only its first word needs checking.
 static uint32_t conflicts_among(const uint32_t *offsets, uint32_t lanes) {
     uint32_t banks_used = 0, most = 1;
     uint32_t rows[SHARED_BANKS][WARP_SIZE], row_counts[SHARED_BANKS];
@@ -51,8 +52,8 @@ static uint32_t conflicts_among(const uint32_t *offsets, uint32_t lanes) {
     return most - 1;
 }
 
-// A pass serves as many neighbouring lanes as fill one row, or twice that if a load's lanes pair
-// up.
+// A pass serves as many neighbouring lanes as fill one row of the banks. It serves twice as many
+// for a load in which pairs of lanes share an address.
 uint32_t lanes_in_a_pass(const struct access *access, const uint32_t offsets[WARP_SIZE]) {
     uint32_t group = MIN(WARP_SIZE, ROW_BYTES / access->counted_bytes);
     if (group < WARP_SIZE && access->kind == ACCESS_LOAD &&

@@ -1,12 +1,13 @@
+// Checks accesses to shared memory against the rules of Hopper's async proxy (see proxy.h).
 #include "grader/sim/memory/proxy.h"
 
 #include "grader/sim/run/block.h"
 
-// The proxy reads whole, aligned pieces.
+// The state of one aligned 16-byte piece of shared memory. The async proxy reads only whole pieces.
 struct proxy_piece {
-    uint64_t fences; // that there had been at a thread's last store to it
+    uint64_t fences; // the block's fence count at a thread's last store to the piece
     uint32_t store_line;
-    uint32_t products; // that are reading it
+    uint32_t products; // how many wgmma reads of the piece are pending
     uint32_t product_line;
     bool has_had_product;
 };
@@ -62,7 +63,8 @@ static void check_read(struct warp *warp, const struct access *access, uint32_t 
     }
 }
 
-// A copy's own wait makes it visible.
+// Reports a store to a piece that a wgmma is reading, and notes the store. An asynchronous copy's
+// store needs no fence, because the wait for the copy makes it visible.
 static void check_store(struct warp *warp, const struct access *access, uint32_t lane,
                         uint32_t offset) {
     struct proxy_piece *piece = piece_at(warp, offset);
@@ -82,7 +84,8 @@ void proxy_check(struct warp *warp, const struct access *access,
                                              request->offsets[lane]);
 }
 
-// The read is noted once more, so that only what follows the wait is ordered after it.
+// The read is noted again here, so that only accesses after the wait count as ordered after the
+// read.
 void proxy_finish_product(struct warp *warp, const struct instruction *product,
                           struct shared_request request, uint32_t lanes) {
     if (!lanes)

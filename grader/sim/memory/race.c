@@ -1,21 +1,23 @@
-// Most reads come between two barriers with no write near them, and so cannot race. They are only
-// logged, and reach the cells if a write does come near.
+// Finds races in shared memory, with a cell of recent accesses for every 1, 2 or 4 bytes. Most
+// reads come between two barriers with no write near them, and so cannot race. Reads are therefore
+// only logged, and are copied into the cells if a write does come near.
 #include "grader/sim/memory/race.h"
 
 #include "grader/sim/run/block.h"
 
 enum { CHUNK_BYTES = 256, LOGGED_FOR_WARP = 256 };
 
-// From the top: 32 bits of time, 20 of line, 2 of enum order and 10 of thread. 0 is long past.
+// One access, packed from the top bit down: 32 bits of time, 20 of line, 2 of enum order and 10 of
+// thread. The stamp 0 is ordered before every access.
 typedef uint64_t stamp;
 #define NOT_YET UINT32_MAX // the time of a copy that has not been waited for
 
 struct cell {
     stamp write;
-    stamp update; // atomic
+    stamp update; // the last atomic update
     stamp read;
-    stamp other_read;   // by another thread, and if there is one, by another warp
-    uint32_t cowriters; // the warps of several threads that have all written this value
+    stamp other_read;   // a read by another thread, from another warp if there is one
+    uint32_t cowriters; // if several threads wrote this same value, a mask of their warps
 };
 
 struct chunk {
@@ -36,7 +38,7 @@ struct warp_knowledge {
 
 struct races {
     uint32_t time;
-    uint32_t settled; // all before this time has happened
+    uint32_t settled; // every access before this time is ordered before all later ones
     int grain_shift;
     struct cell *cells;
     struct chunk *chunks;
@@ -211,7 +213,8 @@ static void check_read(const struct visit *visit) {
     check(visit, cell->update, "updates");
 }
 
-// A copy's read stays in its cell until the wait, whatever barriers come between.
+// Checks each cell of a read against earlier writes. An asynchronous copy's read is also stored in
+// the cell, and stays there until the wait, even across barriers.
 static void check_reads(struct warp *warp, const struct access *access,
                         const struct shared_request *request, stamp first) {
     const struct races *races = warp->block->races;
@@ -228,7 +231,7 @@ static void check_reads(struct warp *warp, const struct access *access,
     }
 }
 
-// Returns whether a write is near enough to race with it.
+// Logs a read, and returns whether a write is near enough that the two might race.
 static bool log_read(struct races *races, const struct shared_request *request, stamp first) {
     if (races->log_length == races->log_capacity)
         replay_log(races);
@@ -321,7 +324,8 @@ uint32_t races_time(const struct races *races) {
     return races->time;
 }
 
-// After four billion steps, time stops and everything counts as past: checking ends, harmlessly.
+// Advances the time, and returns it. After four billion steps the time stops and every access
+// counts as past, so checking ends without false reports.
 static uint32_t tick(struct races *races) {
     if (races->time < NOT_YET - 1)
         return ++races->time;

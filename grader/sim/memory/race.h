@@ -1,8 +1,9 @@
 // Finds races in a block's shared memory, whatever order its warps happen to run in.
 //
-// Each access is stamped with its thread and a time that goes up at every synchronisation. Two
-// accesses race if one writes and no chain of synchronisations leads from the first to the second.
-// Where this simplifies, it errs toward silence: a report always names two real accesses.
+// Each access is stamped with its thread and with a time that goes up at every synchronisation. Two
+// accesses race if one of them writes and no chain of synchronisations leads from the first to the
+// second. The checker's simplifications may miss a race, but a report always names two real
+// accesses.
 #ifndef GRADER_SIM_MEMORY_RACE_H
 #define GRADER_SIM_MEMORY_RACE_H
 
@@ -10,15 +11,16 @@
 
 enum { MAX_WARPS = BLOCK_MAX_THREADS / WARP_SIZE };
 
-// For each warp (or lane): what it did before this time is known to have happened.
+// A vector clock. Everything that warp (or lane) i did before the time `before[i]` is known to have
+// happened.
 struct knowledge {
     uint32_t before[MAX_WARPS];
 };
 
-// The lanes of a request to shared memory.
+// One warp's request to shared memory, with the byte offset of each lane.
 struct shared_request {
     uint32_t offsets[WARP_SIZE];
-    uint32_t low, high; // of the offsets
+    uint32_t low, high; // the smallest and the largest offset
     uint32_t lanes;
     uint32_t bytes;
     int sole_lane;
@@ -26,32 +28,38 @@ struct shared_request {
 
 struct races;
 
-// `grain_bytes` is 1, 2 or 4. NULL if there is no memory.
+// Creates a race checker that tracks memory in cells of `grain_bytes`, which is 1, 2 or 4. Returns
+// NULL if there is no memory.
 struct races *races_new(uint32_t size_bytes, uint32_t grain_bytes, uint32_t warp_count);
 size_t races_size_bytes(uint32_t size_bytes, uint32_t grain_bytes, uint32_t warp_count);
 void races_free(struct races *races);
 
 void race_check_load(struct warp *warp, const struct access *access,
                      const struct shared_request *request);
-// A load that is known to be safe from the stores before it, and has to be from those after it.
+// Notes a load without checking it against earlier stores. Later stores are still checked against
+// it.
 void race_note_load(struct warp *warp, const struct instruction *instruction,
                     const struct shared_request *request);
-// The `unchanged` lanes stored what was already there.
+// Checks a store or an atomic update for races, and notes it. The `unchanged` lanes stored the
+// value that was already there.
 void race_check_store(struct warp *warp, const struct access *access,
                       const struct shared_request *request, uint32_t unchanged);
-// An asynchronous copy, to shared memory or from it, has been waited for. It counts as done at
-// `time`.
+// Notes that an asynchronous copy to or from shared memory has been waited for. The copy counts as
+// done at `time`.
 void race_finish_copy(struct races *races, const struct shared_request *request, uint32_t lanes,
                       uint32_t time);
 uint32_t races_time(const struct races *races);
 
-// All that the block has done so far happens before all that it does next.
+// Orders everything that the block has done so far before everything that it does next.
 void races_settle(struct races *races);
-// The same among some lanes of one warp.
+// Orders everything that these lanes of a warp have done so far before everything that they do
+// next.
 void race_join_lanes(struct warp *warp, uint32_t lanes);
-// What the warp has done and knows goes into a barrier or a flag, and comes out in another warp.
-// NULL stands for all atomic variables together.
+// Adds what the warp has done, and what it knows of other warps, to the clock of a barrier or a
+// flag. NULL means the one clock that all atomic variables share.
 void race_release(struct warp *warp, struct knowledge *into);
+// Orders everything released into `from` before the warp's next accesses. NULL means the one clock
+// that all atomic variables share.
 void race_acquire(struct warp *warp, const struct knowledge *from);
 
 #endif

@@ -1,5 +1,5 @@
-// A block's shared memory. The state of each byte tells both whether it belongs to a variable and
-// whether it has been written.
+// Implements accesses to a block's shared memory. The state of each byte tells both whether it
+// belongs to a variable and whether it has been written.
 #include "grader/sim/decode/builder.h"
 #include "grader/sim/memory/origin.h"
 #include "grader/sim/run/block.h"
@@ -27,7 +27,8 @@ void shared_reset(struct block *block) {
     }
 }
 
-// In the order of their addresses. The dynamic part comes last, as a variable with no name.
+// Returns a part of shared memory. The parts are the static variables in address order, and then
+// the dynamic shared memory, as a variable with no name.
 static struct shared_variable part_at(const struct launch *launch, guint index) {
     const struct sim_program *program = launch->program;
     if (index < program->shared_variables->len)
@@ -41,7 +42,7 @@ static guint last_part(const struct sim_program *program) {
     return count > 0 && !program->uses_dynamic_shared ? count - 1 : count;
 }
 
-// The last that starts at or before the offset, or else the first.
+// Returns the index of the last part that starts at or before `offset`, or 0 if there is none.
 static guint part_from(const struct launch *launch, int64_t offset) {
     guint index = last_part(launch->program);
     while (index > 0 && part_at(launch, index).offset_bytes > offset)
@@ -78,7 +79,8 @@ static char *describe_miss_of(const struct launch *launch, guint part, int64_t o
     return describe_miss(offset, label, variable.offset_bytes, variable.size_bytes);
 }
 
-// Where the code does not tell which variable was meant, both neighbours of the address are named.
+// Ends the launch for an access outside every shared variable. If the code does not show which
+// variable was meant, the message names the variables on both sides of the address.
 static bool fail_outside(struct warp *warp, const struct access *access, uint32_t lane) {
     const struct launch *launch = warp->host_thread->launch;
     const struct sim_program *program = launch->program;
@@ -97,7 +99,7 @@ static bool fail_outside(struct warp *warp, const struct access *access, uint32_
     return access_fail(warp, access, lane, HAZARD_OUTSIDE_ARRAY, where);
 }
 
-// As in the hardware, a shared address has 32 bits.
+// Sets a request's offsets and their range. As in the hardware, a shared address has 32 bits.
 VECTORIZED static void find_offsets(struct shared_request *restrict request,
                                     const uint64_t *restrict address) {
     uint32_t low = UINT32_MAX, high = 0;
@@ -123,8 +125,9 @@ VECTORIZED static void find_hosts(uint8_t **restrict host, uint8_t *shared,
         host[i] = shared + offsets[i];
 }
 
-// All the states that a request touches, ORed. Reading a short span whole is quicker than reading
-// each lane's part, and if that finds nothing amiss, there is nothing.
+// Returns the OR of the states of all the bytes that a request touches. If the request covers a
+// short span, the whole span is tried first: that is quicker than lane by lane, and is enough if
+// every byte in it is written.
 VECTORIZED static uint64_t combine_states(const uint8_t *states,
                                           const struct shared_request *request) {
     const uint32_t span = request->high + request->bytes - request->low;
@@ -178,8 +181,8 @@ static bool is_same(const uint8_t *a, const uint8_t *b, uint32_t bytes) {
            (bytes <= 8 || load_small(a + 8, 8) == load_small(b + 8, 8));
 }
 
-// Lanes store one after the other, so each is compared with what those before it left. Returns
-// those that changed nothing.
+// Stores each lane's data, and returns the lanes that changed nothing. Lanes store one after
+// another, so each is compared with what the earlier lanes left.
 static uint32_t store(struct warp *warp, struct access *access,
                       const struct shared_request *request) {
     uint32_t unchanged = 0;

@@ -1,4 +1,5 @@
-// Sets a block up, and runs its warps in turn. A worker uses the same memory for block after block.
+// Sets up a block, and runs its warps in turn. A host thread reuses the same memory for block after
+// block.
 #include "grader/sim/run/block.h"
 
 #include <stdlib.h>
@@ -127,7 +128,8 @@ void block_free(struct block *block) {
     g_free(block);
 }
 
-// Nothing of the block before may show, or results would depend on how blocks were shared out.
+// Resets a warp for a new block. No state of the previous block may be visible, or results would
+// depend on which host thread ran which block.
 static void start_warp(struct warp *warp, uint32_t thread_count) {
     struct frame *frame = &warp->kernel_frame;
     const struct function *kernel = frame->function;
@@ -173,7 +175,8 @@ static struct warp *find_warp_with(const struct block *block, enum path_state st
     return NULL;
 }
 
-// Every thread waits for another. A GPU may get past a shuffle with too wide a mask, so this does.
+// Handles a block in which every thread waits for another. A GPU may get past a shuffle whose mask
+// is too wide, so such a shuffle is reported and completed. Any other deadlock ends the launch.
 static void break_deadlock(struct block *block) {
     struct warp *warp = find_warp_with(block, PATH_AT_EXCHANGE);
     if (warp) {
@@ -193,7 +196,8 @@ static void break_deadlock(struct block *block) {
                                        : "at an instruction that its whole warp has to run");
 }
 
-// A block whose threads keep going to sleep may be waiting for another, even if it passes barriers.
+// Runs the warps until the block ends. Returns false if its threads keep spinning, since it may
+// then be waiting for another block, even if it still passes barriers.
 static bool run_warps(struct block *block) {
     for (int sleepy_rounds = 0; block->live_warps && !block->host_thread->is_stopped;) {
         block->has_progressed = false;

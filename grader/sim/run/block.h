@@ -1,4 +1,4 @@
-// A launch, the host threads (workers) that share its blocks, and a block.
+// Declares the state of a running launch, of the host threads that run its blocks, and of a block.
 #ifndef GRADER_SIM_RUN_BLOCK_H
 #define GRADER_SIM_RUN_BLOCK_H
 
@@ -9,7 +9,7 @@
 #include "grader/sim/sim.h"
 
 enum {
-    GROUP_WARPS = 4, // in a warpgroup
+    GROUP_WARPS = 4, // warps in a warpgroup
     NAMED_BARRIERS = 16,
     BARRIER_COUNT = NAMED_BARRIERS + MAX_WARPS / GROUP_WARPS,
     CYCLES_PER_INSTRUCTION = 4, // on the virtual clock
@@ -24,12 +24,12 @@ struct launch {
     const struct sim_program *program;
     struct heap *heap;
     uint8_t *params;
-    device_address workspace; // of a cooperative launch: the grid's barrier
+    device_address workspace; // in a cooperative launch, the memory of the grid's barrier
     uint64_t block_count;
     uint32_t block_threads;
-    uint32_t shared_size_bytes; // with its gaps; a multiple of the widest access
+    uint32_t shared_size_bytes; // includes gaps; a multiple of the widest access
     uint64_t start_cycles;
-    uint64_t budget; // instructions
+    uint64_t budget; // in warp instructions
 
     _Atomic uint64_t next_block;
     _Atomic uint64_t end_block; // blocks from here on are abandoned, after a fault
@@ -38,32 +38,34 @@ struct launch {
     _Atomic int64_t scratch_bytes; // registers, stacks and shared memory of the running blocks
     _Atomic bool is_cancelled;
 
-    GPtrArray *host_threads; // the first is the thread that called
+    GPtrArray *host_threads; // the host threads; the first is the one that called `launch`
     gint64 next_progress_us;
     GMutex lock;
     GCond helper_ended;
     int running_helpers;
 };
 
+// How many warps and threads have reached one instruction.
 struct tally {
     uint64_t warps;
     uint64_t threads;
-    uint64_t guarded_off; // threads
+    uint64_t guarded_off; // the threads whose guard predicate was false
 };
 
 struct seen_hazard {
     struct hazard hazard;
     uint64_t block;
     uint32_t line;
-    uint32_t other_line; // of a race
+    uint32_t other_line; // for a race, the line of the other access
 };
 
-// Printed by one block in one piece.
+// The output of one printf call: its block, and its range in the host thread's `text`.
 struct printed {
     uint64_t block;
     size_t start, size_bytes;
 };
 
+// One host thread that runs blocks, and the results that it has collected.
 struct host_thread {
     struct launch *launch;
     GThread *thread;
@@ -71,14 +73,14 @@ struct host_thread {
     bool is_stopped;
     enum device_status status; // of the block that failed
     uint64_t failed_block;
-    uint64_t executed; // instructions
+    uint64_t executed; // warp instructions executed
     uint64_t next_checkpoint;
-    uint64_t reported; // to the launch
+    uint64_t reported; // the part of `executed` already added to the launch's `spent`
 
     struct tally *tallies;                              // by instruction
-    struct counts *line_counts;                         // what tallies cannot tell
+    struct counts *line_counts;                         // by line: what `tallies` cannot give
     struct wasteful_request (*worst)[WASTE_KIND_COUNT]; // by line
-    uint32_t *reported_kinds;                           // by line
+    uint32_t *reported_kinds;                           // by line: a bit for each hazard_kind
     GArray *hazards;                                    // of seen_hazard
     GString *text;
     GArray *printed;
@@ -86,13 +88,13 @@ struct host_thread {
     uint64_t distinct_bytes_read;
     uint64_t distinct_bytes_written;
     uint64_t busiest_atomic_updates;
-    uint64_t chain_links;  // arithmetic instructions
-    uint64_t chain_depths; // of all warps
+    uint64_t chain_links;  // floating-point arithmetic instructions executed
+    uint64_t chain_depths; // the sum of each warp's longest dependency chain
     uint64_t longest_cycles;
 };
 
 enum block_register {
-    BLOCK_ID, // these three have x, y and z
+    BLOCK_ID, // this and the next two have a register each for x, y and z
     BLOCK_SIZE = BLOCK_ID + 3,
     BLOCK_GRID = BLOCK_SIZE + 3,
     BLOCK_SM = BLOCK_GRID + 3,
@@ -106,13 +108,13 @@ enum block_register {
 };
 
 struct barrier {
-    const struct instruction *first; // that a thread arrived in
+    const struct instruction *first; // the instruction at which the first thread arrived
     uint32_t first_thread;
-    uint32_t expected_threads; // 0: the whole block
-    uint32_t warps;            // all of whose threads have arrived
-    uint32_t lanes[MAX_WARPS]; // that have arrived, of the other warps
+    uint32_t expected_threads; // 0 means the whole block
+    uint32_t warps;            // mask of the warps whose threads have all arrived
+    uint32_t lanes[MAX_WARPS]; // for each other warp, the lanes that have arrived
     uint32_t votes, voters;
-    bool has_passers; // bar.arrive: threads that did not wait
+    bool has_passers; // some threads arrived without waiting (bar.arrive)
     struct knowledge knowledge;
 };
 
@@ -128,23 +130,23 @@ struct block {
     uint8_t *shared;
     uint8_t *shared_states;
     struct races *races;
-    struct proxy *proxy; // or NULL
+    struct proxy *proxy; // NULL if the program does not use the async proxy
 
     struct barrier barriers[BARRIER_COUNT];
     uint32_t used_barriers;
-    GHashTable *mbarriers; // by offset; made when needed
-    uint32_t stalls;       // failed waits at them since anything else happened
+    GHashTable *mbarriers; // by shared-memory offset; created when first needed
+    uint32_t stalls;       // failed mbarrier waits since anything else happened
     struct {
-        const struct instruction *store; // the last of some threads that have exited
+        const struct instruction *store; // the last store of some threads that have exited
         uint32_t thread;
-        const struct instruction *barrier; // that they never came to
+        const struct instruction *barrier; // the barrier that those threads skipped
     } skipper;
 
     bool has_progressed;
     uint64_t cycles_offset; // see block_cycles
 };
 
-// The virtual clock, which is one for the whole block.
+// Returns the time in cycles on the block's virtual clock, which all its warps share.
 static inline uint64_t block_cycles(const struct block *block) {
     return block->host_thread->executed * CYCLES_PER_INSTRUCTION + block->cycles_offset;
 }
@@ -153,56 +155,70 @@ static inline double cycles_per_nanosecond(const struct launch *launch) {
     return MAX(launch->options->card.clock_mhz, 1) / 1000;
 }
 
+// Returns whether a request wastes more than `than`, or wastes as much in a lower block.
 static inline bool is_worse(uint32_t waste, uint64_t block, const struct wasteful_request *than) {
     return waste > than->waste || (waste == than->waste && block < than->block);
 }
 
-// block.c. NULL, and the launch has failed, if there is no memory. A block can be started again.
+// Allocates a block, which block_start can then start many times (in block.c). If there is no
+// memory, fails the launch and returns NULL.
 struct block *block_new(struct host_thread *host_thread, uint64_t index);
 void block_free(struct block *block);
 void block_start(struct block *block, uint64_t index);
-// Returns false if it is waiting for something that only another block can do.
+// Runs a block. Returns false if it has paused to wait for something that only another block can
+// do.
 bool block_run(struct block *block);
-// Takes or returns some of the memory that running blocks may use.
+// Charges `size_bytes` to the memory that running blocks may use; a negative size gives memory
+// back. Returns false if the total is over the limit.
 bool block_reserve(struct block *block, int64_t size_bytes);
 
-// worker.c
+// Frees a `struct host_thread`. This and the next two functions are in host_threads.c.
 void host_thread_free(void *memory);
+// Runs all the blocks of a launch on host threads, and returns when they have finished.
 void host_threads_run(struct launch *launch);
-// Looks at the budget and at the other workers. Returns false if this one has to stop.
+// Checks the instruction budget, and whether the launch was cancelled or has failed on another host
+// thread. Returns false if this host thread has to stop.
 bool host_thread_checkpoint(struct warp *warp, const struct instruction *instruction);
 
-// report.c: gathers the workers' results for the observer.
+// Combines the host threads' results and passes them to the observer (in report.c). Returns the
+// launch's status, and describes a failure in `problem`.
 enum device_status launch_report(const struct launch *launch, char *problem, size_t problem_bytes);
 
-// hazard.c
+// Returns whether this host thread has already reported this kind of hazard on the instruction's
+// line. The functions from here to thread_name are in hazard.c.
 bool is_reported(const struct host_thread *host_thread, const struct instruction *instruction,
                  enum hazard_kind kind);
+// Reports a hazard that ends the launch, and stops the host thread.
 void host_thread_fail(struct host_thread *host_thread, uint64_t block,
                       const struct instruction *instruction, enum hazard_kind kind,
                       const char *seen);
-// Like warp_report, for a hazard that is no one thread's doing.
+// Reports a hazard that no single thread caused. `seen` is the whole message.
 void block_report(struct warp *warp, const struct instruction *instruction, enum hazard_kind kind,
                   const char *seen);
-// Gives the race that was just reported the line of its other access.
+// Adds the line of the other access to the race that was just reported.
 void note_other_line(struct host_thread *host_thread, uint32_t line);
 bool warp_out_of_memory(struct warp *warp, const struct instruction *instruction, uint32_t lane);
-struct short_text thread_name(const struct launch *launch, uint32_t thread); // (1,0,0)
+struct short_text thread_name(const struct launch *launch, uint32_t thread); // such as "(1,0,0)"
 
-// isa/barrier.c
+// Waits until all four warps of the warpgroup have arrived. This and the next two functions are in
+// isa/barrier.c.
 execute_function barriers_join_warpgroup;
+// Notes that these lanes have exited, and opens any barrier that was waiting only for them.
 void barriers_see_exit(struct warp *warp, uint32_t lanes);
+// Notes a store, and reports a barrier if exited threads skipped it to reach this same store.
 void barriers_see_store(struct warp *warp, const struct instruction *store, uint32_t lanes);
 
-// isa/exchange.c: lets through the threads whose partners have all arrived, or with `force`, any.
+// Completes the shuffles, votes and other exchanges whose threads have all arrived (in
+// isa/exchange.c). With `force`, reports and completes the incomplete ones too.
 void exchanges_resolve(struct warp *warp, bool force);
-// isa/queue.c
+// Completes all the pending asynchronous copies of these lanes (in isa/queue.c).
 void copies_finish(struct warp *warp, uint32_t lanes);
-// isa/mbarrier.c
+// Removes all of the block's mbarriers (in isa/mbarrier.c).
 void mbarriers_reset(struct block *block);
-// memory/shared.c
+// Resets shared memory for a new block. This and the next two functions are in memory/shared.c.
 void shared_reset(struct block *block);
 void shared_find_request(struct shared_request *request, const struct access *access);
-char *shared_describe(const struct launch *launch, uint32_t offset); // byte 4 of shared `tile`
+// Describes an offset, such as "byte 4 of shared `tile`". The caller frees the text.
+char *shared_describe(const struct launch *launch, uint32_t offset);
 
 #endif

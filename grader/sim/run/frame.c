@@ -1,4 +1,4 @@
-// The registers and the stack of a function call.
+// Manages the registers and the stack memory of function calls.
 #include <stdlib.h>
 
 #include "common/rounding.h"
@@ -54,7 +54,7 @@ static int64_t register_bytes(const struct function *function) {
     return (int64_t)(function->slot_count * sizeof(struct reg));
 }
 
-// The bytes that align the new frame are no variable's.
+// Marks as unwritten the padding that aligns a new frame, since it belongs to no variable.
 static void pad_stack(struct warp *warp, const struct frame *frame, uint32_t from) {
     EACH_LANE (lane, frame->local_base > from ? frame->lanes : 0) {
         memset(local_bytes(warp, lane) + from, 0xff, frame->local_base - from);

@@ -1,4 +1,4 @@
-// Records what a worker has seen go wrong.
+// Records the hazards that a host thread finds.
 #include "grader/sim/run/block.h"
 
 _Static_assert(HAZARD_KIND_COUNT <= 32, "reported_kinds has a bit for each");
@@ -48,7 +48,8 @@ void note_other_line(struct host_thread *host_thread, uint32_t line) {
             .other_line = line;
 }
 
-// The hazard that ends a launch is its worker's last.
+// This stops the host thread, so the hazard that ends a launch is always the last in that thread's
+// list.
 void host_thread_fail(struct host_thread *host_thread, uint64_t block,
                       const struct instruction *instruction, enum hazard_kind kind,
                       const char *seen) {

@@ -1,8 +1,8 @@
-// Shares a launch's blocks among host threads, so that the outcome is what one thread would get.
+// Divides a launch's blocks among host threads, with the same outcome as a single thread would get.
 //
-// Blocks are handed out in order. After a fault the lower ones still finish, in case one of them
-// faults too. A kernel whose blocks can see each other's progress runs on one thread, which keeps
-// as many blocks under way as the card could.
+// Blocks are handed out in order. After a fault, the lower-numbered blocks still finish, in case
+// one of them faults too. A kernel whose blocks can see each other's progress runs on one host
+// thread, which keeps as many blocks in progress as the card could.
 #include "common/occupancy.h"
 #include "grader/sim/run/block.h"
 
@@ -56,7 +56,7 @@ static uint64_t resident_limit(const struct launch *launch) {
 
 struct schedule {
     struct host_thread *host_thread;
-    uint64_t next, end; // its batch of blocks
+    uint64_t next, end; // the range of blocks that this host thread has claimed
     GPtrArray *waiting;
     struct block *spare;
 };
@@ -87,7 +87,7 @@ static void start_next_block(struct schedule *schedule) {
     if (!block && !(block = block_new(host_thread, schedule->next)))
         return;
     block_start(block, schedule->next++);
-    // Starting a large block takes time, though it counts as no instruction.
+    // Starting a large block takes time but counts no instructions, so move the checkpoint earlier.
     host_thread->next_checkpoint -=
         MIN(host_thread->next_checkpoint, (uint64_t)block->scratch_bytes >> 14);
     if (!run_or_keep(schedule, block))
@@ -103,7 +103,9 @@ static void run_waiting_blocks(struct schedule *schedule) {
     g_ptr_array_set_size(waiting, (gint)kept);
 }
 
-// A block that waits gets another started, if there is room. One that ends may have freed others.
+// Runs blocks on one host thread until none is left. When a block has to wait, another is started
+// if there is room. When a block ends, the waiting ones are run again, since it may have unblocked
+// them.
 static void run_blocks(struct host_thread *host_thread) {
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     struct schedule schedule = {host_thread, .waiting = waiting};
@@ -129,7 +131,8 @@ static void *run_helper(void *memory) {
     return NULL;
 }
 
-// Threads are started only once a launch has shown that it is worth them.
+// Starts the other host threads. This happens at the first checkpoint, so that a short launch does
+// not pay for them.
 static void start_helpers(struct launch *launch, const struct block *block) {
     if (launch->program->blocks_interact || launch->request->cooperative)
         return;

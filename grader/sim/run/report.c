@@ -1,4 +1,5 @@
-// Puts the workers' results together, in an order that does not depend on which ran which block.
+// Combines the host threads' results, in an order that does not depend on which thread ran which
+// block.
 #include "common/ordering.h"
 #include "common/rounding.h"
 #include "grader/sim/isa/operation.h"
@@ -80,7 +81,8 @@ static void gather_counts(struct launch_profile *profile, GArray *lines,
     g_array_sort(lines, compare_lines);
 }
 
-// The last block whose doings count. One worker never runs ahead of a fault, so all of its do.
+// Returns the last block whose results are kept. A single host thread stops at the fault, so all
+// its results are kept.
 static uint64_t last_block(const struct launch *launch) {
     return launch->host_threads->len > 1 ? launch->end_block : UINT64_MAX;
 }
@@ -90,8 +92,10 @@ static int compare_blocks(const void *first, const void *second) {
     return COMPARE(a->block, b->block);
 }
 
-// A read that races may have come before the write. The cause is the race, not the unwritten value.
-// Likewise, a use before the wait for a copy races with those threads that have got past theirs.
+// Marks in `kinds` the hazards to hide, because they are only symptoms of another. A read that
+// races may have come before the write, so the race is reported and the unwritten value is not. A
+// use before the wait for a copy also races with the threads that have passed their wait, so that
+// race is hidden.
 static void hide_symptoms(uint32_t *kinds, const GArray *all) {
     for (guint i = 0; i < all->len; i++) {
         const struct seen_hazard *seen = &g_array_index(all, struct seen_hazard, i);
@@ -124,7 +128,8 @@ static void gather_hazards(GArray *hazards, const struct launch *launch) {
     }
 }
 
-// Takes the piece of the lowest block that any worker has left.
+// Appends the next piece of printf output, from the lowest block that any host thread has left.
+// Returns false if there is no more.
 static bool take_printed(GString *text, const struct launch *launch, guint *taken) {
     const struct printed *best = NULL;
     guint owner = 0;

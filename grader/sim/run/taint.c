@@ -1,5 +1,6 @@
-// Follows values that nothing wrote, a byte at a time. Reading one is no error, since padding and
-// the unused edge of a tile are read all the time. Using one is.
+// Tracks values that come from unwritten memory, byte by byte. Reading such a value is not an
+// error, since kernels often read padding and the unused edge of a tile. Using the value is an
+// error.
 #include "grader/sim/isa/operation.h"
 #include "grader/sim/run/block.h"
 
@@ -58,8 +59,9 @@ static uint8_t full_bytes(uint64_t bits) {
     return bytes;
 }
 
-// Flips the unwritten bits, and sees which bytes of the results flip with them. One that flips only
-// in part counts as written: it may be a bit field that has been set.
+// Finds the unwritten result bytes of an instruction that only moves or masks bits. It flips the
+// unwritten input bits, and sees which result bytes flip with them. A byte that flips only in part
+// counts as written, since it may hold a bit field that has been set.
 static void trace_moves(uint8_t results[MOST_RESULTS], const struct warp *warp,
                         const struct instruction *instruction, uint32_t lane,
                         const uint8_t unwritten[MOST_INPUTS]) {
@@ -79,7 +81,8 @@ static void trace_moves(uint8_t results[MOST_RESULTS], const struct warp *warp,
     }
 }
 
-// The halves of a pair do not mix.
+// Returns the unwritten bytes of a result that is a packed pair. Each half depends only on its own
+// inputs.
 static uint8_t trace_halves(const struct instruction *instruction,
                             const uint8_t unwritten[MOST_INPUTS]) {
     const int half_bytes = type_facts[instruction->type].bytes / 2;

@@ -1,4 +1,4 @@
-// The interpreter's inner loop, and the choice of which path runs next.
+// Runs the interpreter's inner loop, and chooses which of a warp's paths runs next.
 #include "grader/sim/run/block.h"
 
 struct counts *counts_of(const struct warp *warp, const struct instruction *instruction) {
@@ -35,7 +35,7 @@ bool warp_wait(struct warp *warp, uint32_t lanes, enum path_state state, uint8_t
                      (struct path){warp->running.next, warp->running.frame, lanes, state, barrier});
 }
 
-// Paths that become alike are merged when they are picked.
+// The woken path is not merged with others here: pick_path does that.
 void warp_wake(struct warp *warp, int parked_index, uint32_t lanes) {
     struct path *path = &warp->parked[parked_index];
     const struct path woken = {path->next, path->frame, lanes, .state = PATH_READY};
@@ -95,8 +95,9 @@ ALWAYS_INLINE uint32_t guarded_lanes(struct warp *warp, const struct instruction
     return lanes & (guard->truth ^ -(uint32_t)instruction->guard.negated);
 }
 
-// Arithmetic takes one step, and anything else none. A warp issues in order, but within a window
-// ptxas chooses that order, so there only the inputs hold an instruction back.
+// Returns the dependency-chain step at which an instruction's result is ready. Floating-point
+// arithmetic takes one step, and anything else takes none. A warp issues in order, but ptxas
+// chooses that order within a window, so inside a window only its inputs delay an instruction.
 ALWAYS_INLINE uint64_t extend_chain(struct warp *warp, const struct instruction *instruction,
                                     uint64_t ready) {
     if (!instruction->is_arithmetic)
@@ -143,7 +144,7 @@ ALWAYS_INLINE bool run_any(struct warp *warp, const struct instruction *instruct
     return goes_on;
 }
 
-// Runs until the path splits, waits, ends, or catches up with another.
+// Runs the current path until it splits, waits, ends, or catches up with another path.
 VECTORIZED static void run_path(struct warp *warp) {
     struct host_thread *host_thread = warp->host_thread;
     struct tally *tallies = host_thread->tallies;

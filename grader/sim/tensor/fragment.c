@@ -1,3 +1,4 @@
+// Decodes matrix shapes and element types, and works out a matrix's layout in a warp's registers.
 #include "grader/sim/tensor/fragment.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-// mma and wmma.mma: products whose operands are all in the warp's registers.
+// Implements mma and wmma.mma, the matrix products whose operands are all in the warp's registers.
 #include "grader/sim/tensor/product.h"
 #include "grader/sim/tensor/tensor.h"
 
@@ -13,7 +13,7 @@ static bool execute(struct warp *warp, const struct instruction *instruction, ui
     return true;
 }
 
-// The types are in the order of the operands: D, A, B, C.
+// Decodes a product's shape and operands. `types` is in the order of the operands: D, A, B, C.
 static void decode_product(struct decoder *decoder, const struct element *const types[4]) {
     struct product *product = decoder_allocate(decoder, sizeof *product);
     product->shape = take_matrix_shape(decoder);
@@ -33,8 +33,9 @@ void decode_mma(struct decoder *decoder) {
     decode_product(decoder, types);
 }
 
-// With fp16 inputs, the opcode names only the types of D and C. The layouts say how the fragments
-// were loaded, which makes no difference to what is in them.
+// Decodes wmma.mma. With fp16 inputs, the opcode names only the types of D and C. The layouts (.row
+// and .col) are ignored: they say how the fragments were loaded, which does not change their
+// contents.
 void decode_wmma_product(struct decoder *decoder) {
     const struct element *d = take_element(decoder);
     const struct element *second = take_element(decoder);

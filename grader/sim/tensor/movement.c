@@ -1,8 +1,9 @@
-// Fragments to and from memory: wmma.load, wmma.store, ldmatrix and stmatrix; and movmatrix.
+// Implements the instructions that move matrix fragments: wmma.load, wmma.store, ldmatrix, stmatrix
+// and movmatrix.
 //
-// They move a tile at a time, in the requests that ptxas turns them into, so that sectors and bank
-// conflicts come out as on the hardware. A tile of ldmatrix is 8 rows of 16 bytes, and has the
-// conflicts of 32 lanes that each read 4 of those bytes.
+// Loads and stores move one tile at a time, in the requests that ptxas turns them into, so that
+// sectors and bank conflicts match the hardware. A tile of ldmatrix is 8 rows of 16 bytes, and has
+// the conflicts of 32 lanes that each read 4 of those bytes.
 #include <string.h>
 
 #include "grader/sim/memory/access.h"
@@ -13,23 +14,23 @@
 enum { ADDRESS_INPUT, STRIDE_INPUT, FIRST_STORED_INPUT };
 enum { ROW_BYTES = 16 };
 
-// Each lane's run of a tile. `unwritten` has a bit for each byte.
+// One tile's data, as a run of elements for each lane. `unwritten` has a bit for each byte.
 struct tile {
     uint8_t data[WARP_SIZE][ACCESS_MAX_BYTES];
     uint16_t unwritten[WARP_SIZE];
-    const struct reg *source; // of what is unwritten, if it came from a register
+    const struct reg *source; // the register that the unwritten bytes came from, or NULL
 };
 
 enum route {
-    ROUTE_DIRECT,     // memory runs along the lines: one request
-    ROUTE_TRANSPOSED, // it runs across them: one request, and then 8 x 8 halves change places
-    ROUTE_SCATTERED,  // it runs across them: a request for each element of a run
+    ROUTE_DIRECT,     // memory is contiguous along the lines: one request
+    ROUTE_TRANSPOSED, // contiguous across them: one request, then an 8 x 8 16-bit transpose
+    ROUTE_SCATTERED,  // contiguous across them: a request for each element of a run
 };
 
 struct movement {
     struct fragment fragment;
     enum route route;
-    bool has_row_addresses; // lane 8t + r gives row r of tile t, in place of a base and a stride
+    bool has_row_addresses; // lane 8t + r gives the address of row r of tile t; there is no stride
     bool needs_aligned_rows;
 };
 
@@ -90,7 +91,7 @@ static void write_register(struct warp *warp, const struct instruction *instruct
 
 // Memory
 
-// The offset from the base of the bytes that a lane moves in one request of a tile.
+// Returns the byte offset, from the matrix's base, of what a lane moves in one request of a tile.
 static uint64_t offset_of(const struct movement *movement, struct corner corner, uint32_t request,
                           uint32_t lane, uint64_t stride) {
     const uint32_t line = lane / LINE_LANES;
@@ -149,7 +150,7 @@ static void empty_request(struct tile *tile, const struct access *access, uint32
     }
 }
 
-// Leaves the last request in `access`.
+// Loads or stores one tile, and leaves its last request in `access`. Returns false after a fault.
 static bool move_tile(struct access *access, struct warp *warp,
                       const struct instruction *instruction, struct tile *tile, uint32_t index) {
     const struct movement *movement = instruction->detail;
@@ -237,7 +238,8 @@ static bool transpose_register(struct warp *warp, const struct instruction *inst
 
 // Decoding
 
-// `stride` is the operand that gives it, or NULL for a matrix with no gaps.
+// Adds the operands of a fragment load or store, and fills in the instruction. `stride` is the
+// stride operand, or NULL to use `packed_stride`, the stride of a matrix with no gaps.
 static void finish_decoding(struct decoder *decoder, enum role role,
                             const struct movement *movement, const struct ptx_operand *stride,
                             uint32_t packed_stride) {
@@ -276,7 +278,7 @@ void decode_wmma_transfer(struct decoder *decoder, enum role role) {
     movement->fragment = fragment;
     if (is_column_major != fragment.lines_are_columns)
         movement->route = element->bits == 16 ? ROUTE_TRANSPOSED : ROUTE_SCATTERED;
-    // ptxas reads these with ldmatrix.
+    // ptxas turns these loads into ldmatrix, which needs aligned rows.
     movement->needs_aligned_rows = space == SPACE_SHARED && matrix < MATRIX_C &&
                                    element->bits <= 16 && movement->route != ROUTE_SCATTERED;
     finish_decoding(decoder, role, movement,

@@ -1,3 +1,4 @@
+// Reads a product's matrices from a warp's registers, multiplies them, and writes the result back.
 #include "grader/sim/tensor/product.h"
 
 #include <fenv.h>
@@ -53,7 +54,8 @@ static void pack(struct warp *warp, const struct instruction *instruction, const
     }
 }
 
-// Below fp64 every product is exact, so the FMA changes nothing. `n` is a multiple of 8.
+// Adds A B to `sums`. In types narrower than fp64 every product is exact, so using an FMA changes
+// nothing. `shape.n` is a multiple of 8.
 VECTORIZED static void accumulate(double *restrict sums, const double *restrict a,
                                   const double *restrict b, struct shape shape) {
     for (size_t row = 0; row < shape.m; row++)

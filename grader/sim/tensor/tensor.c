@@ -1,4 +1,4 @@
-// The instructions of the tensor cores, which a whole warp runs as one.
+// Passes each tensor-core instruction to its decoder. All lanes of a warp execute these together.
 #include "grader/sim/tensor/tensor.h"
 
 #include "grader/sim/run/warp.h"

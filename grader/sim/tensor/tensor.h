@@ -1,10 +1,11 @@
-// What the files of the tensor instructions share.
+// Declares what the files of the tensor-core instructions share.
 #ifndef GRADER_SIM_TENSOR_TENSOR_H
 #define GRADER_SIM_TENSOR_TENSOR_H
 
 #include "grader/sim/decode/decoder.h"
 
-// If some threads are missing, it reports them, and the instruction should do nothing.
+// Returns whether all 32 lanes are present. If not, reports a hazard, and the instruction should do
+// nothing.
 bool has_whole_warp(struct warp *warp, const struct instruction *instruction, uint32_t lanes);
 
 // mma.c

@@ -1,6 +1,6 @@
-// wgmma. Each of the four warps computes its 16 rows at once, and wgmma.wait_group waits for all
-// four: one thread may then hand the operands' memory on, as kernels for Hopper do. Until that
-// wait, the operands count as being read.
+// Implements wgmma. Each of the four warps computes its 16 rows immediately, and wgmma.wait_group
+// waits for all four. One thread may then release the operands' memory for reuse, as Hopper kernels
+// do. Until that wait, the operands count as being read.
 #include <stdio.h>
 #include <string.h>
 
@@ -10,7 +10,7 @@
 #include "grader/sim/tensor/product.h"
 #include "grader/sim/tensor/tensor.h"
 
-// Shared memory is read in chunks. A line of either operand is two chunks long.
+// Shared memory is read in chunks. A line (a row of A or a column of B) is two chunks long.
 enum { WARP_ROWS = 16, CHUNK_BYTES = 16, LINE_BYTES = 2 * CHUNK_BYTES, MOST_COLUMNS = 256 };
 
 struct source {
@@ -22,14 +22,14 @@ struct source {
 struct group_product {
     struct product product;
     struct source sources[MATRIX_B + 1];
-    uint32_t adds_input; // false if the sums start from zero
+    uint32_t adds_input; // index of the predicate input that is false if the sums start from zero
     bool negates;
 };
 
-// What a descriptor says, in bytes.
+// The fields of a wgmma matrix descriptor, in bytes.
 struct layout {
     uint32_t start, leading, stride;
-    uint32_t width; // of the rows that are swizzled, or CHUNK_BYTES if none are
+    uint32_t width; // the width of a swizzled row, or CHUNK_BYTES with no swizzle
 };
 
 static struct layout layout_of(uint64_t descriptor) {
@@ -41,7 +41,8 @@ static struct layout layout_of(uint64_t descriptor) {
                            .width = widths[descriptor >> 62]};
 }
 
-// A chunk runs along a line, or in a transposed operand across eight lines, from this corner.
+// Returns where a chunk starts in its matrix. A chunk runs along one line, or in a transposed
+// operand across eight lines.
 static struct corner corner_of(const struct source *source, uint32_t chunk) {
     const uint32_t length = 8 * LINE_BYTES / source->element->bits;
     if (source->is_transposed)
@@ -80,7 +81,8 @@ static void read_chunk(struct matrices *matrices, const struct access *access, u
     }
 }
 
-// These reads do not pass through the banks that Nsight Compute's loads and stores count.
+// Reads A or B from shared memory. The reads are not counted, because they do not pass through the
+// banks where Nsight Compute counts loads and stores.
 static bool read_shared(struct matrices *matrices, struct warp *warp,
                         const struct instruction *instruction, enum matrix matrix) {
     const struct group_product *group = instruction->detail;
@@ -158,7 +160,7 @@ static void add_source(struct decoder *decoder, struct group_product *group, enu
         add_factor(decoder, &group->product, matrix, source->element, 1 + matrix);
 }
 
-// Whether the next operand is a number other than `usual`.
+// Takes the next operand, which must be a number, and returns whether it differs from `usual`.
 static bool take_option(struct decoder *decoder, uint32_t *next, uint64_t usual) {
     const struct ptx_operand *operand = operand_at(decoder, (*next)++);
     if (operand->kind != PTX_INTEGER)
@@ -166,7 +168,8 @@ static bool take_option(struct decoder *decoder, uint32_t *next, uint64_t usual)
     return operand->value != usual;
 }
 
-// Real inputs each have a sign. Those of 16 bits in shared memory may also be transposed.
+// Takes wgmma's last operands: a sign for each floating-point input, and then a transpose flag for
+// each 16-bit input that is in shared memory.
 static void take_options(struct decoder *decoder, struct group_product *group) {
     const struct element *element = group->sources[MATRIX_A].element;
     uint32_t next = 4;

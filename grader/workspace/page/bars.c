@@ -1,4 +1,5 @@
-// Attempt by attempt, as bars: the measured speeds, and the counts that earn efficiency points.
+// Draws bar charts with a bar for each attempt: the measured speeds, and the counts that earn
+// efficiency points.
 #include <math.h>
 
 #include "grader/workspace/page/parts.h"
@@ -13,7 +14,7 @@ static void draw_bar(GString *out, const char *style, const char *label, double 
          style, label, 100 * CLAMP(share, 0, 1), figure);
 }
 
-// From the task's GB/s to the unit that it is graded in.
+// Returns the factor that converts the task's GB/s to the unit that it is graded in.
 static double unit_per_gbs(json_t *speed) {
     static const char *const keys[UNIT_COUNT] = {
         [UNIT_GFLOPS] = "gflops", [UNIT_GBS] = "gbs", [UNIT_RESULTS] = "mresults_per_s"};

@@ -1,4 +1,4 @@
-// Which elements of an output are wrong, or were never written.
+// Draws a map of which elements of an output are wrong, or were never written.
 #include "grader/grading/result/plot_data.h"
 #include "grader/workspace/page/parts.h"
 

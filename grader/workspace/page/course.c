@@ -1,9 +1,10 @@
-// The page as a whole: progress through the course, and a section for each lab that was tried.
+// Draws the whole page: progress through the course, and a section for each lab that was tried.
 #include "grader/grading/result/score.h"
 #include "grader/toolchain/kit.h"
 #include "grader/workspace/page/parts.h"
 
-// The policy lets the page run nothing and fetch nothing, whatever a source file held.
+// The Content-Security-Policy lets the page run nothing and fetch nothing, whatever a student's
+// source file holds.
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
     "<meta name=viewport content='width=device-width, initial-scale=1'>\n"
@@ -83,7 +84,8 @@ static const char *last_time(const struct lab_page *page) {
     return field_text(json_array_get(page->attempts, json_array_size(page->attempts) - 1), "time");
 }
 
-// The attempts of a lab that is done are folded away, once the student has gone on to another.
+// Draws a lab's section. Its attempts are collapsed if the lab is done and the student has gone on
+// to another.
 static void draw_lab(GString *out, const struct lab_page *page, json_t *benches, bool is_latest) {
     html(out, "<section id='%s'><h2><span>", page->lab->name);
     draw_title(out, page->lab);

@@ -1,4 +1,4 @@
-// One task's way through a lab's attempts.
+// Collects one task's versions from a lab's attempts, and chooses which ones to chart.
 #include "grader/workspace/page/parts.h"
 
 json_t *item_with(json_t *list, const char *key, const char *text) {

@@ -1,11 +1,12 @@
-// One warp's request: a wire from each lane to the sector or the bank that it asks of.
+// Draws one warp's memory request: a line from each lane to the sector or bank that it uses.
 #include "grader/workspace/page/parts.h"
 
 enum { WIDTH = 420, LEFT = 2, STEP = 13, LANES_Y = 25, TARGETS_Y = 96, WORD_BYTES = 4 };
 enum { SECTOR_WORDS = SECTOR_BYTES / WORD_BYTES, ROW_BYTES = SHARED_BANKS * WORD_BYTES };
 enum { WORD_HEIGHT = 8, TALLEST_STACK = 160, FOOT = 22 };
 
-// Where each lane's bytes are drawn: a column is a sector or a bank, and a row a word or a pass.
+// Where each lane's bytes are drawn. For global memory, a column is a sector and a row is a word.
+// For shared memory, a column is a bank and a row is a pass.
 struct layout {
     int lane_words;
     int64_t offsets[WARP_SIZE]; // negative for an idle lane
@@ -23,7 +24,7 @@ static struct layout read_lanes(json_t *request) {
     return layout;
 }
 
-// The first lane from `first` on whose offset lies in the same `unit` bytes as this lane's.
+// Returns the first lane, from `first` on, that accesses the same `unit`-byte block as `lane`.
 static int first_alike(const struct layout *layout, int lane, int first, int unit) {
     while (layout->offsets[first] < 0 ||
            layout->offsets[first] / unit != layout->offsets[lane] / unit)
@@ -31,7 +32,7 @@ static int first_alike(const struct layout *layout, int lane, int first, int uni
     return first;
 }
 
-// Sectors stand in the order of their addresses, without the untouched ones between them.
+// Gives each touched sector a column, in the order of their addresses.
 static void lay_out_sectors(struct layout *layout) {
     layout->rows = SECTOR_WORDS;
     for (int lane = 0; lane < WARP_SIZE; lane++) {
@@ -46,7 +47,8 @@ static void lay_out_sectors(struct layout *layout) {
         layout->row[lane] = (int)(layout->offsets[lane] % SECTOR_BYTES / WORD_BYTES);
 }
 
-// Groups of lanes go one after the other. Within one, each further word of a bank takes a pass.
+// Gives each lane its bank and its pass. Groups of lanes are served one after the other. Within a
+// group, each different word of a bank takes another pass.
 static void lay_out_passes(struct layout *layout, int group_lanes) {
     layout->columns = SHARED_BANKS;
     for (int first = 0; first < WARP_SIZE; first += group_lanes) {

@@ -1,4 +1,4 @@
-// A task under its card's roofs, on logarithmic axes. Only a measured speed is drawn as a point.
+// Draws a task under its card's roofs, on logarithmic axes. Only measured speeds get a point.
 #include <math.h>
 
 #include "grader/workspace/page/parts.h"
@@ -6,7 +6,7 @@
 enum { WIDTH = 420, HEIGHT = 300, LEFT = 44, RIGHT = 410, TOP = 30, BOTTOM = 256 };
 enum { MOST_ATTEMPTS = 6, LABEL_STEP = 17, LABEL_GAP = 30, MOST_TICKS = 6 };
 
-// The three differ in size, so that each can be seen where they meet.
+// The look of a point. The three kinds differ in size, so that each can be seen where they overlap.
 struct mark_kind {
     const char *style;
     double radius;
@@ -21,10 +21,11 @@ struct mark {
 };
 
 struct plot {
-    const struct version *version; // the one whose roofs these are
+    const struct version *version; // the version that the roofs come from
     json_t *roofs;
     double peak_gflops, gbs, intensity;
-    // By the sectors that the latest kernel asks for; 0 if it says nothing new.
+    // FLOPs for each byte of the sectors that the latest kernel asks for; 0 unless that is over
+    // twice the bytes needed.
     double own_intensity;
     double x_low, x_high, y_low, y_high; // powers of ten
     size_t mark_count;
@@ -62,7 +63,8 @@ static int compare_marks(const void *first, const void *second) {
     return (a->gflops < b->gflops) - (a->gflops > b->gflops);
 }
 
-// The arithmetic roof moves with the clock, so it is drawn at the one that was measured.
+// Adds the measured points. The arithmetic roof depends on the clock, so it is scaled to the clock
+// that was measured.
 static void add_measurements(struct plot *plot, const struct history *history) {
     json_t *speed = history->timed->speed;
     g_autoptr(GPtrArray) versions = versions_to_chart(history, MOST_ATTEMPTS, speed_score, NULL);
@@ -101,7 +103,8 @@ static struct plot plot_of(const struct history *history) {
     return plot;
 }
 
-// The task stays within two thirds of the width, so that its labels have room under the roofs.
+// Chooses the ranges of the axes. The task stays within two thirds of the width, so that its labels
+// have room under the roofs.
 static void choose_axes(struct plot *plot) {
     const double ridge = plot->peak_gflops / plot->gbs;
     const double leftmost =
@@ -157,7 +160,8 @@ static void draw_roofs(GString *out, const struct plot *plot) {
          field_text(plot->roofs, "unit"), text_si(1e9 * plot->peak_gflops, "FLOPS").text);
 }
 
-// Labels keep the order of their points, and move apart as far as they have to.
+// Draws the points and their labels. Labels keep the order of their points, and move apart so that
+// they do not overlap.
 static void draw_marks(GString *out, const struct plot *plot) {
     const double label_x = x_of(plot, plot->intensity) + LABEL_GAP;
     double label_y = y_of(plot, plot->peak_gflops) - 3;
@@ -207,7 +211,7 @@ void draw_roofline(GString *out, const struct history *history) {
     struct plot plot = plot_of(history);
     if (!is_plottable(plot.gbs) || !rubric_grades_speed(&history->task->rubric))
         return;
-    // A task that the student's card cannot run is graded as if on the simulator's.
+    // A task that the student's card cannot run is graded on the simulator's card instead.
     const bool is_own_card =
         plot.version->on_gpu && strcmp(plot.version->card, field_text(plot.roofs, "card")) == 0;
     html(out,

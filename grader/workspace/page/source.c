@@ -1,4 +1,4 @@
-// An attempt's source, with each line's counts and findings beside it.
+// Draws an attempt's source, with each line's counts and findings beside it.
 #include "grader/analysis/line_columns.h"
 #include "grader/workspace/page/parts.h"
 
@@ -7,13 +7,14 @@ enum { MOST_LINES = 2000, LONGEST_LINE_CHARACTERS = 400 };
 struct listing {
     const struct version *version;
     json_t *counted_lines;
-    double most[LINE_COLUMNS]; // on any one line; a column with 0 is left out
-    int columns;               // that are shown
-    GHashTable *old_lines;     // the texts of the version before, or NULL
+    double most[LINE_COLUMNS]; // each column's largest count; a column with 0 is left out
+    int columns;               // how many columns are shown
+    GHashTable *old_lines;     // the set of the previous version's lines, or NULL
     GRegex *tokens;
 };
 
-// A line at a time, so the inside of a longer /* comment */ is coloured as code.
+// The tokens to colour. They are matched a line at a time, so the inside of a block comment of
+// several lines is coloured as code.
 static const char token_pattern[] =
     "(?<comment>//.*|/\\*.*?(?:\\*/|$))|(?<text>\"(?:\\\\.|[^\"\\\\])*\")|"
     "(?<keyword>^\\s*#\\s*\\w+|\\b(?:__\\w+__|__syncthreads|threadIdx|blockIdx|blockDim|gridDim|"

@@ -1,4 +1,4 @@
-// A task's part of the page: its charts, and then its attempts, the latest first.
+// Draws a task's part of the page: its charts, and then its attempts, the latest first.
 #include "grader/workspace/page/parts.h"
 
 static struct short_text time_text(const char *iso8601) {
@@ -83,7 +83,7 @@ static void describe_speed(GString *out, const struct version *version) {
         html(out, "<li>not timed");
 }
 
-// Correctness is shown even where it has no points of its own.
+// Draws the parts of the score that have points. Correctness is shown even if it has none.
 static void draw_parts(GString *out, const struct version *version) {
     static const struct {
         const char *name;
