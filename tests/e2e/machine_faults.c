@@ -127,9 +127,13 @@ TEST_UNLESS(a_submission_cannot_pass_off_its_own_end_as_the_machines, lacks_conf
 }
 
 TEST(a_toolchain_that_breaks_after_the_reference_is_cached_is_no_compile_error) {
-    CHECK_INT(grade_after("", "01", formulas).status, 0);
-    check_pending(grade_after("export NVCC_PREPEND_FLAGS=-lnowhere", "01", formulas),
-                  "cannot compile even an empty program");
+    const char *folder = new_folder();
+    const char *library = write_file(folder, "libempty.a", "!<arch>\n");
+    const char *settings = format(
+        "export PEAKLAB_TOOLCHAIN_FOLDERS=%s NVCC_PREPEND_FLAGS='-L%s -lempty'", folder, folder);
+    CHECK_INT(grade_after(settings, "01", formulas).status, 0);
+    REQUIRE(remove(library) == 0);
+    check_pending(grade_after(settings, "01", formulas), "cannot compile even an empty program");
 }
 
 static void fill_with_zeros(const char *cache) {
