@@ -39,13 +39,14 @@ test: test-unit test-e2e test-labs ## set up, then run all but the long tests
 test-unit: $(BUILD)/test-unit $(BUILD)/peaklab
 	$<
 
-LONG_SUITES := bad_input/ cheats/ class_copies/ class_terms/ hardware_results/ machine_faults/
+# `make test` runs these end-to-end suites, which cover what a student does first.
+QUICK_SUITES := commands/ formulas/ grade/ workspace/
 
 test-e2e: $(BUILD)/test-e2e $(BUILD)/peaklab
-	$< $(addprefix -,$(LONG_SUITES))
+	$< $(QUICK_SUITES)
 
 test-long: $(BUILD)/test-e2e $(BUILD)/peaklab ## the end-to-end tests that `make test` leaves out
-	$< $(LONG_SUITES)
+	$< $(addprefix -,$(QUICK_SUITES))
 
 test-labs: $(BUILD)/peaklab
 	$< selfcheck
