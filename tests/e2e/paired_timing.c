@@ -7,12 +7,8 @@
 #include "grader/grading/lab/entry.h"
 #include "grader/process/isolate.h"
 #include "grader/toolchain/kit_program.h"
+#include "tests/support/machines.h"
 #include "tests/support/run.h"
-
-static const char *mock_path(const char *name) {
-    g_autofree char *mocks = g_canonicalize_filename("../mock", peaklab_path());
-    return format("%s/%s", mocks, name);
-}
 
 // Returns a kit with the lab that `new-lab` makes, timed at n = 5000. The lab has 40 points for
 // speed, which run from a ratio of 0.6 to 0.9.

@@ -45,8 +45,13 @@ const char *lacks_mounts(void) {
     return succeeds("unshare --mount mount -t tmpfs test /tmp") ? NULL : "root cannot mount here";
 }
 
-const char *mock_driver_setting(void) {
+const char *mock_path(const char *name) {
     g_autofree char *mocks = g_canonicalize_filename("../mock", peaklab_path());
+    return format("%s/%s", mocks, name);
+}
+
+const char *mock_driver_setting(void) {
+    const char *mocks = mock_path("");
     const char *others = g_getenv("LD_LIBRARY_PATH");
     return format("LD_LIBRARY_PATH=%s:%s", mocks, others ? others : mocks);
 }

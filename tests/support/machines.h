@@ -21,4 +21,7 @@ const char *lacks_mounts(void);
 // Returns the setting, "LD_LIBRARY_PATH=...", that makes peaklab load the driver in tests/mock.
 const char *mock_driver_setting(void);
 
+// Returns the path of a file or folder among the built mock drivers.
+const char *mock_path(const char *name);
+
 #endif
