@@ -4,7 +4,7 @@
 #let fp32 = pick(peaks, probe: "fma-fp32")
 #let dram = pick(peaks, probe: "dram-read")
 #let starters = ("04-fma-peak", "05-bandwidth", "06-transpose", "10-sgemm-tiled").map(lab => (
-  recording(lab, "starter.txt")
+  recording(lab, "starter.csv")
 ))
 #let (fma, triad, transpose, sgemm) = starters.map(starter => starter.rows.first())
 

@@ -1,8 +1,8 @@
 #import "lib/kit.typ": *
 
 #let lab = "04-fma-peak"
-#let starter = recording(lab, "starter.txt")
-#let reference = recording(lab, "reference.txt")
+#let starter = recording(lab, "starter.csv")
+#let reference = recording(lab, "reference.csv")
 #let fp32 = pick(starter, task: "fma_fp32")
 #let peak = fp32.at("its rate")
 

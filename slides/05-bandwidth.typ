@@ -1,8 +1,8 @@
 #import "lib/kit.typ": *
 
 #let lab = "05-bandwidth"
-#let starter = recording(lab, "starter.txt")
-#let reference = recording(lab, "reference.txt")
+#let starter = recording(lab, "starter.csv")
+#let reference = recording(lab, "reference.csv")
 #let (slow, fast) = (starter.rows.first(), reference.rows.first())
 
 #show: lab-deck.with(lab, [How a warp reaches memory], [

@@ -1,8 +1,8 @@
 #import "lib/kit.typ": *
 
 #let lab = "06-transpose"
-#let starter = recording(lab, "starter.txt")
-#let reference = recording(lab, "reference.txt")
+#let starter = recording(lab, "starter.csv")
+#let reference = recording(lab, "reference.csv")
 #let direct = recording(lab, "transpose-direct.csv")
 #let rate(reads, writes) = pick(direct, warp_reads: reads, warp_writes: writes).gb_per_s
 

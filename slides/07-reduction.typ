@@ -1,7 +1,7 @@
 #import "lib/kit.typ": *
 
 #let lab = "07-reduction"
-#let reference = recording(lab, "reference.txt")
+#let reference = recording(lab, "reference.csv")
 #let steps = recording(lab, "sum-steps.csv")
 #let slow = pick(steps, method: "atomic for each thread")
 #let best-ms = calc.min(..steps.rows.map(row => row.time_ms))

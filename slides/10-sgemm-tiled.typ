@@ -1,8 +1,8 @@
 #import "lib/kit.typ": *
 
 #let lab = "10-sgemm-tiled"
-#let starter = recording(lab, "starter.txt")
-#let reference = recording(lab, "reference.txt")
+#let starter = recording(lab, "starter.csv")
+#let reference = recording(lab, "reference.csv")
 #let (slow, fast) = (starter, reference).map(file => pick(file, task: "sgemm 2048"))
 
 // One phase of the handout's product with TILE = 2, for the thread at y = 1, x = 0.

@@ -1,8 +1,8 @@
 #import "lib/kit.typ": *
 
 #let lab = "11-sgemm-registers"
-#let tiled = recording("10-sgemm-tiled", "reference.txt")
-#let reference = recording(lab, "reference.txt")
+#let tiled = recording("10-sgemm-tiled", "reference.csv")
+#let reference = recording(lab, "reference.csv")
 #let (before, after) = (tiled, reference).map(file => pick(file, task: "sgemm 4096"))
 
 // One step along k for a 2 x 2 patch.

@@ -1,8 +1,8 @@
 #import "lib/kit.typ": *
 
 #let lab = "12-tensor-peak"
-#let starter = recording(lab, "starter.txt")
-#let reference = recording(lab, "reference.txt")
+#let starter = recording(lab, "starter.csv")
+#let reference = recording(lab, "reference.csv")
 #let (slow, fast) = (starter, reference).map(file => pick(file, task: "wmma_fp16"))
 
 // The operands of mma.sync. Each has its name, its rows, and for a cell its piece, lane and

@@ -1,9 +1,9 @@
 #import "lib/kit.typ": *
 
 #let lab = "13-tensor-gemm"
-#let starter = recording(lab, "starter.txt")
-#let reference = recording(lab, "reference.txt")
-#let loop = recording("12-tensor-peak", "reference.txt")
+#let starter = recording(lab, "starter.csv")
+#let reference = recording(lab, "reference.csv")
+#let loop = recording("12-tensor-peak", "reference.csv")
 #let (slow, fast) = (starter.rows.first(), reference.rows.first())
 
 // A square of 16 rows and 2 chunks, with the lane that gives each address. `piece` is that of a

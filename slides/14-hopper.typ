@@ -1,8 +1,8 @@
 #import "lib/kit.typ": *
 
 #let lab = "14-hopper"
-#let starter = recording(lab, "starter.txt")
-#let reference = recording(lab, "reference.txt")
+#let starter = recording(lab, "starter.csv")
+#let reference = recording(lab, "reference.csv")
 #let (old, new) = (starter, reference).map(file => pick(file, task: "wgmma_peak"))
 #let gemm = pick(reference, task: "hopper_gemm")
 

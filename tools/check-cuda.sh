@@ -4,24 +4,15 @@
 #
 # usage: tools/check-cuda.sh FILE [--all]
 #
-# The lowest is what a line `// Needs sm_80.` in the file says, else what `architecture = 80` in its
-# lab's lab.ini says, else 75. One that ends in "a", such as sm_90a, is the only one the file has.
+# An architecture that ends in "a", such as sm_90a, is the only one that the file has.
 set -euo pipefail
 file=$1
-
-lowest_architecture() {
-    local ini=''
-    [[ ! $file =~ ^(labs|solutions)/([^/]+)/ ]] || ini=labs/${BASH_REMATCH[2]}/lab.ini
-    sed -n 's|^// Needs sm_\([0-9]*a\?\)\..*|\1|p' "$file"
-    [[ ! -f $ini ]] || sed -n 's/^architecture *= *\([0-9]*a\?\).*/\1/p' "$ini" | sort -n
-    echo 75
-}
 
 known_architectures() {
     tools/nvcc.sh --list-gpu-code | sed -n 's/^sm_\([0-9]*\)$/\1/p'
 }
 
-lowest=$(lowest_architecture | sed -n 1p)
+lowest=$(tools/architecture.sh "$file")
 targets=(-gencode "arch=compute_$lowest,code=sm_$lowest")
 if [[ $lowest != *a ]]; then
     others=''
@@ -37,12 +28,4 @@ fi
 warnings=(-Werror all-warnings -Xcompiler '-Wall,-Wextra,-Werror,-Wno-missing-field-initializers'
     -Xptxas --suppress-stack-size-warning)
 
-if output=$(LC_ALL=C tools/nvcc.sh -std=c++17 -I. "${targets[@]}" "${warnings[@]}" \
-    -c "$file" -o /dev/null 2>&1); then
-    exit 0
-elif [[ $output =~ fatal\ error:\ cublas[A-Za-z_0-9]*\.h:\ No\ such\ file ]]; then
-    echo "skip  $file: this CUDA toolkit has no cuBLAS"
-else
-    echo "$output" >&2
-    exit 1
-fi
+tools/nvcc.sh -std=c++17 -I. "${targets[@]}" "${warnings[@]}" -c "$file" -o /dev/null

@@ -25,6 +25,7 @@ run|nvcc|has_nvcc||
 extras|cuobjdump|has_disassembler||cuda-cuobjdump cuda-nvdisasm
 extras|gnuplot|has gnuplot|gnuplot-nox|gnuplot
 slides|gnuplot|has gnuplot|gnuplot-nox|gnuplot
+figures|jq|has jq|jq|jq
 slides|Typst 0.13 or later|has_typst||
 browser|Chromium|has_browser|chromium-headless-shell fonts-dejavu-core|
 lint|clang|has clang|clang|

@@ -17,8 +17,7 @@ $(DECKS:%=deck/%): deck/%: $(SLIDES)/%.pdf $(SLIDES)/notes/%.pdf
 OWN := $(BUILD)/own
 record-own: $(BUILD)/peaklab ## measure on this GPU into build/own, and leave labs/ as it is
 	@rm -rf $(OWN) && mkdir -p $(OWN) && cp -r --parents labs/*/measured $(OWN)
-	@$(MAKE) --no-print-directory record RECORDINGS=$(OWN)
-	$(call show,record peaklab peak)$< peak >$(OWN)/labs/03-theoretical-peak/measured/peak.txt
+	@$(MAKE) --no-print-directory record-labs RECORDINGS=$(OWN)
 
 slides-own: slide-tools record-own ## the decks with this GPU's measurements, in build/own/slides
 	@$(MAKE) --no-print-directory slides RECORDINGS=$(OWN)

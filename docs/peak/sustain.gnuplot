@@ -19,8 +19,8 @@ set output stem . '.' . picture
 reasons = 'throttled: power cap'
 throttled(x) = strcol('throttled_by') ne 'none' && strcol('throttled_by') ne ''
 set key bottom right; set xlabel 'seconds'; set lmargin 10
-set xrange [0:5.02074]; set yrange [0:*]; set offsets 0, 0, graph 0.05, 0
-set multiplot layout 2,2 title 'NVIDIA H200: wgmma-fp16, sustained'
+set xrange [0:10.0099]; set yrange [0:*]; set offsets 0, 0, graph 0.05, 0
+set multiplot layout 2,2 title 'NVIDIA H100 80GB HBM3: wgmma-fp16, sustained'
 set ylabel 'TFLOPS'
 y(name) = column(name) * 1e-12
 plot data using 'time_s':(y('rate')) with lines linetype 1 notitle, \

@@ -10,6 +10,7 @@
 #include "grader/process/isolate.h"
 #include "grader/process/progress.h"
 #include "grader/process/scratch.h"
+#include "grader/toolchain/compiled.h"
 #include "grader/toolchain/kit.h"
 #include "grader/toolchain/kit_program.h"
 
@@ -21,33 +22,104 @@ static const struct card *card_of(const struct grader *grader) {
     return grader->conditions.on_gpu ? &grader->gpu.card : &grader->default_card;
 }
 
-static void skip_if_card_cannot(struct record_result *result, const struct card *card) {
-    const struct record *record = result->record;
-    if (record->needs_that_very_one ? card->capability == record->capability
-                                    : card->capability >= record->capability)
-        return;
-    text_format(result->skipped, sizeof result->skipped, "it needs sm_%d%s, and the %s is sm_%d",
-                record->capability, record->needs_that_very_one ? "" : " or later", card->name,
-                card->capability);
-    for (size_t i = 0; i < result->row_count; i++) {
+static void skip_if_card_cannot(struct record_result *result, struct architecture needed,
+                                const struct card *card) {
+    const struct task *task = result->record->task;
+    if (!architecture_runs_on(needed, card->capability))
+        text_format(result->skipped, sizeof result->skipped,
+                    "it needs sm_%d%s, and the %s is sm_%d", needed.capability,
+                    needed.is_exclusive ? "" : " or later", card->name, card->capability);
+    else if (task && !task_runs_on(task, card))
+        text_format(result->skipped, sizeof result->skipped, "the %s has no tensor cores",
+                    card->name);
+    for (size_t i = 0; i < result->row_count && result->skipped[0]; i++) {
         result->rows[i].state = ROW_SKIPPED;
         text_copy(result->rows[i].note, sizeof result->rows[i].note, result->skipped);
     }
 }
 
-static void choose_records(struct bench_result *out, const struct bench_request *request) {
-    GArray *chosen = g_array_new(false, false, sizeof(struct record_result));
-    for (const struct record *record = records; record->rows[0].name; record++) {
+// Makes the result own the allocation, and returns the allocation.
+static void *keep(struct bench_result *out, void *allocation) {
+    g_ptr_array_add(out->allocations, allocation);
+    return allocation;
+}
+
+static void add_result(struct bench_result *out, const struct record_result *result) {
+    out->records = g_renew(struct record_result, out->records, out->record_count + 1);
+    out->records[out->record_count++] = *result;
+}
+
+// Completes a record kernel from the lab whose task it does.
+static bool take_lab(struct record *record, struct bench_result *out, const struct grader *grader,
+                     GError **error) {
+    struct lab *lab = kit_check_has_sources("running the record kernels", error)
+                          ? lab_open(record->lab, error)
+                          : NULL;
+    if (!lab)
+        return false;
+    g_ptr_array_add(out->labs, lab);
+    if (!lab_load_spec(lab, grader->toolchain, error))
+        return false;
+    record_take_task(record, &lab->tasks[0]);
+    struct spec_task *spec = keep(out, g_memdup2(record->spec, sizeof *spec));
+    spec->checked = record->checked;
+    record->spec = spec;
+    return true;
+}
+
+static bool choose_records(struct bench_result *out, const struct bench_request *request,
+                           GError **error) {
+    const struct grader *grader = request->grader;
+    out->labs = g_ptr_array_new_with_free_func((GDestroyNotify)lab_free);
+    for (const struct record *listed = records; listed->rows[0].name; listed++) {
+        struct record *record = keep(out, g_memdup2(listed, sizeof *listed));
         struct record_result result = {record, .path = request->path};
         for (const struct row *row = record->rows; row->name; row++)
             if (row_is_chosen(row, request->names))
                 result.rows[result.row_count++].row = row;
-        skip_if_card_cannot(&result, card_of(request->grader));
-        if (result.row_count > 0 && (record->spec || request->grader->conditions.on_gpu))
-            g_array_append_val(chosen, result);
+        if (result.row_count == 0 || (!record->file && !grader->conditions.on_gpu))
+            continue;
+        if (record->lab && !take_lab(record, out, grader, error))
+            return false;
+        if (record->file)
+            skip_if_card_cannot(&result, architecture_of_kit_file(record->file), card_of(grader));
+        add_result(out, &result);
     }
-    out->record_count = chosen->len;
-    out->records = (struct record_result *)(void *)g_array_free(chosen, false);
+    return out->record_count > 0 || fail(error, "the fma and tensor rows need a GPU");
+}
+
+// Adds the task's reference or starter, with one row that is named like 05/triad.
+static void add_task(struct bench_result *out, const struct task *task,
+                     const struct bench_request *request) {
+    const char *lab = task->lab->name;
+    const bool is_reference = request->subject == BENCH_REFERENCES;
+    struct record *record = keep(out, g_new0(struct record, 1));
+    record_take_task(record, task);
+    record->file =
+        keep(out, g_build_filename(is_reference ? "solutions" : "labs", lab, task->file, NULL));
+    record->rows[0].name =
+        keep(out, g_strdup_printf("%.*s/%s", (int)strcspn(lab, "-"), lab, task->name));
+    record->rows[0].target = is_reference ? task->peer_target : 0;
+    struct record_result result = {record, .row_count = 1, .rows = {{.row = record->rows}}};
+    skip_if_card_cannot(&result, task->architecture, card_of(request->grader));
+    add_result(out, &result);
+}
+
+static bool choose_tasks(struct bench_result *out, const struct bench_request *request,
+                         GError **error) {
+    out->labs =
+        kit_check_has_sources("bench --labs", error) ? labs_open(request->names, error) : NULL;
+    if (!out->labs)
+        return false;
+    for (guint i = 0; i < out->labs->len; i++) {
+        struct lab *lab = out->labs->pdata[i];
+        if (!lab_load_spec(lab, request->grader->toolchain, error))
+            return false;
+        for (const struct task *task = lab->tasks; task < lab->tasks + lab->task_count; task++)
+            if (rubric_grades_speed(&task->rubric))
+                add_task(out, task, request);
+    }
+    return out->record_count > 0 || fail(error, "no task of those labs is graded on speed");
 }
 
 // Compiles the user's replacement for a record kernel, and returns the build's folder. The file is
@@ -110,11 +182,7 @@ static bool prepare(void *state, G_GNUC_UNUSED size_t index, const void *context
         return false;
     if (!grader->conditions.on_gpu)
         return !result->folder[0] || simulate(result, grader, error);
-    if (record->peer.kind != PEER_LAUNCHER)
-        return true;
-    g_autofree char *folder =
-        peer_build(record, card_of(grader)->capability, grader->toolchain, error);
-    return folder != NULL;
+    return peer_prepare(record, card_of(grader)->capability, grader->toolchain, error);
 }
 
 static void conclude(void *state, G_GNUC_UNUSED size_t index, G_GNUC_UNUSED const void *context,
@@ -183,8 +251,6 @@ static bool time_records(struct bench_result *out, const struct grader *grader, 
 
 static bool check_request(const struct bench_result *result, const struct bench_request *request,
                           GError **error) {
-    if (result->record_count == 0)
-        return fail(error, "the fma and tensor rows need a GPU");
     if (request->path && (result->record_count > 1 || !result->records[0].record->spec))
         return fail(error, "--file takes the place of one kernel, so name it: `peaklab bench "
                            "transpose --file FILE`");
@@ -194,9 +260,11 @@ static bool check_request(const struct bench_result *result, const struct bench_
 
 bool bench_run(struct bench_result *out, const struct bench_request *request, GError **error) {
     const struct grader *grader = request->grader;
-    *out = (struct bench_result){.conditions = grader->conditions};
-    choose_records(out, request);
-    if (!check_request(out, request, error))
+    *out = (struct bench_result){.conditions = grader->conditions,
+                                 .allocations = g_ptr_array_new_with_free_func(g_free)};
+    const bool is_chosen = request->subject == BENCH_RECORDS ? choose_records(out, request, error)
+                                                             : choose_tasks(out, request, error);
+    if (!is_chosen || !check_request(out, request, error))
         return false;
     progress_show(grader->conditions.on_gpu ? "Compiling" : "Compiling and simulating");
     isolate_each(&(struct jobs){out->record_count, usable_processors(), out->records,
@@ -208,4 +276,6 @@ bool bench_run(struct bench_result *out, const struct bench_request *request, GE
 
 void bench_result_clear(struct bench_result *result) {
     g_free(result->records);
+    g_clear_pointer(&result->allocations, g_ptr_array_unref);
+    g_clear_pointer(&result->labs, g_ptr_array_unref);
 }

@@ -7,10 +7,14 @@
 #include "grader/bench/result.h"
 #include "grader/grading/stages/grader.h"
 
+// Whose kernels are run.
+enum bench_subject { BENCH_RECORDS, BENCH_REFERENCES, BENCH_STARTERS };
+
 struct bench_request {
     const struct grader *grader; // runs on its GPU, or else simulates its default card
-    const char *const *names;    // of the rows to run: see row_is_chosen
-    const char *path;            // a file that replaces the one chosen kernel, or NULL
+    enum bench_subject subject;
+    const char *const *names; // of the labs, or of the records' rows: see row_is_chosen
+    const char *path;         // a file that replaces the one chosen kernel, or NULL
 };
 
 // Runs the chosen rows. A failure that concerns only one record kernel is stored in that kernel's

@@ -1,9 +1,11 @@
-// Writes the table and the plot that docs/kernels.md shows. Both hold only the measured rows.
+// Writes the files of `peaklab bench --out`: the table and the plot that docs/kernels.md shows, or
+// the labs' recordings. They hold only the measured rows.
 #include "grader/bench/bench_report.h"
 
 #include <math.h>
 
 #include "common/failure.h"
+#include "common/files.h"
 #include "grader/output/csv.h"
 #include "grader/output/plot.h"
 
@@ -44,12 +46,12 @@ static void add_table_row(GString *table, const struct record *record,
                           const struct row_result *row) {
     const struct row_cells cells = cells_of(record, row);
     g_string_append_printf(table, "| `%s` | %s %s | %s | %s | **%s** | %s | %.0f | %s |\n",
-                           row->row->name, cells.rate, cells.unit, record->peer.name,
-                           cells.peer_rate, cells.ratio, cells.interval, row->clock_mhz,
-                           cells.target);
+                           row->row->name, cells.rate, cells.unit, record->peer, cells.peer_rate,
+                           cells.ratio, cells.interval, row->clock_mhz, cells.target);
 }
 
-static void add_csv_row(GString *csv, const struct record *record, const struct row_result *row) {
+static void add_csv_row(GString *csv, const struct record *record, const struct row_result *row,
+                        size_t kernel_number) {
     const double numbers[] = {row->ratio.median,
                               row->pairs ? row->ratio.low : NAN,
                               row->pairs ? row->ratio.high : NAN,
@@ -57,9 +59,9 @@ static void add_csv_row(GString *csv, const struct record *record, const struct 
                               row->rate,
                               row->peer_rate,
                               row->clock_mhz,
-                              (double)(record - records + 1)};
+                              (double)kernel_number};
     csv_add_text(csv, row->row->name);
-    csv_add_text(csv, record->peer.name);
+    csv_add_text(csv, record->peer);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         csv_add_number(csv, numbers[i]);
     g_string_append_c(csv, '\n');
@@ -73,7 +75,7 @@ static int add_rows(GString *table, GString *csv, const struct bench_result *res
             if (record->rows[j].state != ROW_MEASURED)
                 continue;
             add_table_row(table, record->record, &record->rows[j]);
-            add_csv_row(csv, record->record, &record->rows[j]);
+            add_csv_row(csv, record->record, &record->rows[j], i + 1);
             count++;
         }
     }
@@ -100,4 +102,37 @@ bool write_bench_files(const struct bench_result *result, const char *folder, FI
                               commands};
     return plot_write(&plot, report, error) &&
            g_file_set_contents(table_path, table->str, -1, error);
+}
+
+static void add_recording_row(GString *csv, const struct record *record,
+                              const struct row_result *row) {
+    const double scale = record->unit == UNIT_RESULTS ? 1e6 : 1e9;
+    const char *const texts[] = {record->task->name, row->sizes, speed_unit_name(record->unit),
+                                 record->peer};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        csv_add_text(csv, texts[i]);
+    g_string_append_printf(csv, ",%.1f,%.1f,%.4f,%.0f", row->rate / scale, row->peer_rate / scale,
+                           row->ratio.median, row->clock_mhz);
+    csv_add_number(csv, row->row->target > 0 ? row->row->target : NAN);
+    g_string_append_c(csv, '\n');
+}
+
+bool write_lab_recordings(const struct bench_result *result, const char *folder, const char *name,
+                          GError **error) {
+    for (guint i = 0; i < result->labs->len; i++) {
+        const struct lab *lab = result->labs->pdata[i];
+        g_autoptr(GString) rows = g_string_new("");
+        for (const struct record_result *task = result->records;
+             task < result->records + result->record_count; task++)
+            if (task->record->task->lab == lab && task->rows[0].state == ROW_MEASURED)
+                add_recording_row(rows, task->record, &task->rows[0]);
+        g_autofree char *text =
+            g_strdup_printf("# %s, CUDA %s: peaklab bench --labs %ss\n"
+                            "task,sizes,unit,peer,rate,peer_rate,ratio,clock_mhz,target\n%s",
+                            result->conditions.card, result->conditions.toolkit, name, rows->str);
+        g_autofree char *path = g_strdup_printf("%s/%s/measured/%s.csv", folder, lab->name, name);
+        if (rows->len > 0 && !write_safely(path, text, strlen(text), error))
+            return false;
+    }
+    return true;
 }

@@ -14,6 +14,8 @@ static json_t *json_of_row(const struct record *record, const struct row_result 
                                          [ROW_SKIPPED] = "skipped",
                                          [ROW_WRONG] = "wrong",
                                          [ROW_MEASURED] = "measured"};
+    static const char *const units[UNIT_COUNT] = {
+        [UNIT_GFLOPS] = "operations/s", [UNIT_GBS] = "bytes/s", [UNIT_RESULTS] = "results/s"};
     const bool is_measured = row->state == ROW_MEASURED;
     const struct {
         const char *key;
@@ -29,9 +31,9 @@ static json_t *json_of_row(const struct record *record, const struct row_result 
         {"clock_mhz", row->clock_mhz, is_measured},
         {"target", row->row->target, row->row->target > 0},
     };
-    json_t *json = json_pack("{ss ss ss so ss}", "name", row->row->name, "peer", record->peer.name,
-                             "state", states[row->state], "note", json_of_text(row->note), "unit",
-                             record->in_bytes ? "bytes/s" : "operations/s");
+    json_t *json =
+        json_pack("{ss ss ss so ss}", "name", row->row->name, "peer", record->peer, "state",
+                  states[row->state], "note", json_of_text(row->note), "unit", units[record->unit]);
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
         json_object_set_new(json, figures[i].key,
                             json_of_figure(figures[i].value, figures[i].exists));

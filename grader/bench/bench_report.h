@@ -13,6 +13,11 @@ json_t *json_of_bench(const struct bench_result *result);
 bool write_bench_files(const struct bench_result *result, const char *folder, FILE *report,
                        GError **error);
 
+// Writes FOLDER/LAB/measured/NAME.csv for each lab that has a measured row. `name` is "starter" or
+// "reference".
+bool write_lab_recordings(const struct bench_result *result, const char *folder, const char *name,
+                          GError **error);
+
 // The figures of one measured row, as text for a table.
 struct row_cells {
     char rate[24], peer_rate[24];

@@ -6,10 +6,16 @@
 enum { NAME_COLUMNS = 27 };
 
 struct row_cells cells_of(const struct record *record, const struct row_result *row) {
+    static const struct {
+        const char *name;
+        double scale;
+    } units[UNIT_COUNT] = {[UNIT_GFLOPS] = {"TFLOPS", 1e12},
+                           [UNIT_GBS] = {"GB/s", 1e9},
+                           [UNIT_RESULTS] = {"Gres/s", 1e9}};
     const bool is_whole = g_str_has_suffix(row->row->name, "int8");
-    struct row_cells cells = {.unit = record->in_bytes ? "GB/s" : is_whole ? "TOPS" : "TFLOPS"};
-    const double scale = record->in_bytes ? 1e9 : 1e12;
-    const int decimals = record->in_bytes ? 0 : row->peer_rate < 10 * scale ? 2 : 1;
+    struct row_cells cells = {.unit = is_whole ? "TOPS" : units[record->unit].name};
+    const double scale = units[record->unit].scale;
+    const int decimals = record->unit == UNIT_GBS ? 0 : row->peer_rate < 10 * scale ? 2 : 1;
     snprintf(cells.rate, sizeof cells.rate, "%.*f", decimals, row->rate / scale);
     snprintf(cells.peer_rate, sizeof cells.peer_rate, "%.*f", decimals, row->peer_rate / scale);
     snprintf(cells.ratio, sizeof cells.ratio, "%.3f", row->ratio.median);
@@ -40,7 +46,7 @@ static void print_row(FILE *out, const struct record *record, const struct row_r
         return;
     }
     const struct row_cells cells = cells_of(record, row);
-    fprintf(out, "%7s %-7s%7s %-12s", cells.rate, cells.unit, cells.peer_rate, record->peer.name);
+    fprintf(out, "%7s %-7s%7s %-12s", cells.rate, cells.unit, cells.peer_rate, record->peer);
     print_styled(out, row->ratio.median < row->row->target ? STYLE_WARNING : STYLE_BOLD, "%6s",
                  cells.ratio);
     fprintf(out, "  %-14s%6.0f%*s\n", cells.interval, row->clock_mhz, cells.target[0] ? 8 : 0,

@@ -1,12 +1,63 @@
 #include "grader/bench/catalog.h"
 
-#include "common/card.h"
 #include "common/failure.h"
 #include "common/text.h"
-#include "grader/bench/specs.h"
+#include "grader/bench/half_gemm_spec.h"
+
+static const struct spec_case triad_cases[] = {
+    {"whole tiles", .size = {12288}},
+    {"partial tiles", .size = {3071}},
+    {"partial tiles", .size = {3073}},
+    {"partial tiles", .size = {30002}},
+    {"tiny", .size = {1}},
+    {"tiny", .size = {4}},
+    {"tiny", .size = {7}},
+    {"precision", .size = {4099}, .tests_precision = true},
+    {0},
+};
+
+static const struct spec_case sum_cases[] = {
+    {"whole tiles", .size = {65536}},
+    {"whole tiles", .size = {16384}},
+    {"partial tiles", .size = {16383}},
+    {"partial tiles", .size = {16385}},
+    {"partial tiles", .size = {600011}},
+    {"tiny", .size = {1}},
+    {"tiny", .size = {33}},
+    {"precision", .size = {32}, .tests_precision = true},
+    {0},
+};
+
+static const struct spec_case transpose_cases[] = {
+    {"whole tiles", .size = {128, 256}},
+    {"partial tiles", .size = {68, 132}},
+    {"partial tiles", .size = {63, 65}},
+    {"partial tiles", .size = {130, 60}},
+    {"partial tiles", .size = {60, 131}},
+    {"tiny", .size = {1, 1}},
+    {"tiny", .size = {1, 70}},
+    {"tiny", .size = {70, 1}},
+    {"tiny", .size = {4, 4}},
+    {0},
+};
+
+// The simulated card has two SMs, so these small cases reach each size of tile.
+static const struct spec_case sgemm_cases[] = {
+    {"whole tiles", .size = {256, 256, 80}},
+    {"whole tiles", .size = {128, 64, 128}},
+    {"partial tiles", .size = {251, 253, 67}},
+    {"partial tiles", .size = {130, 244, 36}},
+    {"partial tiles", .size = {127, 65, 97}},
+    {"partial tiles", .size = {129, 60, 20}},
+    {"partial tiles", .size = {1157, 70, 3}},
+    {"tiny", .size = {1, 1, 1}},
+    {"tiny", .size = {2, 3, 70}},
+    {"precision", .size = {64, 64, 32}, .tests_precision = true},
+    {0},
+};
 
 const struct record records[] = {
-    {.peer = {"peak", .kind = PEER_PEAK},
+    {.peer = "peak",
      .rows = {{"fma-fp32", .target = 0.98},
               {"fma-fp64", .target = 0.98},
               {"fma-fp16", .target = 0.98},
@@ -16,30 +67,25 @@ const struct record records[] = {
               {"tensor-int8", .target = 0.98},
               {"tensor-fp8", .target = 0.98},
               {"tensor-fp64", .target = 0.95}}},
-    {"kernels/triad.cu", &triad_spec, .in_bytes = true, .capability = OLDEST_CAPABILITY,
-     .peer = {"cudaMemcpy", .kind = PEER_COPY}, .rows = {{"triad", {1 << 28}, 1.01}}},
-    {"kernels/sum.cu", &sum_spec, .in_bytes = true, .capability = OLDEST_CAPABILITY,
-     .peer = {"CUB", PEER_LAUNCHER, "kernels/peers/cub_sum.cu"}, .rows = {{"sum", {1 << 28}, 1}}},
-    {"kernels/transpose.cu", &transpose_spec, .in_bytes = true, .capability = OLDEST_CAPABILITY,
-     .peer = {"cublasSgeam", .kind = PEER_CUBLAS}, .rows = {{"transpose", {16384, 16384}, 1}}},
-    {"kernels/sgemm.cu", &sgemm_spec, .capability = OLDEST_CAPABILITY,
-     .peer = {"cuBLAS", .kind = PEER_CUBLAS},
-     .rows = {{"sgemm-1024", .size = {1024, 1024, 1024, PRECISION_FP32}},
-              {"sgemm-2048", .size = {2048, 2048, 2048, PRECISION_FP32}},
-              {"sgemm-4096", .size = {4096, 4096, 4096, PRECISION_FP32}, .target = 0.98},
-              {"sgemm-8192", .size = {8192, 8192, 8192, PRECISION_FP32}, .target = 0.98},
-              {"sgemm-4001x4099x3077", .size = {4001, 4099, 3077, PRECISION_FP32}},
-              {"sgemm-1000x3000x520", .size = {1000, 3000, 520, PRECISION_FP32}}}},
-    {"kernels/gemm_mma.cu", &gemm_mma_spec, .capability = 80,
-     .peer = {"cuBLAS", .kind = PEER_CUBLAS},
+    {"kernels/triad.cu", "05-bandwidth", triad_cases, .rows = {{"triad", {1 << 28}, 1.01}}},
+    {"kernels/sum.cu", "07-reduction", sum_cases, .rows = {{"sum", {1 << 28}, 1}}},
+    {"kernels/transpose.cu", "06-transpose", transpose_cases,
+     .rows = {{"transpose", {16384, 16384}, 1}}},
+    {"kernels/sgemm.cu", "11-sgemm-registers", sgemm_cases, .has_real_inputs = true,
+     .rows = {{"sgemm-1024", .size = {1024, 1024, 1024}},
+              {"sgemm-2048", .size = {2048, 2048, 2048}},
+              {"sgemm-4096", .size = {4096, 4096, 4096}, .target = 0.98},
+              {"sgemm-8192", .size = {8192, 8192, 8192}, .target = 0.98},
+              {"sgemm-4001x4099x3077", .size = {4001, 4099, 3077}},
+              {"sgemm-1000x3000x520", .size = {1000, 3000, 520}}}},
+    {"kernels/gemm_mma.cu", .spec = &gemm_mma_spec, .peer = "cuBLAS", .has_real_inputs = true,
      .rows = {{"gemm-mma-1024", .size = {1024, 1024, 1024, PRECISION_BF16}},
               {"gemm-mma-2048", .size = {2048, 2048, 2048, PRECISION_BF16}},
               {"gemm-mma-4096", .size = {4096, 4096, 4096, PRECISION_BF16}, .target = 0.53},
               {"gemm-mma-4096-fp16", .size = {4096, 4096, 4096, PRECISION_FP16}},
               {"gemm-mma-4000x4104x3080", .size = {4000, 4104, 3080, PRECISION_BF16}},
               {"gemm-mma-1000x3000x520", .size = {1000, 3000, 520, PRECISION_BF16}}}},
-    {"kernels/gemm_wgmma.cu", &gemm_wgmma_spec, .capability = 90, .needs_that_very_one = true,
-     .peer = {"cuBLAS", .kind = PEER_CUBLAS},
+    {"kernels/gemm_wgmma.cu", .spec = &gemm_wgmma_spec, .peer = "cuBLAS", .has_real_inputs = true,
      .rows = {{"gemm-wgmma-1024", .size = {1024, 1024, 1024, PRECISION_BF16}},
               {"gemm-wgmma-2048", .size = {2048, 2048, 2048, PRECISION_BF16}},
               {"gemm-wgmma-4096", .size = {4096, 4096, 4096, PRECISION_BF16}, .target = 0.98},
@@ -49,6 +95,13 @@ const struct record records[] = {
               {"gemm-wgmma-1000x3000x520", .size = {1000, 3000, 520, PRECISION_BF16}}}},
     {0},
 };
+
+void record_take_task(struct record *record, const struct task *task) {
+    record->task = task;
+    record->spec = task->spec;
+    record->unit = task->rubric.unit;
+    record->peer = task->peer ? task->peer : "peak";
+}
 
 static char **row_names(void) {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();

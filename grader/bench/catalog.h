@@ -1,48 +1,42 @@
 // Lists what `peaklab bench` measures: the record kernels (the kit's fastest), each with the peer
-// that it is timed against and its rows.
+// that it is timed against and its rows. A lab's reference or starter can stand in a record's
+// place.
 #ifndef GRADER_BENCH_CATALOG_H
 #define GRADER_BENCH_CATALOG_H
 
 #include <glib.h>
 
-#include "grader/grading/spec.h"
+#include "grader/grading/lab/lab.h"
 
 enum { MOST_ROWS = 12 };
 
 // One row of the results: a problem size to time, or a probe to run.
 struct row {
     const char *name;
-    size_t size[SPEC_MAX_SIZES];
+    size_t size[SPEC_MAX_SIZES]; // all 0 for the sizes that `grade` would time
     double target; // the ratio to the peer to reach on an H100 or H200; 0 if none is set
 };
 
-enum peer_kind {
-    PEER_PEAK,     // the card's theoretical rate, at the clock of the run
-    PEER_COPY,     // a plain copy of the first input to the output
-    PEER_LAUNCHER, // another CUDA file with the same function
-    PEER_CUBLAS,
-};
-
-struct peer {
-    const char *name;
-    enum peer_kind kind;
-    const char *file; // the source file, for PEER_LAUNCHER
-};
-
 // A record kernel, with its peer and its rows. The probes of `peaklab peak` together also count as
-// one record, which has no file and no spec.
+// one record, which has no file.
 struct record {
     const char *file; // relative to the kit's top folder
+    // The lab whose first task the kernel does, or NULL. That task gives the spec, unit and peer.
+    const char *lab;
+    const struct spec_case *checked; // replaces the task's cases, to suit this kernel's tiles
     const struct spec_task *spec;
-    bool in_bytes; // its rate is in bytes, not FLOPs
-    int capability;
-    bool needs_that_very_one; // needs exactly `capability`: later ones lack its instructions
-    struct peer peer;
+    enum speed_unit unit;
+    const char *peer;
+    bool has_real_inputs;           // while it is timed; they draw more power than whole numbers
     struct row rows[MOST_ROWS + 1]; // ends with {0}
+    const struct task *task;        // set by record_take_task
 };
 
 // All the record kernels. An entry with no rows ends the list.
 extern const struct record records[];
+
+// Gives the record the spec, unit and peer of a lab's task, whose spec must be loaded.
+void record_take_task(struct record *record, const struct task *task);
 
 // Returns whether `names` choose this row. A name chooses the row with exactly that name, or else
 // all rows that start with the name and a hyphen. An empty list chooses every row. NULL ends the

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 
 #include "common/failure.h"
-#include "grader/bench/specs.h"
 #include "grader/gpu/symbols.h"
 
 // These constants have their values from cublas_api.h and library_types.h.
@@ -74,34 +73,29 @@ void cublas_close(struct cublas *cublas) {
     g_free(cublas);
 }
 
-// Queues a transpose. cuBLAS is column-major, so it sees each row-major matrix as transposed.
-static int transpose(const struct cublas *cublas, const device_address *buffers,
-                     const size_t *size) {
-    const int rows = (int)size[SIZE_ROWS], cols = (int)size[SIZE_COLS];
-    return cublas->geam(cublas->handle, TRANSPOSED, AS_IT_IS, rows, cols, &one,
-                        buffers[BUFFER_FIRST], cols, &zero, buffers[BUFFER_OUT], rows,
-                        buffers[BUFFER_OUT], rows);
-}
-
-// Queues c = a * b. cuBLAS is column-major and sees each matrix transposed, so it is given b * a.
-static int multiply(const struct cublas *cublas, const device_address *buffers,
-                    const size_t *size) {
-    static const int types[] = {
-        [PRECISION_FP32] = REAL_FP32, [PRECISION_FP16] = REAL_FP16, [PRECISION_BF16] = REAL_BF16};
-    const int m = (int)size[SIZE_M], n = (int)size[SIZE_N], k = (int)size[SIZE_K];
-    const int type = types[size[SIZE_PRECISION]];
-    const bool b_is_n_by_k = type != REAL_FP32;
-    return cublas->gemm(cublas->handle, b_is_n_by_k ? TRANSPOSED : AS_IT_IS, AS_IT_IS, n, m, k,
-                        &one, buffers[BUFFER_SECOND], type, b_is_n_by_k ? k : n,
-                        buffers[BUFFER_FIRST], type, k, &zero, buffers[BUFFER_OUT], type, n,
-                        COMPUTE_FP32, BEST_ALGORITHM);
-}
-
-bool cublas_solve(const struct cublas *cublas, const struct problem *problem, GError **error) {
+// cuBLAS is column-major, so it sees each row-major matrix as transposed.
+bool cublas_transpose(void *context, const struct problem *problem, GError **error) {
+    const struct cublas *cublas = context;
+    const struct spec_argument *in = &problem->call.arguments[1];
     const device_address *buffers = problem->buffers;
-    const size_t *size = problem->shape->size;
-    return check(cublas,
-                 problem->spec == &transpose_spec ? transpose(cublas, buffers, size)
-                                                  : multiply(cublas, buffers, size),
-                 error);
+    const int rows = (int)in->rows, cols = (int)in->cols;
+    const int status = cublas->geam(cublas->handle, TRANSPOSED, AS_IT_IS, rows, cols, &one,
+                                    buffers[1], cols, &zero, buffers[0], rows, buffers[0], rows);
+    return check(cublas, status, error);
+}
+
+// cuBLAS is column-major and sees each matrix transposed, so it is given b * a.
+bool cublas_multiply(void *context, const struct problem *problem, GError **error) {
+    static const int types[PRECISION_INT32 + 1] = {
+        [PRECISION_FP32] = REAL_FP32, [PRECISION_FP16] = REAL_FP16, [PRECISION_BF16] = REAL_BF16};
+    const struct cublas *cublas = context;
+    const struct spec_argument *c = &problem->call.arguments[0], *a = &problem->call.arguments[1];
+    const device_address *buffers = problem->buffers;
+    const int m = (int)c->rows, n = (int)c->cols, k = (int)a->cols, type = types[a->precision];
+    const bool b_is_n_by_k = type != REAL_FP32;
+    const int status =
+        cublas->gemm(cublas->handle, b_is_n_by_k ? TRANSPOSED : AS_IT_IS, AS_IT_IS, n, m, k, &one,
+                     buffers[2], type, b_is_n_by_k ? k : n, buffers[1], type, k, &zero, buffers[0],
+                     types[c->precision], n, COMPUTE_FP32, BEST_ALGORITHM);
+    return check(cublas, status, error);
 }

@@ -13,7 +13,10 @@ struct cublas;
 struct cublas *cublas_open(const struct toolchain *toolchain, GError **error);
 void cublas_close(struct cublas *cublas);
 
-// Queues a transpose or one of the products of specs.h.
-bool cublas_solve(const struct cublas *cublas, const struct problem *problem, GError **error);
+// Queues a transpose, for a problem whose first arguments are out and in.
+bool cublas_transpose(void *cublas, const struct problem *problem, GError **error);
+// Queues c = a * b, for a problem whose first arguments are c, a and b. In fp32, b is k x n. In
+// fp16 and bf16 it is n x k.
+bool cublas_multiply(void *cublas, const struct problem *problem, GError **error);
 
 #endif

@@ -9,6 +9,11 @@
 enum { PAIRS = 21 };
 enum { SPARE_BYTES = 64 << 20 }; // for guard zones and the peers' workspaces
 
+static void skip_for_unknown_peak(struct row_result *row) {
+    row->state = ROW_SKIPPED;
+    text_copy(row->note, sizeof row->note, "this card's theoretical rate is not known");
+}
+
 static bool run_probe(struct row_result *row, const struct locked_gpu *gpu,
                       const struct toolchain *toolchain, GError **error) {
     static const enum row_state states[] = {[PROBE_NOT_RUN] = ROW_NOT_TIMED,
@@ -25,10 +30,8 @@ static bool run_probe(struct row_result *row, const struct locked_gpu *gpu,
                                .peer_rate = probe.peak,
                                .clock_mhz = probe.clock_mhz};
     text_copy(row->note, sizeof row->note, probe.note);
-    if (row->state == ROW_MEASURED && probe.peak == 0) {
-        row->state = ROW_SKIPPED;
-        text_copy(row->note, sizeof row->note, "this card's theoretical rate is not known");
-    }
+    if (row->state == ROW_MEASURED && probe.peak == 0)
+        skip_for_unknown_peak(row);
     return true;
 }
 
@@ -41,17 +44,24 @@ static bool run_probes(struct record_result *result, const struct locked_gpu *gp
 }
 
 static void summarize(struct row_result *row, const struct samples *samples,
-                      const struct paired_timing *timing, bool in_bytes) {
+                      const struct paired_timing *timing, enum speed_unit unit) {
     const struct problem *problem = &timing->problem;
-    const double work = in_bytes ? problem->call.bytes : problem->call.flops;
-    const double peer_work =
-        timing->baseline.only_copies ? 2 * (double)gpu_problem_output_bytes(problem) : work;
+    const double work[UNIT_COUNT] = {[UNIT_GFLOPS] = problem->call.flops,
+                                     [UNIT_GBS] = problem->call.bytes,
+                                     [UNIT_RESULTS] = (double)gpu_problem_output(problem).count};
     double rates[PAIRS], peer_rates[PAIRS], ratios[PAIRS];
     for (int pair = 0; pair < PAIRS; pair++) {
-        rates[pair] = work / samples->time_s[pair];
-        peer_rates[pair] = peer_work / samples->reference_time_s[pair];
+        const double peer_s = peer_seconds(timing, samples, pair, unit);
+        if (peer_s == 0) {
+            skip_for_unknown_peak(row);
+            return;
+        }
+        rates[pair] = work[unit] / samples->time_s[pair];
+        peer_rates[pair] = work[unit] / peer_s;
         ratios[pair] = rates[pair] / peer_rates[pair];
     }
+    g_autofree char *sizes = problem_describe(problem);
+    text_copy(row->sizes, sizeof row->sizes, sizes);
     row->state = ROW_MEASURED;
     row->pairs = PAIRS;
     row->ratio = estimate_median(ratios, PAIRS);
@@ -63,8 +73,10 @@ static void summarize(struct row_result *row, const struct samples *samples,
 // Allocates the row's problem. If the GPU has no room for it, the row is skipped with a note.
 static bool allocate_row(struct row_result *row, struct paired_timing *timing,
                          const struct spec_task *spec) {
-    struct spec_case shape = {.group = row->row->name};
+    struct spec_case shape = {.group = "timed"};
     memcpy(shape.size, row->row->size, sizeof shape.size);
+    if (shape.size[0] == 0)
+        shape = paired_timing_choose(timing, spec, NULL) ? timing->shape : spec->timed[0];
     const uint64_t needed_bytes = paired_timing_prepare(timing, spec, &shape) + SPARE_BYTES;
     const uint64_t free_bytes = gpu_free_bytes(timing->candidate->device);
     if (needed_bytes <= free_bytes && paired_timing_allocate(timing))
@@ -83,7 +95,7 @@ static bool time_row(struct row_result *row, struct record_result *result,
     if (allocate_row(row, timing, result->record->spec)) {
         struct samples samples;
         if (paired_timing_run(&samples, timing, key, error))
-            summarize(row, &samples, timing, result->record->in_bytes);
+            summarize(row, &samples, timing, result->record->unit);
         else if (timing->candidate->findings->count > 0)
             row->state = ROW_WRONG;
         else
@@ -106,8 +118,9 @@ static bool run_rows(struct record_result *result, struct running_program *kerne
             row->state = ROW_SKIPPED;
             text_copy(row->note, sizeof row->note, peer->absent);
         } else {
-            struct paired_timing timing = {gpu->rig, kernel, peer->baseline, CHECK_TOLERANT,
-                                           .pairs = PAIRS};
+            const enum output_check check =
+                result->record->has_real_inputs ? CHECK_TOLERANT : CHECK_EXACT;
+            struct paired_timing timing = {gpu->rig, kernel, peer->baseline, check, .pairs = PAIRS};
             ok = time_row(row, result, &timing, ~grader->conditions.seed, error);
         }
     }

@@ -1,23 +1,71 @@
 #include "grader/bench/peer.h"
 
+#include "common/failure.h"
 #include "common/text.h"
-#include "grader/bench/specs.h"
 #include "grader/grading/lab/entry.h"
 #include "grader/grading/timing/gpu_problem.h"
+#include "grader/toolchain/kit.h"
 #include "grader/toolchain/kit_program.h"
 
-char *peer_build(const struct record *record, int capability, const struct toolchain *toolchain,
-                 GError **error) {
+static size_t copied_bytes(const struct problem *problem) {
+    return MIN(argument_bytes(&problem->call.arguments[0]),
+               argument_bytes(&problem->call.arguments[1]));
+}
+
+// Queues a copy from the second argument's buffer to the first's, as far as the shorter one goes.
+static bool queue_copy(G_GNUC_UNUSED void *context, const struct problem *problem, GError **error) {
+    if (problem->output != 0 || problem->call.arguments[1].kind != ARGUMENT_INPUT)
+        return fail(error, "the peer cudaMemcpy needs a task whose first arguments are its output "
+                           "and an input");
+    problem->device->ops->copy(problem->device, problem->buffers[0], problem->buffers[1],
+                               copied_bytes(problem));
+    return true;
+}
+
+static const struct baseline built_in_peers[] = {
+    {"peak", .gives_no_answer = true},
+    {"cudaMemcpy", .queue = queue_copy, .gives_no_answer = true},
+    {"cublasSgeam", .queue = cublas_transpose},
+    {"cuBLAS", .queue = cublas_multiply},
+};
+
+static const struct baseline *find_built_in(const char *name) {
+    for (size_t i = 0; i < G_N_ELEMENTS(built_in_peers); i++)
+        if (strcmp(built_in_peers[i].name, name) == 0)
+            return &built_in_peers[i];
+    return NULL;
+}
+
+static char *build_file(const struct record *record, int capability,
+                        const struct toolchain *toolchain, GError **error) {
+    g_autofree char *file =
+        g_strdup_printf("solutions/%s/peers/%s.cu", record->task->lab->name, record->peer);
+    g_autofree char *path = kit_path(file);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        fail(error,
+             "the peer \"%s\" is none of peak, cudaMemcpy, cublasSgeam and cuBLAS, and there "
+             "is no %s",
+             record->peer, file);
+        return NULL;
+    }
     struct entry_point entry = entry_point_new(record->spec);
-    char *folder = kit_build(record->peer.file, &entry, capability, toolchain, error);
+    char *folder = kit_build(file, &entry, capability, toolchain, error);
     entry_point_clear(&entry);
     return folder;
+}
+
+bool peer_prepare(const struct record *record, int capability, const struct toolchain *toolchain,
+                  GError **error) {
+    if (find_built_in(record->peer))
+        return true;
+    g_autofree char *folder = build_file(record, capability, toolchain, error);
+    return folder != NULL;
 }
 
 static bool start_program(struct loaded_peer *peer, const struct record *record,
                           struct device *device, const struct toolchain *toolchain,
                           GError **error) {
-    g_autofree char *folder = peer_build(record, device->card.capability, toolchain, error);
+    g_autofree char *folder = build_file(record, device->card.capability, toolchain, error);
     peer->program = folder ? program_open(folder, toolchain, error) : NULL;
     if (!peer->program)
         return false;
@@ -26,35 +74,40 @@ static bool start_program(struct loaded_peer *peer, const struct record *record,
         program_free(peer->program);
         return false;
     }
-    peer->baseline.program = &peer->running;
-    return true;
-}
-
-// Queues the cuBLAS call, or with no cuBLAS a copy of the first input to the output.
-static bool queue_work(void *cublas, const struct problem *problem, GError **error) {
-    if (cublas)
-        return cublas_solve(cublas, problem, error);
-    problem->device->ops->copy(problem->device, problem->buffers[BUFFER_OUT],
-                               problem->buffers[BUFFER_FIRST], gpu_problem_output_bytes(problem));
+    peer->baseline = (struct baseline){record->peer, .program = &peer->running};
     return true;
 }
 
 struct loaded_peer *peer_load(const struct record *record, struct device *device,
                               const struct toolchain *toolchain, GError **error) {
     g_autofree struct loaded_peer *peer = g_new0(struct loaded_peer, 1);
-    if (record->peer.kind == PEER_CUBLAS) {
+    const struct baseline *built_in = find_built_in(record->peer);
+    if (!built_in)
+        return start_program(peer, record, device, toolchain, error) ? g_steal_pointer(&peer)
+                                                                     : NULL;
+    peer->baseline = *built_in;
+    if (!built_in->gives_no_answer) {
         g_autoptr(GError) why_not = NULL;
         peer->cublas = cublas_open(toolchain, &why_not);
+        peer->baseline.context = peer->cublas;
         if (!peer->cublas)
             text_copy(peer->absent, sizeof peer->absent, why_not->message);
     }
-    peer->baseline =
-        (struct baseline){record->peer.name, .queue = queue_work, .context = peer->cublas,
-                          .only_copies = record->peer.kind == PEER_COPY};
-    if (record->peer.kind == PEER_LAUNCHER &&
-        !start_program(peer, record, device, toolchain, error))
-        return NULL;
     return g_steal_pointer(&peer);
+}
+
+double peer_seconds(const struct paired_timing *timing, const struct samples *samples, int pair,
+                    enum speed_unit unit) {
+    const struct problem *problem = &timing->problem;
+    const double measured_s = samples->reference_time_s[pair];
+    if (!timing->baseline.gives_no_answer)
+        return measured_s;
+    if (timing->baseline.queue == queue_copy)
+        return measured_s * problem->call.bytes / (2 * (double)copied_bytes(problem));
+    const struct work work = problem_work(problem, &problem->device->card);
+    const struct roofline roofs =
+        roofline_of(&problem->device->card, &work, samples->clock_mhz[pair]);
+    return unit == UNIT_GFLOPS ? roofs.compute_s : roofs.memory_s;
 }
 
 void peer_unload(struct loaded_peer *peer, struct device *device) {

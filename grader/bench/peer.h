@@ -1,5 +1,6 @@
-// Loads the peer of a record kernel, so that it can be timed on the GPU. A peer is a cuBLAS call,
-// a copy, or a CUDA file with the same function as the record kernel.
+// Loads a kernel's peer, so that the two can be timed on the GPU. The peers named peak, cudaMemcpy,
+// cublasSgeam and cuBLAS are built in. Any other is a CUDA file that has the task's function:
+// solutions/LAB/peers/NAME.cu.
 #ifndef GRADER_BENCH_PEER_H
 #define GRADER_BENCH_PEER_H
 
@@ -18,12 +19,18 @@ struct loaded_peer {
     struct running_program running;
 };
 
-// Compiles a peer that is a CUDA file, unless the cache has it. Returns the folder of the result.
-char *peer_build(const struct record *record, int capability, const struct toolchain *toolchain,
-                 GError **error);
+// Compiles the peer ahead of peer_load, if it is a CUDA file.
+bool peer_prepare(const struct record *record, int capability, const struct toolchain *toolchain,
+                  GError **error);
 
 struct loaded_peer *peer_load(const struct record *record, struct device *device,
                               const struct toolchain *toolchain, GError **error);
 void peer_unload(struct loaded_peer *peer, struct device *device);
+
+// Returns the time that the peer would need for the problem's work, in one of the timed pairs. A
+// copy's time is scaled to the problem's bytes. The peak's time follows from the pair's clock, and
+// is 0 if the card's peak is not known.
+double peer_seconds(const struct paired_timing *timing, const struct samples *samples, int pair,
+                    enum speed_unit unit);
 
 #endif

@@ -17,9 +17,10 @@ struct row_result {
     const struct row *row;
     enum row_state state;
     char note[256]; // why it was skipped, or what was wrong with a probe
+    char sizes[96];
     int pairs;
     struct estimate ratio;  // the kernel's rate divided by the peer's, for each pair of runs
-    double rate, peer_rate; // bytes or operations a second
+    double rate, peer_rate; // operations, bytes or results a second
     double clock_mhz;       // while the kernel ran
 };
 
@@ -38,6 +39,7 @@ struct bench_result {
     struct conditions conditions;
     size_t record_count;
     struct record_result *records;
+    GPtrArray *labs, *allocations; // own what the records point to
 };
 
 #endif

@@ -31,7 +31,7 @@ static void hash_spec(GString *text, const struct lab *lab) {
 // out, as they only decide what findings are worth.
 static char *hash_task(const struct task *task, uint64_t seed) {
     g_autoptr(GString) text = g_string_new("");
-    g_string_printf(text, "%" G_GUINT64_FORMAT " %d", seed, task->capability);
+    g_string_printf(text, "%" G_GUINT64_FORMAT " %d", seed, task->architecture.capability);
     for (size_t i = 0; i < task->rubric.target_count; i++)
         g_string_append_printf(text, " %s %g", metric_name(task->rubric.targets[i].metric),
                                task->rubric.targets[i].slack);

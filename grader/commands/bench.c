@@ -18,21 +18,41 @@ static enum exit_status status_of_record(const struct record_result *result) {
     return is_wrong ? EXIT_FELL_SHORT : EXIT_PASSED;
 }
 
-static enum exit_status report(const struct bench_result *result, const struct arguments *arguments,
-                               GError **error) {
+static enum exit_status report(const struct bench_result *result, enum bench_subject subject,
+                               const struct arguments *arguments, GError **error) {
     const char *json_path = argument_text(arguments, "json");
     const char *folder = argument_text(arguments, "out");
+    const char *recording = subject == BENCH_STARTERS ? "starter" : "reference";
     FILE *out = stream_beside_json(json_path);
     print_bench(out, result);
-    if (result->conditions.on_gpu && !argument_text(arguments, "file"))
+    if (result->conditions.on_gpu && subject == BENCH_RECORDS && !argument_text(arguments, "file"))
         bench_keep(json_of_bench(result));
-    if ((json_path && !json_write(json_of_bench(result), json_path, error)) ||
-        (folder && !write_bench_files(result, folder, out, error)))
+    if (json_path && !json_write(json_of_bench(result), json_path, error))
+        return EXIT_FAILED;
+    if (folder &&
+        !(subject == BENCH_RECORDS ? write_bench_files(result, folder, out, error)
+                                   : write_lab_recordings(result, folder, recording, error)))
         return EXIT_FAILED;
     enum exit_status worst = EXIT_PASSED;
     for (size_t i = 0; i < result->record_count; i++)
         worst = MAX(worst, status_of_record(&result->records[i]));
-    return worst;
+    // Some starters are wrong until the student completes them.
+    return subject == BENCH_STARTERS && worst == EXIT_FELL_SHORT ? EXIT_PASSED : worst;
+}
+
+static bool read_subject(enum bench_subject *out, const struct arguments *arguments,
+                         GError **error) {
+    const char *labs = argument_text(arguments, "labs");
+    if (!labs) {
+        *out = BENCH_RECORDS;
+        return check_row_names(arguments->operands, error);
+    }
+    *out = strcmp(labs, "starters") == 0 ? BENCH_STARTERS : BENCH_REFERENCES;
+    if (*out == BENCH_REFERENCES && strcmp(labs, "references") != 0)
+        return fail(error, "--labs is references or starters, not \"%s\"", labs);
+    return !argument_text(arguments, "file") ||
+           fail(error, "--file does not go with --labs. `peaklab grade LAB --file FILE` times a "
+                       "file against a lab's reference");
 }
 
 // Checks that the flags suit the back end, and sets the simulated card. The simulator times
@@ -58,17 +78,18 @@ static bool settle_device(struct grader *grader, const struct arguments *argumen
 
 static enum exit_status run(const struct arguments *arguments, GError **error) {
     g_autoptr(GPtrArray) no_labs = g_ptr_array_new();
-    struct grader *grader = check_row_names(arguments->operands, error)
+    enum bench_subject subject;
+    struct grader *grader = read_subject(&subject, arguments, error)
                                 ? grader_from_flags(arguments, BACKEND_BEST, no_labs, error)
                                 : NULL;
     if (!grader)
         return EXIT_FAILED;
-    const struct bench_request request = {grader, arguments->operands,
+    const struct bench_request request = {grader, subject, arguments->operands,
                                           argument_text(arguments, "file")};
     struct bench_result result = {0};
     const enum exit_status status =
         settle_device(grader, arguments, error) && bench_run(&result, &request, error)
-            ? report(&result, arguments, error)
+            ? report(&result, subject, arguments, error)
             : EXIT_FAILED;
     bench_result_clear(&result);
     grader_close(grader);
@@ -87,8 +108,10 @@ const struct command bench_command = {
     .flags =
         (const struct flag[]){
             {"file", "FILE", "put your own kernel in the place of the one named", 0},
+            {"labs", "references|starters",
+             "run those files of the labs instead; NAME is then a lab", 0},
             {"json", "OUT", "also write the results there as JSON", 0},
-            {"out", "DIR", "also write the table and the plot there", 0},
+            {"out", "DIR", "also write the table and the plot there, or the labs' recordings", 0},
             {"backend", "gpu|sim", "sim needs no GPU: it checks, and times nothing (default: gpu)",
              0},
             {"card", "NAME", "the card that the simulator stands for (default: H100)", 0},

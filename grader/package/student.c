@@ -41,8 +41,8 @@ static void add_jobs(GArray *jobs, const GPtrArray *labs, int capability, bool i
     for (guint i = 0; i < labs->len; i++) {
         const struct lab *lab = labs->pdata[i];
         for (const struct task *task = lab->tasks; task < lab->tasks + lab->task_count; task++)
-            if (is_default || (task->kind != TASK_FORMULAS && !task->is_exclusive &&
-                               capability >= task->capability))
+            if (is_default || (task->kind != TASK_FORMULAS &&
+                               architecture_runs_on(task->architecture, capability)))
                 g_array_append_vals(jobs, &(struct build_job){task, .capability = capability}, 1);
     }
     struct build_job job = {.source = RIG_SOURCE, .capability = capability};
@@ -55,19 +55,10 @@ static void add_jobs(GArray *jobs, const GPtrArray *labs, int capability, bool i
     }
 }
 
-static bool is_for_architecture(const struct build_job *job) {
-    g_autofree char *path = kit_path(job->source);
-    g_autofree char *text = text_read(path, NULL);
-    g_auto(GStrv) parts = g_regex_split_simple("^// Needs sm_(\\d+)(a?)", text ? text : "",
-                                               G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-    const int needed = parts[0] && parts[1] ? (int)g_ascii_strtoll(parts[1], NULL, 10) : 0;
-    return needed && *parts[2] ? job->capability == needed : job->capability >= needed;
-}
-
 static bool build(void *element, G_GNUC_UNUSED size_t index, const void *context, GError **error) {
     struct build_job *job = element;
     const struct toolchain *toolchain = ((const struct building *)context)->toolchain;
-    if (!job->task && !is_for_architecture(job))
+    if (!job->task && !architecture_runs_on(architecture_of_kit_file(job->source), job->capability))
         return true;
     g_autofree char *folder = job->task
                                   ? reference_folder(job->task, job->capability, toolchain, error)

@@ -42,20 +42,6 @@ template <typename Work> double median_ms(Work work) {
     return median(samples);
 }
 
-struct paired_times {
-    double ours_ms, peer_ms;
-};
-
-// Samples the two in turn, so that a drifting clock touches both alike.
-template <typename Ours, typename Peer> paired_times alternate(Ours ours, Peer peer) {
-    double ours_ms[SAMPLES], peer_ms[SAMPLES];
-    for (int i = 0; i < SAMPLES; i++) {
-        ours_ms[i] = sample_ms(ours);
-        peer_ms[i] = sample_ms(peer);
-    }
-    return {median(ours_ms), median(peer_ms)};
-}
-
 // FLOPs or bytes in, GFLOPS or GB/s out.
 inline double billions_per_second(double amount, double time_ms) {
     return amount / time_ms / 1e6;

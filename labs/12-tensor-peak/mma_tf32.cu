@@ -1,6 +1,5 @@
 // c = steps * a * transpose(b) by mma.sync in TF32, as `steps` products that add up.
 // a is m x 8, b is 32 x 8 and c is m x 32, all row-major. m is a multiple of 16.
-// Needs sm_80.
 //
 // A warp owns 16 rows of c, as four tiles of 16 x 8.
 

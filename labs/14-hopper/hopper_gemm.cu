@@ -1,6 +1,5 @@
 // c = a * transpose(b) on the tensor cores: a is m x k and b is n x k in fp16, c is m x n in fp32,
 // and all are row-major. Any m >= 1; n and k are multiples of 8.
-// Needs sm_90a.
 //
 // The kernel here is the starter of lab 13: a warp owns 16 x 32 of c, and loads its fragments
 // straight from global memory. The instructions that you need instead are wrapped below.

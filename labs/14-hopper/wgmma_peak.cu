@@ -1,6 +1,5 @@
 // c = steps * a * transpose(b), as `steps` products that add up. a is m x 64, b is 256 x 64 and c
 // is m x 256, all row-major. m is a multiple of 64.
-// Needs sm_90a.
 //
 // This is the kernel of lab 12, which is as fast as mma.sync gets. A warp owns 16 x 32 of c. The
 // instructions that you need instead are wrapped below.

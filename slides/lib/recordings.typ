@@ -1,4 +1,4 @@
-// Reads measurements, so that no deck has to type one. tools/slides.mk says where they are.
+// Reads measurements, so that no deck or page has to type one. tools/slides.mk says where they are.
 
 #let typed(field) = {
   if field.contains(regex("^-?[0-9.]+(e[-+]?[0-9]+)?$")) { float(field) } else { field }
@@ -8,21 +8,18 @@
 
 #let columns-of(line) = line.trim().split(regex(" {2,}"))
 
-// A file in a lab's measured/ folder: a line that names the card, and then CSV or a table.
-#let recording(lab, file) = {
-  let path = "labs/" + lab + "/measured/" + file
+// A CSV file with a first line that names the card.
+#let recording-at(path) = {
   let (origin, ..lines) = lines-of(path)
-  let (names, ..rows) = if file.ends-with(".csv") {
-    csv(bytes(lines.join("\n")))
-  } else {
-    lines.map(columns-of)
-  }
+  let (names, ..rows) = csv(bytes(lines.join("\n")))
   (
     path: path,
     card: origin.trim("# ").split(",").first(),
     rows: rows.map(row => names.zip(row.map(typed)).to-dict()),
   )
 }
+
+#let recording(lab, file) = recording-at("labs/" + lab + "/measured/" + file)
 
 // The output of `peaklab peak`: a row for each probe that has a theory, a rate, a clock and a
 // share.

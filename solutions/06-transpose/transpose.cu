@@ -15,14 +15,17 @@ __global__ void transpose_kernel(float *out, const float *in, int rows, int cols
     const int first_col = blockIdx.x % across * TILE;
     const int x = threadIdx.x;
 
-    for (int y = threadIdx.y; y < TILE; y += BLOCK_ROWS) {
-        if (first_row + y < rows && first_col + x < cols)
-            tile[y][x] = in[(size_t)(first_row + y) * cols + first_col + x];
+    // The loop has a fixed count and stores in every cell, so all its loads can start together.
+    for (int i = 0; i < TILE / BLOCK_ROWS; i++) {
+        const int y = threadIdx.y + i * BLOCK_ROWS;
+        const bool is_inside = first_row + y < rows && first_col + x < cols;
+        tile[y][x] = is_inside ? in[(size_t)(first_row + y) * cols + first_col + x] : 0;
     }
 
     __syncthreads(); // below, a thread reads cells that other threads filled
 
-    for (int y = threadIdx.y; y < TILE; y += BLOCK_ROWS) {
+    for (int i = 0; i < TILE / BLOCK_ROWS; i++) {
+        const int y = threadIdx.y + i * BLOCK_ROWS;
         if (first_col + y < cols && first_row + x < rows)
             out[(size_t)(first_col + y) * rows + first_row + x] = tile[x][y];
     }

@@ -1,6 +1,5 @@
 // c = a * transpose(b) on the tensor cores: a is m x k and b is n x k in fp16, c is m x n in fp32,
 // and all are row-major. Any m >= 1; n and k are multiples of 8.
-// Needs sm_90a.
 //
 // A block owns 128 x 256 of c, and walks along k in phases 64 deep. Its first two warpgroups, the
 // consumers, own 64 rows each. One more warp is the producer, whose first thread has the copy

@@ -1,6 +1,5 @@
 // c = steps * a * transpose(b), as `steps` products that add up. a is m x 64, b is 256 x 64 and c
 // is m x 256, all row-major. m is a multiple of 64.
-// Needs sm_90a.
 //
 // A block is one warpgroup, and owns 64 rows of c. It copies its rows of a, and all of b, to shared
 // memory once. An SM holds three blocks, so one's loads and stores hide behind the others'

@@ -1,8 +1,6 @@
 // `peaklab bench`: the record kernels on the simulator, what its checks reject, and on a GPU, that
 // rows are measured. Speeds are left to the command itself.
 #include "common/random.h"
-#include "grader/bench/catalog.h"
-#include "grader/bench/specs.h"
 #include "grader/grading/lab/entry.h"
 #include "grader/grading/stages/stages.h"
 #include "grader/process/isolate.h"
@@ -43,7 +41,10 @@ static bool simulate_cases(void *grading, G_GNUC_UNUSED const void *context, GEr
     return sim_check_stage(grading, error);
 }
 
-static void check_random_shapes(const char *file, struct spec_task spec, size_t longest_side) {
+static void check_random_shapes(const char *file, const char *lab_name, size_t longest_side) {
+    struct lab *lab = lab_named(lab_name);
+    REQUIRE(lab_load_spec(lab, the_toolchain(), NULL));
+    struct spec_task spec = *lab->tasks[0].spec;
     struct spec_case shapes[RANDOM_SHAPES + 1] = {0};
     for (size_t i = 0; i < RANDOM_SHAPES; i++) {
         const size_t multiple = i % 2 ? 4 : 1; // which lets a kernel use its widest accesses
@@ -71,8 +72,8 @@ static void check_random_shapes(const char *file, struct spec_task spec, size_t 
 }
 
 TEST(the_sum_and_the_transpose_are_right_at_random_shapes) {
-    check_random_shapes("kernels/sum.cu", sum_spec, 100000);
-    check_random_shapes("kernels/transpose.cu", transpose_spec, 200);
+    check_random_shapes("kernels/sum.cu", "07", 100000);
+    check_random_shapes("kernels/transpose.cu", "06", 200);
 }
 
 // The real limit is met only by arrays too long to simulate.
@@ -122,6 +123,9 @@ TEST(a_call_that_cannot_be_served_is_told_why) {
                               (const char *[]){"peaklab", "bench", "--backend", "gpu", NULL}),
                   "there is no GPU");
     check_refused(PEAKLAB("bench", "traid"), "Did you mean triad?");
+    check_refused(PEAKLAB("bench", "--labs", "05"), "references or starters");
+    check_refused(PEAKLAB("bench", "--labs", "starters", "01", "--backend", "sim"), "no task");
+    check_refused(PEAKLAB("bench", "--labs", "starters", "--file", "a.cu"), "does not go with");
     check_refused(PEAKLAB("bench", "fma", "--backend", "sim"), "need a GPU");
     check_refused(PEAKLAB("bench", "--backend", "sim", "--out", new_folder()), "times nothing");
     check_refused(PEAKLAB("bench", "--backend", "sim", "--file", "kernels/sum.cu"), "name it");
@@ -148,22 +152,4 @@ TEST_UNLESS(a_kernel_that_is_wrong_only_at_the_timed_size_gets_no_ratio, lacks_g
     const struct run run = bench_file("transpose", source, "gpu");
     check_rejected(run, "wrong-result");
     CHECK_CONTAINS(text_at(run.json, "kernels/0/findings/0/message"), "out[9999][4]");
-}
-
-TEST_UNLESS(a_recording_replaces_the_last_one_and_nothing_else, lacks_gnuplot) {
-    const char *top = new_folder(), *run = new_folder();
-    const char *page = write_file(top, "docs/kernels.md", read_file("docs/kernels.md"));
-    const char *script =
-        write_file(top, "tools/record-bench.sh", read_file("tools/record-bench.sh"));
-    const char *const command[] = {"bash", script, run, NULL};
-    write_file(run, "bench.csv", "name\n");
-    write_file(run, "bench.gnuplot", "set terminal svg; set output 'bench.svg'; plot x\n");
-    write_file(run, "bench.md", "first table\n");
-    CHECK_INT(run_program(NULL, NULL, command).status, 0);
-    const char *first = read_file(page);
-    CHECK_CONTAINS(first, "## Method");
-    CHECK_CONTAINS(read_file(format("%s/docs/bench/bench.svg", top)), "<svg");
-    write_file(run, "bench.md", "second table\n");
-    CHECK_INT(run_program(NULL, NULL, command).status, 0);
-    CHECK_TEXT(read_file(page), replaced(first, "first table", "second table"));
 }

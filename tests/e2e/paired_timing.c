@@ -27,6 +27,21 @@ static const char *small_kit(void) {
     return kit;
 }
 
+// Runs peaklab on the small kit and the mock. The script gives the time of each timed run in turn.
+static struct run run_on_mock(const char *times_ns, const char *setting, const char *const *words) {
+    const char *others = g_getenv("LD_LIBRARY_PATH");
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "env", format("MOCK_TIMES_NS=%s", times_ns), setting,
+                            format("PEAKLAB_LOCK_DIR=%s", small_kit()),
+                            format("LD_LIBRARY_PATH=%s:%s:%s", mock_path("simulated"),
+                                   mock_path(""), others ? others : mock_path("")),
+                            peaklab_path(), NULL);
+    g_strv_builder_addv(builder, (const char **)words);
+    g_strv_builder_add_many(builder, "--backend", "gpu", "--json", json_path(), NULL);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    return run_program(NULL, format("PEAKLAB_KIT=%s", small_kit()), (const char *const *)argv);
+}
+
 // Grades the reference with `statement` added to its kernel. The script gives the submission's
 // time and then the reference's, pair by pair.
 static struct run grade_with(const char *statement, const char *times_ns, const char *setting) {
@@ -34,14 +49,7 @@ static struct run grade_with(const char *statement, const char *times_ns, const 
     const char *path =
         write_file(NULL, "scale.cu",
                    replaced(reference, "    if (i < n)", format("%s if (i < n)", statement)));
-    const char *others = g_getenv("LD_LIBRARY_PATH");
-    return run_program(NULL, format("PEAKLAB_KIT=%s", small_kit()),
-                       (const char *[]){"env", format("MOCK_TIMES_NS=%s", times_ns), setting,
-                                        format("PEAKLAB_LOCK_DIR=%s", small_kit()),
-                                        format("LD_LIBRARY_PATH=%s:%s:%s", mock_path("simulated"),
-                                               mock_path(""), others ? others : mock_path("")),
-                                        peaklab_path(), "grade", "40", "--file", path, "--backend",
-                                        "gpu", "--json", json_path(), NULL});
+    return run_on_mock(times_ns, setting, (const char *[]){"grade", "40", "--file", path, NULL});
 }
 
 static json_t *task_with(const char *statement, const char *times_ns) {
@@ -136,37 +144,66 @@ static bool time_record(void *state, const void *times_ns, GError **error) {
     return record_run_on_gpu(result, &gpu, grader, error);
 }
 
-static struct row_result time_row(const char *name, const char *times_ns) {
-    const struct record *record = records;
-    while (strcmp(record->rows[0].name, name) != 0)
-        record++;
-    struct record changed = *record;
-    changed.peer.file = record->file; // a record is its own peer, as CUB is slow to compile
-    const struct row row = {name, .size = {6000}};
+static struct row_result time_triad_on_real_inputs(const char *times_ns) {
+    struct lab *lab = lab_named("05");
+    REQUIRE(lab_load_spec(lab, the_toolchain(), NULL));
+    struct record changed = {"kernels/triad.cu", .has_real_inputs = true};
+    record_take_task(&changed, &lab->tasks[0]);
+    const struct row row = {"triad", .size = {6000}};
     g_autofree struct record_result *result = g_new0(struct record_result, 1);
     result->record = &changed;
     result->rows[result->row_count++].row = &row;
-    REQUIRE(the_toolchain()); // this finds the kit
     g_autoptr(GError) error = NULL;
     if (!CHECK(isolate_one(result, sizeof *result, time_record, times_ns, &error)))
         printf("%s\n", error->message);
     return result->rows[0];
 }
 
-// The script repeats after two pairs. It gives the kernel 1000 ns and the peer 2000 ns in every
-// pair only if they take turns to go first.
-TEST(a_record_and_its_peer_take_turns_to_go_first) {
-    const struct row_result sum = time_row("sum", "1000,2000,2000,1000");
-    CHECK_INT(sum.state, ROW_MEASURED);
-    CHECK_INT(sum.pairs, 21);
-    CHECK_NEAR(sum.ratio.low, 2, 1e-4);
-    CHECK_NEAR(sum.ratio.high, 2, 1e-4);
+// The script repeats after two pairs. It gives the kernel 1000 ns and the copy 2000 ns in every
+// pair only if they take turns to go first. The triad moves three arrays, and the copy two.
+TEST(a_record_and_a_copy_take_turns_and_each_is_credited_with_its_own_bytes) {
+    const struct row_result triad = time_triad_on_real_inputs("1000,2000,2000,1000");
+    CHECK_INT(triad.state, ROW_MEASURED);
+    CHECK_INT(triad.pairs, 21);
+    CHECK_NEAR(triad.ratio.low, 3, 1e-4);
+    CHECK_NEAR(triad.ratio.high, 3, 1e-4);
+    CHECK_NEAR(triad.rate, 12 * 6000 / 1e-6, 1e5);
 }
 
-// The triad moves three arrays and the copy two, in the same time.
-TEST(a_peer_that_only_copies_is_credited_with_its_own_bytes) {
-    const struct row_result triad = time_row("triad", "1000");
-    CHECK_INT(triad.state, ROW_MEASURED);
-    CHECK_NEAR(triad.ratio.median, 1.5, 1e-4);
-    CHECK_NEAR(triad.rate, 12 * 6000 / 1e-6, 1e5);
+// Times the small kit's reference against the peer of this name, and records it in `folder`.
+static struct run bench_against(const char *peer, const char *times_ns, const char *folder) {
+    const char *ini = read_file(format("%s/labs/40-scale/lab.ini", small_kit()));
+    write_file(small_kit(), "labs/40-scale/lab.ini",
+               replaced(ini, "= cudaMemcpy", format("= %s", peer)));
+    const struct run run =
+        run_on_mock(times_ns, "MOCK_BUSY=0",
+                    (const char *[]){"bench", "--labs", "references", "40", "--out", folder, NULL});
+    write_file(small_kit(), "labs/40-scale/lab.ini", ini);
+    return run;
+}
+
+TEST(a_new_lab_is_recorded_from_its_own_folders_against_its_own_peer) {
+    const char *folder = new_folder();
+    write_file(small_kit(), "solutions/40-scale/peers/library.cu",
+               read_file(format("%s/solutions/40-scale/scale.cu", small_kit())));
+    CHECK_INT(bench_against("library", "1000,2000", folder).status, 0);
+    CHECK_CONTAINS(read_file(format("%s/40-scale/measured/reference.csv", folder)),
+                   "GB/s,library,40.0,20.0,2.0000,1500,\n");
+}
+
+TEST(a_task_is_timed_alone_when_its_peer_is_the_peak) {
+    const struct run run = bench_against("peak", "1000", new_folder());
+    CHECK_INT(run.status, 0);
+    CHECK_NEAR(number_at(run.json, "results/0/rate"), 40e9, 1e5);
+    CHECK_NEAR(number_at(run.json, "results/0/ratio") * number_at(run.json, "results/0/peer_rate"),
+               40e9, 1e8);
+}
+
+TEST(an_unknown_peer_is_named_and_leaves_the_old_recording) {
+    const char *folder = new_folder();
+    const char *old = write_file(folder, "40-scale/measured/reference.csv", "old");
+    const struct run run = bench_against("cublas", "1000", folder);
+    CHECK_INT(run.status, 2);
+    CHECK_CONTAINS(text_at(run.json, "kernels/0/failure"), "solutions/40-scale/peers/cublas.cu");
+    CHECK_TEXT(read_file(old), "old");
 }

@@ -3,7 +3,7 @@
 
 #include "grader/bench/bench_report.h"
 #include "grader/bench/cublas.h"
-#include "grader/bench/specs.h"
+#include "grader/bench/half_gemm_spec.h"
 #include "tests/support/run.h"
 
 static const char *rows_chosen_by(const char *const *names) {
@@ -31,7 +31,7 @@ TEST(a_products_name_gives_its_sizes_and_its_format) {
             const size_t m = row->size[SIZE_M], n = row->size[SIZE_N], k = row->size[SIZE_K];
             const char *sizes =
                 m == n && n == k ? format("-%zu", m) : format("-%zux%zux%zu", m, n, k);
-            const char *suffix = row->size[SIZE_PRECISION] == PRECISION_FP16 ? "-fp16" : "";
+            const char *suffix = record->spec && row->size[SIZE_PRECISION] == PRECISION_FP16 ? "-fp16" : "";
             CHECK(g_str_has_suffix(row->name, format("%s%s", sizes, suffix)));
         }
     }
@@ -39,16 +39,18 @@ TEST(a_products_name_gives_its_sizes_and_its_format) {
 
 TEST(sums_in_fp32_are_within_the_tolerance_and_sums_of_rounded_factors_are_not) {
     enum { SIDE = 8, K = 32 };
-    const struct spec_case shape = {"", {SIDE, SIDE, K, PRECISION_FP32}, .tests_precision = true};
+    struct lab *lab = lab_named("11");
+    REQUIRE(lab_load_spec(lab, the_toolchain(), NULL));
+    const struct spec_task *spec = lab->tasks[0].spec;
+    const struct spec_case shape = {"", {SIDE, SIDE, K}, .tests_precision = true};
     for (uint64_t key = 0; key < 20; key++) {
-        const struct problem problem = problem_new(&sgemm_spec, &shape, key);
+        const struct problem problem = problem_new(spec, &shape, key);
         int right = 0, right_in_11_bits = 0;
         for (size_t index = 0; index < (size_t)SIDE * SIDE; index++) {
             float sum = 0, coarse_sum = 0;
             for (size_t i = 0; i < K; i++) {
-                const float a = (float)spec_read(&problem.call, BUFFER_FIRST, index / SIDE * K + i);
-                const float b =
-                    (float)spec_read(&problem.call, BUFFER_SECOND, i * SIDE + index % SIDE);
+                const float a = (float)spec_read(&problem.call, 1, index / SIDE * K + i);
+                const float b = (float)spec_read(&problem.call, 2, i * SIDE + index % SIDE);
                 sum += a * b;
                 coarse_sum += rintf(a * 2048) / 2048 * b;
             }
@@ -74,8 +76,13 @@ static void add_row(struct bench_result *result, const char *name, struct row_re
             if (strcmp(row->name, name) != 0)
                 continue;
             measured.row = row;
+            static struct record wholes[4];
+            struct record *whole = &wholes[result->record_count];
+            *whole = *record;
+            if (record->lab)
+                record_take_task(whole, &lab_named(record->lab)->tasks[0]);
             result->records[result->record_count++] =
-                (struct record_result){record, .row_count = 1, .rows = {measured}};
+                (struct record_result){whole, .row_count = 1, .rows = {measured}};
         }
     }
 }
@@ -147,14 +154,14 @@ TEST(the_table_and_the_csv_hold_the_measured_rows) {
                "name,peer,ratio,low,high,target,rate,peer_rate,clock_mhz,kernel\n"
                "tensor-int8,peak,0.5,,,0.98,5e+14,1e+15,1500,1\n"
                "triad,cudaMemcpy,1.25,1.2,1.3,1.01,5e+11,4e+11,1800,2\n"
-               "sgemm-1024,cuBLAS,0.75,0.7,0.8,,3e+12,4e+12,1700,5\n");
+               "sgemm-1024,cuBLAS,0.75,0.7,0.8,,3e+12,4e+12,1700,3\n");
 }
 
 TEST_UNLESS(the_plot_names_each_bar_even_if_it_is_the_only_one, lacks_gnuplot) {
     const struct bench_result all = example();
     const char *const labels[] = {"0.500 × peak", "1.250 × cudaMemcpy", "0.750 × cuBLAS"};
     for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
-        const struct bench_result one = {all.conditions, 1, &all.records[i]};
+        const struct bench_result one = {all.conditions, 1, .records = &all.records[i]};
         const char *folder = new_folder();
         REQUIRE(write_files(&one, folder, NULL));
         const char *svg = read_file(format("%s/bench.svg", folder));
@@ -184,7 +191,7 @@ TEST_UNLESS(the_longest_name_stays_clear_of_the_edge_of_the_plot, lacks_gnuplot)
 
 TEST(a_run_that_measured_nothing_leaves_the_old_files) {
     const struct bench_result all = example();
-    const struct bench_result skipped = {all.conditions, 1, &all.records[3]};
+    const struct bench_result skipped = {all.conditions, 1, .records = &all.records[3]};
     const char *folder = new_folder();
     const char *table = write_file(folder, "bench.md", "old");
     CHECK(!write_files(&skipped, folder, NULL));

@@ -85,7 +85,8 @@ static enum speed_unit read_unit(struct ini *ini) {
 
 static void read_rubric(struct rubric *rubric, struct ini *ini) {
     ini_allow_only(ini, (const char *[]){"file", "architecture", "unit", "correct", "efficient",
-                                         "fast", "tolerance", "floor", "record", "counts", NULL});
+                                         "fast", "tolerance", "floor", "record", "counts", "peer",
+                                         "peer_target", NULL});
     rubric->correct_points = ini_number_or(ini, "correct", 0, 1000, 30);
     rubric->efficient_points = ini_number_or(ini, "efficient", 0, 1000, 30);
     rubric->fast_points = ini_number_or(ini, "fast", 0, 1000, 40);
@@ -105,11 +106,11 @@ static void read_rubric(struct rubric *rubric, struct ini *ini) {
 
 static void read_architecture(struct task *task, struct ini *ini) {
     g_autofree char *text = ini_has(ini, "architecture") ? ini_text(ini, "architecture") : NULL;
-    task->is_exclusive = g_strcmp0(text, "90a") == 0;
-    task->capability =
-        task->is_exclusive
-            ? 90
-            : (int)ini_number_or(ini, "architecture", OLDEST_CAPABILITY, 999, OLDEST_CAPABILITY);
+    if (g_strcmp0(text, "90a") == 0)
+        task->architecture = (struct architecture){90, .is_exclusive = true};
+    else
+        task->architecture.capability =
+            (int)ini_number_or(ini, "architecture", OLDEST_CAPABILITY, 999, OLDEST_CAPABILITY);
 }
 
 static void read_timer(struct task *task, struct ini *ini) {
@@ -137,6 +138,8 @@ static void read_task(struct lab *lab, struct ini *ini) {
     } else {
         read_rubric(&task->rubric, ini);
         task->record = ini_has(ini, "record") ? ini_text(ini, "record") : NULL;
+        task->peer = ini_has(ini, "peer") ? ini_text(ini, "peer") : NULL;
+        task->peer_target = ini_number_or(ini, "peer_target", 0, 100, 0);
     }
 }
 
@@ -212,14 +215,14 @@ bool task_runs_on(const struct task *task, const struct card *card) {
     const struct spec_task *spec = task->spec;
     if (card->lacks_tensor_cores && spec && spec->describe(&spec->counted).on_tensor_cores)
         return false;
-    return task->is_exclusive ? card->capability == task->capability
-                              : card->capability >= task->capability;
+    return architecture_runs_on(task->architecture, card->capability);
 }
 
 void lab_replace_tasks(struct lab *lab, struct task *tasks, size_t count) {
     for (struct task *task = lab->tasks; task < lab->tasks + lab->task_count; task++) {
         g_free(task->name);
         g_free(task->record);
+        g_free(task->peer);
         g_free(task->file);
         for (size_t i = 0; i < task->formula_count; i++)
             formula_clear(&task->formulas[i]);

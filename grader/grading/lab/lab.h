@@ -5,6 +5,7 @@
 #include "grader/analysis/metric.h"
 #include "grader/grading/lab/formula.h"
 #include "grader/grading/spec.h"
+#include "grader/toolchain/architecture.h"
 #include "grader/toolchain/compile.h"
 
 #define NOTES_FILE "NOTES.md" // where a student writes predictions and answers
@@ -38,10 +39,11 @@ struct task {
     const struct lab *lab;
     char *name;
     char *file;
-    char *record; // the row of `peaklab bench` that does the same job, or NULL
+    char *record;       // the row of `peaklab bench` that does the same job, or NULL
+    char *peer;         // what `peaklab bench --labs` times the task against, or NULL for the peak
+    double peer_target; // the ratio to the peer that the reference should reach; 0 if none is set
     enum task_kind kind;
-    int capability;    // the lowest compute capability that can run the task
-    bool is_exclusive; // no later capability can run it, as with sm_90a
+    struct architecture architecture;
     struct rubric rubric;
     // lab_load_spec sets the members below.
     const struct spec_task *spec; // of a kernel task or a timer

@@ -5,29 +5,6 @@
 #include "grader/grading/timing/gpu_problem.h"
 #include "grader/grading/timing/paired_timing.h"
 
-static const double longest_ideal_s = 0.02; // at the roof, so that a slow card gets a smaller case
-
-// Chooses the first of the task's timed cases that is quick enough on this card, and leaves room
-// for the scratch memory that a submission is allowed.
-static bool choose_problem(struct paired_timing *timing, const struct spec_task *spec,
-                           GError **error) {
-    struct device *device = timing->candidate->device;
-    const struct card *card = &device->card;
-    const uint64_t free_bytes = gpu_free_bytes(device);
-    for (const struct spec_case *shape = spec->timed; shape->group; shape++) {
-        const uint64_t timing_bytes = paired_timing_prepare(timing, spec, shape);
-        const uint64_t scratch_bytes = problem_bytes(&timing->problem) + GRADED_SCRATCH_LIMIT_BYTES;
-        const struct work work = problem_work(&timing->problem, card);
-        const struct roofline roofs = roofline_of(card, &work, card->clock_mhz);
-        const bool is_last = !shape[1].group;
-        if (timing_bytes + scratch_bytes <= free_bytes &&
-            (roofline_seconds(&roofs) <= longest_ideal_s || is_last))
-            return true;
-    }
-    return fail(error, "the GPU has only %s free, too little to time this task",
-                text_si((double)free_bytes, "B").text);
-}
-
 // Moves the findings of a submission that failed at the timed size into its result. One that ran
 // out of time was right in every checked case, so it counts as slow and not as stuck.
 static void explain_failure(struct task_result *result, struct paired_timing *timing) {
@@ -51,7 +28,7 @@ bool time_submission(struct task_job *job, struct rig *rig, struct running_progr
                                    {"the reference", .program = reference},
                                    CHECK_EXACT,
                                    .rubric = &result->rubric};
-    if (!choose_problem(&timing, job->task->spec, error))
+    if (!paired_timing_choose(&timing, job->task->spec, error))
         return false;
     if (!paired_timing_allocate(&timing))
         return fail(error, "cannot make the timed inputs: %s", student->device->problem);

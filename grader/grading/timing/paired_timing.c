@@ -1,8 +1,11 @@
 #include "grader/grading/timing/paired_timing.h"
 
 #include "common/failure.h"
+#include "common/text.h"
 #include "grader/grading/timing/gpu_problem.h"
 #include "grader/grading/timing/output_checks.h"
+
+static const double longest_ideal_s = 0.02; // at the roof, so that a slow card gets a smaller case
 
 // One run of each side, on the same inputs. The warm-up has NULL readings, and is not timed.
 struct pair {
@@ -11,7 +14,7 @@ struct pair {
 };
 
 static size_t held_bytes(const struct paired_timing *timing) {
-    return timing->baseline.only_copies ? 0 : gpu_problem_output_bytes(&timing->problem);
+    return timing->baseline.gives_no_answer ? 0 : gpu_problem_output_bytes(&timing->problem);
 }
 
 uint64_t paired_timing_prepare(struct paired_timing *timing, const struct spec_task *spec,
@@ -19,6 +22,25 @@ uint64_t paired_timing_prepare(struct paired_timing *timing, const struct spec_t
     timing->shape = *shape;
     timing->problem = problem_new(spec, &timing->shape, 0);
     return problem_bytes(&timing->problem) + held_bytes(timing);
+}
+
+bool paired_timing_choose(struct paired_timing *timing, const struct spec_task *spec,
+                          GError **error) {
+    struct device *device = timing->candidate->device;
+    const struct card *card = &device->card;
+    const uint64_t free_bytes = gpu_free_bytes(device);
+    for (const struct spec_case *shape = spec->timed; shape->group; shape++) {
+        const uint64_t timing_bytes = paired_timing_prepare(timing, spec, shape);
+        const uint64_t scratch_bytes = problem_bytes(&timing->problem) + GRADED_SCRATCH_LIMIT_BYTES;
+        const struct work work = problem_work(&timing->problem, card);
+        const struct roofline roofs = roofline_of(card, &work, card->clock_mhz);
+        const bool is_last = !shape[1].group;
+        if (timing_bytes + scratch_bytes <= free_bytes &&
+            (roofline_seconds(&roofs) <= longest_ideal_s || is_last))
+            return true;
+    }
+    return fail(error, "the GPU has only %s free, too little to time this task",
+                text_si((double)free_bytes, "B").text);
 }
 
 bool paired_timing_allocate(struct paired_timing *timing) {
@@ -49,6 +71,8 @@ static bool run_baseline(struct pair *pair, struct paired_timing *timing, GError
         return gpu_problem_run(pair->baseline, baseline->program, timing->rig, &timing->problem) ||
                fail(error, "%s fails: %s", baseline->name,
                     baseline->program->findings->items[0].message);
+    if (!baseline->queue)
+        return true;
     struct device *device = timing->problem.device;
     gpu_problem_poison_output(&timing->problem);
     if (pair->baseline)
@@ -64,7 +88,7 @@ static bool run_baseline(struct pair *pair, struct paired_timing *timing, GError
 static bool baseline_is_right(const struct sampled_elements *sampled, struct paired_timing *timing,
                               GError **error) {
     g_autofree struct findings *findings = g_new0(struct findings, 1);
-    return timing->baseline.only_copies ||
+    return timing->baseline.gives_no_answer ||
            output_matches_sample(findings, sampled, timing->rig, &timing->problem) ||
            fail(error, "%s is wrong on this GPU: %s", timing->baseline.name,
                 findings->items[0].message);
@@ -120,8 +144,8 @@ static bool warm_up(struct paired_timing *timing, uint64_t key, GError **error) 
     struct pair pair = {0};
     gpu_problem_generate(&timing->problem, timing->rig, key);
     sample_elements(&pair.sampled, &timing->problem, true);
-    return timing->baseline.only_copies ? run_tolerant_pair(&pair, true, timing, error)
-                                        : run_exact_pair(&pair, timing, error);
+    return timing->baseline.gives_no_answer ? run_tolerant_pair(&pair, true, timing, error)
+                                            : run_exact_pair(&pair, timing, error);
 }
 
 static bool time_pair(struct samples *samples, struct paired_timing *timing, uint64_t key,
@@ -130,11 +154,11 @@ static bool time_pair(struct samples *samples, struct paired_timing *timing, uin
     struct reading candidate = {0}, baseline = {0};
     struct pair pair = {&candidate, .baseline = &baseline};
     gpu_problem_generate(&timing->problem, timing->rig, random_bits(key, index));
-    if (timing->check == CHECK_TOLERANT)
+    const bool is_exact = timing->check == CHECK_EXACT && !timing->baseline.gives_no_answer;
+    if (!is_exact)
         sample_elements(&pair.sampled, &timing->problem, index == 0);
-    const bool is_right = timing->check == CHECK_EXACT
-                              ? run_exact_pair(&pair, timing, error)
-                              : run_tolerant_pair(&pair, index % 2 == 0, timing, error);
+    const bool is_right = is_exact ? run_exact_pair(&pair, timing, error)
+                                   : run_tolerant_pair(&pair, index % 2 == 0, timing, error);
     samples->time_s[index] = candidate.time_s;
     samples->reference_time_s[index] = baseline.time_s;
     samples->clock_mhz[index] = candidate.clock_mhz;

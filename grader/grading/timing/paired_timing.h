@@ -18,13 +18,16 @@ enum output_check {
     CHECK_TOLERANT,
 };
 
-// What the candidate is timed against: another program, or work that `queue` gives to the device.
+// What the candidate is timed against: another program, work that `queue` gives to the device, or
+// nothing if both are NULL.
 struct baseline {
     const char *name;
     struct running_program *program;
     bool (*queue)(void *context, const struct problem *problem, GError **error);
     void *context;
-    bool only_copies; // it moves as many bytes as the output has, and its output is not checked
+    // Whether the baseline leaves the problem unsolved, as a plain copy does. The candidate is then
+    // compared only with the oracle, at sampled elements.
+    bool gives_no_answer;
 };
 
 struct paired_timing {
@@ -44,6 +47,11 @@ struct paired_timing {
 // Chooses the problem to time, and returns the bytes of device memory that it needs.
 uint64_t paired_timing_prepare(struct paired_timing *timing, const struct spec_task *spec,
                                const struct spec_case *shape);
+
+// Prepares the first of the task's timed cases that is quick enough on this card, and leaves room
+// for the scratch memory that a submission is allowed.
+bool paired_timing_choose(struct paired_timing *timing, const struct spec_task *spec,
+                          GError **error);
 
 // Allocates the problem's buffers. paired_timing_release frees them, even after a failure here.
 bool paired_timing_allocate(struct paired_timing *timing);

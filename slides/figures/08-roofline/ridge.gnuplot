@@ -1,7 +1,7 @@
 # The polynomial's rate as k crosses the ridge, under the card's two roofs.
 eval chart(760, 420)
 data = "polynomial-ridge.csv"
-peak_gflops = real(system("awk '/peak at/ { print $(NF - 1) }' reference.txt"))
+peak_gflops = real(system("awk -F, '/^polynomial/ { print $(NF - 3) }' reference.csv"))
 bandwidth_gbs = listed_gbs(data)
 set title "A polynomial of degree k at 2²⁶ points, on an " . card(data)
 set xlabel "FLOPs a byte (k ÷ 4)"

@@ -1,31 +1,55 @@
-// The polynomial with its coefficients in shared memory, which holds its speed at any k.
+// The polynomial with its coefficients in shared memory, where one load fetches four of them.
 #include <stddef.h>
 
-constexpr int THREADS = 256;
-constexpr int EACH = 16;
+constexpr int THREADS = 128;
+constexpr int EACH = 32;
 constexpr int MOST_K = 1024;
 
-__global__ void evaluate(float *y, const float *x, const float *c, int k, size_t n) {
-    __shared__ float coefficients[MOST_K + 1];
-    for (int j = threadIdx.x; j <= k; j += THREADS)
-        coefficients[j] = c[j];
-    __syncthreads(); // every thread reads all of them
+// Returns the index of a thread's element e. A thread owns groups of four neighbours, and its
+// groups are 4 * THREADS elements apart, so that a warp's float4 accesses are coalesced.
+static __device__ size_t element(int e) {
+    return (size_t)blockIdx.x * THREADS * EACH + e / 4 * 4 * THREADS + 4 * threadIdx.x + e % 4;
+}
 
-    const size_t first = (size_t)blockIdx.x * THREADS * EACH + threadIdx.x;
+// A block owns THREADS * EACH consecutive elements. Only the last block can have fewer.
+__global__ void polynomial_kernel(float *y, const float *x, const float *c, int k, size_t n) {
+    const bool is_whole = (size_t)(blockIdx.x + 1) * THREADS * EACH <= n;
     float points[EACH], values[EACH];
-    for (int e = 0; e < EACH; e++) {
-        points[e] = first + e * THREADS < n ? x[first + e * THREADS] : 0;
-        values[e] = coefficients[0];
-    }
-#pragma unroll 16
-    for (int j = 1; j <= k; j++)
+    if (is_whole) {
+        for (int e = 0; e < EACH; e += 4) {
+            const float4 four = *(const float4 *)&x[element(e)];
+            points[e] = four.x;
+            points[e + 1] = four.y;
+            points[e + 2] = four.z;
+            points[e + 3] = four.w;
+        }
+    } else {
         for (int e = 0; e < EACH; e++)
-            values[e] = values[e] * points[e] + coefficients[j];
+            points[e] = element(e) < n ? x[element(e)] : 0;
+    }
+
+    __shared__ __align__(16) float coefficients[MOST_K]; // from c[1] on
     for (int e = 0; e < EACH; e++)
-        if (first + e * THREADS < n)
-            y[first + e * THREADS] = values[e];
+        values[e] = c[0];
+    for (int j = threadIdx.x; j < k; j += THREADS)
+        coefficients[j] = c[j + 1];
+    __syncthreads(); // every thread reads all of them
+#pragma unroll 16
+    for (int j = 0; j < k; j++)
+        for (int e = 0; e < EACH; e++)
+            values[e] = fmaf(values[e], points[e], coefficients[j]);
+
+    if (is_whole) {
+        for (int e = 0; e < EACH; e += 4)
+            *(float4 *)&y[element(e)] = {values[e], values[e + 1], values[e + 2], values[e + 3]};
+    } else {
+        for (int e = 0; e < EACH; e++)
+            if (element(e) < n)
+                y[element(e)] = values[e];
+    }
 }
 
 extern "C" void polynomial(float *y, const float *x, const float *c, int k, size_t n) {
-    evaluate<<<(n - 1) / (EACH * THREADS) + 1, THREADS>>>(y, x, c, k, n);
+    const size_t blocks = (n + THREADS * EACH - 1) / (THREADS * EACH);
+    polynomial_kernel<<<blocks, THREADS>>>(y, x, c, k, n);
 }

@@ -1,6 +1,5 @@
 // c = a * transpose(b) on the tensor cores: a is m x k and b is n x k in fp16, c is m x n in fp32,
 // and all are row-major. Any m >= 1; n and k are multiples of 8.
-// Needs sm_90a.
 //
 // One block stays on each SM and takes tile after tile. Phases are counted across tiles, so the
 // producer fills the ring for the next tile while the consumers store this one.
