@@ -196,8 +196,26 @@
   different addresses are served one after another. The handout shows the call that fills it.
 ]
 
+#slide[Spend few instructions outside the loop][
+  ```c
+  if (is_whole) {    // one test for all of the block's points
+      // 8 loads of a float4
+  } else {           // only the last block
+      // 32 loads of a float, with a test for each
+  }
+  ```
+  - A thread has 32 points, so a fetch of `c[j]` serves 32 FMAs.
+  - The stores take the same two paths.
+  #point[Past the ridge, loads, stores and tests take issue slots from the FMAs.]
+][
+  Once the loop is nearly all FMAs, what is left is outside it. Each point costs an address, a load,
+  a store and two tests against `n`. Lab 05 used `float4` to put more bytes in flight, and here it
+  also saves instructions. The whole block takes the same branch, so no warp diverges on it. This is
+  the last step of the task, and the points for speed need it.
+]
+
 #predict[Three predictions][
-  An H200 has a peak of 66,900 GFLOPS, and a bandwidth of 4,800 GB/s.
+  An H100 has a peak of 66,900 GFLOPS, and a bandwidth of 3,352 GB/s.
   + What are the roofs at k = 1, 16 and 128? At which k is the ridge?
   + At what rate does the starter level off?
   + A kernel reads 2 addresses of constant memory in each warp. What becomes of its rate with 4, and
@@ -212,9 +230,9 @@
   #plot(lab, "ridge")
 ][
   Follow the reference up the slope, where the time does not change, and round the corner. The
-  starter levels off early, at its third limit. In our recording the reference then falls off a
-  cliff, which neither the roofline nor the grader's counts predict. Do not explain it: it is the
-  handout's fourth question, and a reason to measure.
+  starter levels off early, at its third limit. With 4 or 8 points for each thread, constant memory
+  has a cliff at k = 512, which is in `polynomial-sources.csv` and not in this plot. Do not explain
+  it: it is the handout's fourth question, and a reason to measure.
 ]
 
 #slide[What to do depends on where you are][
@@ -235,12 +253,12 @@
 
 #assignment(lab, from: ridge)[
   + `model.c`: the roofline, as five functions of plain C.
-  + `polynomial.cu`: several points for each thread, an unrolled loop, and the coefficients in
-    constant memory.
+  + `polynomial.cu`: 8 points a thread, unrolling, and constant memory. \ Then 32 points, moved as
+    `float4`, with one bounds test for the block.
   At k = 128, go from *#num(at("starter", 128).gflops) GFLOPS* to the reference's
   *#num(at("reference", 128).gflops)*.
 ][
   It takes about two hours. The model earns 40 points and the kernel's counts 36, both with no GPU,
-  and speed earns 24. Results are compared bit for bit, so each element's FMAs must keep their
-  order. There are k + 1 coefficients, which is easy to get wrong by one.
+  and speed earns 24, which takes the last step. Results are compared bit for bit, so each element's
+  FMAs must keep their order. There are k + 1 coefficients, which is easy to get wrong by one.
 ]

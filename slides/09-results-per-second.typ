@@ -5,6 +5,8 @@
 #let stages = recording(lab, "motion-stages.csv")
 #let slow = pick(methods, method: "add each window", w: 256)
 #let fast = pick(methods, method: "prefix sums", w: 256)
+#let fused = pick(stages, kernels: "fused with 4 results a thread")
+#let tiled = pick(stages, kernels: "fused through shared memory")
 #let values = (3, 1, 4, 1, 5, 9, 2, 6)
 
 #show: lab-deck.with(lab, [The time to the answer is what counts], [
@@ -190,7 +192,8 @@
   Count the arrows. In one kernel the values in between stay in registers. The catch is that
   smoothing needs the differences at i, i + 1 and i + 2, and two of those belong to other threads.
   The simplest cure is to work them out again. The extra loads come from L1, and left of the ridge
-  the extra FLOPs are free. Sharing the differences in a tile takes more code, and is 7% faster.
+  the extra FLOPs are free. Sharing the differences in a tile takes more code, and is
+  #percent(fused.time_ms - tiled.time_ms, tiled.time_ms) faster.
 ]
 
 #slide[The order of work][
@@ -245,7 +248,7 @@
     *#num(slow.time_ms, digits: 2) ms* to *#num(fast.time_ms, digits: 2)*.
   + `motion.cu`: one kernel, and no scratch array. \ From
     *#num(pick(stages, kernels: "all three").time_ms, digits: 2) ms* to
-    *#num(pick(stages, kernels: "fused with 4 results a thread").time_ms, digits: 2)*.
+    *#num(fused.time_ms, digits: 2)*.
 ][
   It takes two to three hours. The grader's counts come in the order of work, and each earns its
   points only after those above it. Warn about the `f` on constants: `0.25` is a double, and turns

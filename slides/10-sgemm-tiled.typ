@@ -3,7 +3,7 @@
 #let lab = "10-sgemm-tiled"
 #let starter = recording(lab, "starter.csv")
 #let reference = recording(lab, "reference.csv")
-#let (slow, fast) = (starter, reference).map(file => pick(file, task: "sgemm 2048"))
+#let (slow, fast) = (starter, reference).map(file => pick(file, task: "sgemm"))
 
 // One phase of the handout's product with TILE = 2, for the thread at y = 1, x = 0.
 #let phase(number, sums) = canvas(760, 220, size: 21pt, {
@@ -35,7 +35,7 @@
 #puzzle(from: starter)[Plenty of arithmetic, and little data][
   Two 2048 × 2048 matrices: 17 billion FLOPs, on only 50 MB.
   #figures(
-    (num(slow.at("its rate")), [GFLOPS for NVIDIA's cuBLAS]),
+    (num(slow.peer_rate), [GFLOPS for NVIDIA's cuBLAS]),
     (num(slow.rate), [GFLOPS with a thread for each result]),
   )
   #point[It has millions of threads, and every access is coalesced. \ What is it waiting for?]

@@ -3,7 +3,7 @@
 #let lab = "11-sgemm-registers"
 #let tiled = recording("10-sgemm-tiled", "reference.csv")
 #let reference = recording(lab, "reference.csv")
-#let (before, after) = (tiled, reference).map(file => pick(file, task: "sgemm 4096"))
+#let (before, after) = (tiled, reference).map(file => pick(file, task: "sgemm"))
 
 // One step along k for a 2 x 2 patch.
 #let step(x, name, a, b, sums) = {
@@ -36,7 +36,7 @@
 #show: lab-deck.with(lab, [Fewer threads, each doing more], [
   Lab 10 ended far below cuBLAS, limited by shared memory. This lecture applies the same idea one
   level down, and gets most of the way. It also ends the belief that more occupancy is always
-  better. The worked examples are for the SM of an H100 or H200. Allow about 45 minutes.
+  better. The worked examples are for the SM of an H100. Allow about 45 minutes.
 ])
 
 #puzzle(from: (tiled, reference))[The same FMAs, on the same lanes][
@@ -48,7 +48,8 @@
 ][
   Lab 10's kernel did all that we have taught. It hardly touches DRAM, has no bank conflict, and
   runs at full occupancy. Today's leaves three quarters of an H100's places for threads empty. Ask
-  the room what limited lab 10, since they have worked that out.
+  the room what limited lab 10, since they have worked that out. Each figure is at the size that its
+  lab grades: 2048³ for lab 10, and 4096 × 4096 × 2048 today.
 ]
 
 #slide[Shared memory cannot feed the lanes][

@@ -4,6 +4,8 @@
 #let starter = recording(lab, "starter.csv")
 #let reference = recording(lab, "reference.csv")
 #let (slow, fast) = (starter, reference).map(file => pick(file, task: "wmma_fp16"))
+#let best = recording(lab, "tensor-chains.csv").rows.sorted(key: row => row.tflops).last()
+#let clock-mhz = calc.round(best.clock_mhz / 50) * 50 // as in the handout
 
 // The operands of mma.sync. Each has its name, its rows, and for a cell its piece, lane and
 // register.
@@ -45,7 +47,7 @@
 #show: lab-deck.with(lab, [One instruction, and one matrix product], [
   This is lab 04 again, for another unit: a loop with nothing to load, to see what the hardware can
   do. What is new is that the unit of work is a warp, and that the data has a fixed layout across
-  its lanes. The worked examples are for an H100 or H200. Allow about 50 minutes.
+  its lanes. The worked examples are for an H100. Allow about 50 minutes.
 ])
 
 #puzzle(from: (starter, reference))[Ten times the peak][
@@ -53,7 +55,7 @@
   #figures(
     (num(slow.rate), [GFLOPS with FMAs, \ and all that lab 04 taught]),
     (num(fast.rate), [GFLOPS for the same sums, \ on the same card]),
-    (num(fast.at("its rate")), [GFLOPS, the peak \ at that clock]),
+    (num(fast.peer_rate), [GFLOPS, the peak \ at that clock]),
   )
   #point[Where is that speed kept, and who gets the rest?]
 ][
@@ -247,8 +249,8 @@
 ]
 
 #predict[Three predictions][
-  + There are 132 SMs at 1,800 MHz. What rate do you get from one `mma.sync` every 6 cycles on each
-    tensor core? \ The peak is 4,096 FLOPs a cycle for each SM: what share is that?
+  + There are 132 SMs at #num(clock-mhz) MHz. What rate do you get from one `mma.sync` every 6 cycles
+    on each tensor core? \ The peak is 4,096 FLOPs a cycle for each SM: what share is that?
   + How many chains does an SM need for that rate? What share of the peak do four warps reach, with
     one chain each?
   + You add up 16,384 products of numbers between 0 and 1. Order these by their error: FMAs in fp32;
@@ -261,7 +263,7 @@
 #slide[The curve of lab 04, with a lower ceiling][
   #plot(lab, "chains")
 ][
-  Once more it is the product of warps and chains that matters. On an H100 or H200 the curve levels
+  Once more it is the product of warps and chains that matters. On an H100 the curve levels
   off at two thirds, and that is no fault of the code. On an A100 a loop like this has been measured
   at 311.2 of 311.9 TFLOPS. Hopper doubled the tensor cores' rate, and only lab 14's instruction
   gets all of it.

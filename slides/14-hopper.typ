@@ -15,7 +15,7 @@
 #puzzle(from: (starter, reference))[Faster than a loop with nothing to load][
   #figures(
     (num(old.rate), [GFLOPS for lab 12's loop, \ which does nothing but products]),
-    (num(gemm.at("its rate")), [GFLOPS for cuBLAS, which has \ to fetch its matrices as well]),
+    (num(gemm.peer_rate), [GFLOPS for cuBLAS, which has \ to fetch its matrices as well]),
   )
   #point[Our loop stops at #percent(old.ratio, 1) of the peak. What does the library know?]
 ][

@@ -25,8 +25,7 @@ static const struct spec_case checked[] = {
     {0},
 };
 
-// An intensity of 32 is past an H100's ridge. With more coefficients, constant memory can fall off
-// the cliff in polynomial-ridge.csv, which no count would warn a student of.
+// An intensity of 32 is past an H100's ridge.
 static const struct spec_case timed[] = {
     {"timed", .size = {1 << 26, 128}},
     {"timed", .size = {1 << 24, 128}},

@@ -13,10 +13,9 @@ set yrange [peak_gflops / 250:peak_gflops * 1.5]
 set key bottom right
 set samples 1000
 
-array kernels[3] = ["starter", "reference", "shared"]
-array titles[3] = ["the starter", "the reference", "coefficients in shared memory"]
+array kernels[2] = ["starter", "reference"]
 plot (x * bandwidth_gbs > peak_gflops ? peak_gflops : x * bandwidth_gbs) linestyle 9 \
         title (bandwidth_gbs > 0 ? "the roofline" : ""), \
-    for [i = 1:3] data using "flops_per_byte": \
+    for [i = 1:2] data using "flops_per_byte": \
         (strcol("kernel") eq kernels[i] ? column("gflops") : NaN) with linespoints linetype i \
-        title titles[i]
+        title "the " . kernels[i]
