@@ -26,8 +26,8 @@
     ).map(((what, row)) => (
       what,
       [#num(row.rate) #row.unit],
-      [#num(row.at("its rate")) #row.unit],
-      strong(percent(row.rate, row.at("its rate"))),
+      [#num(row.peer_rate) #row.unit],
+      strong(percent(row.rate, row.peer_rate)),
     )),
   )
   #point[Each is slow for a reason that you will learn to find by counting.]

@@ -180,7 +180,7 @@
   + `axpy` is nothing but one FMA in each thread. \ What share of the peak does it reach?
 ][
   Give three minutes, alone and in writing. These are the handout's predictions, so they go in
-  `NOTES.md`. The handout's card is an H200, with 132 SMs. The next slide shows the times for the
+  `NOTES.md`. The handout's card is an H100, with 132 SMs. The next slide shows the times for the
   first two: skip it if you would rather have students look them up in `measured/count-times.csv`.
 ]
 

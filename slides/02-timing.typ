@@ -5,6 +5,8 @@
 #let ways = recording(lab, "timer-ways.csv")
 #let runs = recording(lab, "timer-runs.csv")
 #let kernel-ms(n) = pick(ways, way: "events", n: n).time_ms
+#let copies-ms = pick(ways, way: "events round the copies too", n: 2048).time_ms - kernel-ms(2048)
+#let copies-gbs = 3 * 4 * 2048 * 2048 / copies-ms / 1e6
 
 #show: lab-deck.with(lab, [Making a number that can be believed], [
   Lab 01 counted the work, and this one measures the time. It is also the first in which students
@@ -213,8 +215,8 @@
   + For which `n` does its launch fail? Is its product right at n = 500?
   + The kernel takes #num(kernel-ms(1024), digits: 2) ms at n = 1024, and #num(kernel-ms(4096)) ms
     at 4096. \ What does a host clock with no wait show for each?
-  + At n = 2048 it takes #num(kernel-ms(2048), digits: 1) ms. The matrices are 50 MB, copied at 8
-    GB/s. \ How long does it take with their copies? And without its store?
+  + At n = 2048 it takes #num(kernel-ms(2048), digits: 1) ms. The matrices are 50 MB, copied at
+    #num(copies-gbs) GB/s. \ How long does it take with their copies? And without its store?
 ][
   The first needs the starter in front of them, so leave it for the lab if they have no laptops.
   Take guesses at the others now. The next slide shows most of the answers, and all are in
@@ -224,9 +226,10 @@
 #slide[One kernel, and four timers][
   #plot(lab, "ways")
 ][
-  Both axes are logarithmic. The flat line is the puzzle: a fixed time under a growing count. The
-  top line is true as well, but it answers another question, so say which one you report. The two
-  sound timers agree at the right and part at the left, which is the handout's third question.
+  Both axes are logarithmic. The bottom line is the puzzle: a nearly fixed time under a growing
+  count. The top line is true as well, but it answers another question, so say which one you report.
+  The two sound timers agree at the right and part at the left, which is the handout's third
+  question.
 ]
 
 #slide[Before you believe a rate][

@@ -205,7 +205,7 @@
 ][
   The `fma` rows use the lanes, and show that a peak is no fiction: a good loop comes very close.
   Rows with `mma` in their name use the tensor cores, through the instructions of labs 12 and 14.
-  Have the room read down the clock column. Why a rate can be far below its theory while its share
+  Have the room read down the clock column. Why a rate can be well below its theory while its share
   is high is the handout's third question, so leave it open.
 ]
 

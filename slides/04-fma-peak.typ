@@ -4,7 +4,7 @@
 #let starter = recording(lab, "starter.csv")
 #let reference = recording(lab, "reference.csv")
 #let fp32 = pick(starter, task: "fma_fp32")
-#let peak = fp32.at("its rate")
+#let peak = fp32.peer_rate
 
 #show: lab-deck.with(lab, [Keeping every lane busy in every cycle], [
   This is the first lab about making a kernel fast, and it uses no memory to speak of, so that one

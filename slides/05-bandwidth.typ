@@ -18,10 +18,10 @@
       a[i] = b[i] + s * c[i];
   ```
   #figures(
-    (num(slow.at("its rate")), [GB/s for a plain copy]),
+    (num(slow.peer_rate), [GB/s for a plain copy]),
     (num(slow.rate), [GB/s for this _triad_]),
   )
-  #point[It reads each input once. Why is it #times(slow.at("its rate"), slow.rate) times too slow?]
+  #point[It reads each input once. Why is it #times(slow.peer_rate, slow.rate) times too slow?]
 ][
   Anyone who has used threads on a CPU has been taught this: give each its own piece, and walk
   through it in order. `CHUNK` is 32, and there are millions of threads, so lab 04's cure has been
@@ -198,7 +198,7 @@
   Make `triad` in `triad.cu` as fast as a copy, for any `n` from 1 up.
   + *Coalesce.* Neighbouring threads take neighbouring elements.
   + *Widen.* Move a `float4` with each access, and mind the tail.
-  The reference measures *#num(fast.rate) GB/s*, and `cudaMemcpy` #num(fast.at("its rate")).
+  The reference measures *#num(fast.rate) GB/s*, and `cudaMemcpy` #num(fast.peer_rate).
 ][
   It takes about an hour and a half. The simulator counts sectors and requests for 60 points, with
   no GPU. The usual slips are at the end of the array: a tail that nobody owns, or a `float4` that

@@ -212,10 +212,32 @@
 #slide[What each step is worth][
   #plot(lab, "steps")
 ][
-  The tile mends the sectors, and the spare column mends the banks. The last step is lab 05 again:
+  The tile mends the sectors, and the spare column mends the banks. The last bar is lab 05 again:
   with one float for each thread, too few bytes are in flight. Each cure uncovers the next limit,
-  which is how tuning usually goes. The simulator's counts cannot see the last step, so only a GPU
-  rewards it.
+  which is how tuning usually goes. These kernels take whole tiles only, so they have no test at the
+  edges. The next slide shows how to add that test and keep the speed.
+]
+
+#slide[Start all the loads together][
+  ```c
+  for (int i = 0; i < TILE / 8; i++) {         // a fixed count
+      const int y = threadIdx.y + 8 * i;
+      tile[y][x] = is_inside ? in[...] : 0;    // in place of an if
+  }
+  ```
+  #timeline(
+    12,
+    pitch: 32,
+    ([with `if`], ..range(3).map(i => (4 * i, 4, pale-red, [load #(i + 1)]))),
+    ..range(3).map(i => (if i == 0 [with `? :`] else [], (0.3 * i, 4, pale-blue, [load #(i + 1)]))),
+  )
+  #point[The compiler needs a loop that it can unroll, with no branch in it.]
+][
+  Several elements for each thread put more bytes in flight only if their loads overlap. With an
+  `if` round the load and the store, a thread waits for each load before it starts the next. So
+  count the loop from 0 to a constant, and store 0 in the cells that lie outside the matrix. Those
+  cells never reach `out`, since the second loop keeps its test. The timeline is a sketch. The
+  simulator's counts cannot see this step or the one before it, so only a GPU rewards them.
 ]
 
 #assignment(lab, from: (starter, reference))[
@@ -223,6 +245,7 @@
   + *Tile.* Get it right on shapes that are neither square nor multiples of 32.
   + *Pad.* Remove the bank conflicts.
   + *More bytes in flight.* Give each thread several elements.
+  + *Start all the loads together.* Use a fixed count, and no `if`.
   From *#num(starter.rows.first().rate) GB/s* to the reference's
   *#num(reference.rows.first().rate)*.
 ][

@@ -266,7 +266,7 @@
   #plot(lab, "steps")
 ][
   Shuffles, a barrier and an atomic cost the same whether a thread brings one element or the sum of
-  fifty. So the plain loop is what moves these curves. There are four lines, and on our cards three
+  fifty. So the plain loop is what moves these curves. There are four lines, and on an H100 three
   lie on top of each other. Let the room be surprised, and leave the reason to the handout's first
   question.
 ]
@@ -277,7 +277,7 @@
   + *The block:* the warps' totals meet in shared memory.
   + *The thread:* add up 32 elements first, with coalesced loads.
   The reference measures *#num(reference.rows.first().rate) GB/s*, and NVIDIA's CUB
-  #num(reference.rows.first().at("its rate")).
+  #num(reference.rows.first().peer_rate).
 ][
   It takes about two hours. Have students grade after each step, and watch the count of atomic
   updates fall. The starter clears `*out` before the launch, and that line has to stay. The stretch

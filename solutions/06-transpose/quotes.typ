@@ -11,6 +11,11 @@
 #let padded(padding) = tiled(64, 8, padding)
 #let copy-gbs = calc.round(pick(recording("05-bandwidth", "reference.csv")).peer_rate / 500) * 500
 #let rounded-gbs = calc.round(padded(1), digits: -2)
+#let cycles = calc.round(256 / (rounded-gbs / 132 / 1.98))
+#let stores-in-l2 = pick(
+  recording-at("docs/results/counters.csv"),
+  lab: lab, version: "starter", metric: "lts__t_sectors_srcunit_tex_op_write.sum",
+).value
 
 #let pages = (
   "labs/06-transpose/README.md": (
@@ -34,6 +39,12 @@
     ),
     quoted("| GB/s | {} | {} | {} | {} | {} |", ..(0, 1, 2, 8, 16).map(padded)),
     quoted("{} GB/s ÷ 132 ÷ 1.98 GHz is {} bytes", rounded-gbs, rounded-gbs / 132 / 1.98),
+    quoted("sees all {} million", stores-in-l2 / 1e6),
+    quoted("so it has {} cycles", cycles),
+    quoted(
+      "at most {} ÷ 33 of the speed, or {} GB/s",
+      cycles, calc.round(rounded-gbs * cycles / 33, digits: -2),
+    ),
     quoted("it measures {}. With 16", padded(0)),
   ),
 )

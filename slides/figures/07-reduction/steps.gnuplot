@@ -7,7 +7,7 @@ set ylabel "GB/s"
 set logscale x 2
 set xrange [0.8:160]
 set yrange [0:*]
-set key top left reverse Left
+set key bottom right
 
 array methods[4] = ["shuffles", "packed tree", "scattered tree", "atomic for each warp"]
 plot for [i = 1:4] data using "elements_per_thread": \
