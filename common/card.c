@@ -2,42 +2,10 @@
 
 #include <string.h>
 
-// The rates and limits of each architecture, from the CUDA programming guide and the white papers.
-// Tensor rates are with fp16 accumulation. The bf16 rate is left out where those sources differ,
-// and the limits are left out for architectures too old for peaklab to run kernels on.
-static const struct architecture {
-    int capability;
-    int fmas_per_clock[PRECISION_COUNT];
-    int bf16_fmas_per_clock;
-    int tensor_flops_per_clock, fp64_tensor_flops_per_clock;
-    int sm_max_threads, sm_max_blocks, sm_shared_kib, block_max_shared_kib;
-} architectures[] = {
-    {10, .fmas_per_clock = {0, 8, 0}},
-    {13, .fmas_per_clock = {0, 8, 1}},
-    {35, .fmas_per_clock = {0, 192, 64}},
-    {60, .fmas_per_clock = {128, 64, 32}},
-    {61, .fmas_per_clock = {2, 128, 4}},
-    {70, {128, 64, 32}, .tensor_flops_per_clock = 1024},
-    {75, {128, 64, 2}, 0, 1024, 0, 1024, 16, 64, 64},
-    {80, {256, 64, 32}, 128, 2048, 128, 2048, 32, 164, 163},
-    {86, {128, 128, 2}, 0, 1024, 0, 1536, 16, 100, 99},
-    {89, {128, 128, 2}, 0, 1024, 0, 1536, 24, 100, 99},
-    {90, {256, 128, 64}, 256, 4096, 256, 2048, 32, 228, 227},
-    {100, {128, 128, 64}, 0, 8192, 128, 2048, 32, 228, 227},
-    {120, {128, 128, 2}, 0, 1024, 0, 1536, 24, 100, 99},
-};
-
-static const struct architecture *find_architecture(int capability) {
-    for (size_t i = 0; i < G_N_ELEMENTS(architectures); i++)
-        if (architectures[i].capability == capability)
-            return &architectures[i];
-    return NULL;
-}
+#include "common/architectures.h"
 
 void card_set_rates(struct card *card) {
-    static const struct architecture unknown = {0};
-    const struct architecture *known = find_architecture(card->capability);
-    const struct architecture *rates = known ? known : &unknown;
+    const struct architecture *rates = architecture_of(card->capability);
     memcpy(card->fmas_per_clock, rates->fmas_per_clock, sizeof card->fmas_per_clock);
     card->bf16_fmas_per_clock = rates->bf16_fmas_per_clock;
     card->tensor_flops_per_clock = card->lacks_tensor_cores ? 0 : rates->tensor_flops_per_clock;
@@ -68,8 +36,8 @@ double card_tensor_speedup(const struct card *card, size_t input_bytes, bool is_
 }
 
 bool card_set_limits(struct card *card) {
-    const struct architecture *known = find_architecture(card->capability);
-    if (!known)
+    const struct architecture *known = architecture_of(card->capability);
+    if (!known->capability)
         return false;
     card->sm_max_threads = known->sm_max_threads;
     card->sm_max_blocks = known->sm_max_blocks;
@@ -80,7 +48,7 @@ bool card_set_limits(struct card *card) {
 
 char *card_known_capabilities(void) {
     GString *known = g_string_new("");
-    for (size_t i = 0; i < G_N_ELEMENTS(architectures); i++)
+    for (size_t i = 0; architectures[i].capability; i++)
         g_string_append_printf(known, "%s%.1f", i ? ", " : "", architectures[i].capability / 10.0);
     return g_string_free(known, false);
 }

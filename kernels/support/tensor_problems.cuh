@@ -2,6 +2,7 @@
 #ifndef KERNELS_SUPPORT_TENSOR_PROBLEMS_CUH
 #define KERNELS_SUPPORT_TENSOR_PROBLEMS_CUH
 
+#include "common/architectures.h"
 #include "kernels/support/problems.cuh"
 #include "kernels/support/timing.cuh"
 
@@ -25,14 +26,9 @@ template <typename T, typename Sum = float> struct product_problem {
 // Dense, with sums of 32 bits, for which a GeForce card has half of this unless they are integers.
 // NAN for an unknown compute capability: its peak is not guessed.
 inline double tensor_peak_gflops(size_t input_bytes, double clock_ghz) {
-    static const struct {
-        int capability, fp16_flops; // per clock per SM
-    } known[] = {{75, 1024}, {80, 2048},  {86, 1024}, {89, 1024},
-                 {90, 4096}, {100, 8192}, {120, 1024}};
-    for (const auto &rate : known)
-        if (rate.capability == capability())
-            return 2.0 / input_bytes * rate.fp16_flops * card().multiProcessorCount * clock_ghz;
-    return NAN;
+    const int fp16_flops = architecture_of(capability())->tensor_flops_per_clock;
+    return fp16_flops ? 2.0 / input_bytes * fp16_flops * card().multiProcessorCount * clock_ghz
+                      : NAN;
 }
 
 // Ends a line of CSV with the columns tflops, clock_mhz and percent_of_peak, for fp16.
