@@ -20,6 +20,10 @@ enum {
     KERNEL_MAX_PARAM_BYTES = 32764,
 };
 
+// The cycles of an instruction. Each of an SM's schedulers can issue one instruction a cycle, and a
+// warp waits INSTRUCTION_LATENCY_CYCLES before it can use an arithmetic instruction's result.
+enum { SM_SCHEDULERS = 4, INSTRUCTION_LATENCY_CYCLES = 4 };
+
 // The facts of one card. A rate is 0 if it is unknown, or if the card lacks that unit. A missing
 // rate is never replaced by a guess.
 struct card {

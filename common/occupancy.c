@@ -2,13 +2,13 @@
 
 #include "common/rounding.h"
 
-// An SM has four schedulers, each with a quarter of the registers. A warp is given registers in
+// Each scheduler has an equal share of the registers. A warp is given registers in
 // multiples of 256.
-enum { SCHEDULERS = 4, REGISTER_GRAIN = 256 };
+enum { REGISTER_GRAIN = 256 };
 
 static int warps_by_registers(int registers) {
     const int per_warp = (int)round_up((uint64_t)MAX(registers, 1) * WARP_SIZE, REGISTER_GRAIN);
-    return SM_REGISTERS / SCHEDULERS / per_warp * SCHEDULERS;
+    return SM_REGISTERS / SM_SCHEDULERS / per_warp * SM_SCHEDULERS;
 }
 
 // Returns how many blocks fit in an SM's shared memory. From sm_80 on, the system reserves 1 KiB

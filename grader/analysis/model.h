@@ -8,15 +8,15 @@
 #include "grader/analysis/launch.h"
 
 // The cost of one more instruction, sector, pass or byte.
-static const double CYCLES_PER_INSTRUCTION = 0.25; // four schedulers
-static const double CYCLES_PER_SECTOR = 0.5;       // 64 bytes a cycle between L1 and L2
-static const double CYCLES_PER_PASS = 1;           // through shared or constant memory
+static const double CYCLES_PER_INSTRUCTION = 1.0 / SM_SCHEDULERS;
+static const double CYCLES_PER_SECTOR = 0.5; // 64 bytes a cycle between L1 and L2
+static const double CYCLES_PER_PASS = 1;     // through shared or constant memory
 static const double CYCLES_PER_ATOMIC_PASS = 2;
 static const double CYCLES_PER_LOCAL_BYTE = 1.0 / 64;
 
 // How many independent FMAs keep an SM busy: 4 cycles x 128 lanes, or for fp64 8 x 64. Cards with
 // fewer lanes need fewer, but one figure for all cards gives the same mark on every machine.
-enum { CHAINS_TO_FILL_AN_SM = 512 };
+enum { CHAINS_TO_FILL_AN_SM = INSTRUCTION_LATENCY_CYCLES * SM_SCHEDULERS * WARP_SIZE };
 
 double model_seconds(const struct card *card, double cycles);
 

@@ -218,7 +218,7 @@ static bool run_warps(struct block *block) {
 // The block's clock stands still while other blocks run.
 bool block_run(struct block *block) {
     struct host_thread *host_thread = block->host_thread;
-    block->cycles_offset -= host_thread->executed * CYCLES_PER_INSTRUCTION;
+    block->cycles_offset -= host_thread->executed * INSTRUCTION_LATENCY_CYCLES;
     const bool has_ended = run_warps(block);
     block->cycles_offset = block_cycles(block);
     host_thread->longest_cycles = MAX(host_thread->longest_cycles, block->cycles_offset);

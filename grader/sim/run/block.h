@@ -12,7 +12,6 @@ enum {
     GROUP_WARPS = 4, // warps in a warpgroup
     NAMED_BARRIERS = 16,
     BARRIER_COUNT = NAMED_BARRIERS + MAX_WARPS / GROUP_WARPS,
-    CYCLES_PER_INSTRUCTION = 4, // on the virtual clock
     PRINTED_LIMIT_BYTES = 1 << 20,
 };
 
@@ -146,9 +145,10 @@ struct block {
     uint64_t cycles_offset; // see block_cycles
 };
 
-// Returns the time in cycles on the block's virtual clock, which all its warps share.
+// Returns the time in cycles on the block's virtual clock, which all its warps share. Each
+// instruction takes its whole latency there.
 static inline uint64_t block_cycles(const struct block *block) {
-    return block->host_thread->executed * CYCLES_PER_INSTRUCTION + block->cycles_offset;
+    return block->host_thread->executed * INSTRUCTION_LATENCY_CYCLES + block->cycles_offset;
 }
 
 static inline double cycles_per_nanosecond(const struct launch *launch) {
