@@ -6,23 +6,23 @@
 struct launch_counts *launch_counts_new(const struct launch_profile *profile,
                                         const struct program *program, const struct card *card) {
     const size_t lines_bytes = profile->line_count * sizeof *profile->lines;
-    struct launch_counts *record = g_malloc0(sizeof *record + lines_bytes);
-    record->kernel = profile->kernel;
-    memcpy(record->grid, profile->launch->grid, sizeof record->grid);
-    memcpy(record->block, profile->launch->block, sizeof record->block);
-    record->resources = program_resources(program, profile->kernel);
-    record->shared_bytes = record->resources.shared_bytes + profile->launch->shared_bytes;
-    record->occupancy = occupancy_of(card, (int)dimensions_size(record->block),
-                                     record->resources.registers, record->shared_bytes);
-    record->total = profile->total;
-    record->distinct_bytes_read = profile->distinct_bytes_read;
-    record->distinct_bytes_written = profile->distinct_bytes_written;
-    record->busiest_atomic_updates = profile->busiest_atomic_updates;
-    record->independent_chains = profile->independent_chains;
-    record->line_count = profile->line_count;
+    struct launch_counts *launch = g_malloc0(sizeof *launch + lines_bytes);
+    launch->kernel = profile->kernel;
+    memcpy(launch->grid, profile->launch->grid, sizeof launch->grid);
+    memcpy(launch->block, profile->launch->block, sizeof launch->block);
+    launch->resources = program_resources(program, profile->kernel);
+    launch->shared_bytes = launch->resources.shared_bytes + profile->launch->shared_bytes;
+    launch->occupancy = occupancy_of(card, (int)dimensions_size(launch->block),
+                                     launch->resources.registers, launch->shared_bytes);
+    launch->total = profile->total;
+    launch->distinct_bytes_read = profile->distinct_bytes_read;
+    launch->distinct_bytes_written = profile->distinct_bytes_written;
+    launch->busiest_atomic_updates = profile->busiest_atomic_updates;
+    launch->independent_chains = profile->independent_chains;
+    launch->line_count = profile->line_count;
     for (size_t i = 0; i < profile->line_count; i++)
-        record->lines[i] = profile->lines[i];
-    return record;
+        launch->lines[i] = profile->lines[i];
+    return launch;
 }
 
 bool launch_counts_equal(const struct launch_counts *a, const struct launch_counts *b) {

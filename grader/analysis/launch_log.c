@@ -3,40 +3,41 @@
 #include "grader/analysis/hazard.h"
 #include "grader/analysis/model.h"
 
-// How many recent records a new launch is compared with: enough for one pass of a main loop.
-enum { RECORDS_SEARCHED = 16 };
+// How many recent distinct launches a new launch is compared with: enough for one pass of a main
+// loop.
+enum { LAUNCHES_SEARCHED = 16 };
 
 struct launch_log launch_log_start(const struct card *card, const struct program *program,
                                    struct findings *findings) {
     return (struct launch_log){card,
                                program,
                                findings,
-                               .records = g_ptr_array_new_with_free_func(g_free),
+                               .distinct = g_ptr_array_new_with_free_func(g_free),
                                .launches = g_ptr_array_new(),
                                .printed = g_string_new("")};
 }
 
 void launch_log_forget_launches(struct launch_log *launch_log) {
     g_ptr_array_set_size(launch_log->launches, 0);
-    g_ptr_array_set_size(launch_log->records, 0);
+    g_ptr_array_set_size(launch_log->distinct, 0);
 }
 
 void launch_log_end(struct launch_log *launch_log) {
     g_ptr_array_unref(launch_log->launches);
-    g_ptr_array_unref(launch_log->records);
+    g_ptr_array_unref(launch_log->distinct);
     g_string_free(launch_log->printed, true);
 }
 
-static struct launch_counts *keep(GPtrArray *records, struct launch_counts *record) {
-    for (guint age = 1; age <= MIN(records->len, RECORDS_SEARCHED); age++) {
-        struct launch_counts *earlier = records->pdata[records->len - age];
-        if (launch_counts_equal(earlier, record)) {
-            g_free(record);
+static struct launch_counts *keep(GPtrArray *distinct, struct launch_counts *launch) {
+    for (guint age = 1; age <= MIN(distinct->len, LAUNCHES_SEARCHED); age++) {
+        struct launch_counts *earlier = distinct->pdata[distinct->len - age];
+        if (launch_counts_equal(earlier, launch)) {
+            g_free(launch);
             return earlier;
         }
     }
-    g_ptr_array_add(records, record);
-    return record;
+    g_ptr_array_add(distinct, launch);
+    return launch;
 }
 
 static void on_launch(void *context, const struct launch_profile *profile) {
@@ -45,12 +46,12 @@ static void on_launch(void *context, const struct launch_profile *profile) {
         explain_hazard(launch_log->findings, &profile->hazards[i]);
     if (profile->status != DEVICE_OK)
         return;
-    struct launch_counts *record =
+    struct launch_counts *launch =
         launch_counts_new(profile, launch_log->program, launch_log->card);
-    record->has_printed = launch_log->is_printing;
+    launch->has_printed = launch_log->is_printing;
     launch_log->is_printing = false;
-    launch_log->device_time_s += model_launch_seconds(launch_log->card, record);
-    g_ptr_array_add(launch_log->launches, keep(launch_log->records, record));
+    launch_log->device_time_s += model_launch_seconds(launch_log->card, launch);
+    g_ptr_array_add(launch_log->launches, keep(launch_log->distinct, launch));
 }
 
 static void on_print(void *context, const char *text, size_t size_bytes) {

@@ -13,8 +13,8 @@ struct launch_log {
     const struct program *program;
     struct findings *findings;
 
-    GPtrArray *records;  // of launch_counts; one that equals a recent one is not added
-    GPtrArray *launches; // the finished launches, in order; each points into `records`
+    GPtrArray *distinct; // of launch_counts; one that equals a recent one is not added
+    GPtrArray *launches; // the finished launches, in order; each points into `distinct`
     GString *printed;
     bool is_printing;     // the current launch has printed
     double device_time_s; // the launches' total time, as model.h estimates it

@@ -95,10 +95,10 @@ static char *newest_grade(const struct class *class, const char *lab, const char
                           const char *stored) {
     g_autofree char *folder = g_path_get_dirname(stored), *path = class_path(class, "%s", folder);
     g_autofree char *start = g_strdup_printf("%s/%s.%s.", path, lab, task);
-    g_auto(GStrv) records = folder_entries(path, ".json");
+    g_auto(GStrv) grade_paths = folder_entries(path, ".json");
     const char *newest = "/";
     time_t newest_s = 0;
-    for (char **grade = records; *grade; grade++) {
+    for (char **grade = grade_paths; *grade; grade++) {
         struct stat facts;
         if (g_str_has_prefix(*grade, start) && stat(*grade, &facts) == 0 &&
             facts.st_mtime >= newest_s) {

@@ -8,17 +8,17 @@
 
 // Returns how many hints the student has seen. If the file is missing or damaged, returns 0, so the
 // hints start again.
-static guint hints_seen(const char *record) {
-    struct ini ini = ini_open(record);
+static guint hints_seen(const char *path) {
+    struct ini ini = ini_open(path);
     ini.section = "hints";
     const guint seen = (guint)ini_number(&ini, "seen", 0, G_MAXINT);
     ini_close(&ini, NULL);
     return seen;
 }
 
-static bool remember(const char *record, guint seen, GError **error) {
+static bool remember(const char *path, guint seen, GError **error) {
     g_autofree char *text = g_strdup_printf("[hints]\nseen = %u\n", seen);
-    return write_safely(record, text, strlen(text), error);
+    return write_safely(path, text, strlen(text), error);
 }
 
 static void print_hint(const struct lab *lab, guint number, bool is_remembered) {
@@ -40,16 +40,16 @@ static void print_hint(const struct lab *lab, guint number, bool is_remembered) 
 // is remembered.
 static bool give_hint(const struct lab *lab, const char *which, const char *top, GError **error) {
     const guint count = g_strv_length(lab->hints);
-    g_autofree char *record = top ? workspace_record_path(top, lab, "hints.ini") : NULL;
-    const guint seen = record ? hints_seen(record) : 0;
+    g_autofree char *path = top ? workspace_stored_path(top, lab, "hints.ini") : NULL;
+    const guint seen = path ? hints_seen(path) : 0;
     guint64 number = MIN(seen + 1, count);
     if (count == 0)
         return fail(error, "%s has no hints", lab->name);
     if (which && !g_ascii_string_to_unsigned(which, 10, 1, count, &number, NULL))
         return fail(error, "%s has %u hints, so there is no hint \"%s\"", lab->name, count, which);
-    const bool is_new = record && number > seen;
+    const bool is_new = path && number > seen;
     print_hint(lab, (guint)number, is_new);
-    return !is_new || remember(record, (guint)number, error);
+    return !is_new || remember(path, (guint)number, error);
 }
 
 static enum exit_status run(const struct arguments *arguments, GError **error) {

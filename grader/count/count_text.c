@@ -29,8 +29,8 @@ static void print_launches(FILE *out, const struct count_result *result, bool in
         tally(times, launch_log->launches->pdata[i], 1);
     g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL);
     guint left_out = 0;
-    for (guint i = 0; i < launch_log->records->len; i++) {
-        const struct launch_counts *launch = launch_log->records->pdata[i];
+    for (guint i = 0; i < launch_log->distinct->len; i++) {
+        const struct launch_counts *launch = launch_log->distinct->pdata[i];
         if (in_full || tally(shown, launch->kernel, 1) <= SHOWN_FOR_EACH_KERNEL)
             print_launch(out, launch, tally(times, launch, 0), &result->card, in_full);
         else

@@ -45,7 +45,7 @@ static void read_card(struct card *card, const struct driver *driver, int device
     card_set_rates(card);
 }
 
-static bool probe(void *result, G_GNUC_UNUSED const void *context, GError **error) {
+static bool ask_driver(void *result, G_GNUC_UNUSED const void *context, GError **error) {
     struct gpu_facts *facts = result;
     const struct driver *driver = driver_open(error);
     if (!driver)
@@ -69,5 +69,5 @@ static bool probe(void *result, G_GNUC_UNUSED const void *context, GError **erro
 
 bool gpu_query(struct gpu_facts *out, GError **error) {
     *out = (struct gpu_facts){0};
-    return isolate_one(out, sizeof *out, probe, NULL, error);
+    return isolate_one(out, sizeof *out, ask_driver, NULL, error);
 }

@@ -92,7 +92,7 @@ extern "C" __global__ void gate(gate_job job) {
         __nanosleep(200);
 }
 
-// Records each SM's cycle counter and the time. Runs as blocks of one thread, several for each SM.
+// Stores each SM's cycle counter and the time. Runs as blocks of one thread, several for each SM.
 // One store writes both halves of a stamp, so they come from the same block.
 extern "C" __global__ void stamp_clocks(array_job job) {
     uint32_t sm;

@@ -54,7 +54,7 @@ int call_clock_read(struct call_server *server, const struct call *call) {
 int call_record_event(struct call_server *server, const struct call *call) {
     struct timekeeper *keeper = server->options.timekeeper;
     if (keeper)
-        keeper->record(keeper, call->in[0], call->in[WIRE_STREAM]);
+        keeper->record_event(keeper, call->in[0], call->in[WIRE_STREAM]);
     return DEVICE_OK;
 }
 

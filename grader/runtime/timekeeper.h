@@ -28,7 +28,7 @@ struct timekeeper {
     // Returns the time on the host's clock.
     double (*read_s)(struct timekeeper *);
     // Records an event in a stream, like cudaEventRecord.
-    void (*record)(struct timekeeper *, uint64_t event, uint64_t stream);
+    void (*record_event)(struct timekeeper *, uint64_t event, uint64_t stream);
     // Makes the stream's later work wait for the event, like cudaStreamWaitEvent.
     void (*hold)(struct timekeeper *, uint64_t stream, uint64_t event);
     // Waits for the device, or for the stream or event `which`. Returns DEVICE_OK or a kernel's

@@ -60,12 +60,12 @@ static json_t *new_attempt(const struct lab *lab, const struct task_result *resu
 bool attempt_keep(const char *top, const struct lab *lab, const struct task_result *results,
                   const struct conditions *conditions, GError **error) {
     json_auto_t *attempt = new_attempt(lab, results, conditions);
-    g_autofree char *folder = workspace_record_path(top, lab, NULL);
+    g_autofree char *folder = workspace_stored_path(top, lab, NULL);
     return stored_add(folder, &kind, attempt, error);
 }
 
 json_t *attempts_at(const char *top, const struct lab *lab) {
-    g_autofree char *folder = workspace_record_path(top, lab, NULL);
+    g_autofree char *folder = workspace_stored_path(top, lab, NULL);
     return stored_in(folder, &kind);
 }
 

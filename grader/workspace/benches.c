@@ -10,7 +10,7 @@ static const struct stored_kind kind = {".bench.json", .format = JSON_FORMAT};
 void bench_keep(json_t *result) {
     g_autoptr(GError) error = NULL;
     g_autofree char *top = workspace_find(NULL);
-    g_autofree char *folder = top ? workspace_record_path(top, NULL, NULL) : NULL;
+    g_autofree char *folder = top ? workspace_stored_path(top, NULL, NULL) : NULL;
     if (folder && !stored_add(folder, &kind, result, &error))
         print_styled(stderr, STYLE_WARNING, "peaklab: this result is not kept: %s\n",
                      error->message);
@@ -18,6 +18,6 @@ void bench_keep(json_t *result) {
 }
 
 json_t *benches_in(const char *top) {
-    g_autofree char *folder = workspace_record_path(top, NULL, NULL);
+    g_autofree char *folder = workspace_stored_path(top, NULL, NULL);
     return stored_in(folder, &kind);
 }

@@ -92,7 +92,7 @@ char *workspace_path(const char *top, const struct lab *lab, const char *file) {
     return g_build_filename(top, lab->name, file, NULL);
 }
 
-char *workspace_record_path(const char *top, const struct lab *lab, const char *name) {
+char *workspace_stored_path(const char *top, const struct lab *lab, const char *name) {
     return g_build_filename(top, ".peaklab", lab ? lab->name : "bench", name, NULL);
 }
 

@@ -33,6 +33,6 @@ bool workspace_restore(char **kept, const char *top, const struct lab *lab, cons
 
 // Returns the path of a lab's file in .peaklab/, or with a NULL name the path of its folder there.
 // A NULL lab means the folder for the results of `peaklab bench`.
-char *workspace_record_path(const char *top, const struct lab *lab, const char *name);
+char *workspace_stored_path(const char *top, const struct lab *lab, const char *name);
 
 #endif

@@ -65,8 +65,8 @@ static const char *folders_of(int count) {
     return folder;
 }
 
-// The inode and path of each record, a line each. A record that is written again gets a new inode.
-static const char *records_in(const char *out) {
+// The inode and path of each stored grade, a line each. One that is written again gets a new inode.
+static const char *stored_grades_in(const char *out) {
     return run_program(NULL, NULL,
                        (const char *[]){"find", format("%s/store", out), "-name", "*.json",
                                         "-printf", "%i %T@ %p\n", NULL})
@@ -92,16 +92,16 @@ TEST(a_run_that_is_killed_again_and_again_loses_nothing_and_repeats_nothing) {
         REQUIRE(g_spawn_async(NULL, (char **)argv, NULL,
                               G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
                               &pid, NULL));
-        // The first rounds end while it reads the download, and the others just after a new record.
+        // The first rounds end while it reads the download, and the others just after a new grade.
         for (int wait = 0; round >= 3 && wait < 3000 && line_count(kept) < COUNT &&
-                           line_count(records_in(out)) == line_count(kept);
+                           line_count(stored_grades_in(out)) == line_count(kept);
              wait++)
             g_usleep(10000);
         g_usleep(g_rand_int_range(random, 0, 40000));
         kill(pid, SIGKILL);
         waitpid(pid, NULL, 0);
         g_usleep(100000); // for its workers to follow it
-        kept = format("%s", records_in(out));
+        kept = format("%s", stored_grades_in(out));
     }
     CHECK(line_count(kept) >= 3);
     const struct run run = CLASS(download, "--out", out, "--labs", "01");
@@ -109,7 +109,7 @@ TEST(a_run_that_is_killed_again_and_again_loses_nothing_and_repeats_nothing) {
                                    line_count(kept)));
     g_auto(GStrv) lines = g_strsplit(kept, "\n", -1);
     for (char **line = lines; *line; line++)
-        CHECK_CONTAINS(records_in(out), *line);
+        CHECK_CONTAINS(stored_grades_in(out), *line);
     for (int i = 0; i < COUNT; i++)
         CHECK_TEXT(grade_of(out, format("s%d", i), "points"), "100");
 }

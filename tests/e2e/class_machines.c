@@ -65,7 +65,7 @@ static void merge_in(const char *out, const char *kit) {
                 (const char *[]){"peaklab", "class", "--out", ".", "--merge", NULL});
 }
 
-// The names of its records depend on this kit's files, which a merge only hashes.
+// The names of its stored grades depend on this kit's files, which a merge only hashes.
 TEST(a_class_of_format_1_is_marked_anew_and_its_times_count_only_on_the_courses_card) {
     const char *kit = new_folder(), *out = new_folder();
     write_file(kit, "common/cards.ini", "");

@@ -34,13 +34,13 @@ static void ask(struct timekeeper *keeper, enum activity activity, uint64_t stre
 static double sample_s(struct timekeeper *keeper, const struct style *style) {
     const double start_s = style->uses_events ? 0 : keeper->read_s(keeper);
     if (style->uses_events)
-        keeper->record(keeper, START, style->event_stream);
+        keeper->record_event(keeper, START, style->event_stream);
     if (style->overhead)
         ask(keeper, style->overhead, style->stream);
     for (int run = 0; run < style->batch; run++)
         ask(keeper, ACTIVITY_LAUNCH, style->stream);
     if (style->uses_events)
-        keeper->record(keeper, STOP, style->event_stream);
+        keeper->record_event(keeper, STOP, style->event_stream);
     if (!style->never_waits && style->uses_events)
         keeper->wait(keeper, WIRE_WAIT_EVENT, STOP);
     else if (!style->never_waits)

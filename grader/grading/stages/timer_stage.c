@@ -25,10 +25,10 @@ static void look_for_dead_code(struct findings *findings, const struct launch_lo
                                double flops) {
     const struct launch_counts *launch = NULL;
     double done = 0;
-    for (guint i = 0; i < launch_log->records->len; i++) {
-        const struct work work = launch_work(launch_log->records->pdata[i]);
+    for (guint i = 0; i < launch_log->distinct->len; i++) {
+        const struct work work = launch_work(launch_log->distinct->pdata[i]);
         if (work_flops(&work) >= done) {
-            launch = launch_log->records->pdata[i];
+            launch = launch_log->distinct->pdata[i];
             done = work_flops(&work);
         }
     }

@@ -33,7 +33,7 @@ static double read_s(G_GNUC_UNUSED struct timekeeper *keeper) {
     return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
-static void record(struct timekeeper *keeper, uint64_t name, G_GNUC_UNUSED uint64_t stream) {
+static void record_event(struct timekeeper *keeper, uint64_t name, G_GNUC_UNUSED uint64_t stream) {
     struct real_clock *clock = clock_of(keeper);
     void *event = g_hash_table_lookup(clock->events, &name);
     gpu_record_event(&event, clock->gpu);
@@ -61,7 +61,7 @@ static int elapsed(double *time_s, struct timekeeper *keeper, uint64_t start, ui
 // Returns a new clock. Its events are never freed here: they are destroyed with the GPU's context.
 struct real_clock real_clock_start(struct device *gpu) {
     return (struct real_clock){
-        {false, begin, end, read_s, record, hold, wait, elapsed},
+        {false, begin, end, read_s, record_event, hold, wait, elapsed},
         gpu,
         .events = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
         .launches = g_array_new(false, false, sizeof(struct timed_launch)),

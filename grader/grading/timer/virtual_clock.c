@@ -96,7 +96,7 @@ static double read_s(struct timekeeper *keeper) {
     return clock->now_s;
 }
 
-static void record(struct timekeeper *keeper, uint64_t name, uint64_t stream) {
+static void record_event(struct timekeeper *keeper, uint64_t name, uint64_t stream) {
     struct virtual_clock *clock = take_call(keeper);
     const struct event event = {occupy(clock, stream, 0, 0), clock->conduct.runs};
     clock->conduct.bypassed_run |= event.time_s < clock->runs_done_s;
@@ -149,7 +149,7 @@ static GHashTable *new_table(void) {
 struct virtual_clock virtual_clock_start(struct scenario scenario,
                                          const struct launch_log *launch_log) {
     return (struct virtual_clock){
-        {scenario.skips_kernels, begin, end, read_s, record, hold, wait, elapsed},
+        {scenario.skips_kernels, begin, end, read_s, record_event, hold, wait, elapsed},
         scenario,
         .launch_log = launch_log,
         .now_s = start_s,

@@ -12,8 +12,8 @@ static uint32_t writer_of(const struct warp *warp) {
     return (uint32_t)(warp->block->index % INT32_MAX + 1) << 1;
 }
 
-static _Atomic uint32_t *record_of(const struct allocation *allocation, const struct access *access,
-                                   uint32_t lane) {
+static _Atomic uint32_t *writer_entry(const struct allocation *allocation,
+                                      const struct access *access, uint32_t lane) {
     return &allocation->writers[(access->address[lane] - allocation->address) / 4];
 }
 
@@ -41,7 +41,7 @@ void block_race_check_store(struct warp *warp, const struct access *access,
     const uint32_t own = writer_of(warp);
     EACH_LANE (lane, lanes) {
         const uint32_t last =
-            atomic_load_explicit(record_of(allocation, access, lane), memory_order_acquire);
+            atomic_load_explicit(writer_entry(allocation, access, lane), memory_order_acquire);
         if (last == 0 || (last & ~UPDATED) == own)
             continue;
         if (last & UPDATED)
@@ -57,7 +57,7 @@ void block_race_note_store(const struct warp *warp, const struct access *access,
                            const struct allocation *allocation, uint32_t lanes) {
     const uint32_t own = writer_of(warp);
     EACH_LANE (lane, lanes)
-        atomic_store_explicit(record_of(allocation, access, lane), own, memory_order_release);
+        atomic_store_explicit(writer_entry(allocation, access, lane), own, memory_order_release);
 }
 
 // Checks an atomic update against the word's last writer. A store's entry is not replaced, since
@@ -66,13 +66,12 @@ void block_race_check_update(struct warp *warp, const struct access *access,
                              const struct allocation *allocation, uint32_t lanes) {
     const uint32_t own = writer_of(warp);
     EACH_LANE (lane, lanes) {
-        _Atomic uint32_t *record = record_of(allocation, access, lane);
+        _Atomic uint32_t *entry = writer_entry(allocation, access, lane);
         uint32_t last = 0;
-        if (atomic_compare_exchange_strong(record, &last, own | UPDATED) ||
-            (last & ~UPDATED) == own)
+        if (atomic_compare_exchange_strong(entry, &last, own | UPDATED) || (last & ~UPDATED) == own)
             continue;
         if (last & UPDATED)
-            atomic_compare_exchange_strong(record, &last, SEVERAL_UPDATERS);
+            atomic_compare_exchange_strong(entry, &last, SEVERAL_UPDATERS);
         else
             report(warp, access, allocation, "updates it atomically");
     }

@@ -1,4 +1,4 @@
-// Records the hazards that a host thread finds.
+// Keeps the hazards that a host thread finds.
 #include "grader/sim/run/block.h"
 
 _Static_assert(HAZARD_KIND_COUNT <= 32, "reported_kinds has a bit for each");
@@ -32,8 +32,9 @@ bool is_reported(const struct host_thread *host_thread, const struct instruction
     return host_thread->reported_kinds[instruction->line] >> kind & 1;
 }
 
-static void record(struct host_thread *host_thread, uint64_t block,
-                   const struct instruction *instruction, enum hazard_kind kind, const char *seen) {
+static void note_hazard(struct host_thread *host_thread, uint64_t block,
+                        const struct instruction *instruction, enum hazard_kind kind,
+                        const char *seen) {
     const struct ptx_place *place = instruction->place;
     struct seen_hazard hazard = {
         {kind, .place = {place->file, place->line}}, block, instruction->line, instruction->line};
@@ -55,7 +56,7 @@ void host_thread_fail(struct host_thread *host_thread, uint64_t block,
                       const char *seen) {
     if (host_thread->is_stopped)
         return;
-    record(host_thread, block, instruction, kind, seen);
+    note_hazard(host_thread, block, instruction, kind, seen);
     host_thread->is_stopped = true;
     host_thread->status = statuses[kind];
     host_thread->failed_block = block;
@@ -83,13 +84,13 @@ void warp_report(struct warp *warp, const struct instruction *instruction, uint3
     va_start(arguments, format);
     g_autofree char *seen = sentence(warp, lane, format, arguments);
     va_end(arguments);
-    record(warp->host_thread, warp->block->index, instruction, kind, seen);
+    note_hazard(warp->host_thread, warp->block->index, instruction, kind, seen);
 }
 
 void block_report(struct warp *warp, const struct instruction *instruction, enum hazard_kind kind,
                   const char *seen) {
     if (!warp->host_thread->is_stopped)
-        record(warp->host_thread, warp->block->index, instruction, kind, seen);
+        note_hazard(warp->host_thread, warp->block->index, instruction, kind, seen);
 }
 
 bool warp_fail(struct warp *warp, const struct instruction *instruction, uint32_t lane,
