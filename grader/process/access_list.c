@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <glib.h>
-#include <stdbool.h>
+#include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -98,24 +98,27 @@ static void restore(const char *path, uid_t user) {
 }
 
 // Applies `change` to each path's list, under a lock so that graders do not overwrite each other's
-// entries. If the lock is not free after about 5 s, it goes on without it.
-static void change_each(const char *const *paths, uid_t user, void (*change)(const char *, uid_t)) {
-    enum { MOST_TRIES = 5000, RETRY_US = 1000 };
-    int turn = claim_name("access-lists");
-    for (int tries = 0; turn < 0 && tries < MOST_TRIES; tries++) {
+// entries. Returns false, and changes nothing, if it cannot take the lock within `limit_s`.
+static bool change_each(const char *const *paths, uid_t user, void (*change)(const char *, uid_t),
+                        double limit_s) {
+    enum { RETRY_US = 1000 };
+    int turn = claim_name(ACCESS_LISTS_LOCK);
+    for (double waited_s = 0; turn < 0; waited_s += 1e-6 * RETRY_US) {
+        if (errno != EADDRINUSE || waited_s >= limit_s)
+            return false;
         g_usleep(RETRY_US);
-        turn = claim_name("access-lists");
+        turn = claim_name(ACCESS_LISTS_LOCK);
     }
     for (const char *const *path = paths; *path; path++)
         change(*path, user);
-    if (turn >= 0)
-        close(turn);
+    close(turn);
+    return true;
 }
 
-void access_lists_shut_out(const char *const *paths, uid_t user) {
-    change_each(paths, user, shut_out);
+bool access_lists_shut_out(const char *const *paths, uid_t user, double limit_s) {
+    return change_each(paths, user, shut_out, limit_s);
 }
 
 void access_lists_restore(const char *const *paths, uid_t user) {
-    change_each(paths, user, restore);
+    change_each(paths, user, restore, INFINITY);
 }

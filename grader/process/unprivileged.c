@@ -17,6 +17,7 @@
 #include "grader/process/access_list.h"
 #include "grader/process/claim.h"
 #include "grader/process/private_mounts.h"
+#include "grader/process/stall.h"
 
 // Debian and systemd assign no ids in this range, and it fits a container that maps only 65,536
 // ids.
@@ -87,11 +88,12 @@ static _Noreturn void run_keeper(const struct unprivileged_user *user, const cha
     setsid(); // so that Ctrl-C does not kill this process
     signal(SIGTERM, SIG_IGN);
     close_all_but(socket, user->claim_fd);
-    access_lists_shut_out(hidden, user->id);
-    char signal_byte = 0;
-    if (send(socket, &signal_byte, 1, MSG_NOSIGNAL) == 1)
-        TEMP_FAILURE_RETRY(read(socket, &signal_byte, 1));
-    access_lists_restore(hidden, user->id);
+    const char is_shut_out = access_lists_shut_out(hidden, user->id, STALL_LIMIT_S) ? 1 : 0;
+    char nothing;
+    if (send(socket, &is_shut_out, 1, MSG_NOSIGNAL) == 1)
+        TEMP_FAILURE_RETRY(read(socket, &nothing, 1));
+    if (is_shut_out)
+        access_lists_restore(hidden, user->id);
     _exit(0);
 }
 
@@ -112,9 +114,13 @@ static bool start_keeper(struct unprivileged_user *user, const char *const *hidd
     close(ends[1]);
     user->keeper = keeper;
     user->keeper_fd = ends[0];
-    char signal_byte;
-    return TEMP_FAILURE_RETRY(read(ends[0], &signal_byte, 1)) == 1 ||
-           fail(error, "the process that closes the answers to a submission was killed");
+    char is_shut_out = 0;
+    if (TEMP_FAILURE_RETRY(read(ends[0], &is_shut_out, 1)) != 1)
+        return fail(error, "the process that closes the answers to a submission was killed");
+    return is_shut_out || fail(error,
+                               "cannot close the answers to a submission: the lock on access lists "
+                               "was not free within %d s. Look for another peaklab that is stopped",
+                               STALL_LIMIT_S);
 }
 
 bool unprivileged_user_open(struct unprivileged_user *out, const struct confinement *confinement,
