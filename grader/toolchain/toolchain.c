@@ -130,10 +130,16 @@ static char **list_library_folders(const char *root) {
 static const char *const nvcc_settings[] = {"NVCC_CCBIN", "NVCC_PREPEND_FLAGS",
                                             "NVCC_APPEND_FLAGS"};
 
-// Returns a text that differs between two toolkits, and between two settings of one toolkit.
+// Returns a text that differs between two toolkits, two settings of one toolkit, and two
+// versions of its host compiler. nvcc is asked for that version, as it has several ways to choose
+// the compiler.
 static char *describe_identity(const struct toolchain *toolchain) {
+    g_autofree char *host_version = ask_nvcc(
+        toolchain->nvcc, "-E -x c -Wno-deprecated-gpu-targets -Xcompiler --version /dev/null",
+        "^(.*\\d+\\.\\d+.*)$");
     GString *text = g_string_new("");
-    g_string_printf(text, "%s %s", toolchain->root, toolchain->version);
+    g_string_printf(text, "%s %s %s", toolchain->root, toolchain->version,
+                    host_version ? host_version : "");
     for (size_t i = 0; i < G_N_ELEMENTS(nvcc_settings); i++)
         if (g_getenv(nvcc_settings[i]))
             g_string_append_printf(text, " %s=%s", nvcc_settings[i], g_getenv(nvcc_settings[i]));

@@ -15,7 +15,7 @@ struct toolchain {
     char *root;    // holds bin/nvcc
     char *version; // "13.0.88"
     int major_version;
-    char *identity;         // its root, version and settings; part of cache keys
+    char *identity;         // for cache keys: its root, version, settings and host compiler
     char **readable;        // what a confined process may read and run
     char **hidden;          // paths denied to a confined process, even inside `readable`
     char **library_folders; // prefixes of the headers that are not the user's own
