@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/architectures.h"
+#include "common/text.h"
 
 void card_set_rates(struct card *card) {
     const struct architecture *rates = architecture_of(card->capability);
@@ -15,12 +16,10 @@ void card_set_rates(struct card *card) {
 // The TU116 and TU117 chips have no tensor cores, whatever they are sold as. An RTX 4060 is a
 // GeForce, and an RTX 4000 is not.
 void card_read_product_name(struct card *card) {
-    static const char small_turing[] = "\\b(GTX ?16\\d\\d|MX[45]50|T\\d{3,4})";
-    static const char geforce[] = "GeForce|\\bRTX ?\\d0[5-9]0";
-    const GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_CASELESS;
-    card->lacks_tensor_cores =
-        card->capability == 75 && g_regex_match_simple(small_turing, card->name, flags, 0);
-    card->is_geforce = g_regex_match_simple(geforce, card->name, flags, 0);
+    static const char small_turing[] = "(?i)\\b(GTX ?16\\d\\d|MX[45]50|T\\d{3,4})";
+    static const char geforce[] = "(?i)GeForce|\\bRTX ?\\d0[5-9]0";
+    card->lacks_tensor_cores = card->capability == 75 && text_matches(small_turing, card->name);
+    card->is_geforce = text_matches(geforce, card->name);
 }
 
 double card_peak_flops(const struct card *card, enum precision precision, double clock_mhz) {
@@ -49,6 +48,6 @@ bool card_set_limits(struct card *card) {
 char *card_known_capabilities(void) {
     GString *known = g_string_new("");
     for (size_t i = 0; architectures[i].capability; i++)
-        g_string_append_printf(known, "%s%.1f", i ? ", " : "", architectures[i].capability / 10.0);
+        text_add_item(known, ", ", "%.1f", architectures[i].capability / 10.0);
     return g_string_free(known, false);
 }

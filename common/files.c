@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/failure.h"
+#include "common/text.h"
 
 char *folder_holding(const char *start, const char *marker) {
     char *folder = g_canonicalize_filename(start, NULL);
@@ -110,7 +111,7 @@ static int write_and_rename(const char *path, const char *bytes, size_t size_byt
 // Returns whether the path is a device, a pipe or a name for an open descriptor.
 static bool is_stream(const char *path) {
     struct stat facts;
-    return g_regex_match_simple("^/(dev/(std|fd/)|proc/)", path, G_REGEX_RAW, 0) ||
+    return text_matches("^/(dev/(std|fd/)|proc/)", path) ||
            (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode));
 }
 

@@ -86,3 +86,58 @@ char *text_line(const char *text, int line) {
 const char *text_plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
+
+// Returns how many letters to add, drop or change to turn `from` into `to`, ignoring case.
+static size_t edit_distance(const char *from, const char *to) {
+    const size_t length = strlen(to);
+    g_autofree size_t *row = g_new(size_t, length + 1);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *from; from++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            const size_t changed =
+                diagonal + (g_ascii_tolower(*from) != g_ascii_tolower(to[j - 1]));
+            diagonal = row[j];
+            row[j] = MIN(changed, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+const char *text_nearest(const char *typed, const char *const *choices) {
+    const char *nearest = NULL;
+    size_t least = MIN(3, strlen(typed));
+    for (; *choices; choices++) {
+        const size_t distance = edit_distance(typed, *choices);
+        if (distance < least) {
+            least = distance;
+            nearest = *choices;
+        }
+    }
+    return nearest;
+}
+
+void text_add_item(GString *list, const char *separator, const char *format, ...) {
+    if (list->len > 0)
+        g_string_append(list, separator);
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(list, format, arguments);
+    va_end(arguments);
+}
+
+bool text_matches(const char *pattern, const char *text) {
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
+char **text_match_groups(const char *pattern, const char *text) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch_all(match) : NULL;
+}
+
+char *text_replace(const char *pattern, const char *text, const char *replacement) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
+}

@@ -27,6 +27,18 @@ GString *text_on_one_line(const char *text);
 // Returns line `line` of `text`, counted from 1, with white space trimmed. Returns "" past the end.
 char *text_line(const char *text, int line);
 
+// Appends to a list like printf, after `separator` unless the list is empty.
+G_GNUC_PRINTF(3, 4)
+void text_add_item(GString *list, const char *separator, const char *format, ...);
+
+// Returns whether a regular expression matches any part of the text, which need not be UTF-8. Start
+// the pattern with (?i) to ignore case, or with (?m) to have ^ and $ match at each line.
+bool text_matches(const char *pattern, const char *text);
+// Returns the first match of a regular expression and then its groups, or NULL if there is none.
+char **text_match_groups(const char *pattern, const char *text);
+// Returns the text with each match of a regular expression replaced. \1 stands for its first group.
+char *text_replace(const char *pattern, const char *text, const char *replacement);
+
 // Returns the choice that `typed` is most likely a misspelling of, or NULL if none is close. NULL
 // ends `choices`.
 const char *text_nearest(const char *typed, const char *const *choices);

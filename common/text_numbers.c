@@ -43,8 +43,7 @@ struct short_text text_si(double value, const char *unit) {
 
 bool text_to_number(double *out, const char *typed) {
     g_autofree char *text = g_strdup(typed);
-    if (!g_regex_match_simple("^[-+]?(?![1-9]\\d{0,2},\\d{3}$)(\\d+[.,]?\\d*|[.,]\\d+)$", text,
-                              G_REGEX_RAW, 0))
+    if (!text_matches("^[-+]?(?![1-9]\\d{0,2},\\d{3}$)(\\d+[.,]?\\d*|[.,]\\d+)$", text))
         return false;
     *out = g_ascii_strtod(g_strdelimit(text, ",", '.'), NULL);
     return isfinite(*out);

@@ -1,6 +1,7 @@
 #include "grader/commands/target.h"
 
 #include "common/failure.h"
+#include "common/text.h"
 #include "grader/analysis/launch.h"
 #include "grader/count/listing.h"
 #include "grader/output/terminal.h"
@@ -45,7 +46,7 @@ static int print_unit(GString *others, const struct request *request, const stru
     for (size_t i = 0; (kernel = ptx_kernel_at(program->units[0].ptx, i)); i++) {
         g_autofree char *name = kernel_name(kernel->name);
         if (!strstr(name, request->wanted)) {
-            g_string_append_printf(others, "%s%s", others->len ? ", " : "", name);
+            text_add_item(others, ", ", "%s", name);
             continue;
         }
         shown++;

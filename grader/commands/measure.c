@@ -1,13 +1,14 @@
 #include "grader/commands/target.h"
 
 #include "common/failure.h"
+#include "common/text.h"
 #include "grader/gpu/locked_gpu.h"
 #include "grader/measure/measure_report.h"
 
 static bool read_libraries(struct build *build, const struct arguments *arguments, GError **error) {
     build->libraries = argument_list(arguments, "library");
     for (const char *const *name = build->libraries; *name; name++)
-        if (!g_regex_match_simple("^\\w[\\w+.-]*$", *name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
+        if (!text_matches("^\\w[\\w+.-]*\\z", *name))
             return fail(error, "-l takes a library's plain name, such as cublas, not \"%s\"",
                         *name);
     return true;

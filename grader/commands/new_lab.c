@@ -45,9 +45,7 @@ static bool copy_filled_in(const char *to, const char *from, const struct names 
 
 // Checks a new lab's name. Users choose a lab by its number or by its words, so both must be new.
 static bool check_name(const char *name, GError **error) {
-    if (!g_regex_match_simple("^(?!00)\\d\\d-[a-z][a-z0-9]*(-[a-z0-9]+)*\\z", name, G_REGEX_RAW,
-                              0) ||
-        strlen(name) > 40)
+    if (!text_matches("^(?!00)\\d\\d-[a-z][a-z0-9]*(-[a-z0-9]+)*\\z", name) || strlen(name) > 40)
         return fail(error,
                     "a lab's name is two digits and a few small words, as in 20-stencil or "
                     "21-prefix-sum, not \"%s\"",

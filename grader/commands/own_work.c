@@ -1,6 +1,7 @@
 #include "grader/commands/own_work.h"
 
 #include "common/failure.h"
+#include "common/text.h"
 #include "grader/commands/submissions.h"
 #include "grader/output/terminal.h"
 #include "grader/workspace/attempts.h"
@@ -71,7 +72,7 @@ const struct task *task_named(const struct lab *lab, const char *name, GError **
     for (const struct task *task = lab->tasks; task < lab->tasks + lab->task_count; task++) {
         if (g_strcmp0(task->name, bare) == 0 || g_strcmp0(task->file, bare) == 0)
             return task;
-        g_string_append_printf(all, "%s%s", all->len ? ", " : "", task->name);
+        text_add_item(all, ", ", "%s", task->name);
     }
     fail(error, "choose one of the tasks of %s with --task: %s", lab->name, all->str);
     return NULL;

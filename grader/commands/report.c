@@ -1,6 +1,7 @@
 #include "grader/commands/command.h"
 
 #include "common/failure.h"
+#include "common/text.h"
 #include "grader/output/terminal.h"
 #include "grader/workspace/benches.h"
 #include "grader/workspace/page/page.h"
@@ -31,7 +32,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
         fputs(page, stdout);
         return EXIT_PASSED;
     }
-    if (chosen && !g_regex_match_simple("\\.html?$", chosen, G_REGEX_RAW | G_REGEX_CASELESS, 0)) {
+    if (chosen && !text_matches("(?i)\\.html?$", chosen)) {
         fail(error, "--out takes a name that ends in .html, so that it cannot replace your work");
         return EXIT_FAILED;
     }

@@ -100,7 +100,7 @@ static bool serve(struct count_result *result, struct device *device, int arena_
         .device_time_s = &launch_log->device_time_s,
     };
     struct call_server *server = server_open(&options);
-    g_auto(GStrv) argv = program_argv(result->program, request->arguments);
+    g_auto(GStrv) argv = argv_new(result->program->host_path, request->arguments);
 
     struct host host;
     bool ok = host_start_program(&host, server, (const char *const *)argv, arena_fd, error);

@@ -31,17 +31,9 @@ static void print_instruction(struct listing *listing, const char *text) {
         print_styled(listing->out, STYLE_BOLD, "%5d | %s\n", listing->line, line);
     }
     listing->is_shown = true;
-    g_autoptr(GRegex) spaces = g_regex_new("\\s+", G_REGEX_RAW, 0, NULL);
-    g_autofree char *tidy = g_regex_replace_literal(spaces, text, -1, 0, " ", 0, NULL);
+    g_autofree char *tidy = text_replace("\\s+", text, " ");
     const int indent = g_str_has_suffix(tidy, ":") ? 8 : 12;
     print_styled(listing->out, STYLE_PLAIN, "%*s%s\n", indent, "", g_strstrip(tidy));
-}
-
-// Returns the groups of the first match, starting at index 1, or NULL if there is no match.
-static char **match_groups(const char *pattern, const char *text) {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch_all(match) : NULL;
 }
 
 static char **lines_between(const char *text, const char *opening, const char *closing) {
@@ -53,10 +45,10 @@ static char **lines_between(const char *text, const char *opening, const char *c
 }
 
 static void follow_ptx_location(struct listing *listing, const char *line, const char *files) {
-    g_auto(GStrv) location = match_groups("^\\.loc\\s+(\\d+)\\s+(\\d+)", line);
+    g_auto(GStrv) location = text_match_groups("^\\.loc\\s+(\\d+)\\s+(\\d+)", line);
     g_autofree char *pattern =
         location ? g_strdup_printf("\\.file\\s+%s\\s+\"(.*)\"", location[1]) : NULL;
-    g_auto(GStrv) file = pattern && files ? match_groups(pattern, files) : NULL;
+    g_auto(GStrv) file = pattern && files ? text_match_groups(pattern, files) : NULL;
     if (file)
         move_to(listing, file[1], location[2]);
 }
@@ -78,8 +70,7 @@ void print_ptx_listing(FILE *out, const char *ptx, const char *kernel, char **li
 // Repairs a file name. ptxas takes its last backslash for a separator: \303\251 becomes \303/251.
 static void restore_last_escape(char *escaped_file) {
     g_autofree char *file = g_strcompress(escaped_file);
-    if (!g_file_test(file, G_FILE_TEST_EXISTS) &&
-        g_regex_match_simple("/[23][0-7]{2}[^/]*$", escaped_file, G_REGEX_RAW, 0))
+    if (!g_file_test(file, G_FILE_TEST_EXISTS) && text_matches("/[23][0-7]{2}[^/]*$", escaped_file))
         *strrchr(escaped_file, '/') = '\\';
 }
 
@@ -91,9 +82,9 @@ void print_sass_listing(FILE *out, const char *sass, const char *kernel, char **
     g_auto(GStrv) lines = lines_between(sass, heading, "\n//---");
     bool is_placed = false;
     for (char **line = lines; *line; line++) {
-        g_auto(GStrv) place = match_groups("//## File \"(.*?)\", line (\\d+)", *line);
+        g_auto(GStrv) place = text_match_groups("//## File \"(.*?)\", line (\\d+)", *line);
         g_auto(GStrv) code =
-            match_groups("^(?:\\s*/\\*[0-9a-f]+\\*/\\s*(?!\\s|NOP)|(?=\\.L_.*:))(.*)", *line);
+            text_match_groups("^(?:\\s*/\\*[0-9a-f]+\\*/\\s*(?!\\s|NOP)|(?=\\.L_.*:))(.*)", *line);
         if (place && !is_placed) {
             restore_last_escape(place[1]);
             is_placed = !ptx_is_library(place[1], (const char *const *)library_folders);

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <math.h>
 
+#include "common/text.h"
 #include "grader/gpu/symbols.h"
 
 enum { NVML_SUCCESS, CORE_TEMPERATURE = 0, FIELD_POWER_INSTANT = 186 };
@@ -90,7 +91,7 @@ static void read_throttling(char *out, size_t out_bytes, const struct sensors *s
     g_autoptr(GString) names = g_string_new("");
     for (size_t i = 0; i < G_N_ELEMENTS(reasons); i++)
         if (bits & reasons[i].bits)
-            g_string_append_printf(names, "%s%s", names->len ? "+" : "", reasons[i].name);
+            text_add_item(names, "+", "%s", reasons[i].name);
     g_strlcpy(out, names->len ? names->str : "none", out_bytes);
 }
 

@@ -14,9 +14,8 @@ static void print_flops(FILE *out, const struct measured_launch *launch, const s
     g_autoptr(GString) parts = g_string_new("");
     for (int total = TAP_FP16; total <= TAP_TENSOR; total++)
         if (launch->totals[total])
-            g_string_append_printf(parts, "%s%s %s", parts->len ? ", " : "",
-                                   text_count((double)launch->totals[total]).text,
-                                   total == TAP_TENSOR ? "on tensor cores" : precision_name(total));
+            text_add_item(parts, ", ", "%s %s", text_count((double)launch->totals[total]).text,
+                          total == TAP_TENSOR ? "on tensor cores" : precision_name(total));
     start_row(out, "FLOPs");
     if (parts->len == 0)
         print_wrapped(out, VALUE_COLUMN, "0");
@@ -37,9 +36,9 @@ static void print_roofline(FILE *out, const struct measured_launch *launch, cons
                         text_si(card->bandwidth_gbs * 1e9, "B/s").text,
                         roofs.memory_s > launch->time_s ? ", so caches serve much of it" : "");
     if (roofs.compute_s > 0)
-        g_string_append_printf(text, "%s%.0f%% of the %s peak of %s", text->len ? "; " : "",
-                               100 * roofs.compute_s / launch->time_s, roofs.compute_unit,
-                               text_si(roofs.compute_peak_flops, "FLOPS").text);
+        text_add_item(text, "; ", "%.0f%% of the %s peak of %s",
+                      100 * roofs.compute_s / launch->time_s, roofs.compute_unit,
+                      text_si(roofs.compute_peak_flops, "FLOPS").text);
     if (text->len == 0)
         return;
     start_row(out, "roofline");

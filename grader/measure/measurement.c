@@ -61,7 +61,7 @@ static char *run_once(struct process *ended, const struct run *run, bool countin
         fail(error, "cannot make a file in memory: %s", g_strerror(errno));
         return NULL;
     }
-    g_auto(GStrv) argv = program_argv(run->measurement->program, run->arguments);
+    g_auto(GStrv) argv = argv_new(run->measurement->program->host_path, run->arguments);
     g_auto(GStrv) environment = environment_for(run, counting);
     const struct process_options options = {.argv = (const char *const *)argv,
                                             .environment = (const char *const *)environment,

@@ -14,19 +14,14 @@ static void start_field(GString *csv) {
 #define CELL_START "(^|;)"
 #define FORMULA "(?=[ \"]*[-=+@])"
 
-static char *replace_all(const char *text, const char *pattern, const char *replacement) {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
-}
-
 char *csv_plain_text(const char *cell) {
-    return strchr(cell, '\'') ? replace_all(cell, CELL_START "'" FORMULA, "\\1") : g_strdup(cell);
+    return strchr(cell, '\'') ? text_replace(CELL_START "'" FORMULA, cell, "\\1") : g_strdup(cell);
 }
 
 void csv_add_text(GString *csv, const char *text) {
     g_autoptr(GString) field = text_on_one_line(text);
     if (strpbrk(field->str, "-=+@")) {
-        g_autofree char *guarded = replace_all(field->str, CELL_START FORMULA, "\\1'");
+        g_autofree char *guarded = text_replace(CELL_START FORMULA, field->str, "\\1'");
         g_string_assign(field, guarded);
     }
     const char *quote = strpbrk(field->str, ",;\"#") ? "\"" : "";

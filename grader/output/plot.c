@@ -52,8 +52,7 @@ char *plot_stem(const char *asked, const char *name) {
         return g_strdup(name);
     if (g_str_has_suffix(asked, "/") || g_file_test(asked, G_FILE_TEST_IS_DIR))
         return g_build_filename(asked, name, NULL);
-    const bool is_file = g_regex_match_simple("[^/]\\.(csv|gnuplot|svg|png)$", asked,
-                                              G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    const bool is_file = text_matches("(?i)[^/]\\.(csv|gnuplot|svg|png)$", asked);
     return is_file ? g_strndup(asked, strrchr(asked, '.') - asked) : g_strdup(asked);
 }
 

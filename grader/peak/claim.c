@@ -4,6 +4,7 @@
 
 #include "common/failure.h"
 #include "common/ordering.h"
+#include "common/text.h"
 
 #define PART(name) (1 << PART_##name)
 enum { ARITHMETIC = PART(FMA) | PART(TENSOR), BYTES = PART(DRAM) | PART(SHARED) };
@@ -56,12 +57,10 @@ static double prefix_scale(char prefix, bool is_binary) {
 
 // Bytes need a capital B, since Gb/s means bits.
 bool claim_parse(struct claim *out, const char *text, GError **error) {
-    g_autoptr(GRegex) form =
-        g_regex_new("^\\s*(\\d*\\.?\\d+(?:e[-+]?\\d+)?)\\s*([kmgtp]?)"
-                    "((?:fl)?op(?:s|s?/s(?:ec)?)?|i?(?-i:B)(?:/s(?:ec)?|ps))\\s*$",
-                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    g_auto(GStrv) parts = g_regex_split(form, text, 0);
-    if (g_strv_length(parts) >= 4) {
+    static const char form[] = "(?i)^\\s*(\\d*\\.?\\d+(?:e[-+]?\\d+)?)\\s*([kmgtp]?)"
+                               "((?:fl)?op(?:s|s?/s(?:ec)?)?|i?(?-i:B)(?:/s(?:ec)?|ps))\\s*$";
+    g_auto(GStrv) parts = text_match_groups(form, text);
+    if (parts) {
         const char unit = g_ascii_tolower(parts[3][0]);
         out->rate = g_ascii_strtod(parts[1], NULL) * prefix_scale(parts[2][0], unit == 'i');
         out->quantity = unit == 'f' ? QUANTITY_FLOPS : unit == 'o' ? QUANTITY_OPS : QUANTITY_BYTES;

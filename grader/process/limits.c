@@ -75,8 +75,8 @@ static char *describe_lower(const struct process_limits *limits, bool is_hard) {
             continue;
         const struct short_text amount = resource->unit ? text_si((double)inherited, resource->unit)
                                                         : text_count((double)inherited);
-        g_string_append_printf(text, "%s`ulimit -%c` limits %s to %s", text->len ? ", and " : "",
-                               resource->flag, resource->name, amount.text);
+        text_add_item(text, ", and ", "`ulimit -%c` limits %s to %s", resource->flag,
+                      resource->name, amount.text);
     }
     return g_string_free(text, text->len == 0);
 }

@@ -18,6 +18,13 @@
 
 enum { RUN_OUTPUT_LIMIT_BYTES = 64 << 20 };
 
+char **argv_new(const char *program, const char *const *arguments) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, program);
+    g_strv_builder_addv(builder, (const char **)arguments);
+    return g_strv_builder_end(builder);
+}
+
 static bool detach(int output_fd) {
     const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     return setsid() >= 0 && dup2(nothing, STDIN_FILENO) >= 0 &&

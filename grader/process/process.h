@@ -35,6 +35,9 @@ struct process {
     struct unprivileged_user user;
 };
 
+// Returns the argv of `program` and then `arguments`. NULL ends both lists.
+char **argv_new(const char *program, const char *const *arguments);
+
 bool process_start(struct process *out, const struct process_options *options, GError **error);
 
 // Waits for the process to end. Kills it and its process group if it takes more than `timeout_s`,

@@ -67,7 +67,7 @@ static bool stage_runtime(const struct compilation *job, GError **error) {
 static const char *host_only_suffix(const char *path, const struct entry_point *entry) {
     if (entry)
         return entry->is_plain_c ? "c" : NULL;
-    if (g_regex_match_simple("\\.(cpp|cc|cxx)$", path, G_REGEX_RAW, 0))
+    if (text_matches("\\.(cpp|cc|cxx)$", path))
         return "cpp";
     return g_str_has_suffix(path, ".c") ? "c" : NULL;
 }
@@ -236,7 +236,7 @@ static bool check_compiler_works(const struct compilation *job, GError **error) 
 static void tidy(const char *folder, const char *kept) {
     g_auto(GStrv) paths = folder_entries(folder, "");
     for (char **path = paths; *path; path++)
-        if (!g_regex_match_simple(kept, strrchr(*path, '/') + 1, G_REGEX_RAW, 0))
+        if (!text_matches(kept, strrchr(*path, '/') + 1))
             remove(*path);
 }
 

@@ -4,22 +4,17 @@
 #include <sys/wait.h>
 
 #include "common/failure.h"
+#include "common/text.h"
 #include "grader/process/stall.h"
 
 enum { SHELL_SIGNAL_STATUS = 128 }; // a shell exits with this plus the signal that killed its child
 
 static const int machine_errors[] = {ENOSPC, EDQUOT, EIO, EROFS, ESTALE, EMFILE, ENFILE, EAGAIN};
 
-static bool matches(const char *pattern, const char *text) {
-    return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-}
-
 // Returns the log without the lines that quote the source, whose words the student chose.
 static char *without_quotations(const char *log) {
-    g_autoptr(GRegex) quotation =
-        g_regex_new("^( .*|.*(#error|#warning|#pragma message|static assertion).*)$",
-                    G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_literal(quotation, log, -1, 0, "", 0, NULL);
+    return text_replace("(?m)^( .*|.*(#error|#warning|#pragma message|static assertion).*)$", log,
+                        "");
 }
 
 // Returns whether signal `number` ended nvcc or a program that it ran. The latter shows in the exit
@@ -30,22 +25,25 @@ static bool was_ended_by(int number, const struct process *ended, const char *sa
     g_autofree char *pattern =
         g_strdup_printf("(due to|terminated with) signal %d\\b|error: %s signal terminated", number,
                         g_strsignal(number));
-    return WEXITSTATUS(ended->status) == SHELL_SIGNAL_STATUS + number || matches(pattern, said);
+    return WEXITSTATUS(ended->status) == SHELL_SIGNAL_STATUS + number ||
+           text_matches(pattern, said);
 }
 
 bool compiler_met_limit(const struct process *ended, const char *log) {
     g_autofree char *said = without_quotations(log);
     return ended->timed_out || was_ended_by(SIGXCPU, ended, said) ||
            was_ended_by(SIGXFSZ, ended, said) ||
-           matches("(time|size) limit exceeded|[Oo]ut of memory|memory exhausted|bad_alloc", said);
+           text_matches("(time|size) limit exceeded|[Oo]ut of memory|memory exhausted|bad_alloc",
+                        said);
 }
 
 bool compiler_blames_source(const char *log) {
     // The log names a submission by its bare file name, and a toolchain header by its absolute
     // path.
-    return matches("^[^/\\s].*?[(:]\\d+(\\)|:\\d+)?: (fatal )?error|cannot open source file|"
-                   "undefined reference to|^ptxas .*error|: Error: ",
-                   log);
+    return text_matches(
+        "(?m)^[^/\\s].*?[(:]\\d+(\\)|:\\d+)?: (fatal )?error|cannot open source file|"
+        "undefined reference to|^ptxas .*error|: Error: ",
+        log);
 }
 
 bool check_compiler_was_unhindered(const struct process *ended, const char *log, GError **error) {

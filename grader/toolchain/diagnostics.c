@@ -1,15 +1,12 @@
 #include "grader/toolchain/diagnostics.h"
 
+#include "common/text.h"
 #include "grader/toolchain/compiler_faults.h"
 
 enum { ERRORS_SHOWN = 5 };
 
 static GRegex *new_regex(const char *pattern) {
     return g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-}
-
-static bool matches(const char *pattern, const char *text) {
-    return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
 static void add_misdeclared(struct findings *findings, struct source_place place,
@@ -25,13 +22,13 @@ static void add_misdeclared(struct findings *findings, struct source_place place
 // stub declares each function first, so a different declaration causes a compile error.
 static int find_clash(const char *message, const char *quoted_source,
                       const struct entry_point *entry) {
-    if (!entry || !matches("\"C\" linkage|return type alone|redeclared with|incompatible with|"
-                           "later .static.|conflicting (declaration|types)|follows non-static",
-                           message))
+    if (!entry || !text_matches("\"C\" linkage|return type alone|redeclared with|incompatible with|"
+                                "later .static.|conflicting (declaration|types)|follows non-static",
+                                message))
         return -1;
     for (int which = 0; entry->names[which]; which++) {
         g_autofree char *name = g_strdup_printf("\\b%s\\b", entry->names[which]);
-        if (matches(name, message) || matches(name, quoted_source))
+        if (text_matches(name, message) || text_matches(name, quoted_source))
             return which;
     }
     return -1;
@@ -47,7 +44,7 @@ static void add_error(struct findings *findings, const GMatchInfo *match,
     const int clash = find_clash(message, quoted_source, entry);
     if (clash >= 0)
         add_misdeclared(findings, place, entry, clash);
-    else if (entry && matches("No such file|Permission denied", message))
+    else if (entry && text_matches("No such file|Permission denied", message))
         findings_add(findings, FINDING_COMPILE_ERROR, place,
                      "%s. A task is one file, which can include only the headers of C, C++ and "
                      "CUDA.",
@@ -97,13 +94,13 @@ static void add_missing_entry(struct findings *findings, const char *name, const
 static void add_name(GString *list, const char *name) {
     g_autofree char *item = g_strdup_printf("`%s`", name);
     if (!strstr(list->str, item) && list->len < 500)
-        g_string_append_printf(list, "%s%s", list->len ? ", " : "", item);
+        text_add_item(list, ", ", "%s", item);
 }
 
 static void add_undefined(struct findings *findings, GString *unsupported, const char *symbol,
                           const char *folder, const struct entry_point *entry) {
     const bool from_library =
-        matches("^(cu(blas|dnn|fft|rand|solver|sparse|[A-Z])|nv|nccl)", symbol);
+        text_matches("^(cu(blas|dnn|fft|rand|solver|sparse|[A-Z])|nv|nccl)", symbol);
     if (entry && g_strv_contains((const char *const *)entry->names, symbol))
         add_missing_entry(findings, symbol, folder, entry);
     else if (entry && from_library)
@@ -111,7 +108,7 @@ static void add_undefined(struct findings *findings, GString *unsupported, const
                      "`%s` is from a library. A task is graded on kernels that you write, and only "
                      "the CUDA runtime is linked.",
                      symbol);
-    else if (from_library || matches("^(__)?cuda[A-Z]", symbol))
+    else if (from_library || text_matches("^(__)?cuda[A-Z]", symbol))
         add_name(unsupported, symbol);
     else if (strcmp(symbol, "main") == 0)
         findings_add(findings, FINDING_MISSING_FUNCTION, NOWHERE,
@@ -146,8 +143,7 @@ static void add_link_errors(struct findings *findings, const char *log, const ch
 // Adds the whole log, without ptxas's statistics, as one finding. This covers errors from ptxas and
 // the linker, which name no source line.
 static void add_remainder(struct findings *findings, const char *log) {
-    g_autoptr(GRegex) noise = new_regex("^(ptxas info| +\\d+ bytes stack frame).*\n");
-    g_autofree char *rest = g_regex_replace_literal(noise, log, -1, 0, "", 0, NULL);
+    g_autofree char *rest = text_replace("(?m)^(ptxas info| +\\d+ bytes stack frame).*\n", log, "");
     findings_add(findings, FINDING_COMPILE_ERROR, NOWHERE, "nvcc says:\n%s", g_strchomp(rest));
 }
 
@@ -159,7 +155,7 @@ void diagnose_build(struct findings *findings, const char *log, const struct pro
                      "Compiling takes more than the limit of %d s or %d GiB. Look for a macro, a "
                      "template or an unrolled loop that grows without end.",
                      COMPILE_LIMIT_S, COMPILE_LIMIT_GIB);
-    if (matches("requires separate compilation mode", log))
+    if (text_matches("requires separate compilation mode", log))
         findings_add(findings, FINDING_UNSUPPORTED, NOWHERE,
                      "peaklab does not provide dynamic parallelism: launches from a kernel.");
     if (findings->count == before)

@@ -90,13 +90,6 @@ void program_free(struct program *program) {
     g_free(program);
 }
 
-char **program_argv(const struct program *program, const char *const *arguments) {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, program->host_path);
-    g_strv_builder_addv(builder, (const char **)arguments);
-    return g_strv_builder_end(builder);
-}
-
 struct kernel_resources program_resources(const struct program *program,
                                           const struct ptx_kernel *kernel) {
     const struct kernel_resources *found = g_hash_table_lookup(program->resources, kernel->name);

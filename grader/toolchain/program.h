@@ -27,9 +27,6 @@ struct program {
 struct program *program_open(const char *folder, const struct toolchain *toolchain, GError **error);
 void program_free(struct program *program);
 
-// Returns the argv that runs the program: `host_path`, and then `arguments`.
-char **program_argv(const struct program *program, const char *const *arguments);
-
 struct kernel_resources program_resources(const struct program *program,
                                           const struct ptx_kernel *kernel);
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/failure.h"
+#include "common/text.h"
 #include "grader/process/scratch.h"
 #include "grader/toolchain/cache.h"
 #include "grader/toolchain/kit.h"
@@ -29,18 +30,13 @@ static char *find_nvcc(GError **error) {
 
 // Runs nvcc with these arguments, and returns the first group that `pattern` captures in its
 // output, or NULL.
-static char *ask_nvcc(const char *nvcc, const char *arguments, const char *pattern) {
-    g_autofree char *command = g_strconcat("nvcc ", arguments, NULL);
-    g_auto(GStrv) words = g_strsplit(command, " ", -1);
-    g_free(words[0]);
-    words[0] = g_strdup(nvcc);
+static char *ask_nvcc(const char *nvcc, const char *const *arguments, const char *pattern) {
+    g_auto(GStrv) argv = argv_new(nvcc, arguments);
     struct process ended;
-    const struct process_options options = {.argv = (const char *const *)words};
+    const struct process_options options = {.argv = (const char *const *)argv};
     g_autofree char *answer = process_run(&ended, &options, QUESTION_LIMIT_S, NULL);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    const bool found = answer && g_regex_match(regex, answer, 0, &match);
-    return found ? g_match_info_fetch(match, 1) : NULL;
+    g_auto(GStrv) groups = answer ? text_match_groups(pattern, answer) : NULL;
+    return groups ? g_strdup(groups[1]) : NULL;
 }
 
 // Adds the program, library and header folders under `prefix`. The prefix itself is not added,
@@ -48,8 +44,7 @@ static char *ask_nvcc(const char *nvcc, const char *arguments, const char *patte
 static void add_prefix(GStrvBuilder *readable, const char *prefix) {
     g_auto(GStrv) entries = folder_entries(prefix, "");
     for (char **entry = entries; *entry; entry++)
-        if (g_regex_match_simple("/(s?bin|lib(32|64|exec)?|include|nvvm|targets|.*-linux-gnu)$",
-                                 *entry, G_REGEX_RAW, 0))
+        if (text_matches("/(s?bin|lib(32|64|exec)?|include|nvvm|targets|.*-linux-gnu)$", *entry))
             g_strv_builder_add(readable, *entry);
 }
 
@@ -134,9 +129,10 @@ static const char *const nvcc_settings[] = {"NVCC_CCBIN", "NVCC_PREPEND_FLAGS",
 // versions of its host compiler. nvcc is asked for that version, as it has several ways to choose
 // the compiler.
 static char *describe_identity(const struct toolchain *toolchain) {
-    g_autofree char *host_version = ask_nvcc(
-        toolchain->nvcc, "-E -x c -Wno-deprecated-gpu-targets -Xcompiler --version /dev/null",
-        "^(.*\\d+\\.\\d+.*)$");
+    const char *const question[] = {
+        "-E",         "-x",        "c",         "-Wno-deprecated-gpu-targets",
+        "-Xcompiler", "--version", "/dev/null", NULL};
+    g_autofree char *host_version = ask_nvcc(toolchain->nvcc, question, "(?m)^(.*\\d+\\.\\d+.*)$");
     GString *text = g_string_new("");
     g_string_printf(text, "%s %s %s", toolchain->root, toolchain->version,
                     host_version ? host_version : "");
@@ -147,8 +143,11 @@ static char *describe_identity(const struct toolchain *toolchain) {
 }
 
 static bool identify(struct toolchain *toolchain, GError **error) {
-    toolchain->version = ask_nvcc(toolchain->nvcc, "--version", ", V([0-9.]+)");
-    g_autofree char *bin = ask_nvcc(toolchain->nvcc, "--dryrun -E x.cu", "^#\\$ _HERE_=(.*)$");
+    toolchain->version =
+        ask_nvcc(toolchain->nvcc, (const char *[]){"--version", NULL}, ", V([0-9.]+)");
+    g_autofree char *bin =
+        ask_nvcc(toolchain->nvcc, (const char *[]){"--dryrun", "-E", "x.cu", NULL},
+                 "(?m)^#\\$ _HERE_=(.*)$");
     g_autofree char *lower = limits_in_force(&compiler_limits);
     if ((!toolchain->version || !bin) && lower)
         return fail(error, "%s does not work here, where %s", toolchain->nvcc, lower);
@@ -191,8 +190,9 @@ void toolchain_free(struct toolchain *toolchain) {
 }
 
 bool toolchain_has_target(const struct toolchain *toolchain, int capability) {
-    g_autofree char *pattern = g_strdup_printf("^(sm_%d)$", capability);
-    g_autofree char *found = ask_nvcc(toolchain->nvcc, "--list-gpu-code", pattern);
+    g_autofree char *pattern = g_strdup_printf("(?m)^(sm_%d)$", capability);
+    g_autofree char *found =
+        ask_nvcc(toolchain->nvcc, (const char *[]){"--list-gpu-code", NULL}, pattern);
     return found != NULL;
 }
 
@@ -221,10 +221,7 @@ static char **compiler_environment(const struct toolchain *toolchain) {
 
 char *toolchain_run(struct process *ended, const struct toolchain *toolchain,
                     const struct compiler_run *run, GError **error) {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, toolchain->nvcc);
-    g_strv_builder_addv(builder, (const char **)run->arguments);
-    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    g_auto(GStrv) argv = argv_new(toolchain->nvcc, run->arguments);
     g_auto(GStrv) environment = compiler_environment(toolchain);
     g_autofree char *real_nvcc = g_build_filename(toolchain->root, "bin", "nvcc", NULL);
     g_autofree char *host_compiler = find_host_compiler();

@@ -3,6 +3,7 @@
 #include <zip.h>
 
 #include "common/failure.h"
+#include "common/text.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_t, zip_discard)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_file_t, zip_fclose)
@@ -64,5 +65,5 @@ bool bundle_write(const char *path, const char *top, const char *const *names, G
 }
 
 bool is_zip_name(const char *path) {
-    return g_regex_match_simple("\\.zip$", path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    return text_matches("(?i)\\.zip$", path);
 }

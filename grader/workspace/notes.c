@@ -2,6 +2,8 @@
 
 #include <stdbool.h>
 
+#include "common/text.h"
+
 enum { MOST_SKIPPED = 3 };
 
 static const char predictions[] = "Predictions", questions[] = "Questions";
@@ -19,7 +21,7 @@ struct notes {
 };
 
 static bool line_matches(const char *pattern, const char *line) {
-    return strchr(line, '#') && g_regex_match_simple(pattern, line, G_REGEX_RAW, 0);
+    return strchr(line, '#') && text_matches(pattern, line);
 }
 
 // The parser's position. It is needed to tell the sheet's headings from the headings that students
@@ -123,7 +125,7 @@ static void list_place(GString *list, const char **named, const struct place *pl
     if (*named == place->section)
         g_string_append(list, ", ");
     else
-        g_string_append_printf(list, "%s%s ", list->len ? "; " : "", place->section);
+        text_add_item(list, "; ", "%s ", place->section);
     g_string_append_printf(list, "%" G_GUINT64_FORMAT, place->number);
     *named = place->section;
 }

@@ -65,8 +65,7 @@ char *problem_describe(const struct problem *problem) {
     for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++) {
         const struct spec_argument *argument = &problem->call.arguments[i];
         if (argument->kind == ARGUMENT_INT || argument->kind == ARGUMENT_SIZE)
-            g_string_append_printf(text, "%s%s = %.0f", text->len ? ", " : "", argument->name,
-                                   argument->value);
+            text_add_item(text, ", ", "%s = %.0f", argument->name, argument->value);
     }
     return g_string_free(text, false);
 }

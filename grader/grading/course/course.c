@@ -243,7 +243,7 @@ char *course_deadlines(const struct course *course) {
         g_autofree char *deadline = describe_deadline(course_terms(course, lab));
         are_alike &= strcmp(deadline, first) == 0;
         if (*deadline)
-            g_string_append_printf(each, "%s%s for %s", each->len ? ", " : "", deadline, lab->name);
+            text_add_item(each, ", ", "%s for %s", deadline, lab->name);
     }
     return g_strdup(are_alike ? first : each->str);
 }
