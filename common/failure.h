@@ -9,4 +9,7 @@
 // Sets `error` and returns false, so that a function can end with `return fail(error, ...)`.
 G_GNUC_PRINTF(2, 3) bool fail(GError **error, const char *format, ...);
 
+// Sets `error` and gives `value`, for a function that returns something other than a bool.
+#define FAIL_WITH(value, error, ...) (fail((error), __VA_ARGS__), (value))
+
 #endif

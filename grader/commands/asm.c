@@ -17,11 +17,10 @@ struct request {
 
 static char *disassemble(const struct request *request, const char *cubin_path, GError **error) {
     g_autofree char *program = toolchain_program(request->toolchain, "nvdisasm");
-    if (!program) {
-        fail(error,
-             "SASS takes nvdisasm, which is not installed. `peaklab doctor` tells how to get it");
-        return NULL;
-    }
+    if (!program)
+        return FAIL_WITH(
+            NULL, error,
+            "SASS takes nvdisasm, which is not installed. `peaklab doctor` tells how to get it");
     struct process ended;
     const struct process_options options = {
         .argv = (const char *[]){program, "-c", "-gi", cubin_path, NULL}};

@@ -108,9 +108,8 @@ enum exit_status command_run(const struct command *command, int argc, char **arg
     arguments.operands = argument_list(&arguments, "");
     arguments.passed_on = (const char *const *)argv + optind;
     const int count = (int)g_strv_length((char **)arguments.operands);
-    if (count < command->least_operands || count > command->most_operands) {
-        fail(error, "usage: peaklab %s %s", command->name, command->operands);
-        return EXIT_FAILED;
-    }
+    if (count < command->least_operands || count > command->most_operands)
+        return FAIL_WITH(EXIT_FAILED, error, "usage: peaklab %s %s", command->name,
+                         command->operands);
     return command->run(&arguments, error);
 }

@@ -38,10 +38,8 @@ static bool read_format(struct request *request, GError **error) {
 }
 
 static GPtrArray *choose_labs(const struct arguments *arguments, GError **error) {
-    if (argument_text(arguments, "handin") && !*arguments->operands) {
-        fail(error, "--handin needs the labs named, here or in a --course file");
-        return NULL;
-    }
+    if (argument_text(arguments, "handin") && !*arguments->operands)
+        return FAIL_WITH(NULL, error, "--handin needs the labs named, here or in a --course file");
     const bool takes_any = argument_text(arguments, "file") || argument_text(arguments, "all");
     return (takes_any ? labs_open : labs_named_or_next)(arguments->operands, error);
 }

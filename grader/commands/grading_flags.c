@@ -27,10 +27,8 @@ struct grader *grader_from_flags(const struct arguments *arguments, enum backend
 
 struct grader *grader_for_course(const struct arguments *arguments, const struct course *course,
                                  GError **error) {
-    if (course->has_seed && argument_text(arguments, "seed")) {
-        fail(error, "the course file sets the seed, so --seed cannot");
-        return NULL;
-    }
+    if (course->has_seed && argument_text(arguments, "seed"))
+        return FAIL_WITH(NULL, error, "the course file sets the seed, so --seed cannot");
     const bool is_off = argument_text(arguments, "course") && !course_wants_speed(course);
     struct grader *grader =
         grader_from_flags(arguments, is_off ? BACKEND_SIM : BACKEND_BEST, course->labs, error);

@@ -21,11 +21,10 @@ static struct measurement *measure(const struct arguments *arguments,
         return NULL;
     struct gpu_facts gpu;
     g_autoptr(GError) why_not = NULL;
-    if (!gpu_find(&gpu, toolchain, &why_not)) {
-        fail(error, "there is no GPU to measure on: %s. `peaklab count` needs none",
-             why_not->message);
-        return NULL;
-    }
+    if (!gpu_find(&gpu, toolchain, &why_not))
+        return FAIL_WITH(NULL, error,
+                         "there is no GPU to measure on: %s. `peaklab count` needs none",
+                         why_not->message);
     build.measured = true;
     build.capability = gpu.card.capability;
     return measure_program(&build, arguments->passed_on, &gpu, toolchain, error);

@@ -74,6 +74,6 @@ const struct task *task_named(const struct lab *lab, const char *name, GError **
             return task;
         text_add_item(all, ", ", "%s", task->name);
     }
-    fail(error, "choose one of the tasks of %s with --task: %s", lab->name, all->str);
-    return NULL;
+    return FAIL_WITH(NULL, error, "choose one of the tasks of %s with --task: %s", lab->name,
+                     all->str);
 }

@@ -27,8 +27,7 @@ static GPtrArray *choose_labs(const char *top, const char *const *names, GError 
             g_ptr_array_remove_index(labs, i);
     if (labs->len > 0)
         return g_steal_pointer(&labs);
-    fail(error, "there is nothing to pack: every lab is still as it was given");
-    return NULL;
+    return FAIL_WITH(NULL, error, "there is nothing to pack: every lab is still as it was given");
 }
 
 static char *complaint_about_notes(const struct lab *lab, const char *text) {
@@ -111,10 +110,8 @@ static enum exit_status pack(const char *path, const char *top, const GPtrArray 
 
 static char *choose_path(const char *given, const char *top, const GPtrArray *labs,
                          GError **error) {
-    if (given && !is_zip_name(given)) {
-        fail(error, "--out takes a name that ends in .zip, not \"%s\"", given);
-        return NULL;
-    }
+    if (given && !is_zip_name(given))
+        return FAIL_WITH(NULL, error, "--out takes a name that ends in .zip, not \"%s\"", given);
     const char *name = labs->len == 1 ? ((const struct lab *)labs->pdata[0])->name : "labs";
     return given ? g_strdup(given) : g_strdup_printf("%s/%s.zip", top, name);
 }

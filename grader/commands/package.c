@@ -59,15 +59,13 @@ static bool for_gradescope(const char *path, const GPtrArray *labs,
 static enum exit_status run(const struct arguments *arguments, GError **error) {
     const char *kind = arguments->operands[0], *path = argument_text(arguments, "out");
     const bool is_student = strcmp(kind, "student") == 0;
-    if (!is_student && strcmp(kind, "gradescope") != 0) {
-        fail(error, "a package is for `student` or `gradescope`, not \"%s\"", kind);
-        return EXIT_FAILED;
-    }
+    if (!is_student && strcmp(kind, "gradescope") != 0)
+        return FAIL_WITH(EXIT_FAILED, error,
+                         "a package is for `student` or `gradescope`, not \"%s\"", kind);
     path = path ? path : is_student ? "peaklab-student.zip" : "autograder.zip";
-    if (!is_zip_name(path) && (!*path || g_file_test(path, G_FILE_TEST_EXISTS))) {
-        fail(error, "--out takes a name that ends in .zip, or a folder that is not there yet");
-        return EXIT_FAILED;
-    }
+    if (!is_zip_name(path) && (!*path || g_file_test(path, G_FILE_TEST_EXISTS)))
+        return FAIL_WITH(EXIT_FAILED, error,
+                         "--out takes a name that ends in .zip, or a folder that is not there yet");
     g_autoptr(course_t) course = kit_check_has_sources("packaging", error)
                                      ? course_open(argument_text(arguments, "course"),
                                                    argument_list(arguments, "labs"), error)

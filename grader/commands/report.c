@@ -32,10 +32,10 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
         fputs(page, stdout);
         return EXIT_PASSED;
     }
-    if (chosen && !text_matches("(?i)\\.html?$", chosen)) {
-        fail(error, "--out takes a name that ends in .html, so that it cannot replace your work");
-        return EXIT_FAILED;
-    }
+    if (chosen && !text_matches("(?i)\\.html?$", chosen))
+        return FAIL_WITH(
+            EXIT_FAILED, error,
+            "--out takes a name that ends in .html, so that it cannot replace your work");
     g_autofree char *path =
         g_canonicalize_filename(chosen ? chosen : "report.html", chosen ? NULL : top);
     if (!write_safely(path, page, strlen(page), error))

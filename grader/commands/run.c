@@ -43,16 +43,15 @@ static enum exit_status build_and_run(const struct task *task, const char *file,
                                       const struct toolchain *toolchain, GError **error) {
     struct gpu_facts gpu;
     g_autoptr(GError) why_not = NULL;
-    if (!gpu_find(&gpu, toolchain, &why_not)) {
-        fail(error, "there is no GPU to run on: %s. --main writes a program for `peaklab count`",
-             why_not->message);
-        return EXIT_FAILED;
-    }
-    if (!task_runs_on(task, &gpu.card)) {
-        fail(error, "the %s cannot run %s. --main writes a program for `peaklab count`",
-             gpu.card.name, task->name);
-        return EXIT_FAILED;
-    }
+    if (!gpu_find(&gpu, toolchain, &why_not))
+        return FAIL_WITH(
+            EXIT_FAILED, error,
+            "there is no GPU to run on: %s. --main writes a program for `peaklab count`",
+            why_not->message);
+    if (!task_runs_on(task, &gpu.card))
+        return FAIL_WITH(EXIT_FAILED, error,
+                         "the %s cannot run %s. --main writes a program for `peaklab count`",
+                         gpu.card.name, task->name);
     g_autofree char *folder = scratch_new_folder(error);
     g_autofree char *main_path = folder ? g_build_filename(folder, "main.cu", NULL) : NULL;
     const struct build build = {
@@ -81,10 +80,9 @@ static char *choose_file(const struct task *task, const char *given, GError **er
 
 static enum exit_status run_task(const struct task *task, const struct arguments *arguments,
                                  const struct toolchain *toolchain, GError **error) {
-    if (task->kind == TASK_FORMULAS) {
-        fail(error, "%s launches no kernel, so there is nothing to run", task->file);
-        return EXIT_FAILED;
-    }
+    if (task->kind == TASK_FORMULAS)
+        return FAIL_WITH(EXIT_FAILED, error, "%s launches no kernel, so there is nothing to run",
+                         task->file);
     struct spec_case shape;
     if (!standalone_shape(&shape, task, argument_text(arguments, "size"), error))
         return EXIT_FAILED;

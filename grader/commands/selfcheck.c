@@ -117,10 +117,8 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
         return EXIT_FAILED;
     if (argument_text(arguments, "calibrate"))
         return calibrate(arguments, error);
-    if (argument_text(arguments, "course")) {
-        fail(error, "--course needs --calibrate");
-        return EXIT_FAILED;
-    }
+    if (argument_text(arguments, "course"))
+        return FAIL_WITH(EXIT_FAILED, error, "--course needs --calibrate");
     g_autoptr(GPtrArray) labs = labs_open(arguments->operands, error);
     g_autoptr(GArray) answers = labs ? known_answers_of(labs, error) : NULL;
     struct grader *grader =

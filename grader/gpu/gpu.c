@@ -210,10 +210,9 @@ struct device *gpu_open(const struct gpu_facts *facts, GError **error) {
     void *context = NULL;
     if ((status = driver->device_get(&ordinal, 0)) ||
         (status = driver->context_retain(&context, ordinal)) ||
-        (status = driver->context_set(context))) {
-        fail(error, "cannot use the %s: %s", facts->card.name, driver_error_text(driver, status));
-        return NULL;
-    }
+        (status = driver->context_set(context)))
+        return FAIL_WITH(NULL, error, "cannot use the %s: %s", facts->card.name,
+                         driver_error_text(driver, status));
     struct gpu *gpu = g_new(struct gpu, 1);
     *gpu = (struct gpu){{.ops = &ops, .card = facts->card},
                         driver,

@@ -57,10 +57,8 @@ static char **environment_for(const struct run *run, bool counting) {
 // Runs the program once, and returns the tap's log of its launches.
 static char *run_once(struct process *ended, const struct run *run, bool counting, GError **error) {
     const int log_fd = memfd_create("launches", MFD_CLOEXEC);
-    if (log_fd < 0) {
-        fail(error, "cannot make a file in memory: %s", g_strerror(errno));
-        return NULL;
-    }
+    if (log_fd < 0)
+        return FAIL_WITH(NULL, error, "cannot make a file in memory: %s", g_strerror(errno));
     g_auto(GStrv) argv = argv_new(run->measurement->program->host_path, run->arguments);
     g_auto(GStrv) environment = environment_for(run, counting);
     const struct process_options options = {.argv = (const char *const *)argv,

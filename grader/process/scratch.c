@@ -79,6 +79,6 @@ char *scratch_new_folder(GError **error) {
         g_build_filename(scratch.inner ? scratch.inner : scratch.root, "XXXXXX", NULL);
     if (g_mkdtemp(path))
         return g_steal_pointer(&path);
-    fail(error, "cannot make a folder in %s: %s", scratch.root, g_strerror(errno));
-    return NULL;
+    return FAIL_WITH(NULL, error, "cannot make a folder in %s: %s", scratch.root,
+                     g_strerror(errno));
 }

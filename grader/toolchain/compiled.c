@@ -26,9 +26,9 @@ char *compiled_folder(const char *group, const char *source, int capability, GEr
         if (g_file_test(path, G_FILE_TEST_IS_DIR))
             return g_steal_pointer(&path);
     }
-    fail(error,
-         "this kit has no %s for a card of sm_%d. Your instructor can add it with --arch, and "
-         "`peaklab grade --backend sim` needs none",
-         source, capability);
-    return NULL;
+    return FAIL_WITH(
+        NULL, error,
+        "this kit has no %s for a card of sm_%d. Your instructor can add it with --arch, and "
+        "`peaklab grade --backend sim` needs none",
+        source, capability);
 }

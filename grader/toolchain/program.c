@@ -37,10 +37,9 @@ GHashTable *resources_parse(const char *log) {
 static struct ptx_module *read_ptx(const char *path, const struct toolchain *toolchain,
                                    GError **error) {
     struct stat facts;
-    if (stat(path, &facts) == 0 && facts.st_size > PTX_LIMIT_BYTES) {
-        fail(error, "the program compiles to more than %d MiB of PTX", PTX_LIMIT_BYTES >> 20);
-        return NULL;
-    }
+    if (stat(path, &facts) == 0 && facts.st_size > PTX_LIMIT_BYTES)
+        return FAIL_WITH(NULL, error, "the program compiles to more than %d MiB of PTX",
+                         PTX_LIMIT_BYTES >> 20);
     g_autofree char *text = NULL;
     gsize size_bytes = 0;
     if (!g_file_get_contents(path, &text, &size_bytes, error))

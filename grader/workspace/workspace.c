@@ -63,11 +63,10 @@ bool in_workspace(void) {
 
 char *workspace_find(GError **error) {
     g_autofree char *top = folder_holding(".", marker);
-    if (!top) {
-        fail(error, "this folder is not in a workspace. Go to yours, or make one with "
-                    "`peaklab init DIR`");
-        return NULL;
-    }
+    if (!top)
+        return FAIL_WITH(NULL, error,
+                         "this folder is not in a workspace. Go to yours, or make one with "
+                         "`peaklab init DIR`");
     g_autofree char *path = g_build_filename(top, marker, NULL);
     struct ini ini = ini_open(path);
     ini.section = "workspace";

@@ -75,21 +75,19 @@ static GDateTime *date_of_match(const GMatchInfo *match, const char *text, GDate
                                 GError **error) {
     g_autofree char *zone_text = named_text(match, "zone"), *slash = named_text(match, "slash");
     g_autoptr(GTimeZone) zone = zone_from_text(zone_text, near);
-    if (!zone) {
-        fail(error,
-             "has the time zone \"%s\", which this machine does not know or which has several "
-             "meanings. Write one such as America/New_York (it needs the package tzdata) or -05:00",
-             zone_text);
-        return NULL;
-    }
+    if (!zone)
+        return FAIL_WITH(
+            NULL, error,
+            "has the time zone \"%s\", which this machine does not know or which has several "
+            "meanings. Write one such as America/New_York (it needs the package tzdata) or -05:00",
+            zone_text);
     const int month = month_of(match), day = named_number(match, "day", 0);
-    if (*slash && month <= 12 && day <= 12 && month != day) {
-        fail(error,
-             "is \"%s\", where the day or the month could be first. Write the year first, as in "
-             "2026-03-01 23:59",
-             text);
-        return NULL;
-    }
+    if (*slash && month <= 12 && day <= 12 && month != day)
+        return FAIL_WITH(
+            NULL, error,
+            "is \"%s\", where the day or the month could be first. Write the year first, as in "
+            "2026-03-01 23:59",
+            text);
     const bool is_day_first = *slash && month > 12;
     const bool has_hour = named_number(match, "hour", -1) >= 0;
     GDateTime *time = g_date_time_new(
@@ -110,11 +108,11 @@ GDateTime *date_from_text(const char *text, GDateTime *near, GError **error) {
     g_autoptr(GMatchInfo) match = NULL;
     if (g_regex_match(regex, plain, 0, &match))
         return date_of_match(match, plain, near, error);
-    fail(error,
-         "is a time such as 2026-03-01, 2026-03-01 23:59 -05:00 or March 1, 2026 11:59 PM "
-         "America/New_York, not \"%s\"",
-         plain);
-    return NULL;
+    return FAIL_WITH(
+        NULL, error,
+        "is a time such as 2026-03-01, 2026-03-01 23:59 -05:00 or March 1, 2026 11:59 PM "
+        "America/New_York, not \"%s\"",
+        plain);
 }
 
 char *date_as_text(GDateTime *time) {
