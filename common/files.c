@@ -45,6 +45,18 @@ bool make_folder(const char *path, GError **error) {
            fail(error, "cannot make the folder %s: %s", path, g_strerror(errno));
 }
 
+char *read_in(const char *folder, const char *name, size_t *size_bytes, GError **error) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    char *bytes = NULL;
+    g_file_get_contents(path, &bytes, size_bytes, error);
+    return bytes;
+}
+
+bool write_privately(const char *folder, const char *name, const char *text, GError **error) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_set_contents_full(path, text, -1, 0, 0600, error);
+}
+
 bool copy_privately(const char *to, const char *from, GError **error) {
     g_autofree char *bytes = NULL;
     gsize size_bytes = 0;

@@ -15,6 +15,13 @@ char *folder_holding(const char *start, const char *marker);
 // Creates the folder and its parents, like `mkdir -p`.
 bool make_folder(const char *path, GError **error);
 
+// Returns the bytes of a folder's file, with a NUL after them, or NULL. `size_bytes` may be NULL.
+// Use text_read for a file that a person wrote.
+char *read_in(const char *folder, const char *name, size_t *size_bytes, GError **error);
+
+// Writes a file in a folder for peaklab's own use. Only its owner may read it.
+bool write_privately(const char *folder, const char *name, const char *text, GError **error);
+
 // Copies a file for peaklab's own use. Only its owner may read or run the copy.
 bool copy_privately(const char *to, const char *from, GError **error);
 

@@ -1,6 +1,7 @@
 #include "grader/commands/target.h"
 
 #include "common/failure.h"
+#include "common/files.h"
 #include "common/text.h"
 #include "grader/analysis/launch.h"
 #include "grader/count/listing.h"
@@ -67,9 +68,8 @@ static int print_unit(GString *others, const struct request *request, const stru
 // SASS alone.
 static bool print_program(const struct request *request, const struct program *program,
                           GError **error) {
-    g_autofree char *ptx_path = g_build_filename(request->folder, "unit0.ptx", NULL);
-    g_autofree char *ptx = NULL;
-    if (!g_file_get_contents(ptx_path, &ptx, NULL, error))
+    g_autofree char *ptx = read_in(request->folder, "unit0.ptx", NULL, error);
+    if (!ptx)
         return false;
     g_autoptr(GError) no_sass = NULL;
     g_autofree char *sass =

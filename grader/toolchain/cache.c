@@ -73,18 +73,14 @@ static char *checksum_of(const char *folder) {
 
 // Returns whether the entry is there, with all its files as they were stored.
 static bool is_intact(const char *entry) {
-    g_autofree char *path = g_build_filename(entry, checksum_name, NULL);
-    g_autofree char *stored = NULL;
-    if (!g_file_get_contents(path, &stored, NULL, NULL))
-        return false;
-    g_autofree char *found = checksum_of(entry);
-    return g_strcmp0(found, stored) == 0;
+    g_autofree char *stored = read_in(entry, checksum_name, NULL, NULL);
+    g_autofree char *found = stored ? checksum_of(entry) : NULL;
+    return found && strcmp(found, stored) == 0;
 }
 
 static bool add_checksum(const char *entry, GError **error) {
-    g_autofree char *path = g_build_filename(entry, checksum_name, NULL);
     g_autofree char *checksum = checksum_of(entry);
-    return checksum ? g_file_set_contents_full(path, checksum, -1, 0, 0600, error)
+    return checksum ? write_privately(entry, checksum_name, checksum, error)
                     : fail(error, "cannot read back what was written in %s", entry);
 }
 

@@ -3,6 +3,8 @@
 #include <elf.h>
 #include <inttypes.h>
 
+#include "common/files.h"
+
 struct elf_file {
     const char *bytes;
     size_t size_bytes;
@@ -65,18 +67,16 @@ static uint64_t hash_elf(const char *bytes, size_t size_bytes) {
 }
 
 bool code_hash_write(const char *folder, const char *name, GError **error) {
-    g_autofree char *path = g_build_filename(folder, name, NULL), *bytes = NULL;
-    gsize size_bytes = 0;
-    const uint64_t sum =
-        g_file_get_contents(path, &bytes, &size_bytes, NULL) ? hash_elf(bytes, size_bytes) : 0;
+    size_t size_bytes = 0;
+    g_autofree char *bytes = read_in(folder, name, &size_bytes, NULL);
+    const uint64_t sum = bytes ? hash_elf(bytes, size_bytes) : 0;
     g_autofree char *text = g_strdup_printf("%016" PRIx64, sum);
-    g_autofree char *hash_path = g_build_filename(folder, CODE_HASH_FILE, NULL);
-    return sum == 0 || g_file_set_contents_full(hash_path, text, -1, 0, 0600, error);
+    return sum == 0 || write_privately(folder, CODE_HASH_FILE, text, error);
 }
 
 void code_hash_read(char out[CODE_HASH_BYTES], const char *folder) {
-    g_autofree char *path = g_build_filename(folder, CODE_HASH_FILE, NULL), *text = NULL;
-    g_strlcpy(out, g_file_get_contents(path, &text, NULL, NULL) ? text : "", CODE_HASH_BYTES);
+    g_autofree char *text = read_in(folder, CODE_HASH_FILE, NULL, NULL);
+    g_strlcpy(out, text ? text : "", CODE_HASH_BYTES);
 }
 
 bool code_hash_is(const char *folder, const char *hash) {

@@ -105,8 +105,7 @@ static bool stage(GStrvBuilder *arguments, const struct compilation *job, const 
         if (!append_source(unit, paths[i], job->build, error))
             return false;
     g_strv_builder_add(arguments, name);
-    g_autofree char *path = g_build_filename(job->folder, name, NULL);
-    return g_file_set_contents_full(path, unit->str, (gssize)unit->len, 0, 0600, error);
+    return write_privately(job->folder, name, unit->str, error);
 }
 
 static bool stage_sources(GStrvBuilder *arguments, const struct compilation *job, GError **error) {
@@ -218,8 +217,7 @@ static bool check_compiler_works(const struct compilation *job, GError **error) 
     if (!folder)
         return false;
     const char *name = job->build->entry->is_plain_c ? "empty.c" : "empty.cu";
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    if (!g_file_set_contents_full(path, "int main(void) { return 0; }\n", -1, 0, 0600, error))
+    if (!write_privately(folder, name, "int main(void) { return 0; }\n", error))
         return false;
     g_autofree char *target = compile_target(job->build->capability);
     const char *const arguments[] = {name, "-gencode", target, "-cudart", "static", NULL};
@@ -302,6 +300,5 @@ bool compile(struct findings *findings, const char *folder, const struct build *
     if (build->entry && !code_hash_write(folder, students_code(build->entry), error))
         return false;
     tidy(folder, "^(program|" CODE_HASH_FILE "|folder\\d+|unit\\d+\\.(ptx|cubin))$");
-    g_autofree char *log_path = g_build_filename(folder, "nvcc.log", NULL);
-    return g_file_set_contents_full(log_path, log, -1, 0, 0600, error);
+    return write_privately(folder, "nvcc.log", log, error);
 }

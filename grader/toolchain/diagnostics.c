@@ -1,5 +1,6 @@
 #include "grader/toolchain/diagnostics.h"
 
+#include "common/files.h"
 #include "common/text.h"
 #include "grader/toolchain/compiler_faults.h"
 
@@ -70,12 +71,10 @@ static void add_errors(struct findings *findings, const char *log,
 
 // Returns whether the object file has a C++ function of this name, whatever its parameters.
 static bool has_overload(const char *folder, const char *name) {
-    g_autofree char *path = g_build_filename(folder, "unit0.o", NULL);
     g_autofree char *mangled = g_strdup_printf("_Z%zu%s", strlen(name), name);
-    g_autofree char *bytes = NULL;
-    gsize size_bytes = 0;
-    return g_file_get_contents(path, &bytes, &size_bytes, NULL) &&
-           memmem(bytes, size_bytes, mangled, strlen(mangled));
+    size_t size_bytes = 0;
+    g_autofree char *bytes = read_in(folder, "unit0.o", &size_bytes, NULL);
+    return bytes && memmem(bytes, size_bytes, mangled, strlen(mangled));
 }
 
 static void add_missing_entry(struct findings *findings, const char *name, const char *folder,

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "common/failure.h"
+#include "common/files.h"
 
 // Returns the number just before `words` in the line, or 0 if there is none.
 static int number_before(const char *line, const char *words) {
@@ -64,9 +65,8 @@ static bool read_units(struct program *program, const char *folder,
 
 struct program *program_open(const char *folder, const struct toolchain *toolchain,
                              GError **error) {
-    g_autofree char *log_path = g_build_filename(folder, "nvcc.log", NULL);
-    g_autofree char *log = NULL;
-    if (!g_file_get_contents(log_path, &log, NULL, error))
+    g_autofree char *log = read_in(folder, "nvcc.log", NULL, error);
+    if (!log)
         return NULL;
     struct program *program = g_new0(struct program, 1);
     program->host_path = g_build_filename(folder, "program", NULL);

@@ -3,6 +3,7 @@
 #include <zip.h>
 
 #include "common/failure.h"
+#include "common/files.h"
 #include "common/text.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_t, zip_discard)
@@ -43,9 +44,9 @@ static bool write_zip(const char *path, const char *top, const char *const *name
 }
 
 static bool holds_file(zip_t *zip, const char *top, const char *name, GError **error) {
-    g_autofree char *path = g_build_filename(top, name, NULL), *bytes = NULL;
-    gsize size_bytes = 0;
-    if (!g_file_get_contents(path, &bytes, &size_bytes, error))
+    size_t size_bytes = 0;
+    g_autofree char *bytes = read_in(top, name, &size_bytes, error);
+    if (!bytes)
         return false;
     g_autofree char *packed = g_malloc(size_bytes + 1);
     g_autoptr(zip_file_t) file = zip_fopen(zip, name, 0);
