@@ -28,19 +28,14 @@ static void hash_text(GChecksum *hash, const char *text) {
     g_checksum_update(hash, (const guchar *)text, (gssize)strlen(text) + 1);
 }
 
-// Adds the size and modification time of the peaklab binary to the hash. Every entry depends on the
-// binary, which chooses the flags and writes the stubs.
-static void hash_this_program(GChecksum *hash) {
-    struct stat facts = {0};
-    stat("/proc/self/exe", &facts);
-    g_autofree char *identity =
-        g_strdup_printf("%lld %lld", (long long)facts.st_size, (long long)facts.st_mtime);
-    hash_text(hash, identity);
-}
-
 static char *entry_path(const struct cache_recipe *recipe, GError **error) {
     g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
-    hash_this_program(hash);
+    // Every entry depends on the peaklab binary, which chooses the flags and writes the stubs.
+    struct stat binary = {0};
+    stat("/proc/self/exe", &binary);
+    g_autofree char *identity =
+        g_strdup_printf("%lld %lld", (long long)binary.st_size, (long long)binary.st_mtime);
+    hash_text(hash, identity);
     hash_text(hash, recipe->settings);
     for (const char *const *source = recipe->sources; *source; source++) {
         g_autofree char *text = NULL;

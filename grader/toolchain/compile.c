@@ -7,7 +7,6 @@
 #include "grader/process/scratch.h"
 #include "grader/toolchain/cache.h"
 #include "grader/toolchain/code_hash.h"
-#include "grader/toolchain/compiler_faults.h"
 #include "grader/toolchain/diagnostics.h"
 #include "grader/toolchain/kit.h"
 
@@ -157,18 +156,6 @@ char *compile_target(int capability) {
                            variant);
 }
 
-static bool needs_runtime(const struct build *build) {
-    return !build->kernels_only && !build->ordinary;
-}
-
-static void add_link_options(GStrvBuilder *arguments, const struct build *build) {
-    g_strv_builder_add_many(arguments, "-cudart", build->measured ? "static" : "none", "-cudadevrt",
-                            "none", "-nodlink", "-o", "program", "runtime.a", "-lpthread", NULL);
-    if (build->measured || build->entry)
-        g_strv_builder_add_many(arguments, "-Xlinker", build->entry ? "--wrap=main" : TAP_WRAPPED,
-                                NULL);
-}
-
 static void add_options(GStrvBuilder *arguments, const struct build *build) {
     g_autofree char *target = compile_target(build->capability);
     if (build->for_debugger)
@@ -179,12 +166,18 @@ static void add_options(GStrvBuilder *arguments, const struct build *build) {
                             "-gencode", target, NULL);
     if (build->entry && build->entry->is_host_code) // the code hash needs a section per function
         g_strv_builder_add_many(arguments, "-Xcompiler", "-ffunction-sections", NULL);
-    if (build->kernels_only)
+    if (build->kernels_only) {
         g_strv_builder_add(arguments, "-cubin");
-    else if (build->ordinary)
+    } else if (build->ordinary) {
         g_strv_builder_add_many(arguments, "-o", "program", NULL);
-    else
-        add_link_options(arguments, build);
+    } else {
+        g_strv_builder_add_many(arguments, "-cudart", build->measured ? "static" : "none",
+                                "-cudadevrt", "none", "-nodlink", "-o", "program", "runtime.a",
+                                "-lpthread", NULL);
+        if (build->measured || build->entry)
+            g_strv_builder_add_many(arguments, "-Xlinker",
+                                    build->entry ? "--wrap=main" : TAP_WRAPPED, NULL);
+    }
     for (const char *const *name = build->libraries; name && *name; name++)
         g_strv_builder_add_many(arguments, "-l", *name, NULL);
 }
@@ -249,13 +242,6 @@ static void name_cubins(const char *folder) {
     }
 }
 
-// Returns whether a submission failed to compile for no reason that the log gives.
-static bool is_unexplained(const struct compilation *job, const struct process *ended,
-                           const char *log) {
-    return is_submission(job->build) && !process_succeeded(ended) &&
-           !compiler_met_limit(ended, log) && !compiler_blames_source(log);
-}
-
 // Runs nvcc and returns its last log. Runs it a second time if a kernel calls a function in another
 // file, or if the first failure is unexplained.
 static char *run_to_a_verdict(struct process *ended, struct compilation *job, GError **error) {
@@ -265,8 +251,10 @@ static char *run_to_a_verdict(struct process *ended, struct compilation *job, GE
     if (job->build->sources[1] && strstr(log, "Unresolved extern function")) {
         // A kernel calls into another file. Join the files, instead of using nvcc's -rdc.
         job->as_one_unit = true;
-    } else if (is_unexplained(job, ended, log)) {
-        // The source is blamed only if the compiler works, and fails on this source twice.
+    } else if (is_submission(job->build) && !process_succeeded(ended) &&
+               !compiler_met_limit(ended, log) && !compiler_blames_source(log)) {
+        // The log gives no reason. The source is blamed only if the compiler works, and fails on
+        // this source twice.
         if (!check_compiler_works(job, error))
             return NULL;
     } else {
@@ -286,7 +274,8 @@ static const char *students_code(const struct entry_point *entry) {
 bool compile(struct findings *findings, const char *folder, const struct build *build,
              const struct toolchain *toolchain, GError **error) {
     struct compilation job = {folder, build, .toolchain = toolchain};
-    if (needs_runtime(build) && !stage_runtime(&job, error))
+    const bool needs_runtime = !build->kernels_only && !build->ordinary;
+    if (needs_runtime && !stage_runtime(&job, error))
         return false;
     struct process ended;
     g_autofree char *log = run_to_a_verdict(&ended, &job, error);

@@ -7,14 +7,6 @@
 static const char cards_file[] = "common/cards.ini"; // also marks the root folder of a kit
 static char *root, *program;
 
-// Appends the kit's .deps/bin to PATH. `make setup` installs tools there when it cannot install
-// them for the whole machine.
-static void add_own_tools_to_path(void) {
-    const char *before = g_getenv("PATH");
-    g_autofree char *path = g_strdup_printf("%s:%s/.deps/bin", before ? before : "/usr/bin", root);
-    g_setenv("PATH", path, true);
-}
-
 // Returns the root of the kit that belongs to this program, or NULL. `make install` puts the
 // program in PREFIX/bin and the kit in PREFIX/share/peaklab; a checkout's root is above the
 // program.
@@ -38,7 +30,10 @@ bool kit_open(GError **error) {
                     "the kit's files are not at or above %s. Run peaklab from its checkout or from "
                     "where `make install` put it, or set PEAKLAB_KIT to the kit's folder",
                     chosen ? chosen : peaklab_program());
-    add_own_tools_to_path();
+    // `make setup` installs tools in .deps/bin when it cannot install them for the whole machine.
+    const char *before = g_getenv("PATH");
+    g_autofree char *path = g_strdup_printf("%s:%s/.deps/bin", before ? before : "/usr/bin", root);
+    g_setenv("PATH", path, true);
     return true;
 }
 

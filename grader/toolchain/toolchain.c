@@ -21,11 +21,13 @@ static char *find_nvcc(GError **error) {
     if (!found && !chosen)
         found = g_find_program_in_path("/usr/local/cuda/bin/nvcc");
     if (!found && chosen)
-        fail(error, "PEAKLAB_NVCC is %s, which is not a program", chosen);
-    else if (!found)
-        fail(error, "there is no nvcc here. Run `make setup` in %s to install one", kit_root());
+        return FAIL_WITH(NULL, error, "PEAKLAB_NVCC is %s, which is not a program", chosen);
+    if (!found)
+        return FAIL_WITH(NULL, error,
+                         "there is no nvcc here. Run `make setup` in %s to install one",
+                         kit_root());
     // nvcc looks for the rest of the toolkit beside the path that it was called by.
-    return found ? realpath(found, NULL) : NULL;
+    return realpath(found, NULL);
 }
 
 // Runs nvcc with these arguments, and returns the first group that `pattern` captures in its
@@ -63,25 +65,20 @@ static char *find_host_compiler(void) {
     return found ? realpath(found, NULL) : NULL;
 }
 
-// Adds the host compiler's folders. It may be installed apart from the system, as in a cluster's
-// module or a separate environment.
-static void add_host_compiler(GStrvBuilder *readable) {
-    g_autofree char *real = find_host_compiler();
-    g_autofree char *prefix = real ? g_canonicalize_filename("../..", real) : NULL;
-    if (prefix)
-        add_prefix(readable, prefix);
-}
-
 static char **list_readable(const struct toolchain *toolchain) {
     g_autoptr(GStrvBuilder) readable = g_strv_builder_new();
-    g_strv_builder_add_many(readable, toolchain->nvcc, "/etc/ld.so.cache", "/etc/nvcc.profile",
-                            NULL);
     g_autofree char *own_tools = kit_path(".deps");
-    g_strv_builder_add(readable, own_tools);
+    g_strv_builder_add_many(readable, toolchain->nvcc, "/etc/ld.so.cache", "/etc/nvcc.profile",
+                            own_tools, NULL);
+
     const char *const prefixes[] = {"/", "/usr", "/usr/local", toolchain->root};
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
         add_prefix(readable, prefixes[i]);
-    add_host_compiler(readable);
+    // The host compiler may be installed apart from the system, as in a cluster's module.
+    g_autofree char *compiler = find_host_compiler();
+    g_autofree char *compiler_prefix = compiler ? g_canonicalize_filename("../..", compiler) : NULL;
+    if (compiler_prefix)
+        add_prefix(readable, compiler_prefix);
     add_search_path(readable, "LD_LIBRARY_PATH");
     add_search_path(readable, "PEAKLAB_TOOLCHAIN_FOLDERS");
     return g_strv_builder_end(readable);
@@ -164,16 +161,14 @@ static bool identify(struct toolchain *toolchain, GError **error) {
 }
 
 struct toolchain *toolchain_find(GError **error) {
-    struct toolchain *toolchain = g_new0(struct toolchain, 1);
+    g_autoptr(toolchain_t) toolchain = g_new0(struct toolchain, 1);
     toolchain->nvcc = find_nvcc(error);
-    if (!toolchain->nvcc || !identify(toolchain, error)) {
-        toolchain_free(toolchain);
+    if (!toolchain->nvcc || !identify(toolchain, error))
         return NULL;
-    }
     toolchain->readable = list_readable(toolchain);
     hide_answers(toolchain);
     toolchain->library_folders = list_library_folders(toolchain->root);
-    return toolchain;
+    return g_steal_pointer(&toolchain);
 }
 
 void toolchain_free(struct toolchain *toolchain) {

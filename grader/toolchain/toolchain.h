@@ -10,7 +10,7 @@ enum { COMPILE_LIMIT_S = 60, COMPILE_LIMIT_GIB = 4 }; // CPU time and memory, fo
 extern const struct process_limits compiler_limits;
 
 // The paths and version of a CUDA toolkit. Lists end with NULL.
-struct toolchain {
+typedef struct toolchain {
     char *nvcc;
     char *root;    // holds bin/nvcc
     char *version; // "13.0.88"
@@ -19,12 +19,13 @@ struct toolchain {
     char **readable;        // what a confined process may read and run
     char **hidden;          // paths denied to a confined process, even inside `readable`
     char **library_folders; // prefixes of the headers that are not the user's own
-};
+} toolchain_t;
 
 // Finds the toolkit of $PEAKLAB_NVCC, or else of the nvcc on PATH, in the kit's .deps/ or in
 // /usr/local/cuda.
 struct toolchain *toolchain_find(GError **error);
 void toolchain_free(struct toolchain *toolchain);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(toolchain_t, toolchain_free)
 
 // Adds a file or folder to the paths that confined processes are denied.
 void toolchain_hide(struct toolchain *toolchain, const char *path);
