@@ -8,9 +8,6 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "grader/process/private_mounts.h"
-#include "grader/process/unprivileged.h"
-
 const char *confinement_missing(void) {
     if (!landlock_available())
         return syscall_filter_available() ? "Landlock" : "Landlock or seccomp";

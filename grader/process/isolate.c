@@ -120,7 +120,6 @@ void isolate_each(const struct jobs *jobs) {
 struct lone_job {
     bool (*run)(void *result, const void *context, GError **error);
     const void *context;
-    GError **error;
 };
 
 static bool run_lone(void *result, G_GNUC_UNUSED size_t index, const void *context,
@@ -129,19 +128,15 @@ static bool run_lone(void *result, G_GNUC_UNUSED size_t index, const void *conte
     return job->run(result, job->context, error);
 }
 
-static void lone_done(G_GNUC_UNUSED void *result, G_GNUC_UNUSED size_t index, const void *context,
-                      const char *failure) {
-    if (failure)
-        fail(((const struct lone_job *)context)->error, "%s", failure);
-}
-
 bool isolate_one(void *result, size_t result_bytes,
                  bool (*run)(void *result, const void *context, GError **error),
                  const void *context, GError **error) {
-    GError *failure = NULL;
-    const struct lone_job job = {run, context, &failure};
-    isolate_each(&(struct jobs){1, 1, result, result_bytes, &job, run_lone, .done = lone_done});
-    if (failure)
-        g_propagate_error(error, failure);
-    return !failure;
+    const struct lone_job job = {run, context};
+    struct slot slot = start(&(struct jobs){1, 1, result, result_bytes, &job, .run = run_lone}, 0);
+    while (slot.pid)
+        reap(&slot, 1);
+    memcpy(result, slot.mailbox->result, result_bytes);
+    const bool ok = !slot.mailbox->failure[0] || fail(error, "%s", slot.mailbox->failure);
+    munmap(slot.mailbox, sizeof *slot.mailbox + result_bytes);
+    return ok;
 }

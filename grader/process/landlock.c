@@ -67,19 +67,6 @@ static bool is_within(const char *path, const char *folder) {
     return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]);
 }
 
-static void allow_all_but_hidden(const struct ruleset *ruleset, const char *path);
-
-// Allows each entry of a folder that is not hidden. Skips symlinks, because access to a link's
-// target depends on the target's own path.
-static void allow_entries(const struct ruleset *ruleset, const char *folder) {
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK))
-            allow_all_but_hidden(ruleset, path);
-    }
-}
-
 // Allows reading and running everything under `path` except the hidden paths. Landlock has no deny
 // rules, so a folder that contains a hidden path is allowed entry by entry.
 static void allow_all_but_hidden(const struct ruleset *ruleset, const char *path) {
@@ -93,10 +80,17 @@ static void allow_all_but_hidden(const struct ruleset *ruleset, const char *path
             return;
         holds_hidden |= secret && is_within(secret, real);
     }
-    if (holds_hidden)
-        allow_entries(ruleset, real);
-    else
+    if (!holds_hidden) {
         allow(ruleset, real, READ_AND_RUN);
+        return;
+    }
+    // Symlinks are skipped, because access to a link's target depends on the target's own path.
+    g_autoptr(GDir) entries = g_dir_open(real, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *entry = g_build_filename(real, name, NULL);
+        if (!g_file_test(entry, G_FILE_TEST_IS_SYMLINK))
+            allow_all_but_hidden(ruleset, entry);
+    }
 }
 
 bool landlock_apply(const struct confinement *confinement) {

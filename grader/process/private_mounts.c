@@ -1,4 +1,6 @@
-#include "grader/process/private_mounts.h"
+// Gives one child its own view of the file system (a mount namespace). Root uses this where the
+// kernel lacks Landlock or seccomp. Nothing on any disk changes, and the view ends with the child.
+#include "grader/process/confine.h"
 
 #include <fcntl.h>
 #include <glib.h>

@@ -9,7 +9,6 @@
 
 #include "grader/process/confine.h"
 #include "grader/process/limits.h"
-#include "grader/process/unprivileged.h"
 
 enum { PROCESS_FIRST_FD = 3, PROCESS_MAX_FDS = 2 };
 

@@ -1,4 +1,9 @@
-#include "grader/process/unprivileged.h"
+// Runs a confined child as a user of its own, if the kernel lacks Landlock or seccomp and peaklab
+// is root. That user has no account, and owns nothing but the child's folder.
+//
+// That user is denied the hidden paths whatever their modes: by private mounts, or else by an entry
+// in their access lists that lasts as long as the child. No file's mode is ever changed.
+#include "grader/process/confine.h"
 
 #include <errno.h>
 #include <grp.h>
@@ -16,7 +21,6 @@
 #include "common/files.h"
 #include "grader/process/access_list.h"
 #include "grader/process/claim.h"
-#include "grader/process/private_mounts.h"
 #include "grader/process/stall.h"
 
 // Debian and systemd assign no ids in this range, and it fits a container that maps only 65,536
