@@ -27,8 +27,8 @@ static char *disassemble(const struct request *request, const char *cubin_path, 
         .argv = (const char *[]){program, "-c", "-gi", cubin_path, NULL}};
     g_autofree char *text = process_run(&ended, &options, -1, error);
     if (text && !process_succeeded(&ended))
-        fail(error, "%s says: %s", program, text);
-    return text && process_succeeded(&ended) ? g_steal_pointer(&text) : NULL;
+        return FAIL_WITH(NULL, error, "%s says: %s", program, text);
+    return g_steal_pointer(&text);
 }
 
 static void print_heading(const char *name, const char *language,
@@ -77,32 +77,28 @@ static bool print_program(const struct request *request, const struct program *p
     if (no_sass && !request->ptx)
         return fail(error, "%s", no_sass->message);
     g_autoptr(GString) others = g_string_new("");
-    if (print_unit(others, request, program, ptx, sass) == 0)
-        return others->len
-                   ? fail(error, "no kernel's name holds \"%s\". They are %s", request->wanted,
-                          others->str)
-                   : fail(error,
-                          "the file has no kernel. A template has none until it is launched");
+    const int shown = print_unit(others, request, program, ptx, sass);
+    if (shown == 0 && others->len == 0)
+        return fail(error, "the file has no kernel. A template has none until it is launched");
+    if (shown == 0)
+        return fail(error, "no kernel's name holds \"%s\". They are %s", request->wanted,
+                    others->str);
     if (no_sass)
         print_wrapped(stdout, 0, "%s.", no_sass->message);
     return true;
 }
 
-static enum exit_status show(const struct arguments *arguments, const struct toolchain *toolchain,
-                             GError **error) {
+static enum exit_status run(const struct arguments *arguments, GError **error) {
+    g_autoptr(toolchain_t) toolchain = toolchain_find(error);
     struct build build;
     struct card card;
-    g_autofree char *folder = scratch_new_folder(error);
+    g_autofree char *folder = toolchain ? scratch_new_folder(error) : NULL;
     if (!folder || !target_read(&build, &card, arguments, toolchain, error))
         return EXIT_FAILED;
     build.kernels_only = true;
-    g_autofree struct findings *findings = g_new0(struct findings, 1);
-    if (!compile(findings, folder, &build, toolchain, error))
-        return EXIT_FAILED;
-    for (size_t i = 0; i < findings->count; i++)
-        print_finding(stderr, 0, &findings->items[i], NULL);
-    if (findings->count > 0)
-        return EXIT_FELL_SHORT;
+    const enum exit_status compiled = compile_or_explain(folder, &build, toolchain, error);
+    if (compiled != EXIT_PASSED)
+        return compiled;
 
     const bool ptx = argument_text(arguments, "ptx"), sass = argument_text(arguments, "sass");
     const char *wanted = argument_text(arguments, "kernel");
@@ -112,13 +108,6 @@ static enum exit_status show(const struct arguments *arguments, const struct too
     const bool ok = program && print_program(&request, program, error);
     program_free(program);
     return ok ? EXIT_PASSED : EXIT_FAILED;
-}
-
-static enum exit_status run(const struct arguments *arguments, GError **error) {
-    struct toolchain *toolchain = toolchain_find(error);
-    const enum exit_status status = toolchain ? show(arguments, toolchain, error) : EXIT_FAILED;
-    toolchain_free(toolchain);
-    return status;
 }
 
 const struct command asm_command = {

@@ -18,12 +18,11 @@ static bool read_request(struct count_request *request, const struct arguments *
 }
 
 static enum exit_status run(const struct arguments *arguments, GError **error) {
-    struct toolchain *toolchain = toolchain_find(error);
+    g_autoptr(toolchain_t) toolchain = toolchain_find(error);
     struct count_request request;
-    struct count_result *result = toolchain && read_request(&request, arguments, toolchain, error)
-                                      ? count_program(&request, toolchain, error)
-                                      : NULL;
-    toolchain_free(toolchain);
+    if (!toolchain || !read_request(&request, arguments, toolchain, error))
+        return EXIT_FAILED;
+    struct count_result *result = count_program(&request, toolchain, error);
     if (!result)
         return EXIT_FAILED;
     print_count(stderr, result, argument_text(arguments, "all"));

@@ -36,17 +36,6 @@ static void note(struct visit *visit, enum state state, const char *name, const 
     visit->can_grade &= state != STATE_BROKEN;
 }
 
-static GPtrArray *check_kit(struct visit *visit) {
-    g_autoptr(GError) error = NULL;
-    GPtrArray *labs = labs_open((const char *[]){NULL}, &error);
-    if (labs)
-        note(visit, STATE_OK, "kit", "%s, with %u lab%s, in %s", PEAKLAB_VERSION, labs->len,
-             text_plural(labs->len), kit_root());
-    else
-        note(visit, STATE_BROKEN, "kit", "%s", error->message);
-    return labs;
-}
-
 static void check_cache(struct visit *visit) {
     g_autofree char *cache = cache_root();
     if (strcmp(cache, scratch_root()) != 0)
@@ -65,17 +54,6 @@ static void check_confinement(struct visit *visit) {
              "this kernel offers no %s, so grade only your own work here. It takes Linux 5.13 or "
              "later, with landlock in /sys/kernel/security/lsm",
              confinement_missing());
-}
-
-static struct grader *check_compiler(struct visit *visit) {
-    g_autoptr(GError) error = NULL;
-    struct grader *grader = grader_open(BACKEND_SIM, 1, &error);
-    if (grader)
-        note(visit, STATE_OK, "nvcc", "CUDA %s, %s", grader->toolchain->version,
-             grader->toolchain->nvcc);
-    else
-        note(visit, STATE_BROKEN, "nvcc", "%s", error->message);
-    return grader;
 }
 
 static struct lab *first_lab_of_a_kernel(const GPtrArray *labs) {
@@ -144,13 +122,26 @@ static void check_programs(struct visit *visit, const struct toolchain *toolchai
 }
 
 static void check_all(struct visit *visit) {
-    g_autoptr(GPtrArray) labs = check_kit(visit);
-    struct grader *grader = check_compiler(visit);
-    struct lab *lab = labs ? first_lab_of_a_kernel(labs) : NULL;
-    if (grader && lab)
-        check_grading(visit, grader, lab);
-    if (grader)
+    g_autoptr(GError) no_labs = NULL;
+    g_autoptr(GPtrArray) labs = labs_open((const char *[]){NULL}, &no_labs);
+    if (labs)
+        note(visit, STATE_OK, "kit", "%s, with %u lab%s, in %s", PEAKLAB_VERSION, labs->len,
+             text_plural(labs->len), kit_root());
+    else
+        note(visit, STATE_BROKEN, "kit", "%s", no_labs->message);
+
+    g_autoptr(GError) no_grader = NULL;
+    struct grader *grader = grader_open(BACKEND_SIM, 1, &no_grader);
+    if (grader) {
+        note(visit, STATE_OK, "nvcc", "CUDA %s, %s", grader->toolchain->version,
+             grader->toolchain->nvcc);
+        struct lab *lab = labs ? first_lab_of_a_kernel(labs) : NULL;
+        if (lab)
+            check_grading(visit, grader, lab);
         check_gpu(visit, grader->toolchain);
+    } else {
+        note(visit, STATE_BROKEN, "nvcc", "%s", no_grader->message);
+    }
     check_confinement(visit);
     check_cache(visit);
     check_programs(visit, grader ? grader->toolchain : NULL);

@@ -1,4 +1,4 @@
-#include "grader/commands/given_files.h"
+#include "grader/commands/submissions.h"
 
 #include "common/failure.h"
 #include "grader/commands/grading_flags.h"
@@ -24,7 +24,7 @@ static bool is_stdout(const char *path) {
 
 static const char *format_path(const struct request *request) {
     const char *path = argument_text(request->arguments, "out");
-    return !request->format ? NULL : path ? path : "-";
+    return request->format && !path ? "-" : path;
 }
 
 static bool read_format(struct request *request, GError **error) {
@@ -127,8 +127,9 @@ static enum exit_status grade(const struct request *request, GError **error) {
     score_for_course(results, course, request->submissions);
     struct conditions conditions = grader->conditions;
     grader_close(grader);
-    const bool is_kept = !request->top || has_other_points ||
-                         keep_attempts(request->top, course->labs, results, &conditions);
+    const bool is_kept =
+        !request->top || has_other_points ||
+        keep_attempts(request->top, course->labs, results, &conditions, KEEP_REPEATS);
     conditions.seed = course->has_seed ? SECRET_SEED : conditions.seed;
     return report(request, results, &conditions, error) && is_kept
                ? status_of_results(results, request->submissions->len)

@@ -16,11 +16,6 @@ static guint hints_seen(const char *path) {
     return seen;
 }
 
-static bool remember(const char *path, guint seen, GError **error) {
-    g_autofree char *text = g_strdup_printf("[hints]\nseen = %u\n", seen);
-    return write_safely(path, text, strlen(text), error);
-}
-
 static void print_hint(const struct lab *lab, guint number, bool is_remembered) {
     const guint count = g_strv_length(lab->hints);
     const int digits = (int)strcspn(lab->name, "-");
@@ -49,7 +44,8 @@ static bool give_hint(const struct lab *lab, const char *which, const char *top,
         return fail(error, "%s has %u hints, so there is no hint \"%s\"", lab->name, count, which);
     const bool is_new = path && number > seen;
     print_hint(lab, (guint)number, is_new);
-    return !is_new || remember(path, (guint)number, error);
+    g_autofree char *text = g_strdup_printf("[hints]\nseen = %u\n", (guint)number);
+    return !is_new || write_safely(path, text, strlen(text), error);
 }
 
 static enum exit_status run(const struct arguments *arguments, GError **error) {

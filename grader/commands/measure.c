@@ -31,9 +31,8 @@ static struct measurement *measure(const struct arguments *arguments,
 }
 
 static enum exit_status run(const struct arguments *arguments, GError **error) {
-    struct toolchain *toolchain = toolchain_find(error);
+    g_autoptr(toolchain_t) toolchain = toolchain_find(error);
     struct measurement *result = toolchain ? measure(arguments, toolchain, error) : NULL;
-    toolchain_free(toolchain);
     if (!result)
         return EXIT_FAILED;
     print_measurement(stderr, result);

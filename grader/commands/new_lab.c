@@ -16,20 +16,15 @@ struct names {
     const char *stem; // the name of the task's function, and of its file without ".cu"
 };
 
-static char *fill_in(const char *template, const struct names *names) {
-    GString *text = g_string_new(template);
-    g_string_replace(text, "LABNAME", names->lab, 0);
-    g_string_replace(text, "TASKNAME", names->stem, 0);
-    g_string_replace(text, "LABTITLE", names->title, 0);
-    return g_string_free(text, false);
-}
-
 static bool copy_filled_in(const char *to, const char *from, const struct names *names,
                            GError **error) {
     if (!g_file_test(from, G_FILE_TEST_IS_DIR)) {
         g_autofree char *template = text_read(from, error);
-        g_autofree char *text = template ? fill_in(template, names) : NULL;
-        return text && write_safely(to, text, strlen(text), error);
+        g_autoptr(GString) text = g_string_new(template);
+        g_string_replace(text, "LABNAME", names->lab, 0);
+        g_string_replace(text, "TASKNAME", names->stem, 0);
+        g_string_replace(text, "LABTITLE", names->title, 0);
+        return template && write_safely(to, text->str, text->len, error);
     }
     g_auto(GStrv) entries = folder_entries(from, "");
     for (char **entry = entries; *entry; entry++) {

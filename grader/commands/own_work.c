@@ -7,22 +7,23 @@
 #include "grader/workspace/attempts.h"
 #include "grader/workspace/workspace.h"
 
-static char *name_of_next(GError **error) {
-    g_autofree char *top = workspace_find(error);
-    g_autoptr(GPtrArray) all = top ? labs_open((const char *[]){NULL}, error) : NULL;
-    const struct lab *next = all ? next_unfinished(top, all) : NULL;
-    if (all && !next)
-        fail(error, "every lab is done. Name the one that you mean, or go to its folder");
-    return next ? g_strdup(next->name) : NULL;
-}
-
 GPtrArray *labs_named_or_next(const char *const *names, GError **error) {
     if (*names)
         return labs_open(names, error);
     g_autofree char *name = workspace_current_lab();
-    if (!name)
-        name = name_of_next(error);
-    return name ? labs_open((const char *[]){name, NULL}, error) : NULL;
+    if (name)
+        return labs_open((const char *[]){name, NULL}, error);
+    g_autofree char *top = workspace_find(error);
+    g_autoptr(GPtrArray) all = top ? labs_open(names, error) : NULL;
+    if (!all)
+        return NULL;
+    for (guint i = 0; i < all->len; i++) {
+        const struct lab *lab = all->pdata[i];
+        if (standing_in(top, lab).state != LAB_DONE)
+            return labs_open((const char *[]){lab->name, NULL}, error);
+    }
+    return FAIL_WITH(NULL, error,
+                     "every lab is done. Name the one that you mean, or go to its folder");
 }
 
 GArray *workspace_submissions(const char *top, const GPtrArray *labs) {
@@ -34,34 +35,22 @@ GArray *workspace_submissions(const char *top, const GPtrArray *labs) {
     return submissions;
 }
 
-static bool keep_attempt(const char *top, const struct lab *lab, const struct task_result *results,
-                         const struct conditions *conditions) {
-    g_autoptr(GError) error = NULL;
-    if (attempt_keep(top, lab, results, conditions, &error))
-        return true;
-    print_styled(stderr, STYLE_WARNING, "peaklab: this attempt is not kept: %s\n", error->message);
-    return false;
-}
-
 bool keep_attempts(const char *top, const GPtrArray *labs, const struct task_result *results,
-                   const struct conditions *conditions) {
+                   const struct conditions *conditions, enum repeats repeats) {
     bool are_kept = true;
     for (guint i = 0; i < labs->len; i++) {
         const struct lab *lab = labs->pdata[i];
-        are_kept &= keep_attempt(top, lab, results, conditions);
+        const bool is_skipped =
+            repeats == SKIP_REPEATS && attempt_repeats_last(top, lab, results, conditions);
+        g_autoptr(GError) error = NULL;
+        if (!is_skipped && !attempt_keep(top, lab, results, conditions, &error)) {
+            print_styled(stderr, STYLE_WARNING, "peaklab: this attempt is not kept: %s\n",
+                         error->message);
+            are_kept = false;
+        }
         results += lab->task_count;
     }
     return are_kept;
-}
-
-void keep_new_attempts(const char *top, const GPtrArray *labs, const struct task_result *results,
-                       const struct conditions *conditions) {
-    for (guint i = 0; i < labs->len; i++) {
-        const struct lab *lab = labs->pdata[i];
-        if (!attempt_repeats_last(top, lab, results, conditions))
-            keep_attempt(top, lab, results, conditions);
-        results += lab->task_count;
-    }
 }
 
 const struct task *task_named(const struct lab *lab, const char *name, GError **error) {

@@ -14,13 +14,13 @@ GPtrArray *labs_named_or_next(const char *const *names, GError **error);
 // Returns a submission for each task of each lab, in order. `top` is the workspace's top folder.
 GArray *workspace_submissions(const char *top, const GPtrArray *labs);
 
+// What to do with a lab whose results only repeat its last attempt.
+enum repeats { KEEP_REPEATS, SKIP_REPEATS };
+
 // Stores the results of workspace_submissions as attempts. If one cannot be stored, prints a
 // warning on stderr and returns false, so that the grade can still be shown.
 bool keep_attempts(const char *top, const GPtrArray *labs, const struct task_result *results,
-                   const struct conditions *conditions);
-// Stores results as attempts, but skips each lab whose results only repeat its last attempt.
-void keep_new_attempts(const char *top, const GPtrArray *labs, const struct task_result *results,
-                       const struct conditions *conditions);
+                   const struct conditions *conditions, enum repeats repeats);
 
 // Returns the task that has this name or file name. With a NULL name, returns the lab's only task.
 const struct task *task_named(const struct lab *lab, const char *name, GError **error);

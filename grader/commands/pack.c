@@ -98,8 +98,8 @@ static enum exit_status pack(const char *path, const char *top, const GPtrArray 
     }
     g_auto(GStrv) names = g_strv_builder_end(builder);
     if (!*names)
-        fail(error, "there is nothing to pack");
-    if (!*names || !bundle_write(path, top, (const char *const *)names, error))
+        return FAIL_WITH(EXIT_FAILED, error, "there is nothing to pack");
+    if (!bundle_write(path, top, (const char *const *)names, error))
         return EXIT_FAILED;
     print_styled(stdout, STYLE_PLAIN, "\nHand in %s\n", path);
     if (status != EXIT_PASSED)
@@ -126,7 +126,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
         return EXIT_FAILED;
     g_autoptr(GArray) submissions = workspace_submissions(top, labs);
     g_autofree struct task_result *results = grade_submissions(grader, submissions);
-    keep_new_attempts(top, labs, results, &grader->conditions);
+    keep_attempts(top, labs, results, &grader->conditions, SKIP_REPEATS);
     grader_close(grader);
     return pack(path, top, labs, results, error);
 }

@@ -16,26 +16,25 @@ static bool reset_task(const char *top, const struct task *task, GError **error)
     return true;
 }
 
-static bool reset(const char *top, const struct lab *lab, const char *task_name, GError **error) {
-    if (task_name) {
-        const struct task *task = task_named(lab, task_name, error);
-        return task && reset_task(top, task, error);
-    }
-    bool ok = true;
-    for (size_t i = 0; ok && i < lab->task_count; i++)
-        ok = reset_task(top, &lab->tasks[i], error);
-    return ok;
-}
-
 static enum exit_status run(const struct arguments *arguments, GError **error) {
     g_autofree char *top = workspace_find(error), *current = workspace_current_lab();
+    if (!top)
+        return EXIT_FAILED;
     const char *name = arguments->operands[0] ? arguments->operands[0] : current;
-    if (top && !name)
-        fail(error, "name a lab, as in `peaklab reset 06`, or go to its folder");
-    g_autoptr(GPtrArray) labs = top && name ? labs_open((const char *[]){name, NULL}, error) : NULL;
-    return labs && reset(top, labs->pdata[0], argument_text(arguments, "task"), error)
-               ? EXIT_PASSED
-               : EXIT_FAILED;
+    if (!name)
+        return FAIL_WITH(EXIT_FAILED, error,
+                         "name a lab, as in `peaklab reset 06`, or go to its folder");
+    g_autoptr(GPtrArray) labs = labs_open((const char *[]){name, NULL}, error);
+    if (!labs)
+        return EXIT_FAILED;
+    const struct lab *lab = labs->pdata[0];
+    const char *task_name = argument_text(arguments, "task");
+    const struct task *only = task_name ? task_named(lab, task_name, error) : NULL;
+    bool ok = only || !task_name;
+    for (size_t i = 0; ok && i < lab->task_count; i++)
+        if (!only || only == &lab->tasks[i])
+            ok = reset_task(top, &lab->tasks[i], error);
+    return ok ? EXIT_PASSED : EXIT_FAILED;
 }
 
 const struct command reset_command = {

@@ -1,11 +1,10 @@
-#include "grader/commands/command.h"
+#include "grader/commands/target.h"
 
 #include <signal.h>
 
 #include "common/failure.h"
 #include "grader/commands/own_work.h"
 #include "grader/gpu/locked_gpu.h"
-#include "grader/output/terminal.h"
 #include "grader/process/scratch.h"
 #include "grader/workspace/standalone.h"
 #include "grader/workspace/workspace.h"
@@ -54,23 +53,20 @@ static enum exit_status build_and_run(const struct task *task, const char *file,
                          gpu.card.name, task->name);
     g_autofree char *folder = scratch_new_folder(error);
     g_autofree char *main_path = folder ? g_build_filename(folder, "main.cu", NULL) : NULL;
-    const struct build build = {
-        (const char *[]){main_path, file, NULL},
-        .macros = (const char *[]){"main=unused", NULL},
-        .capability = gpu.card.capability,
-        .libraries = (const char *[]){task->architecture.is_exclusive ? "cuda" : NULL, NULL},
-        .ordinary = true,
-        .for_debugger = argument_text(arguments, "debug")};
-    g_autofree struct findings *findings = g_new0(struct findings, 1);
+    const struct build build = {(const char *[]){main_path, file, NULL},
+                                .macros = (const char *[]){"main=unused", NULL},
+                                .capability = gpu.card.capability,
+                                .libraries =
+                                    (const char *[]){task->architecture.is_exclusive ? "cuda" : NULL, NULL},
+                                .ordinary = true,
+                                .for_debugger = argument_text(arguments, "debug")};
     g_autofree char *built = folder ? scratch_new_folder(error) : NULL;
-    if (!built || !save_main(main_path, source, error) ||
-        !compile(findings, built, &build, toolchain, error))
+    if (!built || !save_main(main_path, source, error))
         return EXIT_FAILED;
-    for (size_t i = 0; i < findings->count; i++)
-        print_finding(stderr, 0, &findings->items[i], NULL);
+    const enum exit_status compiled = compile_or_explain(built, &build, toolchain, error);
     g_autofree char *program = g_build_filename(built, "program", NULL);
-    return findings->count ? EXIT_FELL_SHORT
-                           : run_under_tool(arguments->passed_on, program, toolchain, error);
+    return compiled == EXIT_PASSED ? run_under_tool(arguments->passed_on, program, toolchain, error)
+                                   : compiled;
 }
 
 static char *choose_file(const struct task *task, const char *given, GError **error) {
@@ -87,9 +83,9 @@ static enum exit_status run_task(const struct task *task, const struct arguments
     if (!standalone_shape(&shape, task, argument_text(arguments, "size"), error))
         return EXIT_FAILED;
     g_autofree char *source = standalone_source(task, &shape);
-    if (argument_text(arguments, "main"))
-        return save_main(argument_text(arguments, "main"), source, error) ? EXIT_PASSED
-                                                                          : EXIT_FAILED;
+    const char *main_path = argument_text(arguments, "main");
+    if (main_path)
+        return save_main(main_path, source, error) ? EXIT_PASSED : EXIT_FAILED;
     g_autofree char *file = choose_file(task, argument_text(arguments, "file"), error);
     return file ? build_and_run(task, file, source, arguments, toolchain, error) : EXIT_FAILED;
 }
@@ -98,12 +94,10 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
     g_autoptr(GPtrArray) labs = labs_named_or_next(arguments->operands, error);
     struct lab *lab = labs ? labs->pdata[0] : NULL;
     const struct task *task = lab ? task_named(lab, argument_text(arguments, "task"), error) : NULL;
-    struct toolchain *toolchain = task ? toolchain_find(error) : NULL;
-    const enum exit_status status = toolchain && lab_load_spec(lab, toolchain, error)
-                                        ? run_task(task, arguments, toolchain, error)
-                                        : EXIT_FAILED;
-    toolchain_free(toolchain);
-    return status;
+    g_autoptr(toolchain_t) toolchain = task ? toolchain_find(error) : NULL;
+    if (!toolchain || !lab_load_spec(lab, toolchain, error))
+        return EXIT_FAILED;
+    return run_task(task, arguments, toolchain, error);
 }
 
 const struct command run_command = {

@@ -92,9 +92,10 @@ static struct course *course_to_calibrate(const struct arguments *arguments, GEr
 
 static enum exit_status calibrate(const struct arguments *arguments, GError **error) {
     g_autoptr(course_t) course = course_to_calibrate(arguments, error);
-    if (!course ||
-        !(course_wants_speed(course) || fail(error, "none of these labs has points for speed")))
+    if (!course)
         return EXIT_FAILED;
+    if (!course_wants_speed(course))
+        return FAIL_WITH(EXIT_FAILED, error, "none of these labs has points for speed");
     struct grader *grader = grader_from_flags(arguments, BACKEND_GPU, course->labs, error);
     if (!grader)
         return EXIT_FAILED;

@@ -46,8 +46,7 @@ const struct command *command_named(const char *name, GError **error) {
     }
     const char *near = text_nearest(name, names);
     if (near)
-        fail(error, "there is no command \"%s\". Did you mean `peaklab %s`?", name, near);
-    else
-        fail(error, "there is no command \"%s\". `peaklab --help` lists them", name);
-    return NULL;
+        return FAIL_WITH(NULL, error, "there is no command \"%s\". Did you mean `peaklab %s`?",
+                         name, near);
+    return FAIL_WITH(NULL, error, "there is no command \"%s\". `peaklab --help` lists them", name);
 }

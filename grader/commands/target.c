@@ -1,6 +1,7 @@
 #include "grader/commands/target.h"
 
 #include "common/failure.h"
+#include "grader/output/terminal.h"
 #include "grader/toolchain/kit.h"
 
 bool sources_read(struct build *build, const struct arguments *arguments, GError **error) {
@@ -48,4 +49,14 @@ enum exit_status status_of_program(const struct findings *findings, int program_
         return EXIT_FAILED;
     const bool is_wrong = findings_have_severity(findings, SEVERITY_WRONG);
     return is_wrong || program_status != 0 ? EXIT_FELL_SHORT : EXIT_PASSED;
+}
+
+enum exit_status compile_or_explain(const char *folder, const struct build *build,
+                                    const struct toolchain *toolchain, GError **error) {
+    g_autofree struct findings *findings = g_new0(struct findings, 1);
+    if (!compile(findings, folder, build, toolchain, error))
+        return EXIT_FAILED;
+    for (size_t i = 0; i < findings->count; i++)
+        print_finding(stderr, 0, &findings->items[i], NULL);
+    return findings->count > 0 ? EXIT_FELL_SHORT : EXIT_PASSED;
 }

@@ -28,4 +28,8 @@ bool target_read(struct build *build, struct card *card, const struct arguments 
 // Returns the exit status for a command that has run the user's program.
 enum exit_status status_of_program(const struct findings *findings, int program_status);
 
+// Compiles the user's program into `folder`, and prints any errors of its source on stderr.
+enum exit_status compile_or_explain(const char *folder, const struct build *build,
+                                    const struct toolchain *toolchain, GError **error);
+
 #endif

@@ -59,27 +59,25 @@ static void show(const struct task_result *results, size_t count,
     fflush(stdout);
 }
 
-static _Noreturn void watch(const struct grader *grader, const char *top, const GPtrArray *labs) {
+// Grades until Ctrl-C, and returns only if it cannot start.
+static enum exit_status run(const struct arguments *arguments, GError **error) {
+    g_autofree char *top = workspace_find(error);
+    g_autoptr(GPtrArray) labs = top ? labs_named_or_next(arguments->operands, error) : NULL;
+    const struct grader *grader =
+        labs ? grader_from_flags(arguments, BACKEND_SIM, labs, error) : NULL;
+    if (!grader)
+        return EXIT_FAILED;
     const GArray *submissions = workspace_submissions(top, labs);
     char **graded = read_sources(submissions);
     struct task_result *results = grade_submissions(grader, submissions);
     for (;;) {
-        keep_attempts(top, labs, results, &grader->conditions);
+        keep_attempts(top, labs, results, &grader->conditions, KEEP_REPEATS);
         show(results, submissions->len, &grader->conditions);
         char **now = await_change(submissions, graded);
         regrade_changed(results, grader, submissions, graded, now);
         g_strfreev(graded);
         graded = now;
     }
-}
-
-static enum exit_status run(const struct arguments *arguments, GError **error) {
-    g_autofree char *top = workspace_find(error);
-    g_autoptr(GPtrArray) labs = top ? labs_named_or_next(arguments->operands, error) : NULL;
-    struct grader *grader = labs ? grader_from_flags(arguments, BACKEND_SIM, labs, error) : NULL;
-    if (grader)
-        watch(grader, top, labs);
-    return EXIT_FAILED;
 }
 
 const struct command watch_command = {

@@ -129,36 +129,29 @@ static bool choose_rows(struct card_peaks *peaks, const struct peak_request *req
                              peaks->rows[0].probe->name, obstacle);
 }
 
-static void compile_rows(const struct card_peaks *peaks, const struct toolchain *toolchain) {
-    const char *names[MOST_PROBES] = {NULL};
-    for (size_t i = 0; i < peaks->row_count; i++)
-        names[i] = peaks->rows[i].probe->name;
-    progress_show("Compiling the probes");
-    probes_prepare(names, &peaks->card, toolchain);
-}
-
-static bool visit_gpu(struct card_peaks *out, struct visit *visit, GError **error) {
-    g_autoptr(GError) why_not = NULL;
-    if (!gpu_find(&visit->facts, visit->toolchain, &why_not))
-        return fail(error, "there is no GPU to measure: %s. `--card NAME` needs none",
-                    why_not->message);
-    out->card = visit->facts.card;
-    out->is_measured = true;
-    text_copy(out->toolkit, sizeof out->toolkit, visit->toolchain->version);
-    if (!choose_rows(out, visit->request, error))
-        return false;
-    compile_rows(out, visit->toolchain);
-    const bool ok = isolate_one(out, sizeof *out, measure, visit, error);
-    progress_clear();
-    return ok;
-}
-
 bool card_peaks_measure(struct card_peaks *out, const struct peak_request *request,
                         GError **error) {
-    struct toolchain *toolchain = toolchain_find(error);
-    const bool ok =
-        toolchain && visit_gpu(out, &(struct visit){request, .toolchain = toolchain}, error);
-    toolchain_free(toolchain);
+    g_autoptr(toolchain_t) toolchain = toolchain_find(error);
+    if (!toolchain)
+        return false;
+    struct visit visit = {request, .toolchain = toolchain};
+    g_autoptr(GError) why_not = NULL;
+    if (!gpu_find(&visit.facts, toolchain, &why_not))
+        return fail(error, "there is no GPU to measure: %s. `--card NAME` needs none",
+                    why_not->message);
+    out->card = visit.facts.card;
+    out->is_measured = true;
+    text_copy(out->toolkit, sizeof out->toolkit, toolchain->version);
+    if (!choose_rows(out, request, error))
+        return false;
+
+    const char *names[MOST_PROBES] = {NULL};
+    for (size_t i = 0; i < out->row_count; i++)
+        names[i] = out->rows[i].probe->name;
+    progress_show("Compiling the probes");
+    probes_prepare(names, &out->card, toolchain);
+    const bool ok = isolate_one(out, sizeof *out, measure, &visit, error);
+    progress_clear();
     return ok;
 }
 

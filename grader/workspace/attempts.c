@@ -123,10 +123,3 @@ struct standing standing_in(const char *top, const struct lab *lab) {
     json_auto_t *attempts = attempts_at(top, lab);
     return standing_after(top, lab, attempts);
 }
-
-const struct lab *next_unfinished(const char *top, const GPtrArray *labs) {
-    for (guint i = 0; i < labs->len; i++)
-        if (standing_in(top, labs->pdata[i]).state != LAB_DONE)
-            return labs->pdata[i];
-    return NULL;
-}

@@ -34,7 +34,4 @@ struct standing {
 struct standing standing_after(const char *top, const struct lab *lab, json_t *attempts);
 struct standing standing_in(const char *top, const struct lab *lab);
 
-// Returns the first lab that is not done, or NULL.
-const struct lab *next_unfinished(const char *top, const GPtrArray *labs);
-
 #endif
