@@ -65,21 +65,18 @@ static bool on_progress(void *context, const struct ptx_kernel *kernel, uint64_t
     return true;
 }
 
-// Prints how many launches have been simulated, at intervals. The program may print between
-// launches, so this is an ordinary line, and not a progress line that is overwritten.
-static void show_many_launches(const struct launch_log *launch_log) {
+// Logs a launch, and at intervals prints how many there have been. The program may print between
+// launches, so that is an ordinary line, and not a progress line that is overwritten.
+static void on_launch(void *context, const struct launch_profile *profile) {
+    progress_clear();
+    struct launch_log *launch_log = context;
+    launch_log_observer(launch_log).launched(launch_log, profile);
     const gint64 now_us = g_get_monotonic_time();
     if (now_us - watch.reminded_us < REMINDER_INTERVAL_US || launch_log->launches->len < 2)
         return;
     watch.reminded_us = now_us;
     g_printerr("Simulated %s launches so far. Fewer repeats give the same counts for each.\n",
                text_count(launch_log->launches->len).text);
-}
-
-static void on_launch(void *context, const struct launch_profile *profile) {
-    progress_clear();
-    launch_log_observer(context).launched(context, profile);
-    show_many_launches(context);
 }
 
 // Returns the limit on simulated memory: a third of the RAM, because the simulator keeps marks

@@ -68,25 +68,6 @@ static void set_counts(json_t *object, const struct counts *counts) {
                   *(const uint64_t *)((const char *)counts + fields[i].offset));
 }
 
-static json_t *json_of_lines(const struct launch_counts *launch) {
-    json_t *lines = json_array();
-    for (size_t i = 0; i < launch->line_count; i++) {
-        json_t *line = json_of_place(launch->lines[i].place);
-        set_counts(line, &launch->lines[i].counts);
-        json_array_append_new(lines, line);
-    }
-    return lines;
-}
-
-static void set_resources(json_t *object, const struct launch_counts *launch) {
-    set_count(object, "registers", launch->resources.registers);
-    set_count(object, "spill_bytes", launch->resources.spill_bytes);
-    set_count(object, "shared_bytes", launch->shared_bytes);
-    json_object_set_new(object, "occupancy", json_of_number(launch->occupancy.share));
-    json_object_set_new(object, "occupancy_limit", json_of_text(launch->occupancy.limited_by));
-    json_object_set_new(object, "independent_chains", json_of_number(launch->independent_chains));
-}
-
 static void set_roofline(json_t *object, const struct launch_counts *launch,
                          const struct card *card) {
     const struct work work = launch_work(launch);
@@ -102,8 +83,19 @@ static json_t *json_of_launch(const struct launch_counts *launch, const struct c
     json_t *object = json_of_launch_heading(launch->kernel, launch->grid, launch->block);
     set_counts(object, &launch->total);
     set_roofline(object, launch, card);
-    set_resources(object, launch);
-    json_object_set_new(object, "lines", json_of_lines(launch));
+    set_count(object, "registers", launch->resources.registers);
+    set_count(object, "spill_bytes", launch->resources.spill_bytes);
+    set_count(object, "shared_bytes", launch->shared_bytes);
+    json_object_set_new(object, "occupancy", json_of_number(launch->occupancy.share));
+    json_object_set_new(object, "occupancy_limit", json_of_text(launch->occupancy.limited_by));
+    json_object_set_new(object, "independent_chains", json_of_number(launch->independent_chains));
+    json_t *lines = json_array();
+    for (size_t i = 0; i < launch->line_count; i++) {
+        json_t *line = json_of_place(launch->lines[i].place);
+        set_counts(line, &launch->lines[i].counts);
+        json_array_append_new(lines, line);
+    }
+    json_object_set_new(object, "lines", lines);
     return object;
 }
 

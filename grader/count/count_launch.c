@@ -6,15 +6,8 @@
 
 enum { VALUE_COLUMN = 16, CLASSES_SHOWN = 6 };
 
-// Appends a clause to a row, after "; " unless it is the first. An empty row is not printed.
-G_GNUC_PRINTF(2, 3) static void add_clause(GString *row, const char *format, ...) {
-    if (row->len > 0)
-        g_string_append(row, "; ");
-    va_list arguments;
-    va_start(arguments, format);
-    g_string_append_vprintf(row, format, arguments);
-    va_end(arguments);
-}
+// Appends a clause to a row, like printf.
+#define add_clause(row, ...) text_add_item((row), "; ", __VA_ARGS__)
 
 static struct short_text whole(uint64_t count) {
     return text_count((double)count);
@@ -24,9 +17,7 @@ static struct short_text bytes(uint64_t count) {
     return text_si((double)count, "B");
 }
 
-static void flops_row(GString *row, const struct launch_counts *launch,
-                      G_GNUC_UNUSED const struct card *card) {
-    const struct counts *total = &launch->total;
+static void add_flops(GString *row, const struct counts *total) {
     for (int precision = 0; precision < PRECISION_COUNT; precision++) {
         if (total->flops[precision])
             add_clause(row, "%s %s", whole(total->flops[precision]).text,
@@ -41,10 +32,9 @@ static void flops_row(GString *row, const struct launch_counts *launch,
         add_clause(row, "0");
 }
 
-static void mix_row(GString *row, const struct launch_counts *launch,
-                    G_GNUC_UNUSED const struct card *card) {
-    const double all = counts_instructions(&launch->total);
-    struct counts left = launch->total;
+static void add_mix(GString *row, const struct counts *total) {
+    const double all = counts_instructions(total);
+    struct counts left = *total;
     add_clause(row, "%s by warps:", text_count(all).text);
     for (int shown = 0; shown < CLASSES_SHOWN; shown++) {
         int most = 0;
@@ -67,17 +57,7 @@ static void add_traffic(GString *row, const struct global_traffic *traffic,
                    bytes(distinct_bytes).text);
 }
 
-static void loads_row(GString *row, const struct launch_counts *launch,
-                      G_GNUC_UNUSED const struct card *card) {
-    add_traffic(row, &launch->total.global_load, launch->distinct_bytes_read);
-}
-
-static void stores_row(GString *row, const struct launch_counts *launch,
-                       G_GNUC_UNUSED const struct card *card) {
-    add_traffic(row, &launch->total.global_store, launch->distinct_bytes_written);
-}
-
-static void roofline_row(GString *row, const struct launch_counts *launch,
+static void add_roofline(GString *row, const struct launch_counts *launch,
                          const struct card *card) {
     const struct work work = launch_work(launch);
     const struct roofline roofs = roofline_of(card, &work, card->clock_mhz);
@@ -93,27 +73,13 @@ static void roofline_row(GString *row, const struct launch_counts *launch,
                                text_si(flops / least_s, "FLOPS").text);
 }
 
-static void shared_row(GString *row, const struct launch_counts *launch,
-                       G_GNUC_UNUSED const struct card *card) {
-    if (counts_shared_requests(&launch->total) > 0)
-        add_clause(row, "%s requests, %s bank conflicts",
-                   text_count(counts_shared_requests(&launch->total)).text,
-                   text_count(counts_bank_conflicts(&launch->total)).text);
-}
-
 static void add_serial(GString *row, const char *what, const struct serial_traffic *traffic) {
     if (traffic->requests)
         add_clause(row, "%s %s, %s extra passes", whole(traffic->requests).text, what,
                    whole(traffic->extra_passes).text);
 }
 
-static void constant_row(GString *row, const struct launch_counts *launch,
-                         G_GNUC_UNUSED const struct card *card) {
-    add_serial(row, "requests", &launch->total.constant);
-}
-
-static void atomics_row(GString *row, const struct launch_counts *launch,
-                        G_GNUC_UNUSED const struct card *card) {
+static void add_atomics(GString *row, const struct launch_counts *launch) {
     add_serial(row, "shared requests", &launch->total.shared_atomic);
     add_serial(row, "global requests", &launch->total.global_atomic);
     if (launch->busiest_atomic_updates > 1)
@@ -121,8 +87,7 @@ static void atomics_row(GString *row, const struct launch_counts *launch,
                    whole(launch->busiest_atomic_updates).text);
 }
 
-static void threads_row(GString *row, const struct launch_counts *launch,
-                        G_GNUC_UNUSED const struct card *card) {
+static void add_threads(GString *row, const struct launch_counts *launch) {
     const struct counts *total = &launch->total;
     if (total->branches)
         add_clause(row, "%s of %s branches diverge", whole(total->divergent_branches).text,
@@ -135,8 +100,7 @@ static void threads_row(GString *row, const struct launch_counts *launch,
         add_clause(row, "%.1f independent chains each", launch->independent_chains);
 }
 
-static void resources_row(GString *row, const struct launch_counts *launch,
-                          G_GNUC_UNUSED const struct card *card) {
+static void add_resources(GString *row, const struct launch_counts *launch) {
     add_clause(row, "%d registers", launch->resources.registers);
     if (launch->resources.spill_bytes)
         add_clause(row, "%d B of spills", launch->resources.spill_bytes);
@@ -148,23 +112,39 @@ static void resources_row(GString *row, const struct launch_counts *launch,
                launch->occupancy.limited_by);
 }
 
-static const struct {
-    const char *label;
-    void (*fill)(GString *, const struct launch_counts *, const struct card *);
-} rows[] = {
-    {"FLOPs", flops_row},          {"instructions", mix_row},  {"global loads", loads_row},
-    {"global stores", stores_row}, {"roofline", roofline_row}, {"shared", shared_row},
-    {"constant", constant_row},    {"atomics", atomics_row},   {"threads", threads_row},
-    {"resources", resources_row},
-};
-
-void print_launch_summary(FILE *out, const struct launch_counts *launch, const struct card *card) {
-    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
-        g_autoptr(GString) row = g_string_new("");
-        rows[i].fill(row, launch, card);
-        if (row->len == 0)
-            continue;
-        fprintf(out, "  %-*s", VALUE_COLUMN - 2, rows[i].label);
+// Prints a row unless it is empty, and then empties it.
+static void print_row(FILE *out, const char *label, GString *row) {
+    if (row->len > 0) {
+        fprintf(out, "  %-*s", VALUE_COLUMN - 2, label);
         print_wrapped(out, VALUE_COLUMN, "%s", row->str);
     }
+    g_string_truncate(row, 0);
+}
+
+void print_launch_summary(FILE *out, const struct launch_counts *launch, const struct card *card) {
+    const struct counts *total = &launch->total;
+    g_autoptr(GString) row = g_string_new("");
+    add_flops(row, total);
+    print_row(out, "FLOPs", row);
+    add_mix(row, total);
+    print_row(out, "instructions", row);
+    add_traffic(row, &total->global_load, launch->distinct_bytes_read);
+    print_row(out, "global loads", row);
+    add_traffic(row, &total->global_store, launch->distinct_bytes_written);
+    print_row(out, "global stores", row);
+    add_roofline(row, launch, card);
+    print_row(out, "roofline", row);
+    if (counts_shared_requests(total) > 0)
+        add_clause(row, "%s requests, %s bank conflicts",
+                   text_count(counts_shared_requests(total)).text,
+                   text_count(counts_bank_conflicts(total)).text);
+    print_row(out, "shared", row);
+    add_serial(row, "requests", &total->constant);
+    print_row(out, "constant", row);
+    add_atomics(row, launch);
+    print_row(out, "atomics", row);
+    add_threads(row, launch);
+    print_row(out, "threads", row);
+    add_resources(row, launch);
+    print_row(out, "resources", row);
 }

@@ -14,7 +14,6 @@ json_t *json_of_count(const struct count_result *result);
 
 // Helpers for print_count and json_of_count.
 void print_launch_summary(FILE *out, const struct launch_counts *launch, const struct card *card);
-void print_launch_lines(FILE *out, const struct launch_counts *launch, bool in_full);
 const char *instruction_class_name(enum instruction_class kind);
 
 #endif

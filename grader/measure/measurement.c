@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/failure.h"
+#include "common/files.h"
 #include "common/text.h"
 #include "grader/gpu/locked_gpu.h"
 #include "grader/measure/instrument.h"
@@ -19,26 +20,22 @@ struct run {
     const char *folder;
 };
 
-static bool build_counted_unit(const char *folder, const struct program *program, size_t unit,
-                               int capability, const struct toolchain *toolchain, GError **error) {
-    g_autofree char *plain_path = g_strdup_printf("%s/unit%zu.ptx", folder, unit);
-    g_autofree char *plain = NULL;
-    if (!g_file_get_contents(plain_path, &plain, NULL, error))
-        return false;
-    g_autofree char *counted = instrument_ptx(plain, program->units[unit].ptx, program->resources);
-    g_autofree char *name = g_strdup_printf("counted%zu.ptx", unit);
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_autofree char *target = compile_target(capability);
-    return g_file_set_contents(path, counted, -1, error) &&
-           toolchain_build(toolchain, folder,
-                           (const char *[]){"-fatbin", "-gencode", target, name, NULL}, error);
-}
-
 bool build_counted_kernels(const char *folder, const struct program *program, int capability,
                            const struct toolchain *toolchain, GError **error) {
-    for (size_t unit = 0; unit < program->unit_count; unit++)
-        if (!build_counted_unit(folder, program, unit, capability, toolchain, error))
+    g_autofree char *target = compile_target(capability);
+    for (size_t unit = 0; unit < program->unit_count; unit++) {
+        g_autofree char *plain_name = g_strdup_printf("unit%zu.ptx", unit);
+        g_autofree char *plain = read_in(folder, plain_name, NULL, error);
+        if (!plain)
             return false;
+        g_autofree char *counted =
+            instrument_ptx(plain, program->units[unit].ptx, program->resources);
+        g_autofree char *name = g_strdup_printf("counted%zu.ptx", unit);
+        const char *const arguments[] = {"-fatbin", "-gencode", target, name, NULL};
+        if (!write_privately(folder, name, counted, error) ||
+            !toolchain_build(toolchain, folder, arguments, error))
+            return false;
+    }
     return true;
 }
 
