@@ -2,8 +2,8 @@
 #ifndef GRADER_PEAK_CARD_PEAKS_H
 #define GRADER_PEAK_CARD_PEAKS_H
 
-#include "grader/peak/catalog.h"
 #include "grader/peak/probe.h"
+#include "grader/peak/workload.h"
 
 enum { SWEEP_POINTS = 16, MOST_SAMPLES = 1000 };
 

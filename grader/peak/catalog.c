@@ -1,4 +1,5 @@
-#include "grader/peak/catalog.h"
+// Lists the probes (the kernels that measure a card's roofs), and says which ones a card can run.
+#include "grader/peak/workload.h"
 
 #include "common/failure.h"
 

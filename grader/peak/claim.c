@@ -121,18 +121,15 @@ static void place_among_roofs(struct explanations *out, struct claim claim, cons
         out->roof_above = roof;
 }
 
-// Returns whether to try this roof. A bandwidth counts as DRAM's unless `only` says otherwise.
-static bool is_candidate(const struct roof *roof, const struct roof *only) {
-    return only ? roof == only : roof->part != PART_SHARED;
-}
-
 struct explanations claim_explain(struct claim claim, const struct card *card,
                                   const struct roof *only) {
     struct explanations out = {0};
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct explanation));
     for (const struct roof *roof = roofs; roof->name; roof++) {
         const struct explanation about = {roof, .theory = theory_of(roof, card)};
-        if (!is_candidate(roof, only) || !is_about(claim, roof) || about.theory.rate == 0)
+        // A bandwidth counts as DRAM's unless `only` says otherwise.
+        const bool is_candidate = only ? roof == only : roof->part != PART_SHARED;
+        if (!is_candidate || !is_about(claim, roof) || about.theory.rate == 0)
             continue;
         place_among_roofs(&out, claim, card, roof);
         for (const struct slip *slip = slips; slip < slips + G_N_ELEMENTS(slips); slip++)

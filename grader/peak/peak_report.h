@@ -33,7 +33,5 @@ bool plot_roofline(const struct card_peaks *peaks, const char *stem, FILE *repor
 
 // The names of the roofs that a roofline shows. NULL ends the list.
 extern const char *const roofline_roofs[];
-// Returns the rate of the highest arithmetic roof in roofline_roofs, in FLOPS.
-double roofline_top(const struct card_peaks *peaks);
 
 #endif

@@ -97,14 +97,6 @@ static void print_row(FILE *out, const struct peak_row *row) {
     fputc('\n', out);
 }
 
-static void print_measurements(FILE *out, const struct card_peaks *peaks) {
-    print_styled(out, STYLE_BOLD, "%-15s%16s%16s%11s%10s", "probe", "theoretical", "measured",
-                 "clock", "share");
-    fputc('\n', out);
-    for (size_t i = 0; i < peaks->row_count; i++)
-        print_row(out, &peaks->rows[i]);
-}
-
 static void print_notes(FILE *out, const struct card_peaks *peaks) {
     const struct card *card = &peaks->card;
     const bool is_measured = peaks->is_measured, has_tensor = card->tensor_flops_per_clock > 0;
@@ -137,9 +129,14 @@ static void print_notes(FILE *out, const struct card_peaks *peaks) {
 }
 
 void print_peaks(FILE *out, const struct card_peaks *peaks) {
-    if (peaks->is_measured)
-        print_measurements(out, peaks);
-    else
+    if (peaks->is_measured) {
+        print_styled(out, STYLE_BOLD, "%-15s%16s%16s%11s%10s", "probe", "theoretical", "measured",
+                     "clock", "share");
+        fputc('\n', out);
+        for (size_t i = 0; i < peaks->row_count; i++)
+            print_row(out, &peaks->rows[i]);
+    } else {
         print_theory(out, &peaks->card);
+    }
     print_notes(out, peaks);
 }

@@ -68,12 +68,6 @@ static struct theory tensor_theory(const struct card *card, enum format format) 
     return theory;
 }
 
-// Returns shared memory's theoretical rate. From capability 5.0, each bank gives 4 bytes a clock.
-static struct theory shared_theory(const struct card *card) {
-    const bool is_known = card->capability >= 50 && card->fmas_per_clock[PRECISION_FP32] > 0;
-    return clocked(card, is_known ? 4 * SHARED_BANKS : 0, card->clock_mhz);
-}
-
 struct theory theory_of(const struct roof *roof, const struct card *card) {
     if (roof->part == PART_TENSOR && (card->lacks_tensor_cores || card->capability < 70))
         return lacking("this card has no tensor cores");
@@ -85,7 +79,10 @@ struct theory theory_of(const struct roof *roof, const struct card *card) {
     case PART_TENSOR:
         return tensor_theory(card, roof->format);
     case PART_SHARED:
-        return shared_theory(card);
+        // From capability 5.0, each bank gives 4 bytes a clock.
+        if (card->capability < 50 || card->fmas_per_clock[PRECISION_FP32] == 0)
+            return clocked(card, 0, card->clock_mhz);
+        return clocked(card, 4 * SHARED_BANKS, card->clock_mhz);
     case PART_DRAM:
         return (struct theory){card->bandwidth_gbs * 1e9,
                                .why = card->bandwidth_gbs > 0 ? NULL : "the driver does not say"};

@@ -82,20 +82,20 @@ static char *throttle_reasons(const struct card_peaks *peaks) {
 // Adds a panel for each figure that is known. gnuplot cannot draw a panel with no points.
 static void add_panels(GString *commands, const struct card_peaks *peaks) {
     const struct sustain_sample *last = &peaks->samples[peaks->sample_count - 1];
-    const bool has_tera = last->result.rate >= 1e12, has_giga = last->result.rate >= 1e9;
-    g_autofree char *unit = g_strconcat(has_tera   ? "T"
-                                        : has_giga ? "G"
-                                                   : "",
-                                        quantity_unit(quantity_of(peaks)), NULL);
+    const char *prefix = "";
+    double scale = 1;
+    if (last->result.rate >= 1e9) {
+        const bool has_tera = last->result.rate >= 1e12;
+        prefix = has_tera ? "T" : "G";
+        scale = has_tera ? 1e-12 : 1e-9;
+    }
+    g_autofree char *unit = g_strconcat(prefix, quantity_unit(quantity_of(peaks)), NULL);
     const struct {
         bool is_known;
         const char *label, *column;
         double scale;
     } panels[] = {
-        {true, unit, "rate",
-         has_tera   ? 1e-12
-         : has_giga ? 1e-9
-                    : 1},
+        {true, unit, "rate", scale},
         {last->result.clock_mhz > 0, "clock, MHz", "clock_mhz", 1},
         {isfinite(last->sensed.power_w), "power, W", "power_w", 1},
         {isfinite(last->sensed.temperature_c), "temperature, C", "temperature_c", 1},

@@ -7,7 +7,7 @@
 #include "grader/toolchain/program.h"
 #include "kernels/probes/job.h"
 
-enum { WORKLOAD_NOTE_BYTES = 160 };
+enum { WORKLOAD_NOTE_BYTES = 160, MOST_PROBES = 32 };
 
 struct workload;
 
@@ -30,6 +30,18 @@ struct probe {
     const struct method *method;
     const char *kernel;
 };
+
+// Every probe, defined in catalog.c. An entry with a NULL name ends the list.
+extern const struct probe probes[];
+// The probe that `roofline` sweeps. Its number of steps is the number of FMAs for each element.
+extern const struct probe sweep_probe;
+
+// Returns the probe with this name. For a roof's name, returns the fastest of that roof's probes
+// that the card can run, or its first probe if the card can run none.
+const struct probe *probe_find(const char *name, const struct card *card, GError **error);
+
+// Returns the reason why the card cannot run the probe, or NULL if it can.
+const char *probe_obstacle(const struct probe *probe, const struct card *card);
 
 struct workload {
     const struct probe *probe;

@@ -1,6 +1,6 @@
 // The probes of `peak` on the simulator: their outputs pass their own checks, they have no hazard,
 // and the work that a rate is made from is the work that the simulator counts.
-#include "grader/peak/catalog.h"
+#include "grader/peak/workload.h"
 #include "grader/sim/sim.h"
 #include "grader/toolchain/kit.h"
 #include "grader/toolchain/kit_program.h"
