@@ -6,7 +6,7 @@
 #include "grader/bench/bench_report.h"
 #include "grader/commands/target.h"
 #include "grader/toolchain/kit.h"
-#include "grader/workspace/benches.h"
+#include "grader/workspace/stored.h"
 
 static enum exit_status status_of_record(const struct record_result *result) {
     const struct task_result *checks = &result->checks;

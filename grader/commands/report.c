@@ -3,8 +3,8 @@
 #include "common/failure.h"
 #include "common/text.h"
 #include "grader/output/terminal.h"
-#include "grader/workspace/benches.h"
 #include "grader/workspace/page/page.h"
+#include "grader/workspace/stored.h"
 #include "grader/workspace/workspace.h"
 
 static char *page_of_workspace(const char *top, const GPtrArray *labs, GError **error) {

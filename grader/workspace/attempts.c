@@ -95,17 +95,6 @@ bool attempt_repeats_last(const char *top, const struct lab *lab, const struct t
            is_as_good(before.points, now.points);
 }
 
-static void add_attempt(struct standing *standing, const struct attempt *attempt) {
-    standing->attempts++;
-    standing->best_ratio = MAX(standing->best_ratio, attempt->ratio);
-    if (!is_as_good(attempt->points, standing->best))
-        return;
-    standing->best = attempt->points;
-    const bool is_done =
-        attempt->is_right && !points_were_lost(attempt->points) && attempt->points.earned > 0;
-    standing->state = is_done ? LAB_DONE : LAB_STARTED;
-}
-
 struct standing standing_after(const char *top, const struct lab *lab, json_t *attempts) {
     struct standing standing = {0};
     for (size_t i = 0; i < lab->task_count; i++)
@@ -113,8 +102,16 @@ struct standing standing_after(const char *top, const struct lab *lab, json_t *a
             standing.state = LAB_STARTED;
     for (size_t i = 0; i < json_array_size(attempts); i++) {
         struct attempt attempt = {0};
-        if (read_attempt(&attempt, json_array_get(attempts, i), NULL))
-            add_attempt(&standing, &attempt);
+        if (!read_attempt(&attempt, json_array_get(attempts, i), NULL))
+            continue;
+        standing.attempts++;
+        standing.best_ratio = MAX(standing.best_ratio, attempt.ratio);
+        if (!is_as_good(attempt.points, standing.best))
+            continue;
+        standing.best = attempt.points;
+        const bool is_done =
+            attempt.is_right && !points_were_lost(attempt.points) && attempt.points.earned > 0;
+        standing.state = is_done ? LAB_DONE : LAB_STARTED;
     }
     return standing;
 }

@@ -4,6 +4,7 @@
 #include "common/files.h"
 #include "grader/output/json.h"
 #include "grader/output/terminal.h"
+#include "grader/workspace/workspace.h"
 
 bool stored_add(const char *folder, const struct stored_kind *kind, json_t *value, GError **error) {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
@@ -39,4 +40,21 @@ json_t *stored_in(const char *folder, const struct stored_kind *kind) {
                          error->message);
     }
     return values;
+}
+
+static const struct stored_kind bench_kind = {".bench.json", .format = JSON_FORMAT};
+
+void bench_keep(json_t *result) {
+    g_autoptr(GError) error = NULL;
+    g_autofree char *top = workspace_find(NULL);
+    g_autofree char *folder = top ? workspace_stored_path(top, NULL, NULL) : NULL;
+    if (folder && !stored_add(folder, &bench_kind, result, &error))
+        print_styled(stderr, STYLE_WARNING, "peaklab: this result is not kept: %s\n",
+                     error->message);
+    json_decref(result);
+}
+
+json_t *benches_in(const char *top) {
+    g_autofree char *folder = workspace_stored_path(top, NULL, NULL);
+    return stored_in(folder, &bench_kind);
 }

@@ -19,4 +19,11 @@ bool stored_add(const char *folder, const struct stored_kind *kind, json_t *valu
 // named on stderr, and left out.
 json_t *stored_in(const char *folder, const struct stored_kind *kind);
 
+// Stores a result of `peaklab bench`: the record kernels' speeds on the student's own card. Takes
+// over the reference to it. Does nothing outside a workspace, and only warns if it cannot write.
+void bench_keep(json_t *result);
+
+// Returns the stored results of `peaklab bench` as an array, oldest first.
+json_t *benches_in(const char *top);
+
 #endif

@@ -99,8 +99,7 @@ char *workspace_stored_path(const char *top, const struct lab *lab, const char *
 // trailing white space.
 static char *plain_text(const char *path) {
     g_autofree char *text = text_read(path, NULL);
-    g_auto(GStrv) pieces = text ? g_strsplit(text, "\r", -1) : NULL;
-    return pieces ? g_strchomp(g_strjoinv("", pieces)) : NULL;
+    return text ? g_strchomp(text_replace("\r", text, "")) : NULL;
 }
 
 bool workspace_has_work(const char *top, const struct lab *lab, const char *file) {

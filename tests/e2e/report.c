@@ -6,7 +6,7 @@
 #include "grader/bench/catalog.h"
 #include "grader/grading/lab/lab.h"
 #include "grader/toolchain/kit.h"
-#include "grader/workspace/benches.h"
+#include "grader/workspace/stored.h"
 #include "tests/support/run.h"
 
 static const char *page_of(const char *top) {

@@ -41,11 +41,10 @@ GPtrArray *versions_to_chart(const struct history *history, size_t most,
 double speed_score(const struct history *history, const struct version *version,
                    const void *context);
 
-// points.c
+// task.c
 void html_points(GString *out, struct points points);
 void html_meter(GString *out, struct points points);
 const char *finding_style(json_t *finding);
-struct points points_in(json_t *holder);
 
 void draw_task(GString *out, const struct history *history, bool opens_latest);
 void draw_speeds(GString *out, const struct history *history);

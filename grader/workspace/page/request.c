@@ -112,13 +112,6 @@ static void draw_wires(GString *out, const struct layout *layout, bool is_shared
     html(out, "</svg>");
 }
 
-static void explain_stride(GString *out, const struct layout *layout) {
-    const int64_t *offsets = layout->offsets;
-    if (offsets[0] >= 0 && offsets[1] > offsets[0])
-        html(out, "Lanes 0 and 1 are %s bytes apart. ",
-             text_count((double)(offsets[1] - offsets[0])).text);
-}
-
 void draw_request(GString *out, json_t *request) {
     const bool is_shared = strcmp(field_text(request, "space"), "shared") == 0;
     struct layout layout = read_lanes(request);
@@ -136,7 +129,9 @@ void draw_request(GString *out, json_t *request) {
          is_shared ? "passes of shared memory" : "sectors of global memory");
     draw_wires(out, &layout, is_shared);
     html(out, "<p class=note>");
-    explain_stride(out, &layout);
+    if (layout.offsets[0] >= 0 && layout.offsets[1] > layout.offsets[0])
+        html(out, "Lanes 0 and 1 are %s bytes apart. ",
+             text_count((double)(layout.offsets[1] - layout.offsets[0])).text);
     html(out, "%s</p></figure>\n",
          is_shared ? "A bank serves one word a pass, so lanes that ask it for different words take "
                      "turns, while the empty banks wait."

@@ -1,6 +1,7 @@
 // Draws a task under its card's roofs, on logarithmic axes. Only measured speeds get a point.
 #include <math.h>
 
+#include "common/ordering.h"
 #include "grader/workspace/page/parts.h"
 
 enum { WIDTH = 420, HEIGHT = 300, LEFT = 44, RIGHT = 410, TOP = 30, BOTTOM = 256 };
@@ -60,7 +61,7 @@ static void add_mark(struct plot *plot, const struct mark_kind *kind, const char
 
 static int compare_marks(const void *first, const void *second) {
     const struct mark *a = first, *b = second;
-    return (a->gflops < b->gflops) - (a->gflops > b->gflops);
+    return COMPARE(b->gflops, a->gflops);
 }
 
 // Adds the measured points. The arithmetic roof depends on the clock, so it is scaled to the clock

@@ -1,6 +1,36 @@
 // Draws a task's part of the page: its charts, and then its attempts, the latest first.
 #include "grader/workspace/page/parts.h"
 
+const char *finding_style(json_t *finding) {
+    enum finding_code code;
+    const bool is_known = finding_code_from_name(&code, field_text(finding, "code"));
+    return is_known && finding_severity(code) == SEVERITY_WRONG ? "bad" : "warn";
+}
+
+static struct points points_in(json_t *holder) {
+    return (struct points){field_number(holder, "points"), field_number(holder, "pending_points"),
+                           field_number(holder, "max_points")};
+}
+
+void html_points(GString *out, struct points points) {
+    if (points.pending > 0 && points.pending == points.most) {
+        html(out, "<span class=points>%.4g pending</span>", points.pending);
+        return;
+    }
+    html(out, "<span class=points><b>%.4g</b>/%.4g", points.earned, points.most);
+    if (points.pending > 0)
+        html(out, " <small>(%.4g pending)</small>", points.pending);
+    html(out, "</span>");
+}
+
+void html_meter(GString *out, struct points points) {
+    const double percent = points.most > 0 ? 100 / points.most : 0;
+    html(out,
+         "<span class=meter><i class=earned style='width:%.1f%%'></i>"
+         "<i class=pending style='width:%.1f%%'></i></span>",
+         percent * points.earned, percent * points.pending);
+}
+
 static struct short_text time_text(const char *iso8601) {
     g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(iso8601, NULL);
     g_autoptr(GDateTime) local = time ? g_date_time_to_local(time) : NULL;
@@ -124,13 +154,6 @@ static void draw_findings(GString *out, const struct version *version, const cha
              field_text(version->task, "failure"));
 }
 
-static void draw_pictures(GString *out, const struct version *version) {
-    json_t *requests = json_object_get(version->plot_data, "requests");
-    draw_cell_map(out, json_object_get(version->plot_data, "map"));
-    for (size_t i = 0; i < json_array_size(requests); i++)
-        draw_request(out, json_array_get(requests, i));
-}
-
 static void draw_version(GString *out, const struct history *history, size_t index, bool is_open) {
     const struct version *version = &history->versions[index];
     g_autofree char *id =
@@ -141,7 +164,10 @@ static void draw_version(GString *out, const struct history *history, size_t ind
     html(out, "<div class=causes><div>");
     draw_findings(out, version, id);
     html(out, "</div><div>");
-    draw_pictures(out, version);
+    draw_cell_map(out, json_object_get(version->plot_data, "map"));
+    json_t *requests = json_object_get(version->plot_data, "requests");
+    for (size_t i = 0; i < json_array_size(requests); i++)
+        draw_request(out, json_array_get(requests, i));
     html(out, "</div></div>\n");
     draw_source(out, version, index > 0 ? version[-1].source : NULL, id);
     if (*field_text(version->task, "output"))
