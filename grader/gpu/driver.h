@@ -1,9 +1,10 @@
-// Declares the few CUDA driver calls that the gpu back end makes. They are looked up at run time,
-// so that peaklab builds without CUDA's headers and starts without a driver.
+// Declares the few CUDA driver calls that the gpu back end makes, and the state that its files
+// share. The calls are looked up at run time, so that peaklab builds without CUDA's headers and
+// starts without a driver.
 #ifndef GRADER_GPU_DRIVER_H
 #define GRADER_GPU_DRIVER_H
 
-#include "grader/device/device.h"
+#include "grader/gpu/gpu.h"
 
 enum { DRIVER_NOT_READY = 600 };
 
@@ -59,5 +60,22 @@ struct driver {
 // Loads and starts the driver. After this call, a forked child of this process cannot use CUDA.
 const struct driver *driver_open(GError **error);
 const char *driver_error_text(const struct driver *driver, int status);
+
+struct gpu {
+    struct device device;
+    const struct driver *driver;
+    int ordinal;
+    enum device_status lost;
+    GArray *released; // of device_address, for `finish` to free, since freeing waits for the GPU
+    GPtrArray *owned; // its modules and kernels
+};
+
+// Checks a driver call's result, and returns the device's first failure, if any. Any failure marks
+// the device as lost.
+enum device_status gpu_check(struct gpu *gpu, int status);
+
+// Makes a driver call, unless the device is lost: a call on a lost device could wait for ever.
+#define GPU_CALL(gpu, name, ...)                                                                   \
+    ((gpu)->lost ? (gpu)->lost : gpu_check((gpu), (gpu)->driver->name(__VA_ARGS__)))
 
 #endif

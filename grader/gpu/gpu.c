@@ -1,4 +1,4 @@
-#include "grader/gpu/state.h"
+#include "grader/gpu/driver.h"
 
 #include "common/failure.h"
 #include "common/text.h"

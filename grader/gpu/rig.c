@@ -4,7 +4,7 @@
 
 #include "common/failure.h"
 #include "common/statistics.h"
-#include "grader/gpu/state.h"
+#include "grader/gpu/driver.h"
 
 enum kernel { GENERATE, COMPARE_WITH_STREAM, COMPARE_ARRAYS, EVICT, GATE, STAMP, KERNEL_COUNT };
 static const char *const kernel_names[KERNEL_COUNT] = {

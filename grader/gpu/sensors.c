@@ -24,8 +24,9 @@ static const struct {
 };
 
 // Looks up one NVML function. `function` is the address of the function pointer to set.
-static bool look_up(void *function, void *library, const char *name) {
-    return !symbols_look_up(function, library, (const struct symbol[]){{0, name}, {0}});
+static bool look_up(void *function, const struct sensors *sensors, const char *name) {
+    return sensors &&
+           !symbols_look_up(function, sensors->library, (const struct symbol[]){{0, name}, {0}});
 }
 
 struct sensors *sensors_open(const struct gpu_facts *facts) {
@@ -35,15 +36,15 @@ struct sensors *sensors_open(const struct gpu_facts *facts) {
     struct sensors sensors = {.library = dlopen("libnvidia-ml.so.1", RTLD_NOW)};
     int (*start)(void);
     int (*find)(const char *uuid, void **device);
-    const bool found = sensors.library && look_up(&start, sensors.library, "nvmlInit_v2") &&
-                       look_up(&find, sensors.library, "nvmlDeviceGetHandleByUUID") &&
+    const bool found = sensors.library && look_up(&start, &sensors, "nvmlInit_v2") &&
+                       look_up(&find, &sensors, "nvmlDeviceGetHandleByUUID") &&
                        start() == NVML_SUCCESS && find(uuid, &sensors.device) == NVML_SUCCESS;
     return found ? g_memdup2(&sensors, sizeof sensors) : NULL;
 }
 
 void sensors_close(struct sensors *sensors) {
     int (*stop)(void);
-    if (sensors && look_up(&stop, sensors->library, "nvmlShutdown"))
+    if (look_up(&stop, sensors, "nvmlShutdown"))
         stop();
     g_free(sensors);
 }
@@ -52,8 +53,8 @@ void sensors_close(struct sensors *sensors) {
 static double read_number(const struct sensors *sensors, const char *name) {
     int (*read)(void *device, unsigned *values);
     unsigned values[2];
-    const bool known = sensors && look_up(&read, sensors->library, name) &&
-                       read(sensors->device, values) == NVML_SUCCESS;
+    const bool known =
+        look_up(&read, sensors, name) && read(sensors->device, values) == NVML_SUCCESS;
     return known ? (double)values[0] : NAN;
 }
 
@@ -67,7 +68,7 @@ static double read_power_mw(const struct sensors *sensors) {
         unsigned value, rest_of_value;
     } field = {.id = FIELD_POWER_INSTANT}; // nvmlFieldValue_t
     int (*read)(void *device, int count, void *fields);
-    const bool known = sensors && look_up(&read, sensors->library, "nvmlDeviceGetFieldValues") &&
+    const bool known = look_up(&read, sensors, "nvmlDeviceGetFieldValues") &&
                        read(sensors->device, 1, &field) == NVML_SUCCESS &&
                        field.status == NVML_SUCCESS;
     return known ? (double)field.value : read_number(sensors, "nvmlDeviceGetPowerUsage");
@@ -76,7 +77,7 @@ static double read_power_mw(const struct sensors *sensors) {
 static double read_temperature(const struct sensors *sensors) {
     int (*read)(void *device, int sensor, unsigned *value);
     unsigned value;
-    const bool known = sensors && look_up(&read, sensors->library, "nvmlDeviceGetTemperature") &&
+    const bool known = look_up(&read, sensors, "nvmlDeviceGetTemperature") &&
                        read(sensors->device, CORE_TEMPERATURE, &value) == NVML_SUCCESS;
     return known ? (double)value : NAN;
 }
@@ -84,8 +85,7 @@ static double read_temperature(const struct sensors *sensors) {
 static void read_throttling(char *out, size_t out_bytes, const struct sensors *sensors) {
     int (*read)(void *device, unsigned long long *bits);
     unsigned long long bits;
-    if (!sensors ||
-        !look_up(&read, sensors->library, "nvmlDeviceGetCurrentClocksThrottleReasons") ||
+    if (!look_up(&read, sensors, "nvmlDeviceGetCurrentClocksThrottleReasons") ||
         read(sensors->device, &bits) != NVML_SUCCESS)
         return;
     g_autoptr(GString) names = g_string_new("");
