@@ -15,6 +15,15 @@ int server_stop(struct call_server *server, enum finding_code code, const char *
     return WIRE_NOT_PERMITTED;
 }
 
+int server_refuse(struct call_server *server, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    findings_add(server->options.findings, FINDING_CALL_FAILED, NOWHERE, "%s", message);
+    return DEVICE_INVALID_VALUE;
+}
+
 int server_check(struct call_server *server, enum device_status status) {
     if (status != DEVICE_OK) {
         explain_fault(server->options.findings, status, server->options.device->problem);
@@ -127,17 +136,6 @@ static call_handler *const handlers[WIRE_CALL_COUNT] = {
     [WIRE_ELAPSED_TIME] = call_elapsed_time,
 };
 
-static int dispatch(struct call_server *server, const struct wire_message *request,
-                    const struct call *call) {
-    if (server->is_over)
-        return WIRE_NOT_PERMITTED;
-    if (request->code >= WIRE_CALL_COUNT || !handlers[request->code])
-        return server_stop(server, FINDING_FORBIDDEN_CALL,
-                           "The program wrote to descriptor %d, which belongs to the runtime.",
-                           WIRE_SOCKET_FD);
-    return clocks_run_call(server, request->code, handlers[request->code], call);
-}
-
 void server_answer(struct call_server *server, struct wire_message *message, const void *payload,
                    GByteArray *answer) {
     const struct wire_message request = *message;
@@ -145,7 +143,14 @@ void server_answer(struct call_server *server, struct wire_message *message, con
     g_byte_array_set_size(answer, 0);
     const struct call call = {request.value, request.payload_bytes ? payload : "",
                               request.payload_bytes, message, answer};
-    message->code = dispatch(server, &request, &call);
+    if (server->is_over)
+        message->code = WIRE_NOT_PERMITTED;
+    else if (request.code >= WIRE_CALL_COUNT || !handlers[request.code])
+        message->code = server_stop(
+            server, FINDING_FORBIDDEN_CALL,
+            "The program wrote to descriptor %d, which belongs to the runtime.", WIRE_SOCKET_FD);
+    else
+        message->code = clocks_run_call(server, request.code, handlers[request.code], &call);
     message->payload_bytes = answer->len;
     double *device_time_s = server->options.device_time_s;
     if (device_time_s) {

@@ -108,6 +108,8 @@ GArray *queue_new(void);
 // Adds a finding, marks the program as having to stop, and returns the error to reply with.
 G_GNUC_PRINTF(3, 4)
 int server_stop(struct call_server *server, enum finding_code code, const char *format, ...);
+// Adds a finding that a call fails, and returns the error to reply with. The program goes on.
+G_GNUC_PRINTF(2, 3) int server_refuse(struct call_server *server, const char *format, ...);
 // Returns `status`. Unless it is DEVICE_OK, adds a finding and marks the program as having to stop.
 int server_check(struct call_server *server, enum device_status status);
 

@@ -98,15 +98,6 @@ static bool receive_call(struct host *host, struct wire_message *message, GByteA
     return transfer(host, payload->data, payload->len, false, limit);
 }
 
-// Waits for the program to exit. One that missed its deadline or has to be stopped is killed at
-// once. Any other is already exiting, and is given time to finish.
-static void end(struct host *host) {
-    if (host->missed_deadline || server_is_over(host->server))
-        process_wait(&host->process, 0);
-    else
-        process_wait(&host->process, host->is_graded ? HOST_WAIT_LIMIT_S : -1);
-}
-
 bool host_serve(struct host *host) {
     struct time_limit graded_limit = time_limit_start(host->process.pid, HOST_WAIT_LIMIT_S);
     struct time_limit *limit = host->is_graded ? &graded_limit : NULL;
@@ -128,7 +119,13 @@ bool host_serve(struct host *host) {
             !transfer(host, answer->data, answer->len, true, limit))
             break;
     }
-    end(host);
+    // A program that missed its deadline or has to be stopped is killed at once. Any other is
+    // already
+    // exiting, and is given time to finish.
+    if (host->missed_deadline || server_is_over(host->server))
+        process_wait(&host->process, 0);
+    else
+        process_wait(&host->process, host->is_graded ? HOST_WAIT_LIMIT_S : -1);
     return false;
 }
 

@@ -11,10 +11,20 @@
 
 enum { LOADER_FAILED = 127 };
 
-static void explain_crash(const struct host *host, struct findings *findings, int signal_number) {
+static void explain_signal(const struct host *host, struct findings *findings, int signal_number) {
     const uint64_t address = host->last_words.value[1], error_number = host->last_words.value[2];
     const char *memory = server_memory_name(host->server, address);
-    if (signal_number == SIGSEGV && memory)
+    if (signal_number == SIGSYS)
+        findings_add(findings, FINDING_FORBIDDEN_CALL, NOWHERE,
+                     "Host code tries to %s. While it is graded it may only compute, print and "
+                     "call the CUDA runtime.",
+                     syscall_purpose((int)host->last_words.value[1]));
+    else if (signal_number == SIGXFSZ && host->is_graded)
+        findings_add(findings, FINDING_TOO_MUCH_OUTPUT, NOWHERE,
+                     "Host code prints more than the limit of %d MiB. Take the printf out of its "
+                     "loop.",
+                     HOST_OUTPUT_LIMIT_BYTES >> 20);
+    else if (signal_number == SIGSEGV && memory)
         findings_add(findings, FINDING_CRASHED, NOWHERE,
                      "Host code reads or writes %s, which is in device memory. Only a kernel can "
                      "follow that pointer.",
@@ -34,21 +44,6 @@ static void explain_crash(const struct host *host, struct findings *findings, in
                      "Host code crashes (%s). Look for a null pointer, an index out of range, or "
                      "an array too large for the stack.",
                      g_strsignal(signal_number));
-}
-
-static void explain_signal(const struct host *host, struct findings *findings, int signal_number) {
-    if (signal_number == SIGSYS)
-        findings_add(findings, FINDING_FORBIDDEN_CALL, NOWHERE,
-                     "Host code tries to %s. While it is graded it may only compute, print and "
-                     "call the CUDA runtime.",
-                     syscall_purpose((int)host->last_words.value[1]));
-    else if (signal_number == SIGXFSZ && host->is_graded)
-        findings_add(findings, FINDING_TOO_MUCH_OUTPUT, NOWHERE,
-                     "Host code prints more than the limit of %d MiB. Take the printf out of its "
-                     "loop.",
-                     HOST_OUTPUT_LIMIT_BYTES >> 20);
-    else
-        explain_crash(host, findings, signal_number);
 }
 
 static int fatal_signal(const struct host *host) {

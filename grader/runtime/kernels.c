@@ -76,13 +76,12 @@ int call_set_shared_limit(struct call_server *server, const struct call *call) {
     const struct card *card = &server->options.device->card;
     const uint64_t room_bytes =
         MAX(card->block_max_shared_bytes - kernel->resources.shared_bytes, 0);
-    if (call->in[1] > room_bytes) {
-        findings_add(server->options.findings, FINDING_CALL_FAILED, NOWHERE,
-                     "cudaFuncSetAttribute fails: this kernel can have at most %s bytes of dynamic "
-                     "shared memory on the %s.",
-                     text_count((double)room_bytes).text, card->name);
-        return DEVICE_INVALID_VALUE;
-    }
+    if (call->in[1] > room_bytes)
+        return server_refuse(
+            server,
+            "cudaFuncSetAttribute fails: this kernel can have at most %s bytes of dynamic "
+            "shared memory on the %s.",
+            text_count((double)room_bytes).text, card->name);
     kernel->shared_limit_bytes = (uint32_t)call->in[1];
     return DEVICE_OK;
 }

@@ -127,12 +127,10 @@ int call_allocate(struct call_server *server, const struct call *call) {
 int call_release(struct call_server *server, const struct call *call) {
     const device_address address = call->in[0];
     const struct allocation *allocation = memory_at(server, address);
-    if (!allocation || allocation->address != address || allocation->owner != OWNER_PROGRAM) {
-        findings_add(server->options.findings, FINDING_CALL_FAILED, NOWHERE,
-                     "cudaFree fails: its pointer is not one that this code got from cudaMalloc, "
-                     "or has been freed already.");
-        return DEVICE_INVALID_VALUE;
-    }
+    if (!allocation || allocation->address != address || allocation->owner != OWNER_PROGRAM)
+        return server_refuse(
+            server, "cudaFree fails: its pointer is not one that this code got from cudaMalloc, "
+                    "or has been freed already.");
     const struct operation release = {OPERATION_RELEASE, .to = address,
                                       .size_bytes = allocation->size_bytes};
     g_tree_remove(server->memory, &address);

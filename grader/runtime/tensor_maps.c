@@ -8,10 +8,8 @@ static uint32_t alignment_bytes(const struct tensor_layout *layout) {
     return layout->interleave == INTERLEAVE_32B ? 32 : 16;
 }
 
-// A check returns the rule that a layout breaks, or NULL. Each assumes that the earlier checks
-// passed.
-typedef char *layout_check(const struct tensor_layout *layout);
-
+// Returns the rule that a layout breaks, or NULL, as the next two checks do. Each assumes that the
+// earlier checks passed.
 static char *check_choices(const struct tensor_layout *layout) {
     if (layout->type >= TENSOR_TYPE_COUNT || layout->interleave > INTERLEAVE_32B ||
         layout->swizzle > SWIZZLE_128B || layout->l2_promotion > MOST_L2_PROMOTION ||
@@ -62,17 +60,16 @@ static char *check_box(const struct tensor_layout *layout) {
 }
 
 static char *broken_rule(const struct call_server *server, const struct tensor_layout *layout) {
-    static layout_check *const checks[] = {check_choices, check_tensor, check_box};
     const struct card *card = &server->options.device->card;
     if (card->capability < LOWEST_CAPABILITY)
         return g_strdup_printf("tensor maps need sm_90, and the %s is sm_%d", card->name,
                                card->capability);
     if (!memory_at(server, layout->address))
         return g_strdup("globalAddress is not in device memory, or that has been freed");
-    char *rule = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(checks) && !rule; i++)
-        rule = checks[i](layout);
-    return rule;
+    char *rule = check_choices(layout);
+    if (!rule)
+        rule = check_tensor(layout);
+    return rule ? rule : check_box(layout);
 }
 
 int call_encode_tensor_map(struct call_server *server, const struct call *call) {
@@ -89,8 +86,6 @@ int call_encode_tensor_map(struct call_server *server, const struct call *call) 
         g_byte_array_append(call->answer, map, sizeof map);
     if (status != DEVICE_INVALID_VALUE)
         return status == server->fault ? (int)status : server_check(server, status);
-    findings_add(server->options.findings, FINDING_CALL_FAILED, NOWHERE,
-                 "cuTensorMapEncodeTiled fails: %s.",
-                 rule ? rule : "the driver refuses the layout");
-    return status;
+    return server_refuse(server, "cuTensorMapEncodeTiled fails: %s.",
+                         rule ? rule : "the driver refuses the layout");
 }

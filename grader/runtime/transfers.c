@@ -11,17 +11,17 @@ static bool check_range(struct call_server *server, const char *function, device
                         uint64_t size_bytes) {
     const struct allocation *allocation = memory_at(server, address);
     if (!allocation) {
-        findings_add(server->options.findings, FINDING_CALL_FAILED, NOWHERE,
-                     "%s fails: its pointer is not to device memory, or that has been freed.",
-                     function);
+        server_refuse(server,
+                      "%s fails: its pointer is not to device memory, or that has been freed.",
+                      function);
         return false;
     }
     const uint64_t room_bytes = allocation->size_bytes - (address - allocation->address);
     if (size_bytes > room_bytes)
-        findings_add(server->options.findings, FINDING_CALL_FAILED, NOWHERE,
-                     "%s fails: it is asked for %s bytes, and %s has %s from that address on.",
-                     function, text_count((double)size_bytes).text, allocation->name,
-                     text_count((double)room_bytes).text);
+        server_refuse(server,
+                      "%s fails: it is asked for %s bytes, and %s has %s from that address on.",
+                      function, text_count((double)size_bytes).text, allocation->name,
+                      text_count((double)room_bytes).text);
     return size_bytes > 0 && size_bytes <= room_bytes;
 }
 
@@ -93,10 +93,10 @@ int call_download(struct call_server *server, const struct call *call) {
 int call_bad_copy(struct call_server *server, const struct call *call) {
     static const char *const directions[] = {"HostToHost", "HostToDevice", "DeviceToHost",
                                              "DeviceToDevice", "Default"};
-    findings_add(server->options.findings, FINDING_CALL_FAILED, NOWHERE,
-                 "cudaMemcpy fails: a pointer is null, freed, or not where cudaMemcpy%s says. "
-                 "The destination comes first.%s",
-                 directions[MIN(call->in[0], G_N_ELEMENTS(directions) - 1)],
-                 server_defers(server) ? " The task's pointers are all to device memory." : "");
-    return DEVICE_INVALID_VALUE;
+    return server_refuse(
+        server,
+        "cudaMemcpy fails: a pointer is null, freed, or not where cudaMemcpy%s says. "
+        "The destination comes first.%s",
+        directions[MIN(call->in[0], G_N_ELEMENTS(directions) - 1)],
+        server_defers(server) ? " The task's pointers are all to device memory." : "");
 }
