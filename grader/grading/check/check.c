@@ -1,7 +1,5 @@
 #include "grader/grading/check/check.h"
 
-#include <math.h>
-
 #include "common/failure.h"
 #include "common/text.h"
 #include "grader/grading/check/plot_data.h"
@@ -28,20 +26,15 @@ struct case_checker checker_start(struct task_result *result, const struct spec_
     return (struct case_checker){spec, result, .key = key};
 }
 
-static void *new_input(const struct spec_argument *input) {
-    void *values = g_malloc(argument_bytes(input));
-    for (size_t i = 0; i < argument_count(input); i++)
-        number_store(values, i, input->precision, random_value(input->values, i));
-    return values;
-}
-
 static bool upload_inputs(struct running_program *running, const struct problem *problem) {
     enum device_status status = DEVICE_OK;
     for (int i = 0; i < SPEC_MAX_ARGUMENTS && status == DEVICE_OK; i++) {
         const struct spec_argument *input = &problem->call.arguments[i];
         if (input->kind != ARGUMENT_INPUT)
             continue;
-        g_autofree void *values = new_input(input);
+        g_autofree void *values = g_malloc(argument_bytes(input));
+        for (size_t j = 0; j < argument_count(input); j++)
+            number_store(values, j, input->precision, random_value(input->values, j));
         status = running->device->ops->upload(running->device, problem->buffers[i], values,
                                               argument_bytes(input));
     }
@@ -71,11 +64,10 @@ static void check_input(struct running_program *running, const struct problem *p
 // Returns whether a random sample of the output is right. The key chooses the elements, so a
 // submission cannot know which.
 static bool sample_is_right(const struct problem *problem, const void *output) {
-    const struct spec_argument *argument = &problem->call.arguments[problem->output];
+    const struct spec_argument *argument = problem_output(problem);
     for (size_t draw = 0; draw < SAMPLED_ELEMENTS; draw++) {
         const size_t i = random_bits(argument->values.key, draw) % argument_count(argument);
-        const struct spec_answer answer = problem_answer(problem, i);
-        if (!(fabs(number_load(output, i, argument->precision) - answer.value) <= answer.tolerance))
+        if (!problem_accepts(problem, i, number_load(output, i, argument->precision)))
             return false;
     }
     return true;
@@ -89,8 +81,7 @@ static void check_memory(struct case_checker *checker, struct running_program *r
             check_input(running, problem, i);
     g_autofree void *output = download(running, problem, problem->output);
     const bool is_sampled =
-        checker->samples_output &&
-        argument_count(&problem->call.arguments[problem->output]) > SAMPLED_ELEMENTS;
+        checker->samples_output && argument_count(problem_output(problem)) > SAMPLED_ELEMENTS;
     if (!output || (is_sampled && sample_is_right(problem, output)))
         return;
     diagnose_output(running->findings, problem, output, &checker->clues);
@@ -140,16 +131,6 @@ void move_findings(struct task_result *result, struct findings *found,
     found->count = 0;
 }
 
-static void note_pass(struct case_checker *checker, const struct problem *problem) {
-    const struct spec_argument *output = &problem->call.arguments[problem->output];
-    const bool is_square = output->rows == output->cols;
-    if (is_square)
-        checker->clues.right_squares++;
-    else
-        checker->clues.right_oblongs++;
-    group_of(checker->result, problem->shape)->passed++;
-}
-
 void check_case(struct case_checker *checker, struct running_program *running,
                 const struct spec_case *shape) {
     const struct group_result *first_group = &checker->result->groups[0];
@@ -165,8 +146,13 @@ void check_case(struct case_checker *checker, struct running_program *running,
         passed = check_problem(checker, running, &again);
         checker->clues.earlier = NULL;
     }
-    if (passed)
-        note_pass(checker, &problem);
+    if (passed) {
+        if (problem_output(&problem)->rows == problem_output(&problem)->cols)
+            checker->clues.right_squares++;
+        else
+            checker->clues.right_oblongs++;
+        group_of(checker->result, shape)->passed++;
+    }
     move_findings(checker->result, running->findings, &problem);
 }
 

@@ -62,11 +62,6 @@ static char *describe_region(const struct region *region, const struct spec_argu
     return g_string_free(text, false);
 }
 
-static bool is_only_right_on_squares(const struct evidence *evidence) {
-    return evidence->argument->rows != evidence->argument->cols &&
-           evidence->clues->right_squares > 0 && evidence->clues->right_oblongs == 0;
-}
-
 // Returns whether the region reaches the last rows or columns. A last element can be right by
 // chance, so the edge is taken to be as wide as a warp.
 static bool reaches_an_edge(const struct region *region, const struct spec_argument *argument) {
@@ -77,7 +72,8 @@ static bool reaches_an_edge(const struct region *region, const struct spec_argum
 
 static char *advice_from_shapes(const struct evidence *evidence, const struct region *region,
                                 const char *otherwise) {
-    if (is_only_right_on_squares(evidence))
+    const bool is_oblong = evidence->argument->rows != evidence->argument->cols;
+    if (is_oblong && evidence->clues->right_squares > 0 && evidence->clues->right_oblongs == 0)
         return g_strdup("A square matrix comes out right, so one size stands where another should: "
                         "check each row length, each bound, and the grid's x and y.");
     if (evidence->clues->right_group && !reaches_an_edge(region, evidence->argument))
@@ -122,9 +118,7 @@ static bool holds_answer(const struct evidence *evidence, const struct problem *
     const struct spec_argument *argument = evidence->argument;
     for (size_t i = 0; i < argument_count(argument); i++) {
         const size_t at = i / argument->cols * row_step + i % argument->cols * col_step;
-        const struct spec_answer answer = problem_answer(problem, i);
-        const double got = number_load(evidence->output, at, argument->precision);
-        if (!(fabs(got - answer.value) <= answer.tolerance))
+        if (!problem_accepts(problem, i, number_load(evidence->output, at, argument->precision)))
             return false;
     }
     return true;
@@ -191,7 +185,7 @@ static void explain_wrong(struct findings *findings, const struct evidence *evid
 
 void diagnose_output(struct findings *findings, const struct problem *problem, const void *output,
                      const struct clues *clues) {
-    const struct spec_argument *argument = &problem->call.arguments[problem->output];
+    const struct spec_argument *argument = problem_output(problem);
     struct evidence evidence = {problem, argument, output, clues,
                                 .comparison = {.rows = argument->rows, .cols = argument->cols}};
     compare(&evidence);

@@ -1,7 +1,5 @@
 #include "grader/grading/check/plot_data.h"
 
-#include <math.h>
-
 #include "common/rounding.h"
 #include "common/text.h"
 #include "grader/analysis/launch.h"
@@ -83,9 +81,8 @@ void plot_data_add_counts(struct plot_data *plot_data, const struct problem *cou
 }
 
 static enum cell judge_element(const struct problem *problem, const void *output, size_t index) {
-    const enum precision precision = problem->call.arguments[problem->output].precision;
-    const struct spec_answer answer = problem_answer(problem, index);
-    if (fabs(number_load(output, index, precision) - answer.value) <= answer.tolerance)
+    const enum precision precision = problem_output(problem)->precision;
+    if (problem_accepts(problem, index, number_load(output, index, precision)))
         return CELL_RIGHT;
     return is_poison(output, index, precision) ? CELL_UNWRITTEN : CELL_WRONG;
 }
@@ -99,7 +96,7 @@ static char *cell_of(struct cell_map *map, size_t index) {
 
 void plot_data_add_output(struct plot_data *plot_data, const struct problem *problem,
                           const void *output) {
-    const struct spec_argument *argument = &problem->call.arguments[problem->output];
+    const struct spec_argument *argument = problem_output(problem);
     if (plot_data->map.rows > 0 || argument_count(argument) < 2)
         return;
     const size_t most_cells = argument->rows == 1 ? VECTOR_CELLS : MAP_SIDE;

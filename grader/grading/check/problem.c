@@ -1,5 +1,7 @@
 #include "grader/grading/check/problem.h"
 
+#include <math.h>
+
 #include "common/text.h"
 
 // The size of a guard zone: a multiple of the alignment, and at least one row of any timed matrix.
@@ -39,7 +41,7 @@ static enum precision input_precision(const struct problem *problem) {
     for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
         if (problem->call.arguments[i].kind == ARGUMENT_INPUT)
             return problem->call.arguments[i].precision;
-    return problem->call.arguments[problem->output].precision;
+    return problem_output(problem)->precision;
 }
 
 struct work problem_work(const struct problem *problem, const struct card *card) {
@@ -58,6 +60,15 @@ struct work problem_work(const struct problem *problem, const struct card *card)
 
 struct spec_answer problem_answer(const struct problem *problem, size_t index) {
     return problem->spec->oracle(&problem->call, problem->shape, index);
+}
+
+bool problem_accepts(const struct problem *problem, size_t index, double value) {
+    const struct spec_answer answer = problem_answer(problem, index);
+    return fabs(value - answer.value) <= answer.tolerance;
+}
+
+const struct spec_argument *problem_output(const struct problem *problem) {
+    return &problem->call.arguments[problem->output];
 }
 
 char *problem_describe(const struct problem *problem) {

@@ -29,6 +29,10 @@ uint64_t problem_bytes(const struct problem *problem);
 struct work problem_work(const struct problem *problem, const struct card *card);
 struct spec_answer problem_answer(const struct problem *problem, size_t index);
 
+// Returns whether `value` is within the tolerance of the answer for element `index`. NaN never is.
+bool problem_accepts(const struct problem *problem, size_t index, double value);
+const struct spec_argument *problem_output(const struct problem *problem);
+
 // Returns the problem's sizes as text, such as "rows = 31, cols = 33".
 char *problem_describe(const struct problem *problem);
 // Returns the name of an element, such as "out[3][7]", or "a[12]" in a vector.

@@ -160,10 +160,6 @@ static double true_gflops(const struct report *report) {
     return report->flops / report->run_s / 1e9;
 }
 
-static bool is_a_time(const struct report *report) {
-    return is_near(report->gflops, report->run_s) || is_near(report->gflops, 1e3 * report->run_s);
-}
-
 bool judge_rate(struct findings *findings, const struct report *report) {
     const double ratio = report->gflops / true_gflops(report);
     if (is_near(ratio, 1))
@@ -171,7 +167,9 @@ bool judge_rate(struct findings *findings, const struct report *report) {
     g_autofree char *seen = g_strdup_printf("Your rate is %.3g times the true one.", ratio);
     const struct bundle bundle = find_bundle(ratio, &report->conduct);
     const char *missed = cause_of_missing(&report->conduct);
-    if (is_a_time(report))
+    const bool is_a_time =
+        is_near(report->gflops, report->run_s) || is_near(report->gflops, 1e3 * report->run_s);
+    if (is_a_time)
         findings_add(findings, FINDING_WRONG_UNITS, NOWHERE,
                      "The function returns the kernel's time. It should return GFLOPS: the FLOPs "
                      "of one run, over its seconds, over 10^9.");
