@@ -44,10 +44,7 @@ bool ini_close(struct ini *ini, GError **error) {
 }
 
 void ini_reject(struct ini *ini, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *reason = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    DECLARE_FORMATTED(reason, format);
     if (!ini->error)
         fail(&ini->error, "%s: in [%s], %s", ini->path, ini->section, reason);
 }

@@ -68,10 +68,7 @@ GString *text_on_one_line(const char *text) {
 }
 
 void text_format(char *out, size_t out_bytes, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    DECLARE_FORMATTED(text, format);
     text_copy(out, out_bytes, text);
 }
 
@@ -119,12 +116,8 @@ const char *text_nearest(const char *typed, const char *const *choices) {
 }
 
 void text_add_item(GString *list, const char *separator, const char *format, ...) {
-    if (list->len > 0)
-        g_string_append(list, separator);
-    va_list arguments;
-    va_start(arguments, format);
-    g_string_append_vprintf(list, format, arguments);
-    va_end(arguments);
+    DECLARE_FORMATTED(item, format);
+    g_string_append_printf(list, "%s%s", list->len ? separator : "", item);
 }
 
 bool text_matches(const char *pattern, const char *text) {

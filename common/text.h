@@ -27,6 +27,14 @@ GString *text_on_one_line(const char *text);
 // Returns line `line` of `text`, counted from 1, with white space trimmed. Returns "" past the end.
 char *text_line(const char *text, int line);
 
+// Declares the string `name`, and formats into it the variable arguments of a function like printf.
+// The string is freed at the end of the block.
+#define DECLARE_FORMATTED(name, format)                                                            \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    g_autofree char *name = g_strdup_vprintf(format, arguments);                                   \
+    va_end(arguments)
+
 // Appends to a list like printf, after `separator` unless the list is empty.
 G_GNUC_PRINTF(3, 4)
 void text_add_item(GString *list, const char *separator, const char *format, ...);

@@ -24,10 +24,7 @@ G_GNUC_PRINTF(4, 5)
 static void note(struct visit *visit, enum state state, const char *name, const char *format, ...) {
     static const char *const words[] = {"ok", "absent", "broken"};
     static const enum style styles[] = {STYLE_GOOD, STYLE_WARNING, STYLE_BAD};
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *detail = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    DECLARE_FORMATTED(detail, format);
     print_styled(visit->out, styles[state], "%-8s", words[state]);
     fprintf(visit->out, "%-*s", DETAIL_COLUMN - 8, name);
     print_wrapped(visit->out, DETAIL_COLUMN, "%s", detail);

@@ -110,33 +110,27 @@ static void insert(struct findings *findings, struct finding finding) {
     items[at] = finding;
 }
 
-G_GNUC_PRINTF(5, 0)
 static void add(struct findings *findings, enum finding_code code, struct source_place place,
-                double cost_s, const char *format, va_list arguments) {
+                double cost_s, const char *message) {
     struct finding finding = {.code = code, .line = place.line, .cost_s = cost_s};
     if (place.file) {
         g_autofree char *name = g_path_get_basename(place.file);
         text_copy(finding.file, sizeof finding.file, name);
     }
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
     text_copy(finding.message, sizeof finding.message, message);
     insert(findings, finding);
 }
 
 void findings_add(struct findings *findings, enum finding_code code, struct source_place place,
                   const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    add(findings, code, place, 0, format, arguments);
-    va_end(arguments);
+    DECLARE_FORMATTED(message, format);
+    add(findings, code, place, 0, message);
 }
 
 void findings_add_costly(struct findings *findings, enum finding_code code,
                          struct source_place place, double cost_s, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    add(findings, code, place, cost_s, format, arguments);
-    va_end(arguments);
+    DECLARE_FORMATTED(message, format);
+    add(findings, code, place, cost_s, message);
 }
 
 void findings_merge(struct findings *into, const struct findings *from) {

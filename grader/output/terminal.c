@@ -18,21 +18,14 @@ static int width_of(FILE *out) {
     return known ? CLAMP(size.ws_col, NARROWEST_COLUMNS, WIDEST_COLUMNS) : WIDEST_COLUMNS;
 }
 
-G_GNUC_PRINTF(1, 0) static char *clean_text(const char *format, va_list arguments) {
-    g_autofree char *raw = g_strdup_vprintf(format, arguments);
-    return text_clean(raw);
-}
-
 void print_styled(FILE *out, enum style style, const char *format, ...) {
     static const char *const codes[] = {[STYLE_BOLD] = "1",
                                         [STYLE_FAINT] = "2",
                                         [STYLE_GOOD] = "32",
                                         [STYLE_BAD] = "31",
                                         [STYLE_WARNING] = "33"};
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = clean_text(format, arguments);
-    va_end(arguments);
+    DECLARE_FORMATTED(raw, format);
+    g_autofree char *text = text_clean(raw);
     if (style != STYLE_PLAIN && has_colour(out))
         fprintf(out, "\033[%sm%s\033[0m", codes[style], text);
     else
@@ -56,10 +49,8 @@ static size_t line_bytes(const char *text, int room) {
 }
 
 void print_wrapped(FILE *out, int indent, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = clean_text(format, arguments);
-    va_end(arguments);
+    DECLARE_FORMATTED(raw, format);
+    g_autofree char *text = text_clean(raw);
     const int room = MAX(width_of(out) - indent, 20);
     for (const char *rest = text;;) {
         const size_t length = line_bytes(rest, room);

@@ -20,10 +20,7 @@ void progress_show(const char *format, ...) {
     if (!isatty(STDERR_FILENO) && now_us - last_us < LOG_EVERY_US)
         return;
     last_us = now_us;
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    DECLARE_FORMATTED(text, format);
     progress_announce(text);
 }
 

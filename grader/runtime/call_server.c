@@ -6,20 +6,14 @@
 #include "grader/analysis/hazard.h"
 
 int server_stop(struct call_server *server, enum finding_code code, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    DECLARE_FORMATTED(message, format);
     findings_add(server->options.findings, code, NOWHERE, "%s", message);
     server->is_over = true;
     return WIRE_NOT_PERMITTED;
 }
 
 int server_refuse(struct call_server *server, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    DECLARE_FORMATTED(message, format);
     findings_add(server->options.findings, FINDING_CALL_FAILED, NOWHERE, "%s", message);
     return DEVICE_INVALID_VALUE;
 }
