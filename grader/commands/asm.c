@@ -3,11 +3,11 @@
 #include "common/failure.h"
 #include "common/files.h"
 #include "common/text.h"
-#include "grader/analysis/launch.h"
 #include "grader/count/listing.h"
 #include "grader/output/terminal.h"
 #include "grader/process/scratch.h"
 #include "grader/ptx/kernel_names.h"
+#include "grader/toolchain/program.h"
 
 struct request {
     const struct toolchain *toolchain;

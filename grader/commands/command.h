@@ -45,7 +45,7 @@ extern const struct command asm_command, bench_command, count_command, grade_com
 extern const struct command class_command, new_lab_command, package_command;
 extern const struct command completion_command, doctor_command, manual_command, report_command;
 
-// Every command, defined in table.c. NULL ends the list.
+// Every command. NULL ends the list.
 extern const struct command *const all_commands[];
 const struct command *command_named(const char *name, GError **error);
 

@@ -1,6 +1,6 @@
 #include "grader/commands/target.h"
 
-#include "grader/count/count_report.h"
+#include "grader/count/count.h"
 #include "grader/process/isolate.h"
 
 enum { DEFAULT_LIMIT_S = 300, MOST_THREADS = 256 };

@@ -3,7 +3,7 @@
 #include "common/failure.h"
 #include "common/text.h"
 #include "grader/gpu/locked_gpu.h"
-#include "grader/measure/measure_report.h"
+#include "grader/measure/measurement.h"
 
 static bool read_libraries(struct build *build, const struct arguments *arguments, GError **error) {
     build->libraries = argument_list(arguments, "library");

@@ -5,8 +5,7 @@
 #include "grader/grading/report/grade_report.h"
 #include "grader/grading/result/score.h"
 #include "grader/output/terminal.h"
-#include "grader/selfcheck/calibration.h"
-#include "grader/selfcheck/known_answers.h"
+#include "grader/selfcheck/selfcheck.h"
 #include "grader/toolchain/compiled.h"
 
 struct widths {

@@ -1,8 +1,12 @@
-// Runs a whole CUDA program on the simulator, and keeps what each launch did.
+// Runs a whole CUDA program on the simulator, keeps what each launch did, and writes the report of
+// `peaklab count` as text or JSON.
 #ifndef GRADER_COUNT_COUNT_H
 #define GRADER_COUNT_COUNT_H
 
+#include <stdio.h>
+
 #include "grader/analysis/launch_log.h"
+#include "grader/output/json.h"
 #include "grader/toolchain/compile.h"
 
 struct count_request {
@@ -30,5 +34,14 @@ struct count_result *count_program(const struct count_request *request,
 struct count_result *count_compiled(const char *folder, const struct count_request *request,
                                     const struct toolchain *toolchain, GError **error);
 void count_result_free(struct count_result *result);
+
+// Prints the report. Launches with the same counts are shown once. Unless `in_full` is set, it
+// shows only the first few different launches of each kernel, and only their busiest lines.
+void print_count(FILE *out, const struct count_result *result, bool in_full);
+json_t *json_of_count(const struct count_result *result);
+
+// Helpers for print_count and json_of_count.
+void print_launch_summary(FILE *out, const struct launch_counts *launch, const struct card *card);
+const char *instruction_class_name(enum instruction_class kind);
 
 #endif

@@ -1,4 +1,5 @@
-#include "grader/count/count_report.h"
+// Writes the report of `peaklab count` as JSON.
+#include "grader/count/count.h"
 
 const char *instruction_class_name(enum instruction_class kind) {
     static const char *const names[CLASS_COUNT] = {

@@ -1,5 +1,5 @@
 // Prints the totals of one launch on the terminal, with one row for each topic.
-#include "grader/count/count_report.h"
+#include "grader/count/count.h"
 
 #include "common/text.h"
 #include "grader/output/terminal.h"

@@ -1,5 +1,5 @@
 // Prints the report of `peaklab count` for a whole program on the terminal.
-#include "grader/count/count_report.h"
+#include "grader/count/count.h"
 
 #include "common/text.h"
 #include "grader/analysis/line_columns.h"

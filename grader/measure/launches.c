@@ -1,6 +1,5 @@
 #include "grader/measure/launches.h"
 
-#include "grader/analysis/launch.h"
 #include "grader/ptx/kernel_names.h"
 
 enum {

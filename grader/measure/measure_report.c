@@ -1,4 +1,5 @@
-#include "grader/measure/measure_report.h"
+// Writes the report of `peaklab measure`, as text or JSON.
+#include "grader/measure/measurement.h"
 
 #include "common/ordering.h"
 #include "common/text.h"

@@ -3,8 +3,11 @@
 #ifndef GRADER_MEASURE_MEASUREMENT_H
 #define GRADER_MEASURE_MEASUREMENT_H
 
+#include <stdio.h>
+
 #include "grader/gpu/gpu.h"
 #include "grader/measure/launches.h"
+#include "grader/output/json.h"
 #include "grader/toolchain/compile.h"
 
 struct measurement {
@@ -25,5 +28,9 @@ void measurement_free(struct measurement *measurement);
 // Builds the instrumented kernels: writes countedN.fatbin beside each unitN.ptx in `folder`.
 bool build_counted_kernels(const char *folder, const struct program *program, int capability,
                            const struct toolchain *toolchain, GError **error);
+
+// Prints the report. For repeated launches of one kernel and shape, shows the median by time.
+void print_measurement(FILE *out, const struct measurement *measurement);
+json_t *json_of_measurement(const struct measurement *measurement);
 
 #endif

@@ -1,4 +1,6 @@
-#include "grader/process/limits.h"
+// Sets resource limits on a child, and describes the limits that peaklab itself has inherited. If
+// an inherited limit is lower than ours, the machine is to blame for it, never a submission.
+#include "grader/process/process.h"
 
 #include <glib.h>
 #include <sys/resource.h>

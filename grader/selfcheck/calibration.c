@@ -1,4 +1,5 @@
-#include "grader/selfcheck/calibration.h"
+// Prints the report of `selfcheck --calibrate`: each starter's speed beside its reference's.
+#include "grader/selfcheck/selfcheck.h"
 
 #include <math.h>
 

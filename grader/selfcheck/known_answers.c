@@ -1,4 +1,5 @@
-#include "grader/selfcheck/known_answers.h"
+// Lists a lab's known answers, and checks their grades.
+#include "grader/selfcheck/selfcheck.h"
 
 #include "common/failure.h"
 #include "common/text.h"

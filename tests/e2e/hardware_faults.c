@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "grader/count/count_report.h"
+#include "grader/count/count.h"
 #include "tests/e2e/hardware.h"
 
 enum { MOST_KERNELS = 64 };

@@ -3,7 +3,7 @@
 #include "grader/class/adjustments.h"
 #include "grader/class/gradebook.h"
 #include "grader/grading/course/course.h"
-#include "grader/selfcheck/calibration.h"
+#include "grader/selfcheck/selfcheck.h"
 #include "grader/toolchain/kit.h"
 #include "tests/support/run.h"
 

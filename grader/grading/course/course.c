@@ -1,6 +1,5 @@
 #include "grader/grading/course/course.h"
 
-#include "common/failure.h"
 #include "common/ini.h"
 #include "common/text.h"
 #include "grader/grading/course/dates.h"

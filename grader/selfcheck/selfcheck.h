@@ -1,6 +1,9 @@
-// Lists a lab's known answers (files whose grades are known in advance), and checks their grades.
-#ifndef GRADER_SELFCHECK_KNOWN_ANSWERS_H
-#define GRADER_SELFCHECK_KNOWN_ANSWERS_H
+// Checks that labs are sound: by the grades of their known answers (files whose grades are known in
+// advance), and by the speed of each starter beside its reference.
+#ifndef GRADER_SELFCHECK_SELFCHECK_H
+#define GRADER_SELFCHECK_SELFCHECK_H
+
+#include <stdio.h>
 
 #include "grader/grading/result/result.h"
 
@@ -27,5 +30,9 @@ GArray *known_answers_of(const GPtrArray *labs, GError **error);
 // Returns what is wrong with the grade that a known answer got, or NULL if it is as expected.
 char *known_answer_complaint(const struct known_answer *answer, const struct task_result *result,
                              bool on_gpu);
+
+// Prints the report of `selfcheck --calibrate`, and returns the number of its warnings. `results`
+// holds `count` pairs: a starter's result, and then its reference's.
+int print_calibration(FILE *out, const struct task_result *results, size_t count);
 
 #endif
