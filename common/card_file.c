@@ -60,14 +60,6 @@ static bool section_is_called(const struct ini *ini, const char *name) {
     return same_name(ini->section, name);
 }
 
-static void list_names(GString *known, const struct ini *ini) {
-    g_autofree char *aliases = g_key_file_get_value(ini->keys, ini->section, "aliases", NULL);
-    g_string_append(known, ini->section);
-    if (aliases)
-        g_string_append_printf(known, " (%s)", aliases);
-    g_string_append(known, ", ");
-}
-
 // Looks for a card in one file, and adds the names of the cards that it skips to `known`. Their
 // keys are checked too, since a misspelt `aliases` would hide a card.
 static bool search_file(struct card *out, GString *known, struct ini *ini, const char *name) {
@@ -81,7 +73,8 @@ static bool search_file(struct card *out, GString *known, struct ini *ini, const
             read_card(out, ini);
             return true;
         }
-        list_names(known, ini);
+        g_autofree char *aliases = g_key_file_get_value(ini->keys, *section, "aliases", NULL);
+        g_string_append_printf(known, aliases ? "%s (%s), " : "%s, ", *section, aliases);
     }
     return false;
 }

@@ -6,17 +6,6 @@
 
 #include "common/failure.h"
 
-static bool is_small_file(const char *path, int limit_mib, GError **error) {
-    struct stat facts;
-    if (stat(path, &facts) != 0)
-        return fail(error, "cannot read %s: %s", path, g_strerror(errno));
-    if (!S_ISREG(facts.st_mode))
-        return fail(error, "%s is not a plain file", path);
-    if (facts.st_size > (off_t)limit_mib << 20)
-        return fail(error, "%s is larger than the limit of %d MiB", path, limit_mib);
-    return true;
-}
-
 char *text_from_bytes(const char *bytes, size_t size_bytes) {
     if (size_bytes == 0)
         return g_strdup("");
@@ -30,10 +19,16 @@ char *text_read(const char *path, GError **error) {
 }
 
 char *text_read_within(const char *path, int limit_mib, GError **error) {
+    struct stat facts;
+    if (stat(path, &facts) != 0)
+        return FAIL_WITH(NULL, error, "cannot read %s: %s", path, g_strerror(errno));
+    if (!S_ISREG(facts.st_mode))
+        return FAIL_WITH(NULL, error, "%s is not a plain file", path);
+    if (facts.st_size > (off_t)limit_mib << 20)
+        return FAIL_WITH(NULL, error, "%s is larger than the limit of %d MiB", path, limit_mib);
     g_autofree char *bytes = NULL;
     gsize size_bytes = 0;
-    if (!is_small_file(path, limit_mib, error) ||
-        !g_file_get_contents(path, &bytes, &size_bytes, error))
+    if (!g_file_get_contents(path, &bytes, &size_bytes, error))
         return NULL;
     char *text = text_from_bytes(bytes, size_bytes);
     if (!text)

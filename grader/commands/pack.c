@@ -108,20 +108,18 @@ static enum exit_status pack(const char *path, const char *top, const GPtrArray 
     return status;
 }
 
-static char *choose_path(const char *given, const char *top, const GPtrArray *labs,
-                         GError **error) {
-    if (given && !is_zip_name(given))
-        return FAIL_WITH(NULL, error, "--out takes a name that ends in .zip, not \"%s\"", given);
-    const char *name = labs->len == 1 ? ((const struct lab *)labs->pdata[0])->name : "labs";
-    return given ? g_strdup(given) : g_strdup_printf("%s/%s.zip", top, name);
-}
-
 static enum exit_status run(const struct arguments *arguments, GError **error) {
     g_autofree char *top = workspace_find(error);
     g_autoptr(GPtrArray) labs = top ? choose_labs(top, arguments->operands, error) : NULL;
-    g_autofree char *path =
-        labs ? choose_path(argument_text(arguments, "out"), top, labs, error) : NULL;
-    struct grader *grader = path ? grader_from_flags(arguments, BACKEND_BEST, labs, error) : NULL;
+    if (!labs)
+        return EXIT_FAILED;
+    const char *given = argument_text(arguments, "out");
+    if (given && !is_zip_name(given))
+        return FAIL_WITH(EXIT_FAILED, error, "--out takes a name that ends in .zip, not \"%s\"",
+                         given);
+    const char *name = labs->len == 1 ? ((const struct lab *)labs->pdata[0])->name : "labs";
+    g_autofree char *path = given ? g_strdup(given) : g_strdup_printf("%s/%s.zip", top, name);
+    struct grader *grader = grader_from_flags(arguments, BACKEND_BEST, labs, error);
     if (!grader)
         return EXIT_FAILED;
     g_autoptr(GArray) submissions = workspace_submissions(top, labs);

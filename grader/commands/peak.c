@@ -31,24 +31,24 @@ static bool check_flags(struct peak_request *request, const struct arguments *ar
            fail(error, "--out names the plot of --sustain. For the table, use --json");
 }
 
-static bool find_own_card(struct card *out, GError **error) {
-    struct gpu_facts facts;
-    g_autoptr(GError) why_not = NULL;
-    if (!gpu_query(&facts, &why_not))
-        return fail(error, "there is no GPU here (%s), so say which the claim is about with --card",
-                    why_not->message);
-    *out = facts.card;
-    return true;
-}
-
 static json_t *explain(FILE *out, struct card_peaks *peaks, const struct arguments *arguments,
                        GError **error) {
     const char *name = argument_text(arguments, "card"), *probe = argument_text(arguments, "probe");
     struct card *card = &peaks->card;
     struct claim claim;
     if (!claim_parse(&claim, argument_text(arguments, "claim"), error) ||
-        !(name ? kit_card(card, name, error) : find_own_card(card, error)))
+        (name && !kit_card(card, name, error)))
         return NULL;
+    if (!name) {
+        struct gpu_facts facts;
+        g_autoptr(GError) why_not = NULL;
+        if (!gpu_query(&facts, &why_not))
+            return FAIL_WITH(
+                NULL, error,
+                "there is no GPU here (%s), so say which the claim is about with --card",
+                why_not->message);
+        *card = facts.card;
+    }
     const struct roof *only = probe ? roof_named(probe_find(probe, card, NULL)->roof) : NULL;
     const struct explanations explanations = claim_explain(claim, card, only);
     print_card(out, peaks);

@@ -69,11 +69,6 @@ static enum exit_status build_and_run(const struct task *task, const char *file,
                                    : compiled;
 }
 
-static char *choose_file(const struct task *task, const char *given, GError **error) {
-    g_autofree char *top = given ? NULL : workspace_find(error);
-    return top ? workspace_path(top, task->lab, task->file) : g_strdup(given);
-}
-
 static enum exit_status run_task(const struct task *task, const struct arguments *arguments,
                                  const struct toolchain *toolchain, GError **error) {
     if (task->kind == TASK_FORMULAS)
@@ -86,7 +81,9 @@ static enum exit_status run_task(const struct task *task, const struct arguments
     const char *main_path = argument_text(arguments, "main");
     if (main_path)
         return save_main(main_path, source, error) ? EXIT_PASSED : EXIT_FAILED;
-    g_autofree char *file = choose_file(task, argument_text(arguments, "file"), error);
+    const char *given = argument_text(arguments, "file");
+    g_autofree char *top = given ? NULL : workspace_find(error);
+    g_autofree char *file = top ? workspace_path(top, task->lab, task->file) : g_strdup(given);
     return file ? build_and_run(task, file, source, arguments, toolchain, error) : EXIT_FAILED;
 }
 

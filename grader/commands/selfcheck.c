@@ -8,26 +8,12 @@
 #include "grader/selfcheck/selfcheck.h"
 #include "grader/toolchain/compiled.h"
 
-struct widths {
-    int task, title;
-};
-
-static struct widths widths_of(const GArray *answers, const struct task_result *results) {
-    struct widths widths = {0};
-    for (guint i = 0; i < answers->len; i++) {
-        widths.task = MAX(widths.task, (int)strlen(results[i].task));
-        widths.title =
-            MAX(widths.title, (int)strlen(g_array_index(answers, struct known_answer, i).title));
-    }
-    return widths;
-}
-
 static void print_row(const struct known_answer *answer, const struct task_result *result,
-                      struct widths widths, bool is_sound) {
+                      int task_width, int title_width, bool is_sound) {
     print_styled(stdout, is_sound ? STYLE_GOOD : STYLE_BAD, "  %-6s", is_sound ? "ok" : "FAIL");
     const struct points *total = &result->score.total;
-    print_styled(stdout, STYLE_PLAIN, "%-*s %-*s %5.4g/%-4.4g", widths.task, result->task,
-                 widths.title, answer->title, total->earned, total->most - total->pending);
+    print_styled(stdout, STYLE_PLAIN, "%-*s %-*s %5.4g/%-4.4g", task_width, result->task,
+                 title_width, answer->title, total->earned, total->most - total->pending);
     if (result_was_timed(result))
         printf(" %.3fx", result->speed.ratio.median);
     for (size_t i = 0; i < result->findings.count; i++)
@@ -39,14 +25,19 @@ static enum exit_status report(const GArray *answers, const struct task_result *
                                const struct conditions *conditions, bool in_full) {
     enum exit_status status = EXIT_PASSED;
     guint sound_count = 0;
-    const struct widths widths = widths_of(answers, results);
+    int task_width = 0, title_width = 0;
+    for (guint i = 0; i < answers->len; i++) {
+        const char *title = g_array_index(answers, struct known_answer, i).title;
+        task_width = MAX(task_width, (int)strlen(results[i].task));
+        title_width = MAX(title_width, (int)strlen(title));
+    }
     for (guint i = 0; i < answers->len; i++) {
         const struct known_answer *answer = &g_array_index(answers, struct known_answer, i);
         if (i == 0 || strcmp(results[i].lab, results[i - 1].lab) != 0)
             print_styled(stdout, STYLE_BOLD, "%s\n", results[i].lab);
         g_autofree char *complaint =
             known_answer_complaint(answer, &results[i], conditions->on_gpu);
-        print_row(answer, &results[i], widths, !complaint);
+        print_row(answer, &results[i], task_width, title_width, !complaint);
         if (complaint) {
             printf("        %s\n", complaint);
             status = MAX(status, result_is_incomplete(&results[i]) ? EXIT_FAILED : EXIT_FELL_SHORT);

@@ -9,20 +9,17 @@
 #include "grader/workspace/attempts.h"
 #include "grader/workspace/workspace.h"
 
-static char *read_policy(GError **error) {
+static bool is_allowed(const struct lab *lab, GError **error) {
     g_autofree char *path = kit_path("labs/course.ini");
     struct ini ini = ini_open(path);
     ini.section = "course";
     g_autofree char *policy = ini_text(&ini, "solutions");
     if (!g_strv_contains((const char *[]){"always", "when-done", "never", NULL}, policy))
         ini_reject(&ini, "`solutions` is always, when-done or never, not \"%s\"", policy);
-    return ini_close(&ini, error) ? g_steal_pointer(&policy) : NULL;
-}
-
-static bool is_allowed(const struct lab *lab, GError **error) {
-    g_autofree char *policy = read_policy(error);
-    if (!policy || strcmp(policy, "always") == 0)
-        return policy != NULL;
+    if (!ini_close(&ini, error))
+        return false;
+    if (strcmp(policy, "always") == 0)
+        return true;
     if (strcmp(policy, "never") == 0)
         return fail(error, "this course does not show solutions. `peaklab hint` may help");
     g_autofree char *top = workspace_find(error);

@@ -116,15 +116,10 @@ enum device_status rig_stop(struct reading *out, struct rig *rig) {
     return status;
 }
 
-static struct array_job job_for(const struct rig *rig, struct device_array array) {
-    return (struct array_job){array.address, array.count, array.precision,
-                              .differences = rig->differences};
-}
-
 enum device_status rig_generate(struct rig *rig, struct device_array array,
                                 struct random_stream values) {
-    struct array_job job = job_for(rig, array);
-    job.values = values;
+    const struct array_job job = {array.address, array.count, array.precision, values,
+                                  .differences = rig->differences};
     return launch(rig, GENERATE, &job);
 }
 
@@ -139,14 +134,14 @@ static enum device_status compare(struct differences *out, struct rig *rig, enum
 
 enum device_status rig_compare_with_stream(struct differences *out, struct rig *rig,
                                            struct device_array array, struct random_stream values) {
-    struct array_job job = job_for(rig, array);
-    job.values = values;
+    const struct array_job job = {array.address, array.count, array.precision, values,
+                                  .differences = rig->differences};
     return compare(out, rig, COMPARE_WITH_STREAM, &job);
 }
 
 enum device_status rig_compare_arrays(struct differences *out, struct rig *rig,
                                       struct device_array array, device_address other) {
-    struct array_job job = job_for(rig, array);
-    job.other = other;
+    const struct array_job job = {array.address, array.count, array.precision, .other = other,
+                                  .differences = rig->differences};
     return compare(out, rig, COMPARE_ARRAYS, &job);
 }

@@ -76,35 +76,30 @@ static bool run_gnuplot(const char *gnuplot, const char *folder, const char *nam
     return check_disk_has_room(folder, error); // gnuplot does not check its own writes
 }
 
-// Draws the SVG and the PNG. After a failure it removes both, since either may be incomplete.
-static bool draw(const char *gnuplot, const char *folder, const char *name, GError **error) {
-    if (run_gnuplot(gnuplot, folder, name, error))
-        return true;
-    g_autofree char *svg = g_strdup_printf("%s/%s.svg", folder, name);
-    g_autofree char *png = g_strdup_printf("%s/%s.png", folder, name);
-    remove(svg);
-    remove(png);
-    return false;
-}
-
 bool plot_write(const struct plot *plot, FILE *report, GError **error) {
     g_autofree char *folder = g_path_get_dirname(plot->stem);
     g_autofree char *name = g_path_get_basename(plot->stem);
     g_autofree char *script = script_of(plot, name);
+    if (!make_folder(folder, error) || !write_part(plot->stem, ".csv", plot->csv, error) ||
+        !write_part(plot->stem, ".gnuplot", script, error))
+        return false;
     g_autofree char *gnuplot = g_find_program_in_path("gnuplot");
-    if (!make_folder(folder, error))
-        return false;
-    if (!write_part(plot->stem, ".csv", plot->csv, error) ||
-        !write_part(plot->stem, ".gnuplot", script, error) ||
-        (gnuplot && !draw(gnuplot, folder, name, error)))
-        return false;
-    if (gnuplot)
-        print_wrapped(report, 0, "Wrote %s.svg, .png, .csv and .gnuplot.", plot->stem);
-    else
+    if (!gnuplot) {
         print_wrapped(
             report, 0,
             "Wrote %s.csv and .gnuplot. gnuplot is not installed (`peaklab doctor` tells "
             "how to get it); run it on that script, on any machine, for an SVG and a PNG.",
             plot->stem);
-    return true;
+        return true;
+    }
+    if (run_gnuplot(gnuplot, folder, name, error)) {
+        print_wrapped(report, 0, "Wrote %s.svg, .png, .csv and .gnuplot.", plot->stem);
+        return true;
+    }
+    // Remove both pictures, since either may be incomplete.
+    g_autofree char *svg = g_strdup_printf("%s/%s.svg", folder, name);
+    g_autofree char *png = g_strdup_printf("%s/%s.png", folder, name);
+    remove(svg);
+    remove(png);
+    return false;
 }

@@ -21,15 +21,6 @@ struct visit {
     struct locked_gpu gpu;
 };
 
-static bool run_rows(struct card_peaks *peaks, const struct visit *visit, GError **error) {
-    for (struct peak_row *row = peaks->rows; row < peaks->rows + peaks->row_count; row++) {
-        progress_show("Measuring %s", row->probe->name);
-        if (!probe_run(&row->result, row->probe->name, &visit->gpu, visit->toolchain, error))
-            return false;
-    }
-    return true;
-}
-
 static bool run_sweep(struct card_peaks *peaks, const struct visit *visit, GError **error) {
     progress_show("Sweeping across the ridge");
     struct timed timed;
@@ -92,10 +83,17 @@ static bool measure(void *result, const void *context, GError **error) {
     if (!locked_gpu_open(&visit.gpu, &visit.facts, visit.toolchain, error))
         return false;
     peaks->sensed = sensors_read(visit.gpu.sensors);
-    const bool ok = visit.request->sustain_s > 0
-                        ? sustain(peaks, &visit, error)
-                        : run_rows(peaks, &visit, error) &&
-                              (!visit.request->sweeps || run_sweep(peaks, &visit, error));
+    bool ok = true;
+    if (visit.request->sustain_s > 0) {
+        ok = sustain(peaks, &visit, error);
+    } else {
+        for (struct peak_row *row = peaks->rows; ok && row < peaks->rows + peaks->row_count;
+             row++) {
+            progress_show("Measuring %s", row->probe->name);
+            ok = probe_run(&row->result, row->probe->name, &visit.gpu, visit.toolchain, error);
+        }
+        ok = ok && (!visit.request->sweeps || run_sweep(peaks, &visit, error));
+    }
     progress_clear();
     locked_gpu_close(&visit.gpu);
     return ok;

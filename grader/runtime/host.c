@@ -8,7 +8,10 @@
 #include "common/failure.h"
 #include "grader/process/stall.h"
 
-static bool start(struct host *host, struct process_options options, GError **error) {
+static bool start(struct host *host, struct call_server *server, struct process_options options,
+                  GError **error) {
+    *host = (struct host){server, .process.output_fd = -1, .socket = -1,
+                          .is_graded = options.confinement != NULL};
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return fail(error, "cannot make a socket: %s", g_strerror(errno));
@@ -22,13 +25,8 @@ static bool start(struct host *host, struct process_options options, GError **er
     return started;
 }
 
-static struct host new_host(struct call_server *server, bool is_graded) {
-    return (struct host){server, .process.output_fd = -1, .socket = -1, .is_graded = is_graded};
-}
-
 bool host_start_graded(struct host *out, struct call_server *server, const struct program *program,
                        const struct toolchain *toolchain, GError **error) {
-    *out = new_host(server, true);
     const char *libraries = g_getenv("LD_LIBRARY_PATH");
     g_autofree char *setting = g_strconcat("LD_LIBRARY_PATH=", libraries, NULL);
     const struct confinement confinement = {CONFINED_HOST, (const char *const *)toolchain->readable,
@@ -43,15 +41,14 @@ bool host_start_graded(struct host *out, struct call_server *server, const struc
                    HOST_OUTPUT_LIMIT_BYTES},
         .confinement = &confinement,
     };
-    return start(out, options, error);
+    return start(out, server, options, error);
 }
 
 bool host_start_program(struct host *out, struct call_server *server, const char *const *argv,
                         int arena_fd, GError **error) {
-    *out = new_host(server, false);
     const struct process_options options = {
         .argv = argv, .interactive = true, .fds[1] = arena_fd, .fd_count = 2};
-    return start(out, options, error);
+    return start(out, server, options, error);
 }
 
 // Waits until the socket is ready. Returns false if the limit, which may be NULL, runs out first.

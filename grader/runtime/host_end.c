@@ -58,17 +58,6 @@ static bool ran_out_of_time(const struct host *host) {
     return host->is_graded && (host->missed_deadline || host->process.timed_out || used_processor);
 }
 
-static bool check_it_started(const struct host *host, GError **error) {
-    const int status = host->process.status;
-    if (host->has_spoken || !WIFEXITED(status) || WEXITSTATUS(status) != LOADER_FAILED)
-        return true;
-    g_autofree char *output = process_output(&host->process, 500);
-    return fail(error,
-                "the compiled program cannot start. If its libraries are in an unusual folder, "
-                "add that to PEAKLAB_TOOLCHAIN_FOLDERS.\n%s",
-                output);
-}
-
 // Fails if the machine, and not the submission, caused the process to end.
 static bool check_machine(const struct host *host, GError **error) {
     const struct process *process = &host->process;
@@ -95,7 +84,14 @@ bool host_explain_end(const struct host *host, struct findings *findings, GError
     const int status = host->process.status;
     if (server_is_over(host->server))
         return true;
-    if (!check_it_started(host, error) || (host->is_graded && !check_machine(host, error)))
+    if (!host->has_spoken && WIFEXITED(status) && WEXITSTATUS(status) == LOADER_FAILED) {
+        g_autofree char *output = process_output(&host->process, 500);
+        return fail(error,
+                    "the compiled program cannot start. If its libraries are in an unusual folder, "
+                    "add that to PEAKLAB_TOOLCHAIN_FOLDERS.\n%s",
+                    output);
+    }
+    if (host->is_graded && !check_machine(host, error))
         return false;
     if (ran_out_of_time(host))
         findings_add(findings, FINDING_TIMEOUT, NOWHERE,

@@ -14,14 +14,6 @@ static struct server_kernel *kernel_of(const struct call_server *server, const s
                : NULL;
 }
 
-static guint index_of(const struct call_server *server, const struct ptx_kernel *ptx) {
-    guint index = 0;
-    while (index < server->kernels->len &&
-           g_array_index(server->kernels, struct server_kernel, index).ptx != ptx)
-        index++;
-    return index;
-}
-
 static int add_kernel(struct call_server *server, const struct ptx_kernel *ptx, void *module) {
     struct device *device = server->options.device;
     struct server_kernel kernel = {.ptx = ptx,
@@ -42,7 +34,10 @@ int call_find_kernel(struct call_server *server, const struct call *call) {
         unit < program->unit_count ? ptx_find_kernel(program->units[unit].ptx, name) : NULL;
     if (!ptx || ptx->params_bytes > KERNEL_MAX_PARAM_BYTES)
         return WIRE_INVALID_FUNCTION;
-    const guint index = index_of(server, ptx);
+    guint index = 0;
+    while (index < server->kernels->len &&
+           g_array_index(server->kernels, struct server_kernel, index).ptx != ptx)
+        index++;
     const int status =
         index < server->kernels->len ? DEVICE_OK : add_kernel(server, ptx, server->modules[unit]);
     for (size_t i = 0; i < ptx->param_count && status == DEVICE_OK; i++) {

@@ -105,12 +105,6 @@ GArray *known_answers_of(const GPtrArray *labs, GError **error) {
     return g_steal_pointer(&answers);
 }
 
-static const char *complain_of_starter(const struct task_result *result) {
-    if (result->group_count == 0)
-        return "a starter has to compile";
-    return result->score.total.earned > 0 ? "a starter has to earn nothing" : NULL;
-}
-
 static const char *complain_of_right_answer(const struct task_result *result, bool must_be_fast) {
     if (points_were_lost(result->score.correct) || points_were_lost(result->score.efficient) ||
         result->verdict != VERDICT_RIGHT)
@@ -148,7 +142,9 @@ char *known_answer_complaint(const struct known_answer *answer, const struct tas
         return g_strdup("it could not be graded");
     if (answer->kind == ANSWER_MISTAKE)
         return complain_of_mistake(answer, result);
+    if (answer->kind == ANSWER_STARTER && result->group_count == 0)
+        return g_strdup("a starter has to compile");
     if (answer->kind == ANSWER_STARTER)
-        return g_strdup(complain_of_starter(result));
+        return result->score.total.earned > 0 ? g_strdup("a starter has to earn nothing") : NULL;
     return g_strdup(complain_of_right_answer(result, on_gpu && answer->kind == ANSWER_REFERENCE));
 }

@@ -73,15 +73,9 @@ static bool is_intact(const char *entry) {
     return found && strcmp(found, stored) == 0;
 }
 
-static bool add_checksum(const char *entry, GError **error) {
-    g_autofree char *checksum = checksum_of(entry);
-    return checksum ? write_privately(entry, checksum_name, checksum, error)
-                    : fail(error, "cannot read back what was written in %s", entry);
-}
-
-// Copies a folder's regular files. An entry is built in a scratch folder and then copied, because a
-// confined compiler cannot access the cache.
-static bool copy_files(const char *to, const char *from, GError **error) {
+// Copies a folder's regular files, and adds their checksum. An entry is built in a scratch folder
+// and then copied, because a confined compiler cannot access the cache.
+static bool fill_entry(const char *to, const char *from, GError **error) {
     g_autoptr(GDir) entries = g_dir_open(from, 0, error);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         g_autofree char *source = g_build_filename(from, name, NULL);
@@ -89,7 +83,11 @@ static bool copy_files(const char *to, const char *from, GError **error) {
         if (g_file_test(source, G_FILE_TEST_IS_REGULAR) && !copy_privately(target, source, error))
             return false;
     }
-    return entries != NULL;
+    if (!entries)
+        return false;
+    g_autofree char *checksum = checksum_of(to);
+    return checksum ? write_privately(to, checksum_name, checksum, error)
+                    : fail(error, "cannot read back what was written in %s", to);
 }
 
 // Renames the draft to `path`, in place of a damaged entry. An intact one stays, since another
@@ -111,8 +109,7 @@ static bool build_entry(const char *path, const struct cache_recipe *recipe, GEr
     g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
     if (!g_mkdtemp(draft))
         return fail(error, "cannot make %s: %s", draft, g_strerror(errno));
-    const bool stored = copy_files(draft, folder, error) && add_checksum(draft, error) &&
-                        install(path, draft, error);
+    const bool stored = fill_entry(draft, folder, error) && install(path, draft, error);
     remove_tree(draft);
     remove_tree(folder);
     return stored;

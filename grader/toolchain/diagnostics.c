@@ -67,10 +67,6 @@ bool check_compiler_was_unhindered(const struct process *ended, const char *log,
     return true;
 }
 
-static GRegex *new_regex(const char *pattern) {
-    return g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-}
-
 static void add_misdeclared(struct findings *findings, struct source_place place,
                             const struct entry_point *entry, int which) {
     findings_add(findings, FINDING_MISDECLARED_FUNCTION, place,
@@ -119,9 +115,10 @@ static void add_error(struct findings *findings, const GMatchInfo *match,
 // error: ...", and gcc writes "file:12:3: error: ...".
 static void add_errors(struct findings *findings, const char *log,
                        const struct entry_point *entry) {
-    g_autoptr(GRegex) regex = new_regex("^(?<file>\\S.*?)[(:](?<line>\\d{1,9})(\\)|:\\d+)?: "
-                                        "(fatal |catastrophic )?error[^:\n]*: (?<message>.*)"
-                                        "(?<quote>(\n  .*)?)");
+    g_autoptr(GRegex) regex = g_regex_new("^(?<file>\\S.*?)[(:](?<line>\\d{1,9})(\\)|:\\d+)?: "
+                                          "(fatal |catastrophic )?error[^:\n]*: (?<message>.*)"
+                                          "(?<quote>(\n  .*)?)",
+                                          G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_regex_match(regex, log, 0, &match);
     for (int i = 0; i < ERRORS_SHOWN && g_match_info_matches(match); i++) {
@@ -181,7 +178,8 @@ static void add_undefined(struct findings *findings, GString *unsupported, const
 
 static void add_link_errors(struct findings *findings, const char *log, const char *folder,
                             const struct build *build) {
-    g_autoptr(GRegex) regex = new_regex("undefined reference to `(.*)'$");
+    g_autoptr(GRegex) regex =
+        g_regex_new("undefined reference to `(.*)'$", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_autoptr(GString) unsupported = g_string_new("");
     for (g_regex_match(regex, log, 0, &match); g_match_info_matches(match);
@@ -200,13 +198,6 @@ static void add_link_errors(struct findings *findings, const char *log, const ch
                      unsupported->str);
 }
 
-// Adds the whole log, without ptxas's statistics, as one finding. This covers errors from ptxas and
-// the linker, which name no source line.
-static void add_remainder(struct findings *findings, const char *log) {
-    g_autofree char *rest = text_replace("(?m)^(ptxas info| +\\d+ bytes stack frame).*\n", log, "");
-    findings_add(findings, FINDING_COMPILE_ERROR, NOWHERE, "nvcc says:\n%s", g_strchomp(rest));
-}
-
 void diagnose_build(struct findings *findings, const char *log, const struct process *ended,
                     const char *folder, const struct build *build) {
     const size_t before = findings->count;
@@ -222,6 +213,9 @@ void diagnose_build(struct findings *findings, const char *log, const struct pro
         add_errors(findings, log, build->entry);
     if (findings->count == before)
         add_link_errors(findings, log, folder, build);
-    if (findings->count == before)
-        add_remainder(findings, log);
+    if (findings->count > before)
+        return;
+    // Errors from ptxas and the linker name no source line, so show the log without its statistics.
+    g_autofree char *rest = text_replace("(?m)^(ptxas info| +\\d+ bytes stack frame).*\n", log, "");
+    findings_add(findings, FINDING_COMPILE_ERROR, NOWHERE, "nvcc says:\n%s", g_strchomp(rest));
 }

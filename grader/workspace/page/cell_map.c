@@ -18,15 +18,6 @@ static void draw_cells(GString *out, json_t *rows, enum cell kind, const char *s
     html(out, "'/>");
 }
 
-static void draw_lines_between_cells(GString *out, size_t width, size_t height) {
-    html(out, "<path class=seams d='");
-    for (size_t x = 1; x < width; x++)
-        html(out, "M%zu 0V%zu", x, height);
-    for (size_t y = 1; y < height; y++)
-        html(out, "M0 %zuH%zu", y, width);
-    html(out, "'/>");
-}
-
 static void explain_map(GString *out, json_t *map) {
     const double rows = field_number(map, "rows"), cols = field_number(map, "cols");
     const double wrong = field_number(map, "wrong"), unwritten = field_number(map, "unwritten");
@@ -64,8 +55,12 @@ void draw_cell_map(GString *out, json_t *map) {
     draw_cells(out, rows, CELL_RIGHT, "right");
     draw_cells(out, rows, CELL_WRONG, "wrong");
     draw_cells(out, rows, CELL_UNWRITTEN, "unwritten");
-    draw_lines_between_cells(out, width, height);
-    html(out, "</svg>");
+    html(out, "<path class=seams d='");
+    for (size_t x = 1; x < width; x++)
+        html(out, "M%zu 0V%zu", x, height);
+    for (size_t y = 1; y < height; y++)
+        html(out, "M0 %zuH%zu", y, width);
+    html(out, "'/></svg>");
     explain_map(out, map);
     html(out, "</figure>\n");
 }
