@@ -74,7 +74,10 @@ static bool search_file(struct card *out, GString *known, struct ini *ini, const
             return true;
         }
         g_autofree char *aliases = g_key_file_get_value(ini->keys, *section, "aliases", NULL);
-        g_string_append_printf(known, aliases ? "%s (%s), " : "%s, ", *section, aliases);
+        if (aliases)
+            g_string_append_printf(known, "%s (%s), ", *section, aliases);
+        else
+            g_string_append_printf(known, "%s, ", *section);
     }
     return false;
 }

@@ -2,8 +2,8 @@
 
 #include "common/rounding.h"
 
-// Each scheduler has an equal share of the registers. A warp is given registers in
-// multiples of 256.
+// Each scheduler has an equal share of the registers. A warp is given registers in multiples of
+// 256.
 enum { REGISTER_GRAIN = 256 };
 
 static int warps_by_registers(int registers) {
