@@ -32,7 +32,7 @@ char *text_line(const char *text, int line);
 #define DECLARE_FORMATTED(name, format)                                                            \
     va_list arguments;                                                                             \
     va_start(arguments, format);                                                                   \
-    g_autofree char *name = g_strdup_vprintf(format, arguments);                                   \
+    g_autofree char *(name) = g_strdup_vprintf(format, arguments);                                 \
     va_end(arguments)
 
 // Appends to a list like printf, after `separator` unless the list is empty.
