@@ -6,7 +6,7 @@
 #include "common/number.h"
 
 // The rates for each clock, and the limits, of one SM. An unknown figure is 0.
-struct architecture {
+struct architecture_facts {
     int capability; // major * 10 + minor
     int fmas_per_clock[PRECISION_COUNT];
     int bf16_fmas_per_clock;
@@ -17,7 +17,7 @@ struct architecture {
 // The figures are from the CUDA programming guide and the white papers. Tensor rates are dense,
 // with fp16 accumulation. The bf16 rate is left out where those sources differ, and the limits are
 // left out for architectures too old for peaklab to run kernels on. A row of zeros ends the list.
-static const struct architecture architectures[] = {
+static const struct architecture_facts architectures[] = {
     {10, {0, 8, 0}, 0, 0, 0, 0, 0, 0, 0},
     {13, {0, 8, 1}, 0, 0, 0, 0, 0, 0, 0},
     {35, {0, 192, 64}, 0, 0, 0, 0, 0, 0, 0},
@@ -35,8 +35,8 @@ static const struct architecture architectures[] = {
 };
 
 // Returns the row of a compute capability, or the row of zeros if it is unknown.
-static inline const struct architecture *architecture_of(int capability) {
-    const struct architecture *row = architectures;
+static inline const struct architecture_facts *architecture_of(int capability) {
+    const struct architecture_facts *row = architectures;
     while (row->capability && row->capability != capability)
         row++;
     return row;

@@ -6,7 +6,7 @@
 #include "common/text.h"
 
 void card_set_rates(struct card *card) {
-    const struct architecture *rates = architecture_of(card->capability);
+    const struct architecture_facts *rates = architecture_of(card->capability);
     memcpy(card->fmas_per_clock, rates->fmas_per_clock, sizeof card->fmas_per_clock);
     card->bf16_fmas_per_clock = rates->bf16_fmas_per_clock;
     card->tensor_flops_per_clock = card->lacks_tensor_cores ? 0 : rates->tensor_flops_per_clock;
@@ -35,7 +35,7 @@ double card_tensor_speedup(const struct card *card, size_t input_bytes, bool is_
 }
 
 bool card_set_limits(struct card *card) {
-    const struct architecture *known = architecture_of(card->capability);
+    const struct architecture_facts *known = architecture_of(card->capability);
     if (!known->capability)
         return false;
     card->sm_max_threads = known->sm_max_threads;
