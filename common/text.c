@@ -67,6 +67,19 @@ void text_format(char *out, size_t out_bytes, const char *format, ...) {
     text_copy(out, out_bytes, text);
 }
 
+const char *text_keep(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
+    return g_intern_string(valid);
+}
+
+const char *text_keep_format(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return text_keep(text);
+}
+
 char *text_line(const char *text, int line) {
     for (int i = 1; i < line && *text; i++) {
         text += strcspn(text, "\n");

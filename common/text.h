@@ -24,6 +24,11 @@ char *text_clean(const char *text);
 // Returns a copy cleaned by text_clean, with newlines and tabs turned into spaces.
 GString *text_on_one_line(const char *text);
 
+// Returns a copy of the text as valid UTF-8, which lasts until the program ends and is never freed.
+// Equal texts share one copy, and NULL gives "".
+const char *text_keep(const char *text);
+G_GNUC_PRINTF(1, 2) const char *text_keep_format(const char *format, ...);
+
 // Returns line `line` of `text`, counted from 1, with white space trimmed. Returns "" past the end.
 char *text_line(const char *text, int line);
 

@@ -8,8 +8,8 @@
 #include "grader/class/sentences.h"
 #include "grader/class/store.h"
 #include "grader/class/stored_grade.h"
+#include "grader/grading/result/result_json.h"
 #include "grader/handin/match.h"
-#include "grader/output/json.h"
 
 static struct arrival arrival_of(enum layout layout, json_int_t time_s, bool is_late) {
     if (time_s)
@@ -77,18 +77,6 @@ bool format_1_read_students(struct class_file *file, json_t *whole, json_error_t
     return true;
 }
 
-static struct points points_of(const json_t *holder) {
-    return (struct points){field_number(holder, "points"), field_number(holder, "pending_points"),
-                           field_number(holder, "max_points")};
-}
-
-static struct score score_in(const json_t *task) {
-    const json_t *parts = json_object_get(task, "parts");
-    return (struct score){points_of(json_object_get(parts, "correct")),
-                          points_of(json_object_get(parts, "efficient")),
-                          points_of(json_object_get(parts, "fast")), points_of(task)};
-}
-
 // Returns the path of the file's newest stored grade for the task. The exact name cannot be
 // computed, because it contains a hash of the lab as it was then.
 static char *newest_grade(const struct class *class, const char *lab, const char *task,
@@ -134,7 +122,8 @@ static void add_task_result(json_t *entry, const struct class *class, const stru
     json_t *tasks = json_object_get(entry, "tasks");
     const char *name = field_text(result, "task"), *stored = field_text(result, "stored");
     const struct task *task = task_named(lab, name);
-    const struct score score = score_in(result);
+    struct score score;
+    score_from_json(&score, result, NULL);
     const struct rubric rubric = {score.correct.most, score.efficient.most,
                                   .fast_points = score.fast.most};
     if (index == json_array_size(tasks))
@@ -187,6 +176,27 @@ json_t *format_1_read_marks(const struct class *class) {
             add_result(marks, class, result);
     }
     return marks;
+}
+
+// Format 1 had every field at the top level, under the same names as now but for those set here.
+void format_1_convert_grade(json_t *grade) {
+    const char *verdict = field_text(grade, "verdict");
+    if (strcmp(verdict, "right") == 0 || strcmp(verdict, "wrong") == 0)
+        json_object_set_new(grade, "correct", json_boolean(strcmp(verdict, "right") == 0));
+    json_t *speed = json_copy(grade);
+    json_object_set_new(speed, "time_ms", json_real(1e3 * field_number(grade, "time_s")));
+    json_object_set_new(speed, "reference_time_ms",
+                        json_real(1e3 * field_number(grade, "reference_time_s")));
+    json_t *agreement = json_pack("{ss sf sf sf}", "sizes", field_text(grade, "timer_sizes"),
+                                  "reported_gflops", field_number(grade, "timer_reported_gflops"),
+                                  "gflops", field_number(grade, "timer_gflops"), "time_ms",
+                                  1e3 * field_number(grade, "timer_time_s"));
+    json_t *seconds =
+        json_pack("{sf sf sf}", "compile", field_number(grade, "compile_s"), "simulate",
+                  field_number(grade, "simulate_s"), "gpu", field_number(grade, "gpu_s"));
+    json_object_update_new(grade, json_pack("{si ss so so so}", "rule", 1, "speed_state",
+                                            field_text(grade, "speed"), "speed", speed, "agreement",
+                                            agreement, "grading_seconds", seconds));
 }
 
 bool format_1_is_doubtful(const struct task_result *result) {

@@ -15,6 +15,8 @@ bool format_1_read_students(struct class_file *file, json_t *whole, json_error_t
 // they give every file the points that it had before.
 json_t *format_1_read_marks(const struct class *class);
 
+// Rewrites the JSON of a stored grade in the current shape.
+void format_1_convert_grade(json_t *grade);
 // Returns whether a full disk, a damaged cache or a stalled machine could have given this result.
 bool format_1_is_doubtful(const struct task_result *result);
 

@@ -3,7 +3,7 @@
 #include "common/failure.h"
 #include "grader/class/rules.h"
 #include "grader/class/stored_grade.h"
-#include "grader/output/json.h"
+#include "grader/grading/result/result_json.h"
 
 enum { FORMAT = 1 };
 
@@ -41,26 +41,11 @@ json_t *last_marks_of_lab(const json_t *marks, const struct lab *lab) {
     return NULL;
 }
 
-static struct points points_from(const json_t *list) {
-    return (struct points){json_number_value(json_array_get(list, 0)),
-                           json_number_value(json_array_get(list, 1)),
-                           json_number_value(json_array_get(list, 2))};
-}
-
-const char *last_marks_score(struct score *out, const json_t *marks, const struct task *task,
-                             const char *stored) {
+const json_t *last_marks_of_file(const json_t *marks, const struct task *task, const char *stored) {
     const json_t *tasks = json_object_get(last_marks_of_lab(marks, task->lab), "tasks");
-    for (size_t t = 0; t < json_array_size(tasks); t++) {
-        const json_t *entry = json_array_get(tasks, t);
-        const json_t *file = json_object_get(json_object_get(entry, "files"), stored);
-        if (!file || strcmp(field_text(entry, "task"), task->name) != 0)
-            continue;
-        const json_t *points = json_object_get(file, "points");
-        *out = (struct score){
-            points_from(json_array_get(points, 0)), points_from(json_array_get(points, 1)),
-            points_from(json_array_get(points, 2)), points_from(json_array_get(points, 3))};
-        return field_text(file, "record");
-    }
+    for (size_t t = 0; t < json_array_size(tasks); t++)
+        if (strcmp(field_text(json_array_get(tasks, t), "task"), task->name) == 0)
+            return json_object_get(json_object_get(json_array_get(tasks, t), "files"), stored);
     return NULL;
 }
 
@@ -79,14 +64,10 @@ json_t *last_marks_new_task(const char *name, const char *file, const struct rub
                      rubric->fast_points, "files");
 }
 
-static json_t *list_of(struct points points) {
-    return json_pack("[ooo]", json_of_number(points.earned), json_of_number(points.pending),
-                     json_of_number(points.most));
-}
-
 json_t *last_marks_new_file(const char *grade, const struct score *score) {
-    return json_pack("{ss s[oooo]}", "record", grade, "points", list_of(score->correct),
-                     list_of(score->efficient), list_of(score->fast), list_of(score->total));
+    json_t *entry = json_of_score(score);
+    json_object_set_new(entry, "record", json_string(grade));
+    return entry;
 }
 
 json_t *last_marks_new_student(const json_t *result, const char *senders) {

@@ -3,9 +3,8 @@
 //
 //   labs.LAB       rules (a hash of the lab), terms (its course settings), and tasks[]
 //   a task         task, file, the maximum for correct, efficient and fast, and files.STORED
-//   a file         record (the path of its stored grade), and points: earned, pending and most,
-//                  for each of the three parts and for the total
-//   students.ID    name, senders, points, status, reckoning[], and tasks."LAB/TASK"
+//   a file         record (the path of its stored grade), and the task's points and parts, as in a
+//   result students.ID    name, senders, points, status, reckoning[], and tasks."LAB/TASK"
 //   "LAB/TASK"     file, stored, points
 #ifndef GRADER_CLASS_LAST_MARKS_H
 #define GRADER_CLASS_LAST_MARKS_H
@@ -21,10 +20,8 @@ bool last_marks_write(const struct class *class, GError **error);
 
 // Returns the lab's entry, or NULL if none of its files has been given points.
 json_t *last_marks_of_lab(const json_t *marks, const struct lab *lab);
-// Sets `out` to a file's last published score, and returns the path of its stored grade. Returns
-// NULL if the file had no score.
-const char *last_marks_score(struct score *out, const json_t *marks, const struct task *task,
-                             const char *stored);
+// Returns the file's entry, or NULL if it has been given no points for this task.
+const json_t *last_marks_of_file(const json_t *marks, const struct task *task, const char *stored);
 void last_marks_forget_scores(json_t *marks);
 
 // Updates class->last_marks with the score of every graded file, and the rules behind those scores.

@@ -1,5 +1,5 @@
-// Reads and writes stored grades: what grading found out about one stored file. Points are not
-// stored but computed on each read, so that changing weights or tolerances needs no regrading.
+// Reads and writes stored grades: what grading found out about one stored file. Points are
+// computed again on each read, so that changing weights or tolerances needs no regrading.
 #ifndef GRADER_CLASS_STORED_GRADE_H
 #define GRADER_CLASS_STORED_GRADE_H
 

@@ -5,6 +5,7 @@
 
 #include "common/failure.h"
 #include "common/files.h"
+#include "common/text.h"
 #include "grader/ptx/kernel_names.h"
 
 json_t *json_of_text(const char *text) {
@@ -57,6 +58,24 @@ json_t *json_of_findings(const struct findings *findings) {
                                               finding->line, "message", finding->message));
     }
     return list;
+}
+
+void texts_from_json(GPtrArray *texts, const json_t *list) {
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (json_is_string(json_array_get(list, i)))
+            g_ptr_array_add(texts, (void *)text_keep(json_string_value(json_array_get(list, i))));
+}
+
+void findings_from_json(struct findings *out, const json_t *list) {
+    out->count = 0;
+    for (size_t i = 0; i < MIN(json_array_size(list), FINDINGS_MAX); i++) {
+        const json_t *object = json_array_get(list, i);
+        struct finding finding = {.line = (int)json_integer_value(json_object_get(object, "line"))};
+        text_copy(finding.file, sizeof finding.file, field_text(object, "file"));
+        text_copy(finding.message, sizeof finding.message, field_text(object, "message"));
+        if (finding_code_from_name(&finding.code, field_text(object, "code")))
+            out->items[out->count++] = finding;
+    }
 }
 
 double field_number(const json_t *object, const char *key) {

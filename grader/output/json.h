@@ -19,6 +19,11 @@ json_t *json_of_launch_heading(const struct ptx_kernel *kernel, const uint32_t g
                                const uint32_t block[3]);
 json_t *json_of_findings(const struct findings *findings);
 
+// Adds the list's strings to `texts`, as copies from text_keep.
+void texts_from_json(GPtrArray *texts, const json_t *list);
+// Reads what json_of_findings wrote, in its order, without the findings whose codes are unknown.
+void findings_from_json(struct findings *out, const json_t *list);
+
 // Returns a number field of an object, or 0 if the field or the object is missing.
 double field_number(const json_t *object, const char *key);
 // Returns a string field of an object, or "" if the field or the object is missing.

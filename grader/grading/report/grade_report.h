@@ -5,8 +5,7 @@
 
 #include <stdio.h>
 
-#include "grader/grading/result/result.h"
-#include "grader/output/json.h"
+#include "grader/grading/result/result_json.h"
 
 // Replaces conditions.seed when a report must not reveal the seed.
 #define SECRET_SEED UINT64_MAX
@@ -16,8 +15,6 @@ void print_grades(FILE *out, const struct task_result *results, size_t count,
 void print_task(FILE *out, const struct task_result *result, const struct conditions *conditions);
 void print_total(FILE *out, struct points total);
 void print_conditions(FILE *out, const struct conditions *conditions);
-json_t *json_of_verdict(enum verdict verdict); // null if it is undecided
-json_t *json_of_points(struct points points);
 json_t *json_of_grades(const struct task_result *results, size_t count,
                        const struct conditions *conditions);
 
