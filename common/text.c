@@ -80,6 +80,21 @@ const char *text_keep_format(const char *format, ...) {
     return text_keep(text);
 }
 
+void sentences_add(GPtrArray *sentences, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const char *sentence = text_keep(text);
+    if (*sentence && !g_ptr_array_find(sentences, sentence, NULL))
+        g_ptr_array_add(sentences, (void *)sentence);
+}
+
+void sentences_add_all(GPtrArray *sentences, const GPtrArray *more) {
+    for (guint i = 0; i < more->len; i++)
+        sentences_add(sentences, "%s", (const char *)more->pdata[i]);
+}
+
 char *text_line(const char *text, int line) {
     for (int i = 1; i < line && *text; i++) {
         text += strcspn(text, "\n");

@@ -29,6 +29,10 @@ GString *text_on_one_line(const char *text);
 const char *text_keep(const char *text);
 G_GNUC_PRINTF(1, 2) const char *text_keep_format(const char *format, ...);
 
+// Adds to a list of sentences from text_keep, but never an empty one or one that the list has.
+G_GNUC_PRINTF(2, 3) void sentences_add(GPtrArray *sentences, const char *format, ...);
+void sentences_add_all(GPtrArray *sentences, const GPtrArray *more);
+
 // Returns line `line` of `text`, counted from 1, with white space trimmed. Returns "" past the end.
 char *text_line(const char *text, int line);
 

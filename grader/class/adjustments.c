@@ -4,11 +4,8 @@
 
 #include "common/failure.h"
 #include "common/text.h"
-#include "grader/class/sentences.h"
 #include "grader/class/sheet.h"
 #include "grader/grading/course/dates.h"
-#include "grader/handin/archive.h"
-#include "grader/output/csv.h"
 
 enum column {
     ID,
@@ -42,13 +39,6 @@ static const char *text_in(const struct reading *reading, enum column column) {
     return sheet_text(reading->sheet, reading->row, reading->columns[column]);
 }
 
-// Returns the id or path in a cell. If it was copied from one of peaklab's CSV files, it may have
-// apostrophes that guard against spreadsheet formulas, so those are removed.
-static char *name_in(const struct reading *reading, enum column column) {
-    g_autofree char *plain = csv_plain_text(text_in(reading, column));
-    return name_as_text(plain);
-}
-
 static bool read_number(double *out, const struct reading *reading, enum column column,
                         GError **error) {
     const double least = column == ADD ? -largest_number : 0;
@@ -60,25 +50,18 @@ static bool read_number(double *out, const struct reading *reading, enum column 
                 titles[column], column == ADD ? "" : " of 0 or more", text_in(reading, column));
 }
 
-static const struct lab *find_lab(const GPtrArray *labs, const char *name) {
-    for (guint i = 0; i < labs->len; i++)
-        if (strcmp(((const struct lab *)labs->pdata[i])->name, name) == 0)
-            return labs->pdata[i];
-    return NULL;
-}
-
 static bool read_lab(const struct lab **out, const struct reading *reading, GError **error) {
-    *out = find_lab(reading->course->labs, text_in(reading, LAB));
+    *out = course_lab_named(reading->course, text_in(reading, LAB));
     if (*out || !*text_in(reading, LAB))
         return true;
     double number = 0; // a spreadsheet turns 05 into 5, or into 5.0
-    g_autofree char *name = text_to_number(&number, text_in(reading, LAB))
-                                ? g_strdup_printf("%g", number)
-                                : g_strdup(text_in(reading, LAB));
+    const char *name = text_to_number(&number, text_in(reading, LAB))
+                           ? text_keep_format("%g", number)
+                           : text_in(reading, LAB);
     struct lab *named = lab_open(name, error);
     if (!named)
         return false;
-    *out = find_lab(reading->course->labs, named->name);
+    *out = course_lab_named(reading->course, named->name);
     if (!*out)
         fail(error, "%s is not one of the labs being graded", named->name);
     lab_free(named);
@@ -139,7 +122,7 @@ bool adjustments_clash(const struct adjustment *a, const struct adjustment *b) {
             (is_same_upload && adjustment_gives_lateness(a) && adjustment_gives_lateness(b)));
 }
 
-static bool check_row(const struct adjustment *row, const GArray *earlier, GError **error) {
+static bool check_row(const struct adjustment *row, const GPtrArray *earlier, GError **error) {
     const bool has_others = !isnan(row->points) || !isnan(row->add) || !isnan(row->written) ||
                             !isnan(row->extension_days) || *row->file || *row->handin;
     if (adjustment_is_general(row) && has_others)
@@ -148,27 +131,28 @@ static bool check_row(const struct adjustment *row, const GArray *earlier, GErro
         (isnan(row->points) || !row->lab))
         return fail(error,
                     "`upload` goes with `days_late`, `submitted`, `written` or a lab's `points`");
-    for (guint i = 0; i + 1 < earlier->len; i++) {
-        const struct adjustment *other = &g_array_index(earlier, struct adjustment, i);
-        if (adjustments_clash(other, row) && strcmp(other->id, row->id) == 0)
+    for (guint i = 0; i < earlier->len; i++) {
+        const struct adjustment *other = earlier->pdata[i];
+        if (other != row && adjustments_clash(other, row) && strcmp(other->id, row->id) == 0)
             return fail(error, "an earlier row gives %s the same kind of figure. Keep one",
                         row->id);
     }
     return true;
 }
 
-static bool read_row(GArray *adjustments, const struct reading *reading, GError **error) {
+static bool read_row(GPtrArray *adjustments, const struct reading *reading, GError **error) {
     if (!*text_in(reading, ID))
         return fail(error, "the id is missing");
-    const char *name = sheet_text(reading->sheet, reading->row, reading->name_column);
-    const struct adjustment texts = {reading->name,
-                                     name_in(reading, ID),
-                                     g_utf8_make_valid(name, -1),
-                                     .file = name_in(reading, CHOSEN_FILE),
-                                     .note = g_utf8_make_valid(text_in(reading, NOTE), -1),
-                                     .handin = name_in(reading, HANDIN)};
-    g_array_append_val(adjustments, texts);
-    struct adjustment *row = &g_array_index(adjustments, struct adjustment, adjustments->len - 1);
+    const struct sheet *sheet = reading->sheet;
+    const struct adjustment texts = {
+        reading->name,
+        sheet_name(sheet, reading->row, reading->columns[ID]),
+        text_keep(sheet_text(sheet, reading->row, reading->name_column)),
+        .file = sheet_name(sheet, reading->row, reading->columns[CHOSEN_FILE]),
+        .note = text_keep(text_in(reading, NOTE)),
+        .handin = sheet_name(sheet, reading->row, reading->columns[HANDIN])};
+    struct adjustment *row = g_memdup2(&texts, sizeof texts);
+    g_ptr_array_add(adjustments, row);
     return read_lab(&row->lab, reading, error) &&
            read_number(&row->extension_days, reading, EXTENSION_DAYS, error) &&
            read_number(&row->days_late, reading, DAYS_LATE, error) &&
@@ -192,7 +176,7 @@ static bool is_blank(const struct reading *reading) {
 static bool is_left_over(const struct reading *reading) {
     if (strcmp(reading->name, WRITTEN_FILE) != 0 || !*text_in(reading, WRITTEN))
         return false;
-    const struct lab *lab = find_lab(reading->course->labs, text_in(reading, LAB));
+    const struct lab *lab = course_lab_named(reading->course, text_in(reading, LAB));
     if (lab)
         return course_terms(reading->course, lab)->written_points == 0;
     g_auto(GStrv) all_labs = lab_names();
@@ -235,16 +219,14 @@ static bool read_header(struct reading *reading, GPtrArray *remarks, GError **er
     return true;
 }
 
-static bool read_rows(GArray *adjustments, GPtrArray *remarks, struct reading *reading,
+static bool read_rows(GPtrArray *adjustments, GPtrArray *remarks, struct reading *reading,
                       GError **error) {
     const struct sheet *sheet = reading->sheet;
-    while (reading->row < sheet->rows->len && sheet_find(sheet, reading->row, "id") < 0)
-        reading->row++;
-    if (reading->row == sheet->rows->len) {
-        reading->row = 0;
+    const int header = sheet_find_row(sheet, "id");
+    if (header < 0)
         return !g_regex_match_simple("[[:alnum:]]", sheet->bytes, G_REGEX_RAW, 0) ||
                fail(error, "no row of titles has a column `id`");
-    }
+    reading->row = header;
     if (!read_header(reading, remarks, error))
         return false;
     const int width = sheet_width(sheet, reading->row);
@@ -261,22 +243,7 @@ static bool read_rows(GArray *adjustments, GPtrArray *remarks, struct reading *r
     return true;
 }
 
-static void clear_adjustment(void *element) {
-    struct adjustment *adjustment = element;
-    g_free(adjustment->id);
-    g_free(adjustment->name);
-    g_free(adjustment->file);
-    g_free(adjustment->note);
-    g_free(adjustment->handin);
-}
-
-GArray *adjustments_new(void) {
-    GArray *adjustments = g_array_new(false, false, sizeof(struct adjustment));
-    g_array_set_clear_func(adjustments, clear_adjustment);
-    return adjustments;
-}
-
-bool adjustments_read(GArray *adjustments, GPtrArray *remarks, const char *folder,
+bool adjustments_read(GPtrArray *adjustments, GPtrArray *remarks, const char *folder,
                       const char *sheet, const struct course *course, GError **error) {
     g_autofree char *path = g_build_filename(folder, sheet, NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))

@@ -19,8 +19,8 @@
 // One row of adjustments.csv or written.csv. An empty cell is NAN for a number, and "" for text.
 struct adjustment {
     const char *sheet; // the name of the file that the row is in
-    char *id;
-    char *name;            // only checked against the id
+    const char *id;
+    const char *name;      // only checked against the id
     const struct lab *lab; // or NULL, for the whole assignment
     double extension_days, days_late;
     gint64 submitted_s; // seconds since 1970; 0 if not given
@@ -28,15 +28,13 @@ struct adjustment {
     double points;      // replaces the points that the grader gave
     double add;
     double written; // the points for the lab's written answers
-    char *file, *note;
-    char *handin; // the id of a sender whose work is this student's
+    const char *file, *note;
+    const char *handin; // the id of a sender whose work is this student's
 };
 
-// Returns an empty array of struct adjustment.
-GArray *adjustments_new(void);
-// Reads the file named `sheet` in `folder`, if it exists, and appends its rows to `adjustments`.
-// Adds a sentence to `remarks` for each unknown column that is ignored.
-bool adjustments_read(GArray *adjustments, GPtrArray *remarks, const char *folder,
+// Reads the file named `sheet` in `folder`, if it exists, and appends its rows to `adjustments`,
+// which owns them. Adds a sentence to `remarks` for each unknown column that is ignored.
+bool adjustments_read(GPtrArray *adjustments, GPtrArray *remarks, const char *folder,
                       const char *sheet, const struct course *course, GError **error);
 
 // Returns whether the row's id is ALL_UNSTATED or ALL_LATE.

@@ -16,7 +16,6 @@ enum arrival_kind {
     ARRIVED_LATE,          // late by an amount that the system does not give
     ARRIVAL_OUT_OF_DATE,   // the Moodle worksheet and the download describe different uploads
     ARRIVAL_UNSTATED,
-    ARRIVAL_KIND_COUNT
 };
 
 struct arrival {

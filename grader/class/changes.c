@@ -4,25 +4,9 @@
 
 #include "grader/class/last_marks.h"
 #include "grader/class/rules.h"
-#include "grader/class/sentences.h"
 #include "grader/output/json.h"
 
 static const double least_change = 0.005;
-
-static void clear_change(void *element) {
-    struct change *change = element;
-    g_free(change->id);
-    g_free(change->name);
-    g_free(change->status_before);
-    g_free(change->status);
-    g_free(change->cause);
-}
-
-GArray *changes_new(void) {
-    GArray *changes = g_array_new(false, false, sizeof(struct change));
-    g_array_set_clear_func(changes, clear_change);
-    return changes;
-}
 
 static double shown_points(const json_t *entry) {
     const bool has_points =
@@ -32,15 +16,10 @@ static double shown_points(const json_t *entry) {
 
 // Returns whether the course file now gives other points for the lab of this "LAB/TASK".
 static bool has_new_terms(const struct class *class, const char *task) {
-    for (guint i = 0; i < class->course->labs->len; i++) {
-        const struct lab *lab = class->course->labs->pdata[i];
-        const json_t *last = last_marks_of_lab(class->last_marks, lab);
-        if (!last || !g_str_has_prefix(task, lab->name) || task[strlen(lab->name)] != '/')
-            continue;
-        g_autofree char *terms = rules_of_course(class->course, lab);
-        return strcmp(terms, field_text(last, "terms")) != 0;
-    }
-    return false;
+    g_autofree char *name = g_path_get_dirname(task);
+    const struct lab *lab = course_lab_named(class->course, name);
+    const json_t *last = lab ? last_marks_of_lab(class->last_marks, lab) : NULL;
+    return last && strcmp(rules_of_course(class->course, lab), field_text(last, "terms")) != 0;
 }
 
 static void explain_task(GPtrArray *causes, const struct class *class, const char *task,
@@ -65,11 +44,11 @@ static void explain_task(GPtrArray *causes, const struct class *class, const cha
 // but not in `other`.
 static void explain_reckoning(GPtrArray *causes, const char *label, const json_t *entry,
                               const json_t *other) {
-    g_autoptr(GPtrArray) own = sentences_new(), others = sentences_new();
-    sentences_add_json(own, json_object_get(entry, "reckoning"));
-    sentences_add_json(others, json_object_get(other, "reckoning"));
+    g_autoptr(GPtrArray) own = g_ptr_array_new(), others = g_ptr_array_new();
+    texts_from_json(own, json_object_get(entry, "reckoning"));
+    texts_from_json(others, json_object_get(other, "reckoning"));
     for (guint i = 0; i < own->len; i++)
-        if (!g_ptr_array_find_with_equal_func(others, own->pdata[i], g_str_equal, NULL))
+        if (!g_ptr_array_find(others, own->pdata[i], NULL))
             sentences_add(causes, "%s \"%s\"", label, (const char *)own->pdata[i]);
 }
 
@@ -97,7 +76,7 @@ void changes_add(GArray *changes, const struct class *class, const char *id, jso
     if (strcmp(field_text(before, "status"), field_text(now, "status")) == 0 &&
         !(fabs(to - from) >= least_change))
         return;
-    g_autoptr(GPtrArray) causes = sentences_new();
+    g_autoptr(GPtrArray) causes = g_ptr_array_new();
     const char *senders = field_text(now, "senders");
     if (!before)
         sentences_add(causes, "The student had no mark before.%s%s%s",
@@ -112,24 +91,25 @@ void changes_add(GArray *changes, const struct class *class, const char *id, jso
     if (causes->len == 0)
         sentences_add(causes, "What kept the mark %s is settled.", field_text(before, "status"));
     g_ptr_array_add(causes, NULL);
-    const struct change change = {g_strdup(id),
-                                  g_strdup(field_text(now ? now : before, "name")),
+    g_autofree char *cause = g_strjoinv(" ", (char **)causes->pdata);
+    const struct change change = {text_keep(id),
+                                  text_keep(field_text(now ? now : before, "name")),
                                   from,
                                   to,
-                                  g_strdup(field_text(before, "status")),
-                                  g_strdup(field_text(now, "status")),
-                                  g_strjoinv(" ", (char **)causes->pdata)};
+                                  text_keep(field_text(before, "status")),
+                                  text_keep(field_text(now, "status")),
+                                  text_keep(cause)};
     g_array_append_val(changes, change);
 }
 
-static char *mark_as_text(double points, const char *status) {
+static const char *mark_as_text(double points, const char *status) {
     if (isnan(points))
-        return g_strdup(*status ? status : "no mark");
-    return g_strdup_printf("%g (%s)", points, status);
+        return *status ? status : "no mark";
+    return text_keep_format("%g (%s)", points, status);
 }
 
-char *change_as_text(const struct change *change) {
-    g_autofree char *before = mark_as_text(change->points_before, change->status_before);
-    g_autofree char *now = mark_as_text(change->points, change->status);
-    return g_strdup_printf("From %s to %s. %s", before, now, change->cause);
+const char *change_as_text(const struct change *change) {
+    return text_keep_format("From %s to %s. %s",
+                            mark_as_text(change->points_before, change->status_before),
+                            mark_as_text(change->points, change->status), change->cause);
 }

@@ -7,14 +7,11 @@
 // A change in one student's mark. `status_before` is "" for a new student, and `status` is "" for
 // one who has left. Points are NAN if there are none to show.
 struct change {
-    char *id, *name;
+    const char *id, *name;
     double points_before, points;
-    char *status_before, *status;
-    char *cause;
+    const char *status_before, *status;
+    const char *cause;
 };
-
-// Returns an empty array of struct change.
-GArray *changes_new(void);
 
 // Adds a change if `before` and `now` differ in points or status. Each is a student's entry in
 // marks.json, or NULL. `obstacle` says why the mark is not final now, or is NULL.
@@ -22,6 +19,6 @@ void changes_add(GArray *changes, const struct class *class, const char *id, jso
                  json_t *now, const char *obstacle);
 
 // Returns the change in words: "From 270 (final) to 300 (final)." and its cause.
-char *change_as_text(const struct change *change);
+const char *change_as_text(const struct change *change);
 
 #endif

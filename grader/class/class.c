@@ -12,22 +12,19 @@
 #include "grader/class/last_marks.h"
 #include "grader/class/roster.h"
 #include "grader/class/rules.h"
-#include "grader/class/sentences.h"
 #include "grader/class/timing_card.h"
 
 #define CLASS_FILE "class.json"
 
-char *class_path(const struct class *class, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *relative = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return g_build_filename(class->folder, relative, NULL);
+const char *class_path(const struct class *class, const char *name) {
+    g_autofree char *path = g_build_filename(class->folder, name, NULL);
+    return g_intern_string(path); // not text_keep, because a path need not be UTF-8
 }
 
 bool class_write_bytes(const struct class *class, const char *name, const char *bytes,
                        size_t size_bytes, GError **error) {
-    g_autofree char *path = class_path(class, "%s", name), *there = NULL;
+    const char *path = class_path(class, name);
+    g_autofree char *there = NULL;
     gsize there_bytes = 0;
     const bool is_there = g_file_get_contents(path, &there, &there_bytes, NULL) &&
                           there_bytes == size_bytes &&
@@ -40,8 +37,7 @@ bool class_write(const struct class *class, const char *name, const char *text, 
 }
 
 static bool has_file(const struct class *class, const char *name) {
-    g_autofree char *path = class_path(class, "%s", name);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
+    return g_file_test(class_path(class, name), G_FILE_TEST_EXISTS);
 }
 
 static bool check_unused(const struct class *class, GError **error) {
@@ -59,32 +55,25 @@ static bool check_unused(const struct class *class, GError **error) {
 // released as soon as this process ends. Some clusters' file systems have no locks, which is not
 // treated as an error.
 static bool lock_folder(struct class *class, bool is_shared, GError **error) {
-    g_autofree char *path = class_path(class, ".lock");
     if (g_mkdir_with_parents(class->folder, 0700) != 0 ||
-        (class->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)) < 0)
+        (class->lock = open(class_path(class, ".lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) < 0)
         return fail(error, "cannot write in %s: %s", class->folder, g_strerror(errno));
     const struct flock whole = {.l_type = is_shared ? F_RDLCK : F_WRLCK};
     return fcntl(class->lock, F_SETLK, &whole) == 0 || (errno != EAGAIN && errno != EACCES) ||
            fail(error, "another `peaklab class` is at work in %s", class->folder);
 }
 
-static bool take_folder(struct class *class, const struct class_request *request, GError **error) {
+// Locks the class's folder, and reads class.json or starts a new one.
+static bool open_folder(struct class *class, const struct class_request *request, GError **error) {
     if (!has_file(class, CLASS_FILE) && !request->download)
         return fail(error, "%s holds no class yet. Name the download to grade", request->folder);
-    return (has_file(class, CLASS_FILE) || check_unused(class, error)) &&
-           lock_folder(class, request->is_shared, error);
-}
-
-static bool open_class_file(struct class *class, GError **error) {
-    g_autofree char *path = class_path(class, CLASS_FILE);
-    class->file = has_file(class, CLASS_FILE) ? class_file_read(path, error) : class_file_new();
+    if ((!has_file(class, CLASS_FILE) && !check_unused(class, error)) ||
+        !lock_folder(class, request->is_shared, error))
+        return false;
+    class->file = has_file(class, CLASS_FILE)
+                      ? class_file_read(class_path(class, CLASS_FILE), error)
+                      : class_file_new();
     return class->file != NULL;
-}
-
-// Frees `*text` and replaces it with `new_text`, taking ownership.
-static void replace_text(char **text, char *new_text) {
-    g_free(*text);
-    *text = new_text;
 }
 
 static bool read_course(struct class *class, const char *labs, GError **error) {
@@ -107,15 +96,18 @@ static bool open_course(struct class *class, const struct class_request *request
              request->folder, file->course_path);
         return false;
     }
-    if (request->course_path)
-        replace_text(&file->course_path, g_canonicalize_filename(request->course_path, NULL));
+    if (request->course_path) {
+        g_autofree char *path = g_canonicalize_filename(request->course_path, NULL);
+        file->course_path = g_intern_string(path);
+    }
     if (*request->labs) {
-        replace_text(&file->labs, g_strjoinv(",", (char **)request->labs));
+        g_autofree char *labs = g_strjoinv(",", (char **)request->labs);
+        file->labs = text_keep(labs);
     } else if (request->course_path && (request->download || !has_moved)) {
         if (!read_course(class, "", error))
             return false;
         if (class->course->labs->len > 0)
-            *file->labs = '\0';
+            file->labs = "";
     }
     return read_course(class, file->labs, error);
 }
@@ -135,9 +127,9 @@ static bool read_lists(struct class *class, const struct class_request *request,
         request->gradebook_path, request->column ? request->column : class->course->column, error);
     if (!class->gradebook)
         return false;
-    if (file->gradebook_layout != layout_named(class->gradebook->layout))
+    if (file->gradebook_layout != class->gradebook->layout)
         g_ptr_array_set_size(file->gradebook, 0);
-    file->gradebook_layout = layout_named(class->gradebook->layout);
+    file->gradebook_layout = class->gradebook->layout;
     people_update(file->gradebook, class->gradebook->people);
     return true;
 }
@@ -161,11 +153,8 @@ static bool choose_labs(struct class *class, const struct download *download, GE
         return true;
     if (!download)
         return fail(error, "%s names no labs any more", class->file->course_path);
-    char *labs = intake_find_labs(download, error);
-    if (!labs)
-        return false;
-    replace_text(&class->file->labs, labs);
-    return read_course(class, labs, error);
+    class->file->labs = intake_find_labs(download, error);
+    return class->file->labs && read_course(class, class->file->labs, error);
 }
 
 static bool choose_seed(struct class *class, const struct class_request *request, GError **error) {
@@ -192,18 +181,19 @@ static bool open_rules(struct class *class, const struct class_request *request,
            (request->regrades_all || rules_apply(class, error));
 }
 
-static bool read_adjustments(struct class *class, GError **error) {
-    for (const char *const *sheet = (const char *[]){ADJUSTMENTS_FILE, WRITTEN_FILE, NULL}; *sheet;
-         sheet++)
-        if (!adjustments_read(class->adjustments, class->remarks, class->folder, *sheet,
-                              class->course, error))
-            return false;
-    for (guint i = 0; i < class->adjustments->len; i++) {
-        struct adjustment *row = &g_array_index(class->adjustments, struct adjustment, i);
-        if (adjustment_is_general(row))
-            g_ptr_array_add(class->rows_for_everyone, row);
+// Lists the tasks, which the rules may have changed, and reads the instructor's two sheets.
+static bool open_assignment(struct class *class, GError **error) {
+    for (guint i = 0; i < class->course->labs->len; i++) {
+        const struct lab *lab = class->course->labs->pdata[i];
+        for (size_t t = 0; t < lab->task_count; t++)
+            g_ptr_array_add(class->tasks, &lab->tasks[t]);
     }
-    return true;
+    g_autofree char *deadlines = course_deadlines(class->course);
+    class->deadlines = text_keep(deadlines);
+    return adjustments_read(class->adjustments, class->remarks, class->folder, ADJUSTMENTS_FILE,
+                            class->course, error) &&
+           adjustments_read(class->adjustments, class->remarks, class->folder, WRITTEN_FILE,
+                            class->course, error);
 }
 
 static bool open_students(struct class *class, const struct class_request *request,
@@ -218,7 +208,7 @@ static bool open_students(struct class *class, const struct class_request *reque
             return false;
     }
     const bool ok = choose_labs(class, download, error) && open_rules(class, request, error) &&
-                    read_adjustments(class, error) &&
+                    open_assignment(class, error) &&
                     (!download || intake(class, download, request->removes_download, error)) &&
                     check_one_system(class, error);
     g_clear_pointer(&download, download_free);
@@ -233,9 +223,8 @@ static bool open_students(struct class *class, const struct class_request *reque
 // Otherwise marks.json is written first, because old marks are read from results/ only while
 // class.json still has format 1.
 bool class_save(const struct class *class, GError **error) {
-    g_autofree char *path = class_path(class, CLASS_FILE);
     return (!has_file(class, CLASS_FILE) || last_marks_write(class, error)) &&
-           class_file_write(class->file, path, error) &&
+           class_file_write(class->file, class_path(class, CLASS_FILE), error) &&
            (has_file(class, ADJUSTMENTS_FILE) ||
             class_write(class, ADJUSTMENTS_FILE, ADJUSTMENTS_HEADER, error));
 }
@@ -243,15 +232,15 @@ bool class_save(const struct class *class, GError **error) {
 struct class *class_open(const struct class_request *request, GError **error) {
     struct class *class = g_new(struct class, 1);
     *class = (struct class){g_canonicalize_filename(request->folder, NULL),
-                            .adjustments = adjustments_new(),
-                            .rows_for_everyone = g_ptr_array_new(),
-                            .remarks = sentences_new(),
-                            .unmatched = sentences_new(),
+                            .tasks = g_ptr_array_new(),
+                            .adjustments = g_ptr_array_new_with_free_func(g_free),
+                            .remarks = g_ptr_array_new(),
+                            .unmatched = g_ptr_array_new(),
                             .task_hashes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                             .lock = -1};
-    if (!take_folder(class, request, error) || !open_class_file(class, error) ||
-        !open_course(class, request, error) || !read_lists(class, request, error) ||
-        !open_students(class, request, error) || (!request->is_shared && !class_save(class, error)))
+    if (!open_folder(class, request, error) || !open_course(class, request, error) ||
+        !read_lists(class, request, error) || !open_students(class, request, error) ||
+        (!request->is_shared && !class_save(class, error)))
         g_clear_pointer(&class, class_close);
     return class;
 }
@@ -268,38 +257,29 @@ void class_close(struct class *class) {
     g_clear_pointer(&class->course, course_free);
     g_clear_pointer(&class->file, class_file_free);
     g_clear_pointer(&class->gradebook, gradebook_free);
-    g_array_unref(class->adjustments);
-    g_ptr_array_unref(class->rows_for_everyone);
+    g_ptr_array_unref(class->tasks);
+    g_ptr_array_unref(class->adjustments);
     g_ptr_array_unref(class->remarks);
     g_ptr_array_unref(class->unmatched);
     json_decref(class->last_marks);
     g_hash_table_unref(class->task_hashes);
-    g_free(class->changed_labs);
-    g_free(class->card);
     g_free(class->folder);
     g_free(class);
 }
 
-static void add_task_files(GArray *files, const struct class *class, const struct task *task,
+GPtrArray *class_files_for(const struct class *class, const struct task *task,
                            const struct student *only) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *files = g_ptr_array_new();
     for (guint s = 0; s < class->students->len; s++) {
         const struct student *student = class->students->pdata[s];
-        for (guint u = 0; (!only || student == only) && u < student->uploads->len; u++) {
-            const struct delivery *delivery =
-                upload_delivery(student->uploads->pdata[u], task->lab->name, task->file);
-            if (delivery && *delivery->stored && g_hash_table_add(seen, delivery->stored))
-                g_array_append_vals(files, &(struct task_file){task, delivery->stored}, 1);
+        if (only && student != only)
+            continue;
+        for (guint u = 0; u < student->uploads->len; u++) {
+            const struct upload *upload = student->uploads->pdata[u];
+            const struct delivery *delivery = upload_delivery(upload, task->lab->name, task->file);
+            if (delivery)
+                sentences_add(files, "%s", delivery->stored);
         }
-    }
-}
-
-GArray *class_task_files(const struct class *class, const struct student *only) {
-    GArray *files = g_array_new(false, false, sizeof(struct task_file));
-    for (guint i = 0; i < class->course->labs->len; i++) {
-        const struct lab *lab = class->course->labs->pdata[i];
-        for (size_t t = 0; t < lab->task_count; t++)
-            add_task_files(files, class, &lab->tasks[t], only);
     }
     return files;
 }

@@ -20,19 +20,21 @@ struct class_request {
     bool regrades_all;     // use the kit's current rules, even if earlier marks used others
 };
 
+// Every `const char *` in a class and its parts is a literal or from text_keep, and is not freed.
 struct class {
     char *folder; // absolute
     struct course *course;
     struct class_file *file;
     struct gradebook *gradebook; // the gradebook that this run fills in, or NULL
-    GArray *adjustments;
-    GPtrArray *rows_for_everyone; // the adjustments whose id is "*" or "*late"
+    GPtrArray *tasks;            // of every lab, in order
+    const char *deadlines;       // from course_deadlines
+    GPtrArray *adjustments;
     GPtrArray *students;
     GPtrArray *remarks, *unmatched; // sentences about the instructor's CSV files
     json_t *last_marks;             // marks.json: the marks that were last published
     // The labs whose rules have changed since they were marked, or NULL. If set, nothing is graded.
-    char *changed_labs;
-    char *card; // the full name of the card that the class is timed on; NULL if none yet
+    const char *changed_labs;
+    const char *card; // the full name of the card that the class is timed on; NULL if none yet
     GHashTable *task_hashes;
     int lock;
 };
@@ -46,20 +48,15 @@ void class_unlock(struct class *class);
 bool class_save(const struct class *class, GError **error);
 
 // Returns the absolute path of a file in the class's folder.
-G_GNUC_PRINTF(2, 3) char *class_path(const struct class *class, const char *format, ...);
+const char *class_path(const struct class *class, const char *name);
 // Writes a file in the class's folder. If the content would not change, the file keeps its date.
 bool class_write(const struct class *class, const char *name, const char *text, GError **error);
 bool class_write_bytes(const struct class *class, const char *name, const char *bytes,
                        size_t size_bytes, GError **error);
 
-// A stored file, and the task that it is graded for.
-struct task_file {
-    const struct task *task;
-    const char *stored;
-};
-
-// Returns an array of struct task_file, without duplicates, for the uploads of the student `only`,
-// or of all students if `only` is NULL.
-GArray *class_task_files(const struct class *class, const struct student *only);
+// Returns the path in store/ of each different file for the task, in the uploads of the student
+// `only`, or of all students if `only` is NULL.
+GPtrArray *class_files_for(const struct class *class, const struct task *task,
+                           const struct student *only);
 
 #endif

@@ -26,8 +26,7 @@ static guint question_of(const struct question_pages *pages, const struct notes_
 static bool add_answers(const struct question_pages *pages, const struct class *class,
                         const struct student *student, const struct delivery *delivery,
                         const char *label) {
-    g_autofree char *path = class_path(class, "%s", delivery->stored);
-    g_autofree char *notes = text_read(path, NULL);
+    g_autofree char *notes = text_read(class_path(class, delivery->stored), NULL);
     g_autoptr(GArray) answers = notes_answers(notes ? notes : "");
     size_t room_bytes = LONGEST_ANSWER_BYTES * (pages->questions->len + 1);
     bool has_written = false;
@@ -49,15 +48,14 @@ static bool add_answers(const struct question_pages *pages, const struct class *
 }
 
 // Returns a label that names the upload, if it is late or the student has several; otherwise "".
-static char *label_upload(const struct class *class, const struct student *student,
-                          const struct lab *lab, const struct upload *upload) {
+static const char *label_upload(const struct class *class, const struct student *student,
+                                const struct lab *lab, const struct upload *upload) {
     const struct lateness lateness = lateness_of(class, student, lab, upload);
     if (lateness.days > 0)
-        return g_strdup_printf(" (upload %d, days late: %s%g)", upload->number,
-                               lateness.certainty == LATENESS_KNOWN ? "" : "at least ",
-                               lateness.days);
-    return student->uploads->len > 1 ? g_strdup_printf(" (upload %d)", upload->number)
-                                     : g_strdup("");
+        return text_keep_format(" (upload %d, days late: %s%g)", upload->number,
+                                lateness.certainty == LATENESS_KNOWN ? "" : "at least ",
+                                lateness.days);
+    return student->uploads->len > 1 ? text_keep_format(" (upload %d)", upload->number) : "";
 }
 
 static void add_document(GString *list, const struct student *student,
@@ -78,11 +76,11 @@ static bool add_student(const struct question_pages *pages, GString *documents,
     bool has_any = false;
     for (guint u = 0; u < student->uploads->len; u++) {
         const struct upload *upload = student->uploads->pdata[u];
-        g_autofree char *label = label_upload(class, student, lab, upload);
+        const char *label = label_upload(class, student, lab, upload);
         for (guint i = 0; i < upload->deliveries->len; i++) {
-            const struct delivery *one = &g_array_index(upload->deliveries, struct delivery, i);
+            const struct delivery *one = upload->deliveries->pdata[i];
             if ((*one->lab && strcmp(one->lab, lab->name) != 0) ||
-                (*one->stored && !g_hash_table_add(seen, one->stored)))
+                (*one->stored && !g_hash_table_add(seen, (void *)one->stored)))
                 continue;
             if (!*one->file) {
                 add_document(documents, student, one, label);
@@ -109,11 +107,9 @@ GString *answers_page(const struct class *class, const struct lab *lab) {
                          lab))
             g_string_append_printf(silent, "%s%s", silent->len ? ", " : "", student->id);
     }
-    g_autofree char *title = g_strconcat("Written answers to ", lab->name, NULL);
-    GString *page = class_page_new(title);
-    g_autofree char *deadlines = course_deadlines(class->course);
-    if (*deadlines)
-        html(page, "<p>Due: %s.\n", deadlines);
+    GString *page = class_page_new(text_keep_format("Written answers to %s", lab->name));
+    if (*class->deadlines)
+        html(page, "<p>Due: %s.\n", class->deadlines);
     if (silent->len > 0)
         html(page, "<p>There are none from %s.\n", silent->str);
     if (documents->len > 0)

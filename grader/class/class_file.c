@@ -2,28 +2,44 @@
 
 #include "common/failure.h"
 #include "grader/class/format_1.h"
-#include "grader/class/sentences.h"
-#include "grader/output/json.h"
 
 enum { FORMAT = 2 };
+
+// The fields that every format has. The course file's path is escaped as in a URI, since it need
+// not be UTF-8.
+static const struct field setting_fields[] = {
+    {FIELD("format", AS_INT, class_file, format)},
+    {FIELD("course", AS_TEXT, class_file, course_path)},
+    {FIELD("labs", AS_TEXT, class_file, labs)},
+    {FIELD("seed", AS_INT64, class_file, seed)},
+    {FIELD("strays", AS_TEXTS, class_file, strays)},
+    {0},
+};
+
+static const struct field content_fields[] = {
+    {FIELD("last_upload", AS_INT, class_file, last_upload_number)},
+    {FIELD("allows_libraries", AS_FLAG, class_file, allows_libraries)},
+    {FIELD("gradebook", AS_LIST, class_file, gradebook), .fields = person_fields, person_new},
+    {FIELD("roster", AS_LIST, class_file, roster), .fields = person_fields, person_new},
+    {FIELD("senders", AS_LIST, class_file, senders), .fields = sender_fields, sender_new},
+    {0},
+};
 
 struct class_file *class_file_new(void) {
     struct class_file *file = g_new(struct class_file, 1);
     *file = (struct class_file){FORMAT,
-                                .course_path = g_strdup(""),
-                                .labs = g_strdup(""),
+                                .course_path = "",
+                                .labs = "",
                                 .seed = (uint64_t)g_random_int() << 31 ^ g_random_int(),
                                 .gradebook_layout = LAYOUT_COUNT,
                                 .gradebook = people_new(),
                                 .roster = people_new(),
                                 .senders = senders_new(),
-                                .strays = sentences_new()};
+                                .strays = g_ptr_array_new()};
     return file;
 }
 
 void class_file_free(struct class_file *file) {
-    g_free(file->course_path);
-    g_free(file->labs);
     g_ptr_array_unref(file->gradebook);
     g_ptr_array_unref(file->roster);
     g_ptr_array_unref(file->senders);
@@ -33,50 +49,25 @@ void class_file_free(struct class_file *file) {
 
 bool class_file_write(const struct class_file *file, const char *path, GError **error) {
     g_autofree char *course = g_uri_escape_string(file->course_path, "/ ", true);
-    const bool has_gradebook = file->gradebook_layout != LAYOUT_COUNT;
-    return json_write_safely(
-        json_pack("{si ss ss sI si sb ss so so so so}", "format", FORMAT, "course", course, "labs",
-                  file->labs, "seed", (json_int_t)file->seed, "last_upload",
-                  file->last_upload_number, "allows_libraries", file->allows_libraries,
-                  "gradebook_layout", has_gradebook ? layout_name(file->gradebook_layout) : "",
-                  "gradebook", json_of_people(file->gradebook), "roster",
-                  json_of_people(file->roster), "senders", json_of_senders(file->senders), "strays",
-                  json_of_texts(file->strays)),
-        JSON_STYLE, path, error);
+    json_t *whole = json_of_fields(file, setting_fields);
+    json_object_update_new(whole,
+                           json_pack("{si ss ss?}", "format", FORMAT, "course", course,
+                                     "gradebook_layout", layout_name(file->gradebook_layout)));
+    json_object_update_new(whole, json_of_fields(file, content_fields));
+    return json_write_safely(whole, JSON_STYLE, path, error);
 }
 
-// Reads the fields that every format has.
-static bool read_settings(struct class_file *file, json_t *whole, json_error_t *problem) {
-    const char *course, *labs;
-    json_int_t seed;
-    json_t *strays;
-    if (json_unpack_ex(whole, problem, 0, "{si ss ss sI so}", "format", &file->format, "course",
-                       &course, "labs", &labs, "seed", &seed, "strays", &strays) != 0)
+static bool read_contents(struct class_file *file, json_t *whole, GError **error) {
+    if (!fields_from_json(file, setting_fields, whole, MISSING_FAILS, error))
         return false;
-    char *course_path = g_uri_unescape_string(course, NULL);
-    g_free(file->course_path);
-    file->course_path = course_path ? course_path : g_strdup(course);
-    g_free(file->labs);
-    file->labs = g_strdup(labs);
-    file->seed = seed;
-    sentences_add_json(file->strays, strays);
-    return true;
-}
-
-static bool read_contents(struct class_file *file, json_t *whole, json_error_t *problem) {
-    const char *layout;
-    int allows_libraries = 0;
-    json_t *gradebook, *roster, *senders;
-    if (json_unpack_ex(whole, problem, 0, "{si sb ss so so so}", "last_upload",
-                       &file->last_upload_number, "allows_libraries", &allows_libraries,
-                       "gradebook_layout", &layout, "gradebook", &gradebook, "roster", &roster,
-                       "senders", &senders) != 0)
-        return false;
-    file->allows_libraries = allows_libraries;
-    file->gradebook_layout = layout_named(layout);
-    people_add_json(file->gradebook, gradebook);
-    people_add_json(file->roster, roster);
-    return senders_add_json(file->senders, senders, problem);
+    g_autofree char *course_path = g_uri_unescape_string(file->course_path, NULL);
+    if (course_path)
+        file->course_path = g_intern_string(course_path);
+    file->gradebook_layout = layout_named(field_text(whole, "gradebook_layout"));
+    json_error_t problem;
+    if (file->format == 1)
+        return format_1_read_students(file, whole, &problem) || fail(error, "%s", problem.text);
+    return fields_from_json(file, content_fields, whole, MISSING_FAILS, error);
 }
 
 struct class_file *class_file_read(const char *path, GError **error) {
@@ -85,9 +76,10 @@ struct class_file *class_file_read(const char *path, GError **error) {
     struct class_file *file = class_file_new();
     if (json_integer_value(json_object_get(whole, "format")) > FORMAT)
         fail(error, "%s has the format of a newer peaklab than this one", path);
-    else if (!whole || !read_settings(file, whole, &problem) ||
-             !(file->format == 1 ? format_1_read_students : read_contents)(file, whole, &problem))
+    else if (!whole)
         fail(error, "%s is damaged: %s", path, problem.text);
+    else if (!read_contents(file, whole, error))
+        g_prefix_error(error, "%s is damaged: ", path);
     else
         return file;
     class_file_free(file);

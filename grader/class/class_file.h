@@ -9,9 +9,9 @@
 #include "grader/class/senders.h"
 
 struct class_file {
-    int format;        // the format number of the file that was read
-    char *course_path; // or ""
-    char *labs;        // requested or detected labs, which override the course file; or ""
+    int format;              // the format number of the file that was read
+    const char *course_path; // or ""
+    const char *labs;        // requested or detected labs, which override the course file; or ""
     uint64_t seed;
     bool allows_libraries;         // overrides the course file, since the first marks allowed them
     enum layout gradebook_layout;  // the system that `gradebook` is from, or LAYOUT_COUNT

@@ -30,8 +30,8 @@ GString *class_page_new(const char *title) {
 }
 
 static void add_student(GString *page, const struct student *student) {
-    g_autofree char *name = student_file_name(student->id, ".txt");
-    g_autofree char *link = g_uri_escape_string(name, NULL, false);
+    g_autofree char *link =
+        g_uri_escape_string(student_file_name(student->id, ".txt"), NULL, false);
     html(page, "<a href=\"feedback/%s\">%s</a> %s", link, student->id, student->name);
 }
 
@@ -92,7 +92,7 @@ static void add_notices(GString *page, const struct summary *summary) {
     for (int pass = 0; pass < 2; pass++)
         for (guint i = 0; i < summary->notices->len; i++) {
             const struct notice *notice = &g_array_index(summary->notices, struct notice, i);
-            if ((strcmp(notice->effect, "remark") == 0) != pass)
+            if (notice_is_remark(notice) != pass)
                 continue;
             html(page, "<tr><th>%s<td>", notice->effect);
             if (notice->student)
@@ -108,8 +108,7 @@ static void add_changes(GString *page, const GArray *changes) {
     html(page, "\n<h2>Marks that this run has changed</h2>\n<table>\n");
     for (guint i = 0; i < changes->len; i++) {
         const struct change *change = &g_array_index(changes, struct change, i);
-        g_autofree char *text = change_as_text(change);
-        html(page, "<tr><th>%s<td>%s\n", change->id, text);
+        html(page, "<tr><th>%s<td>%s\n", change->id, change_as_text(change));
     }
     html(page, "</table>");
 }
@@ -125,9 +124,8 @@ GString *summary_page(const struct summary *summary) {
         html(page, " <a href=\"answers/%s.html\">%s</a>", lab->name, lab->name);
     }
     html(page, "\n<p><a href=\"similar.html\">Similar files</a>");
-    g_autofree char *deadlines = course_deadlines(summary->class->course);
-    if (*deadlines)
-        html(page, "\n<p>Due: %s.", deadlines);
+    if (*summary->class->deadlines)
+        html(page, "\n<p>Due: %s.", summary->class->deadlines);
     add_changes(page, summary->changes);
     if (summary->scores.placings->len > 0) {
         html(page, "\n<h2>Points</h2>\n<p>The median is %.4g of %.4g%s.\n", summary->scores.median,
@@ -136,7 +134,7 @@ GString *summary_page(const struct summary *summary) {
         add_histogram(page, &summary->scores);
         add_leaders(page, &summary->scores, NULL);
     }
-    for (size_t t = 0; t < summary->task_count; t++)
+    for (size_t t = 0; t < summary->class->tasks->len; t++)
         add_task(page, summary, &summary->tasks[t]);
     html(page, "<h2>The commonest findings</h2>\n<p>How many students got each.\n<table>\n");
     for (int i = 0; i < SHOWN_FINDINGS && summary->findings[summary->commonest[i]]; i++)

@@ -9,12 +9,12 @@
 #include "grader/output/json.h"
 
 // Reports for one student.
-GString *feedback_of(const struct course *course, const struct mark *mark);
-json_t *json_of_mark(const struct course *course, const struct mark *mark);
+GString *feedback_of(const struct class *class, const struct mark *mark);
+json_t *json_of_mark(const struct class *class, const struct mark *mark);
 
 // Reports as CSV, for spreadsheets.
-GString *grades_csv_start(const struct course *course);
-void grades_csv_add(GString *csv, const struct course *course, const struct mark *mark);
+GString *grades_csv_start(const struct class *class);
+void grades_csv_add(GString *csv, const struct class *class, const struct mark *mark);
 GString *problems_csv(const struct summary *summary);
 // Returns this run's changes, followed by the rows of the `earlier` file, which may be NULL.
 GString *changes_csv(const struct summary *summary, const char *earlier);

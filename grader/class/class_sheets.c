@@ -6,17 +6,16 @@
 #include "grader/grading/course/dates.h"
 #include "grader/output/csv.h"
 
-GString *grades_csv_start(const struct course *course) {
+GString *grades_csv_start(const struct class *class) {
     GString *csv = g_string_new(
         "id,points,pending_points,max_points,status,name,days_late,late_penalty,added");
-    for (guint i = 0; i < course->labs->len; i++)
-        csv_add_text(csv, ((const struct lab *)course->labs->pdata[i])->name);
-    g_autofree char *deadlines = course_deadlines(course);
-    return g_string_append(csv, *deadlines ? ",due\n" : "\n");
+    for (guint i = 0; i < class->course->labs->len; i++)
+        csv_add_text(csv, ((const struct lab *)class->course->labs->pdata[i])->name);
+    return g_string_append(csv, *class->deadlines ? ",due\n" : "\n");
 }
 
 // Adds one student's row. Ungraded or held work gets an empty cell for its points, not a 0.
-void grades_csv_add(GString *csv, const struct course *course, const struct mark *mark) {
+void grades_csv_add(GString *csv, const struct class *class, const struct mark *mark) {
     const bool is_graded = mark->status <= MARK_PENDING;
     csv_add_text(csv, mark->student->id);
     csv_add_number(csv, is_graded ? mark->total.earned : NAN);
@@ -27,11 +26,10 @@ void grades_csv_add(GString *csv, const struct course *course, const struct mark
     csv_add_number(csv, mark->days_late);
     csv_add_number(csv, mark->late_penalty);
     csv_add_number(csv, mark->added);
-    for (guint i = 0; i < course->labs->len; i++)
+    for (guint i = 0; i < class->course->labs->len; i++)
         csv_add_number(csv, is_graded || mark->labs[i].pending == 0 ? mark->labs[i].earned : NAN);
-    g_autofree char *deadlines = course_deadlines(course);
-    if (*deadlines)
-        csv_add_text(csv, deadlines);
+    if (*class->deadlines)
+        csv_add_text(csv, class->deadlines);
     g_string_append_c(csv, '\n');
 }
 

@@ -55,8 +55,7 @@ static void add_author(GString *page, const struct class *class, const struct au
          author->student->name);
     if (other_count > 0)
         html(page, ", and %u more with this code", other_count);
-    g_autofree char *path = class_path(class, "%s", author->stored);
-    add_source(page, path);
+    add_source(page, class_path(class, author->stored));
 }
 
 static void add_same_code(GString *page, const struct class *class, const struct same_code *code) {

@@ -11,16 +11,12 @@ static void print_sentences(FILE *out, const GPtrArray *sentences) {
     }
 }
 
-static bool was_graded(const struct task_result *result) {
-    return result->source_sha256[0] || result->findings.count > 0;
-}
-
 static void print_lab(FILE *out, const struct mark *mark, const struct lab *lab, size_t first_task,
                       struct points points) {
     const struct task_result *results = mark->results + first_task;
     fprintf(out, "\n%s: %s\n", lab->name, lab->title);
     for (size_t t = 0; t < lab->task_count; t++) {
-        if (was_graded(&results[t]))
+        if (results[t].source_sha256[0] || results[t].findings.count > 0)
             print_task(out, &results[t], &mark->conditions);
         else
             fprintf(out, "\n  %s is not graded yet.\n", lab->tasks[t].name);
@@ -33,7 +29,7 @@ static void print_lab(FILE *out, const struct mark *mark, const struct lab *lab,
     print_total(out, points);
 }
 
-GString *feedback_of(const struct course *course, const struct mark *mark) {
+GString *feedback_of(const struct class *class, const struct mark *mark) {
     g_autofree char *text = NULL;
     size_t size_bytes = 0;
     FILE *out = open_memstream(&text, &size_bytes);
@@ -41,23 +37,20 @@ GString *feedback_of(const struct course *course, const struct mark *mark) {
     print_styled(out, STYLE_PLAIN, "%s%s%s: ", student->name, *student->name ? ", " : "",
                  student->id);
     print_total(out, mark->total);
-    g_autofree char *deadlines = course_deadlines(course);
-    if (*deadlines)
-        print_styled(out, STYLE_PLAIN, "  Due: %s.\n", deadlines);
+    if (*class->deadlines)
+        print_styled(out, STYLE_PLAIN, "  Due: %s.\n", class->deadlines);
     print_sentences(out, mark->reckoning);
     print_sentences(out, mark->remarks);
     print_sentences(out, mark->troubles);
     size_t first_task = 0;
-    for (guint i = 0; i < course->labs->len; i++) {
-        const struct lab *lab = course->labs->pdata[i];
+    for (guint i = 0; i < class->course->labs->len; i++) {
+        const struct lab *lab = class->course->labs->pdata[i];
         print_lab(out, mark, lab, first_task, mark->labs[i]);
         first_task += lab->task_count;
     }
-    struct conditions conditions = mark->conditions;
-    conditions.seed = SECRET_SEED;
-    if (conditions.toolkit[0]) {
+    if (mark->conditions.toolkit[0]) {
         fputc('\n', out);
-        print_conditions(out, &conditions);
+        print_conditions(out, &mark->conditions);
     }
     fclose(out);
     return g_string_new(text);
@@ -65,14 +58,12 @@ GString *feedback_of(const struct course *course, const struct mark *mark) {
 
 // Returns the mark in the JSON format of `peaklab grade`, with the student's own name for each
 // file.
-json_t *json_of_mark(const struct course *course, const struct mark *mark) {
+json_t *json_of_mark(const struct class *class, const struct mark *mark) {
     const struct student *student = mark->student;
-    struct conditions conditions = mark->conditions;
-    conditions.seed = SECRET_SEED;
-    json_t *whole = json_of_grades(mark->results, course_task_count(course), &conditions);
+    json_t *whole = json_of_grades(mark->results, class->tasks->len, &mark->conditions);
     const struct counted_file *file = mark->files;
-    for (guint i = 0; i < course->labs->len; i++) {
-        const struct lab *lab = course->labs->pdata[i];
+    for (guint i = 0; i < class->course->labs->len; i++) {
+        const struct lab *lab = class->course->labs->pdata[i];
         json_t *of_lab = json_array_get(json_object_get(whole, "labs"), i);
         json_object_update_new(of_lab, json_of_points(mark->labs[i]));
         for (size_t t = 0; t < lab->task_count; t++) {
@@ -91,7 +82,6 @@ json_t *json_of_mark(const struct course *course, const struct mark *mark) {
                          json_of_number(mark->late_penalty), "added", json_of_number(mark->added),
                          "reckoning", json_of_texts(mark->reckoning), "remarks",
                          json_of_texts(mark->remarks), "troubles", json_of_texts(mark->troubles)));
-    g_autofree char *deadlines = course_deadlines(course);
-    json_object_set_new(whole, "due", json_of_text(deadlines));
+    json_object_set_new(whole, "due", json_of_text(class->deadlines));
     return whole;
 }

@@ -19,7 +19,7 @@ static void print_notices(FILE *out, const struct summary *summary) {
     guint shown = 0;
     for (guint i = 0; i < summary->notices->len && shown < SHOWN_NOTICES; i++) {
         const struct notice *notice = &g_array_index(summary->notices, struct notice, i);
-        if (strcmp(notice->effect, "remark") == 0)
+        if (notice_is_remark(notice))
             continue;
         print_styled(out, STYLE_WARNING, "%s  %-11s", shown++ ? "" : "\n", notice->effect);
         char cause[SHOWN_CAUSE_BYTES];
@@ -39,9 +39,8 @@ static void print_changes(FILE *out, const GArray *changes) {
                 changes->len, changes->len == 1 ? " has" : "s have");
     for (guint i = 0; i < MIN(changes->len, SHOWN_NOTICES); i++) {
         const struct change *change = &g_array_index(changes, struct change, i);
-        g_autofree char *text = change_as_text(change);
         fputs("  ", out);
-        print_wrapped(out, 2, "%s: %s", change->id, text);
+        print_wrapped(out, 2, "%s: %s", change->id, change_as_text(change));
     }
 }
 
@@ -52,7 +51,7 @@ void print_summary(FILE *out, const struct summary *summary) {
     if (summary->scores.placings->len > 0)
         fprintf(out, "The median is %.4g of %.4g points%s.\n", summary->scores.median,
                 summary->scores.whole, statuses[MARK_PENDING] ? " so far" : "");
-    for (size_t t = 0; t < summary->task_count; t++) {
+    for (size_t t = 0; t < summary->class->tasks->len; t++) {
         const struct task_summary *task = &summary->tasks[t];
         fprintf(out, "  %s, %s: %u correct", task->task->lab->name, task->task->name, task->right);
         if (task->speeds.placings->len > 0)
@@ -85,7 +84,7 @@ json_t *json_of_summary(const struct summary *summary) {
         json_object_set_new(statuses, mark_status_name(status),
                             json_integer(summary->statuses[status]));
     for (const struct task_summary *task = summary->tasks;
-         task < summary->tasks + summary->task_count; task++)
+         task < summary->tasks + summary->class->tasks->len; task++)
         json_array_append_new(tasks,
                               json_pack("{ss ss si so}", "lab", task->task->lab->name, "task",
                                         task->task->name, "correct", task->right, "speeds",
@@ -94,10 +93,9 @@ json_t *json_of_summary(const struct summary *summary) {
         json_array_append_new(findings,
                               json_pack("{ss si}", "code", finding_name(summary->commonest[i]),
                                         "students", summary->findings[summary->commonest[i]]));
-    g_autofree char *deadlines = course_deadlines(summary->class->course);
     return json_pack("{si si so so so so so so so}", "format", JSON_FORMAT, "students",
                      summary->class->students->len, "card", json_of_text(summary->class->card),
                      "max_points", json_of_number(summary->scores.whole), "statuses", statuses,
                      "scores", json_of_distribution(&summary->scores, "points"), "tasks", tasks,
-                     "findings", findings, "due", json_of_text(deadlines));
+                     "findings", findings, "due", json_of_text(summary->class->deadlines));
 }

@@ -1,6 +1,5 @@
 #include "grader/class/deliveries.h"
 
-#include "grader/class/sentences.h"
 #include "grader/class/store.h"
 #include "grader/handin/match.h"
 
@@ -49,8 +48,8 @@ static bool deliver(struct upload *upload, const struct class *class,
                     const struct expected_file *expected, const struct match *match,
                     GError **error) {
     const struct handed_file *file = match->file;
-    g_autofree char *stored = file ? store_text(class, expected->file, file->text, error) : NULL;
-    upload_add_delivery(upload, (struct delivery){expected->lab->name, (char *)expected->file,
+    const char *stored = file ? store_text(class, expected->file, file->text, error) : NULL;
+    upload_add_delivery(upload, (struct delivery){expected->lab->name, expected->file,
                                                   file ? file->path : NULL, stored, state_of(match),
                                                   match->remark});
     return stored || !file;
@@ -70,26 +69,20 @@ static bool is_accounted_for(const struct expected_files *expected_files, const 
     return false;
 }
 
-static bool is_expected_lab(const struct expected_files *expected_files, const char *name) {
-    for (guint i = 0; i < expected_files->files->len; i++)
-        if (strcmp(expected_file_at(expected_files, i)->lab->name, name) == 0)
-            return true;
-    return false;
-}
-
-static void add_documents(struct upload *upload, const struct expected_files *expected_files,
-                          const GArray *matches, const GPtrArray *files) {
+static void add_documents(struct upload *upload, const struct course *course,
+                          const struct expected_files *expected_files, const GArray *matches,
+                          const GPtrArray *files) {
     for (guint i = 0; i < files->len; i++) {
         const struct handed_file *file = files->pdata[i];
         if (!handed_is_document(file) || is_accounted_for(expected_files, matches, file))
             continue;
         const char *lab = lab_named_by(expected_files, file);
-        if (lab && !is_expected_lab(expected_files, lab))
+        if (lab && !course_lab_named(course, lab))
             continue;
-        g_autofree char *remark = g_strdup_printf(
+        const char *remark = text_keep_format(
             "%s is passed to the instructor, as it may hold written answers.", file->path);
-        upload_add_delivery(upload, (struct delivery){(char *)lab, NULL, file->path, file->stored,
-                                                      DELIVERY_WORK, remark});
+        upload_add_delivery(
+            upload, (struct delivery){lab, NULL, file->path, file->stored, DELIVERY_WORK, remark});
     }
 }
 
@@ -99,7 +92,7 @@ static bool match_upload(struct upload *upload, const struct class *class,
     struct handin handin;
     if (!store_read_handin(&handin, class, upload->listing, error))
         return false;
-    g_array_set_size(upload->deliveries, 0);
+    g_ptr_array_set_size(upload->deliveries, 0);
     g_ptr_array_set_size(upload->remarks, 0);
     sentences_add_all(upload->remarks, handin.refusals);
     g_autoptr(GArray) matches = match_files(expected_files, &handin, choices);
@@ -107,8 +100,8 @@ static bool match_upload(struct upload *upload, const struct class *class,
     for (guint i = 0; ok && i < matches->len; i++)
         ok = deliver(upload, class, expected_file_at(expected_files, i),
                      &g_array_index(matches, struct match, i), error);
-    add_documents(upload, expected_files, matches, handin.files);
-    add_documents(upload, expected_files, matches, handin.unread);
+    add_documents(upload, class->course, expected_files, matches, handin.files);
+    add_documents(upload, class->course, expected_files, matches, handin.unread);
     handin_clear(&handin);
     return ok;
 }
@@ -124,8 +117,7 @@ static bool match_sender(const struct sender *sender, const struct class *class,
             continue;
         if (!match_upload(upload, class, expected_files, choices, error))
             return false;
-        g_free(upload->matched_for);
-        upload->matched_for = g_strdup(request);
+        upload->matched_for = text_keep(request);
     }
     return true;
 }

@@ -55,9 +55,9 @@ static const struct entry *find_metadata(const struct sorting *sorting) {
     return NULL;
 }
 
-static char *group_text(const GMatchInfo *match, const char *name) {
-    char *text = g_match_info_fetch_named(match, name);
-    return text ? text : g_strdup("");
+static const char *group_text(const GMatchInfo *match, const char *name) {
+    g_autofree char *text = g_match_info_fetch_named(match, name);
+    return text_keep(text);
 }
 
 // Returns the layout that finds the most students, and sets `most` to their number. Counting
@@ -67,7 +67,7 @@ static enum layout choose_layout(guint *most, const struct sorting *sorting) {
     g_autoptr(GHashTable) claimed = g_hash_table_new(NULL, NULL);
     *most = 0;
     for (enum layout layout = 0; layout <= LAYOUT_FOLDERS; layout++) {
-        g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
         for (guint i = 0; i < entry_count(sorting); i++) {
             const struct entry *entry = entry_at(sorting, i);
             g_autoptr(GMatchInfo) match = NULL;
@@ -75,7 +75,7 @@ static enum layout choose_layout(guint *most, const struct sorting *sorting) {
                                &match))
                 continue;
             if (g_hash_table_add(claimed, (void *)entry) || layout != LAYOUT_FOLDERS)
-                g_hash_table_add(ids, group_text(match, "id"));
+                g_hash_table_add(ids, (void *)group_text(match, "id"));
         }
         best = g_hash_table_size(ids) > *most ? layout : best;
         *most = MAX(*most, g_hash_table_size(ids));
@@ -126,15 +126,8 @@ static enum layout find_layout(struct sorting *sorting) {
     return choose_layout(&count, sorting);
 }
 
-static void clear_piece(void *piece) {
-    g_free(((struct piece *)piece)->path);
-}
-
 static void sender_free(struct downloaded_sender *sender) {
     g_array_unref(sender->pieces);
-    g_free(sender->id);
-    g_free(sender->name);
-    g_free(sender->email);
     g_free(sender);
 }
 
@@ -144,13 +137,11 @@ static void give(struct sorting *sorting, const char *id, const char *name, cons
     struct downloaded_sender *sender = g_hash_table_lookup(sorting->senders, key);
     if (!sender) {
         sender = g_new(struct downloaded_sender, 1);
-        *sender = (struct downloaded_sender){g_strdup(id), g_strdup(name), g_strdup(email),
+        *sender = (struct downloaded_sender){id, name, email,
                                              g_array_new(false, false, sizeof(struct piece))};
-        g_array_set_clear_func(sender->pieces, clear_piece);
         g_hash_table_insert(sorting->senders, g_steal_pointer(&key), sender);
         g_ptr_array_add(sorting->download->senders, sender);
     }
-    piece.path = g_strdup(piece.path);
     g_array_append_val(sender->pieces, piece);
 }
 
@@ -174,16 +165,15 @@ static void give_to_submitters(struct sorting *sorting, const char *folder, stru
 
 static void note_stray(struct sorting *sorting, const struct entry *entry, const char *path) {
     if (entry->refusal)
-        g_ptr_array_add(sorting->download->strays,
-                        g_strdup_printf("%s %s, and is refused.", entry->path, entry->refusal));
+        sentences_add(sorting->download->strays, "%s %s, and is refused.", entry->path,
+                      entry->refusal);
     else if (*path && !g_str_has_suffix(path, "/") && strcmp(path, GRADESCOPE_METADATA) != 0)
-        g_ptr_array_add(
-            sorting->download->strays,
-            g_strdup_printf("%s is not graded: its path does not say whose it is.", entry->path));
+        sentences_add(sorting->download->strays,
+                      "%s is not graded: its path does not say whose it is.", entry->path);
 }
 
 static bool has_known_id(const GPtrArray *people, const GMatchInfo *match) {
-    g_autofree char *id = group_text(match, "id");
+    const char *id = group_text(match, "id");
     for (guint i = 0; i < people->len; i++)
         if (ids_match(((const struct person *)people->pdata[i])->id, id))
             return true;
@@ -211,13 +201,12 @@ static void sort_entry(struct sorting *sorting, const struct entry *entry) {
         note_stray(sorting, entry, whole);
         return;
     }
-    g_autofree char *id = group_text(match, "id"), *name = group_text(match, "name");
-    g_autofree char *path = group_text(match, "path"), *late = group_text(match, "late");
-    g_autofree char *serial = group_text(match, "serial");
-    struct piece piece = {entry, path, g_ascii_strtoll(serial, NULL, 10),
+    const char *id = group_text(match, "id"), *name = group_text(match, "name");
+    struct piece piece = {entry, group_text(match, "path"),
+                          g_ascii_strtoll(group_text(match, "serial"), NULL, 10),
                           .arrival.kind = ARRIVAL_UNSTATED};
     if (layout_is_canvas(sorting->download->layout))
-        piece.arrival.kind = *late ? ARRIVED_LATE : ARRIVED_ON_TIME;
+        piece.arrival.kind = *group_text(match, "late") ? ARRIVED_LATE : ARRIVED_ON_TIME;
     if (sorting->submitters)
         give_to_submitters(sorting, id, piece);
     else
@@ -262,7 +251,7 @@ struct download *download_open(const char *path, const char *skipped, const GPtr
     struct download *download = g_new0(struct download, 1);
     download->archive = archive;
     download->senders = g_ptr_array_new_with_free_func((GDestroyNotify)sender_free);
-    download->strays = g_ptr_array_new_with_free_func(g_free);
+    download->strays = g_ptr_array_new();
     if (!sort_entries(download, people, error) ||
         !(download->senders->len > 0 ||
           fail(error,

@@ -9,13 +9,13 @@
 // One of a sender's files in a download.
 struct piece {
     const struct entry *entry;
-    char *path;    // without what the course system added
-    gint64 serial; // Canvas's number for the file, or Gradescope's for its submission; or 0
+    const char *path; // without what the course system added
+    gint64 serial;    // Canvas's number for the file, or Gradescope's for its submission; or 0
     struct arrival arrival;
 };
 
 struct downloaded_sender {
-    char *id, *name, *email; // "" where unknown
+    const char *id, *name, *email; // "" where unknown
     GArray *pieces;
 };
 

@@ -1,6 +1,8 @@
 // Divides one sender's files in a download into the uploads that they came in.
 #include "grader/class/download.h"
 
+#include "common/ordering.h"
+
 // Returns the path without the suffix that Canvas adds when a student sends a file again: -1 to -7,
 // and after that a UUID.
 static char *without_repeat_mark(const char *path) {
@@ -46,7 +48,7 @@ static int compare_pieces(const void *a, const void *b) {
         return -1;
     if (arrival_is_better(&second->arrival, &first->arrival))
         return 1;
-    return (first->serial > second->serial) - (first->serial < second->serial);
+    return COMPARE(first->serial, second->serial);
 }
 
 GPtrArray *download_uploads(const struct download *download,
@@ -74,7 +76,7 @@ struct handin download_read_upload(const struct download *download, const GArray
     g_autoptr(GPtrArray) entries = g_ptr_array_new(), paths = g_ptr_array_new();
     for (guint i = 0; i < pieces->len; i++) {
         g_ptr_array_add(entries, (void *)g_array_index(pieces, struct piece, i).entry);
-        g_ptr_array_add(paths, g_array_index(pieces, struct piece, i).path);
+        g_ptr_array_add(paths, (void *)g_array_index(pieces, struct piece, i).path);
     }
     struct handin handin = handin_read(download->archive, entries, paths);
     handin.is_attachments = layout_is_canvas(download->layout);

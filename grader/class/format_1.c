@@ -5,7 +5,6 @@
 
 #include "common/files.h"
 #include "grader/class/last_marks.h"
-#include "grader/class/sentences.h"
 #include "grader/class/store.h"
 #include "grader/class/stored_grade.h"
 #include "grader/grading/result/result_json.h"
@@ -59,7 +58,7 @@ static bool read_student(struct class_file *file, enum layout layout, json_t *ob
     sender->latest_number = file->last_upload_number = number;
     upload->serial = serial;
     upload->arrival = arrival_of(layout, time_s, is_late);
-    sentences_add_json(upload->remarks, remarks);
+    texts_from_json(upload->remarks, remarks);
     return read_files(upload, files, problem);
 }
 
@@ -79,9 +78,10 @@ bool format_1_read_students(struct class_file *file, json_t *whole, json_error_t
 
 // Returns the path of the file's newest stored grade for the task. The exact name cannot be
 // computed, because it contains a hash of the lab as it was then.
-static char *newest_grade(const struct class *class, const char *lab, const char *task,
-                          const char *stored) {
-    g_autofree char *folder = g_path_get_dirname(stored), *path = class_path(class, "%s", folder);
+static const char *newest_grade(const struct class *class, const char *lab, const char *task,
+                                const char *stored) {
+    g_autofree char *folder = g_path_get_dirname(stored);
+    const char *path = class_path(class, folder);
     g_autofree char *start = g_strdup_printf("%s/%s.%s.", path, lab, task);
     g_auto(GStrv) grade_paths = folder_entries(path, ".json");
     const char *newest = "/";
@@ -94,7 +94,7 @@ static char *newest_grade(const struct class *class, const char *lab, const char
             newest_s = facts.st_mtime;
         }
     }
-    return g_strconcat(folder, strrchr(newest, '/'), NULL);
+    return text_keep_format("%s%s", folder, strrchr(newest, '/'));
 }
 
 static const struct task *task_named(const struct lab *lab, const char *name) {
@@ -132,7 +132,7 @@ static void add_task_result(json_t *entry, const struct class *class, const stru
         !strchr(stored, '/'))
         return;
     json_t *of_task = json_array_get(tasks, index);
-    g_autofree char *grade = newest_grade(class, lab->name, name, stored);
+    const char *grade = newest_grade(class, lab->name, name, stored);
     json_object_set_new(of_task, "file", json_string(strrchr(stored, '/') + 1));
     json_object_set_new(json_object_get(of_task, "files"), stored,
                         last_marks_new_file(grade, &score));
@@ -158,18 +158,17 @@ static void add_result(json_t *marks, const struct class *class, const json_t *r
     json_object_set_new(json_object_get(marks, "students"), id,
                         last_marks_new_student(result, *name ? name : id));
     const json_t *results = json_object_get(result, "labs");
-    for (size_t i = 0; i < json_array_size(results); i++)
-        for (guint l = 0; l < class->course->labs->len; l++) {
-            const struct lab *lab = class->course->labs->pdata[l];
-            if (strcmp(lab->name, field_text(json_array_get(results, i), "lab")) == 0)
-                add_lab_result(marks, class, lab, json_array_get(results, i));
-        }
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const json_t *of_lab = json_array_get(results, i);
+        const struct lab *lab = course_lab_named(class->course, field_text(of_lab, "lab"));
+        if (lab)
+            add_lab_result(marks, class, lab, of_lab);
+    }
 }
 
 json_t *format_1_read_marks(const struct class *class) {
     json_t *marks = last_marks_new();
-    g_autofree char *folder = class_path(class, "results");
-    g_auto(GStrv) paths = folder_entries(folder, ".json");
+    g_auto(GStrv) paths = folder_entries(class_path(class, "results"), ".json");
     for (char **path = paths; *path; path++) {
         json_auto_t *result = json_load_file(*path, 0, NULL);
         if (*field_text(result, "id"))
@@ -247,8 +246,7 @@ struct upload *format_1_complete_upload(const struct sender *sender,
         if (*upload->listing || !came_from(upload, expected_files, handin) ||
             !arrival_may_be_same(&upload->arrival, &piece->arrival))
             continue;
-        g_free(upload->listing);
-        upload->listing = g_strdup(listing);
+        upload->listing = listing;
         return upload;
     }
     return NULL;

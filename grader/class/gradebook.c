@@ -11,16 +11,14 @@ static const char *const canvas_id_titles[] = {"SIS User ID", "SIS Login ID", "I
 
 // The parts of a gradebook that differ between Canvas and Moodle.
 struct system {
-    const char *layout; // the layout of this system's downloads
+    enum layout layout; // the layout of this system's downloads
     bool (*find_header)(guint *out, const struct sheet *sheet);
     // Returns the id of the row's student in this system's downloads; NULL for any other row.
-    char *(*own_id)(const struct gradebook *gradebook, guint row);
+    const char *(*own_id)(const struct gradebook *gradebook, guint row);
     bool (*is_usual_column)(const struct gradebook *gradebook, int column);
     // Returns the text of the column's maximum mark, or "" if none is given.
     const char *(*most)(const struct gradebook *gradebook, int column);
     void (*add_person)(struct gradebook *gradebook, guint row, const char *id);
-    const char *without_most; // the error for a column with no maximum; NULL if that is allowed
-    bool skips_above_most;    // the system's import skips a mark that is above the maximum
 };
 
 static const char *title_of(const struct gradebook *gradebook, int column) {
@@ -39,10 +37,10 @@ static bool canvas_header(guint *out, const struct sheet *sheet) {
     return false;
 }
 
-static char *canvas_id(const struct gradebook *gradebook, guint row) {
+static const char *canvas_id(const struct gradebook *gradebook, guint row) {
     const struct sheet *sheet = gradebook->sheet;
     const char *id = sheet_text(sheet, row, sheet_find(sheet, gradebook->header, "ID"));
-    return *id ? g_strdup(id) : NULL;
+    return *id ? id : NULL;
 }
 
 static bool canvas_identifies(const struct gradebook *gradebook, int column) {
@@ -68,9 +66,8 @@ static bool is_canvas_assignment(const struct gradebook *gradebook, int column) 
 // Returns the column's maximum mark from the row "Points Possible", which has no id.
 static const char *canvas_most(const struct gradebook *gradebook, int column) {
     for (guint row = gradebook->header + 1; row < gradebook->sheet->rows->len; row++) {
-        g_autofree char *id = canvas_id(gradebook, row);
         const char *most = sheet_text(gradebook->sheet, row, column);
-        if (!id && g_ascii_isdigit(*most))
+        if (!canvas_id(gradebook, row) && g_ascii_isdigit(*most))
             return most;
     }
     return "";
@@ -91,25 +88,24 @@ static void add_canvas_person(struct gradebook *gradebook, guint row, const char
 }
 
 // Returns the number in "Participant 123", in any language.
-static char *participant_number(const struct sheet *sheet, guint row) {
+static const char *participant_number(const struct sheet *sheet, guint row) {
     g_auto(GStrv) parts =
         g_regex_split_simple("^\\D+(\\d+)$", sheet_text(sheet, row, 0), G_REGEX_RAW, 0);
     return parts[0] && parts[1] && (*sheet_text(sheet, row, 1) || *sheet_text(sheet, row, 2))
-               ? g_strdup(parts[1])
+               ? text_keep(parts[1])
                : NULL;
 }
 
 static bool moodle_header(guint *out, const struct sheet *sheet) {
     for (guint row = 1; row < sheet->rows->len; row++) {
-        g_autofree char *number = participant_number(sheet, row);
-        if (number)
+        if (participant_number(sheet, row))
             return true;
         *out = *sheet_text(sheet, row, 0) ? row : *out;
     }
     return false;
 }
 
-static char *moodle_id(const struct gradebook *gradebook, guint row) {
+static const char *moodle_id(const struct gradebook *gradebook, guint row) {
     return participant_number(gradebook->sheet, row);
 }
 
@@ -149,18 +145,9 @@ static void add_moodle_person(struct gradebook *gradebook, guint row, const char
 }
 
 static const struct system systems[] = {
-    {"canvas", canvas_header, canvas_id, is_canvas_assignment, canvas_most, add_canvas_person,
-     .without_most = NULL},
-    {"moodle", moodle_header, moodle_id, is_moodle_grade, moodle_most, add_moodle_person,
-     "has no Maximum Grade beside it. An assignment that is graded on a scale takes no points",
-     .skips_above_most = true},
+    {LAYOUT_CANVAS, canvas_header, canvas_id, is_canvas_assignment, canvas_most, add_canvas_person},
+    {LAYOUT_MOODLE, moodle_header, moodle_id, is_moodle_grade, moodle_most, add_moodle_person},
 };
-
-static bool title_has(const struct gradebook *gradebook, int column, const char *part) {
-    g_autofree char *title = g_ascii_strdown(title_of(gradebook, column), -1);
-    g_autofree char *lower = g_ascii_strdown(part, -1);
-    return strstr(title, lower) != NULL;
-}
 
 static bool find_column(struct gradebook *gradebook, const struct system *system, const char *asked,
                         GError **error) {
@@ -174,7 +161,7 @@ static bool find_column(struct gradebook *gradebook, const struct system *system
         if (!system->is_usual_column(gradebook, column))
             continue;
         g_string_append_printf(usual, "\n  %s", title_of(gradebook, column));
-        if (!asked || title_has(gradebook, column, asked)) {
+        if (!asked || strcasestr(title_of(gradebook, column), asked)) {
             gradebook->column = column;
             count++;
         }
@@ -185,16 +172,9 @@ static bool find_column(struct gradebook *gradebook, const struct system *system
                 usual->len ? ":" : "", usual->str);
 }
 
-G_GNUC_PRINTF(3, 4)
-static void remark_on_row(struct gradebook *gradebook, guint row, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *what = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_ptr_array_add(gradebook->remarks,
-                    g_strdup_printf("Row %u of the gradebook (%s, %s) %s.", row + 1,
-                                    sheet_text(gradebook->sheet, row, 0),
-                                    sheet_text(gradebook->sheet, row, 1), what));
+static void remark_on_row(struct gradebook *gradebook, guint row, const char *what) {
+    sentences_add(gradebook->remarks, "Row %u of the gradebook (%s, %s) %s.", row + 1,
+                  sheet_text(gradebook->sheet, row, 0), sheet_text(gradebook->sheet, row, 1), what);
 }
 
 static bool read_most(struct gradebook *gradebook, const struct system *system, GError **error) {
@@ -203,13 +183,15 @@ static bool read_most(struct gradebook *gradebook, const struct system *system, 
     if (*most && !text_to_number(&gradebook->most, most))
         return fail(error, "%s: the column is out of \"%s\", which is not a plain number",
                     sheet->path, most);
-    if (gradebook->most == 0 && system->without_most)
-        return fail(error, "%s: the column \"%s\" %s", sheet->path,
-                    title_of(gradebook, gradebook->column), system->without_most);
+    if (gradebook->most == 0 && gradebook->layout == LAYOUT_MOODLE)
+        return fail(error,
+                    "%s: the column \"%s\" has no Maximum Grade beside it. An assignment that is "
+                    "graded on a scale takes no points",
+                    sheet->path, title_of(gradebook, gradebook->column));
     if (gradebook->most == 0)
-        g_ptr_array_add(gradebook->remarks,
-                        g_strdup("The gradebook's column has no Points Possible above 0, so marks "
-                                 "are entered as they are in grades.csv, and not scaled."));
+        sentences_add(gradebook->remarks,
+                      "The gradebook's column has no Points Possible above 0, so marks "
+                      "are entered as they are in grades.csv, and not scaled.");
     gradebook->has_decimal_commas =
         strchr(most, ',') || (sheet->separator == ';' && !strchr(most, '.'));
     return true;
@@ -219,19 +201,16 @@ static bool read_rows(struct gradebook *gradebook, const struct system *system, 
                       GError **error) {
     const struct sheet *sheet = gradebook->sheet;
     gradebook->layout = system->layout;
-    gradebook->is_capped = system->skips_above_most;
-    if (system->add_person == add_moodle_person)
+    if (system->layout == LAYOUT_MOODLE)
         gradebook->moodle = moodle_find_columns(sheet, gradebook->header);
-    for (guint row = gradebook->header + 1; row < sheet->rows->len; row++) {
-        g_autofree char *id = system->own_id(gradebook, row);
-        if (id)
+    for (guint row = gradebook->header + 1; row < sheet->rows->len; row++)
+        if (system->own_id(gradebook, row))
             g_array_append_val(gradebook->student_rows, row);
-    }
     if (!find_column(gradebook, system, column, error) || !read_most(gradebook, system, error))
         return false;
     for (guint i = 0; i < gradebook->student_rows->len; i++) {
-        g_autofree char *id = system->own_id(gradebook, student_row(gradebook, i));
-        system->add_person(gradebook, student_row(gradebook, i), id);
+        const guint row = student_row(gradebook, i);
+        system->add_person(gradebook, row, system->own_id(gradebook, row));
     }
     gradebook->is_claimed = g_new0(bool, gradebook->people->len + 1);
     return true;
@@ -239,13 +218,12 @@ static bool read_rows(struct gradebook *gradebook, const struct system *system, 
 
 static const struct system *find_system(struct gradebook *gradebook, GError **error) {
     const struct sheet *sheet = gradebook->sheet;
-    for (guint row = 0; row < sheet->rows->len; row++)
-        if (sheet_find(sheet, row, "github_username") >= 0 ||
-            sheet_find(sheet, row, "canvas_user_id") >= 0) {
-            fail(error, "%s is a list of students, and has no marks. Give it with --roster",
-                 sheet->path);
-            return NULL;
-        }
+    if (sheet_find_row(sheet, "github_username") >= 0 ||
+        sheet_find_row(sheet, "canvas_user_id") >= 0) {
+        fail(error, "%s is a list of students, and has no marks. Give it with --roster",
+             sheet->path);
+        return NULL;
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(systems); i++) {
         gradebook->header = 0;
         if (systems[i].find_header(&gradebook->header, sheet))
@@ -265,7 +243,7 @@ struct gradebook *gradebook_open(const char *path, const char *column, GError **
     struct gradebook *gradebook = g_new(struct gradebook, 1);
     *gradebook = (struct gradebook){sheet, .moodle = {-1, -1, -1, -1}, .people = people_new(),
                                     .student_rows = g_array_new(false, false, sizeof(guint)),
-                                    .remarks = g_ptr_array_new_with_free_func(g_free)};
+                                    .remarks = g_ptr_array_new()};
     const struct system *system = find_system(gradebook, error);
     if (!system || !read_rows(gradebook, system, column, error))
         g_clear_pointer(&gradebook, gradebook_free);
@@ -306,16 +284,17 @@ static void enter_mark(struct gradebook *gradebook, guint row, const struct poin
     const double scale =
         gradebook->most > 0 && points->most > 0 ? gradebook->most / points->most : 1;
     double mark = round(100 * scale * points->earned) / 100;
-    if (gradebook->is_capped && mark > gradebook->most) {
-        remark_on_row(gradebook, row, "has earned %g and gets %g, since Moodle takes no more", mark,
-                      gradebook->most);
+    if (gradebook->layout == LAYOUT_MOODLE && mark > gradebook->most) {
+        remark_on_row(gradebook, row,
+                      text_keep_format("has earned %g and gets %g, since Moodle takes no more",
+                                       mark, gradebook->most));
         mark = gradebook->most;
     }
     g_autofree char *text = g_strdup_printf("%.10g", mark);
     const char *before = sheet_text(gradebook->sheet, row, gradebook->column);
     double old_mark = 0;
     if (*before && !(text_to_number(&old_mark, before) && fabs(old_mark - mark) < 0.005))
-        remark_on_row(gradebook, row, "had %s, and now has %s", before, text);
+        remark_on_row(gradebook, row, text_keep_format("had %s, and now has %s", before, text));
     sheet_replace(gradebook->sheet, row, gradebook->column,
                   gradebook->has_decimal_commas ? g_strdelimit(text, ".", ',') : text);
 }
@@ -349,8 +328,8 @@ void gradebook_finish(struct gradebook *gradebook) {
         if (!gradebook->is_claimed[i])
             remark_on_row(gradebook, student_row(gradebook, i),
                           "has no hand-in, and is left as it was");
-    if (strcmp(gradebook->layout, "moodle") == 0 && gradebook->moodle.comments < 0)
-        g_ptr_array_add(gradebook->remarks,
-                        g_strdup("The worksheet has no column Feedback comments, so it carries no "
-                                 "feedback. Turn them on in the assignment, and export it again."));
+    if (gradebook->layout == LAYOUT_MOODLE && gradebook->moodle.comments < 0)
+        sentences_add(gradebook->remarks,
+                      "The worksheet has no column Feedback comments, so it carries no "
+                      "feedback. Turn them on in the assignment, and export it again.");
 }

@@ -5,15 +5,15 @@
 
 #include "grader/class/moodle_worksheet.h"
 #include "grader/class/people.h"
+#include "grader/class/senders.h"
 #include "grader/grading/result/result.h"
 
 struct gradebook {
     struct sheet *sheet;
-    const char *layout; // the course system: "canvas" or "moodle"
+    enum layout layout; // the course system: LAYOUT_CANVAS or LAYOUT_MOODLE
     guint header;       // the row of titles
     int column;         // the column for the marks
     double most;        // the column's maximum mark; 0 if not given
-    bool is_capped;     // no mark may be above `most`
     bool has_decimal_commas;
     struct moodle_columns moodle;
     GPtrArray *people;

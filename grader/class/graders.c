@@ -5,13 +5,11 @@
 enum { MOST_GPUS = 64 };
 
 static void clear_member(void *element) {
-    struct gpu_grader *member = element;
-    grader_close(member->grader);
-    g_free(member->device);
+    grader_close(((struct gpu_grader *)element)->grader);
 }
 
 static void enlist(GArray *graders, struct grader *grader, const char *device) {
-    const struct gpu_grader member = {grader, g_strdup(device)};
+    const struct gpu_grader member = {grader, g_intern_string(device)};
     g_array_append_val(graders, member);
 }
 

@@ -10,7 +10,7 @@
 
 struct gpu_grader {
     struct grader *grader;
-    char *device; // the value of GPU_VARIABLE that selects this grader's GPU, or NULL
+    const char *device; // the value of GPU_VARIABLE that selects this grader's GPU, or NULL
 };
 
 // Returns an array of struct gpu_grader, and loads the labs' specs. `secrets` is a NULL-terminated

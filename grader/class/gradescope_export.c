@@ -3,6 +3,7 @@
 #include <yaml.h>
 
 #include "common/failure.h"
+#include "common/text.h"
 #include "grader/grading/course/dates.h"
 
 static const char *text_of(const yaml_node_t *node) {
@@ -24,16 +25,8 @@ static yaml_node_t *value_at(yaml_document_t *document, const yaml_node_t *mappi
     return NULL;
 }
 
-static void clear_submitter(void *element) {
-    struct submitter *submitter = element;
-    g_free(submitter->sid);
-    g_free(submitter->name);
-    g_free(submitter->email);
-}
-
 static GArray *read_submission(yaml_document_t *document, const yaml_node_t *submission) {
     GArray *submitters = g_array_new(false, false, sizeof(struct submitter));
-    g_array_set_clear_func(submitters, clear_submitter);
     g_autoptr(GDateTime) time =
         date_from_text(text_of(value_at(document, submission, "created_at")), NULL, NULL);
     const gint64 time_s = time ? g_date_time_to_unix(time) : 0;
@@ -43,9 +36,9 @@ static GArray *read_submission(yaml_document_t *document, const yaml_node_t *sub
     for (const yaml_node_item_t *item = list->data.sequence.items.start;
          item < list->data.sequence.items.top; item++) {
         const yaml_node_t *person = yaml_document_get_node(document, *item);
-        const struct submitter submitter = {g_strdup(text_of(value_at(document, person, "sid"))),
-                                            g_strdup(text_of(value_at(document, person, "name"))),
-                                            g_strdup(text_of(value_at(document, person, "email"))),
+        const struct submitter submitter = {text_keep(text_of(value_at(document, person, "sid"))),
+                                            text_keep(text_of(value_at(document, person, "name"))),
+                                            text_keep(text_of(value_at(document, person, "email"))),
                                             time_s};
         g_array_append_val(submitters, submitter);
     }

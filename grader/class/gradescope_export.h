@@ -8,8 +8,8 @@
 #define GRADESCOPE_METADATA "submission_metadata.yml"
 
 struct submitter {
-    char *sid, *name, *email; // "" where unknown
-    gint64 time_s;            // seconds since 1970; 0 if unknown
+    const char *sid, *name, *email; // "" where unknown
+    gint64 time_s;                  // seconds since 1970; 0 if unknown
 };
 
 // Returns a table from each folder's name to an array of struct submitter. A group has several.

@@ -2,35 +2,27 @@
 
 #include "common/failure.h"
 #include "grader/class/format_1.h"
-#include "grader/class/sentences.h"
 #include "grader/class/store.h"
 #include "grader/handin/match.h"
 #include "grader/process/progress.h"
-
-static bool has_worked_on(const struct expected_files *expected_files, const GArray *handins,
-                          const struct lab *lab) {
-    for (guint i = 0; i < handins->len; i++)
-        if (handin_is_for(expected_files, &g_array_index(handins, struct handin, i), lab))
-            return true;
-    return false;
-}
 
 // Adds 1 to the count of each lab that the sender has worked on.
 static void count_labs(guint *counts, const struct expected_files *expected_files,
                        const GPtrArray *labs, const struct download *download,
                        const struct downloaded_sender *sender) {
-    g_autoptr(GArray) handins = g_array_new(false, false, sizeof(struct handin));
-    g_array_set_clear_func(handins, (GDestroyNotify)handin_clear);
+    g_autofree bool *has_worked = g_new0(bool, labs->len + 1);
     g_autoptr(GPtrArray) uploads = download_uploads(download, sender);
     for (guint i = 0; i < uploads->len; i++) {
-        const struct handin handin = download_read_upload(download, uploads->pdata[i]);
-        g_array_append_val(handins, handin);
+        struct handin handin = download_read_upload(download, uploads->pdata[i]);
+        for (guint lab = 0; lab < labs->len; lab++)
+            has_worked[lab] |= handin_is_for(expected_files, &handin, labs->pdata[lab]);
+        handin_clear(&handin);
     }
     for (guint lab = 0; lab < labs->len; lab++)
-        counts[lab] += has_worked_on(expected_files, handins, labs->pdata[lab]);
+        counts[lab] += has_worked[lab];
 }
 
-char *intake_find_labs(const struct download *download, GError **error) {
+const char *intake_find_labs(const struct download *download, GError **error) {
     g_autoptr(GPtrArray) labs = labs_open((const char *[]){NULL}, error);
     if (!labs)
         return NULL;
@@ -46,7 +38,7 @@ char *intake_find_labs(const struct download *download, GError **error) {
                                    ((const struct lab *)labs->pdata[lab])->name);
     if (names->len == 0)
         fail(error, "the files do not show which labs they are for. Name them with --labs");
-    return names->len ? g_strdup(names->str) : NULL;
+    return names->len ? text_keep(names->str) : NULL;
 }
 
 struct intake {
@@ -81,7 +73,7 @@ static struct upload *take_upload(struct intake *intake, struct sender *sender,
                                   GError **error) {
     const struct piece *first = &g_array_index(pieces, struct piece, 0);
     struct handin handin = download_read_upload(intake->download, pieces);
-    g_autofree char *listing = store_handin(intake->class, &intake->expected_files, &handin, error);
+    const char *listing = store_handin(intake->class, &intake->expected_files, &handin, error);
     struct upload *upload = listing ? find_upload(sender, listing, &first->arrival) : NULL;
     if (listing && !upload)
         upload = format_1_complete_upload(sender, &intake->expected_files, &handin, listing, first);

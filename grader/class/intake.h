@@ -6,7 +6,7 @@
 #include "grader/class/download.h"
 
 // Returns a comma-separated list of the labs that at least half of the senders have worked on.
-char *intake_find_labs(const struct download *download, GError **error);
+const char *intake_find_labs(const struct download *download, GError **error);
 
 // Stores each new upload, with what the download says about when it arrived. If `removes` is set,
 // removes the download's uploads from the class instead; their files stay in store/.

@@ -12,7 +12,7 @@ json_t *last_marks_new(void) {
 }
 
 json_t *last_marks_read(const struct class *class, GError **error) {
-    g_autofree char *path = class_path(class, MARKS_FILE);
+    const char *path = class_path(class, MARKS_FILE);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return last_marks_new();
     json_error_t problem;
@@ -49,13 +49,9 @@ const json_t *last_marks_of_file(const json_t *marks, const struct task *task, c
     return NULL;
 }
 
-void last_marks_forget_scores(json_t *marks) {
-    json_object_clear(json_object_get(marks, "labs"));
-}
-
 json_t *last_marks_new_lab(const struct course *course, const struct lab *lab) {
-    g_autofree char *rules = rules_of_lab(lab), *terms = rules_of_course(course, lab);
-    return json_pack("{ss ss s[]}", "rules", rules, "terms", terms, "tasks");
+    g_autofree char *rules = rules_of_lab(lab);
+    return json_pack("{ss ss s[]}", "rules", rules, "terms", rules_of_course(course, lab), "tasks");
 }
 
 json_t *last_marks_new_task(const char *name, const char *file, const struct rubric *rubric) {
@@ -91,30 +87,27 @@ json_t *last_marks_new_student(const json_t *result, const char *senders) {
                      json_object_get(result, "reckoning"), "tasks", tasks);
 }
 
-static json_t *scores_of_task(const struct class *class, const struct task *task,
-                              const GArray *files) {
+static json_t *scores_of_task(const struct class *class, const struct task *task) {
     json_t *entry = last_marks_new_task(task->name, task->file, &task->rubric);
     g_autofree struct stored_grade *grade = g_new(struct stored_grade, 1);
+    g_autoptr(GPtrArray) files = class_files_for(class, task, NULL);
     for (guint i = 0; i < files->len; i++) {
-        const struct task_file *file = &g_array_index(files, struct task_file, i);
-        if (file->task != task || !stored_grade_read(grade, class, task, file->stored) ||
-            grade->result.failure[0])
-            continue;
-        g_autofree char *name = stored_grade_name(class, task, file->stored);
-        json_object_set_new(json_object_get(entry, "files"), file->stored,
-                            last_marks_new_file(name, &grade->result.score));
+        const char *stored = files->pdata[i];
+        if (stored_grade_read(grade, class, task, stored) && !grade->result.failure[0])
+            json_object_set_new(
+                json_object_get(entry, "files"), stored,
+                last_marks_new_file(stored_grade_name(class, task, stored), &grade->result.score));
     }
     return entry;
 }
 
 void last_marks_note_scores(const struct class *class) {
-    g_autoptr(GArray) files = class_task_files(class, NULL);
     for (guint i = 0; !class->changed_labs && i < class->course->labs->len; i++) {
         const struct lab *lab = class->course->labs->pdata[i];
         json_t *entry = last_marks_new_lab(class->course, lab);
         for (size_t t = 0; t < lab->task_count; t++)
             json_array_append_new(json_object_get(entry, "tasks"),
-                                  scores_of_task(class, &lab->tasks[t], files));
+                                  scores_of_task(class, &lab->tasks[t]));
         json_object_set_new(json_object_get(class->last_marks, "labs"), lab->name, entry);
     }
 }

@@ -22,7 +22,6 @@ bool last_marks_write(const struct class *class, GError **error);
 json_t *last_marks_of_lab(const json_t *marks, const struct lab *lab);
 // Returns the file's entry, or NULL if it has been given no points for this task.
 const json_t *last_marks_of_file(const json_t *marks, const struct task *task, const char *stored);
-void last_marks_forget_scores(json_t *marks);
 
 // Updates class->last_marks with the score of every graded file, and the rules behind those scores.
 void last_marks_note_scores(const struct class *class);

@@ -214,7 +214,7 @@ static struct lateness find_lateness(const struct class *class, const struct stu
                         "The student's lateness in adjustments.csv names no `upload`, and is taken "
                         "to be that of another one.");
     const struct adjustment *general =
-        stated.general_id ? find_row(class->rows_for_everyone, stated.general_id, lab, 0) : NULL;
+        stated.general_id ? find_row(class->adjustments, stated.general_id, lab, 0) : NULL;
     return general ? lateness_of_row(&deadline, general) : stated;
 }
 

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "grader/class/sentences.h"
 #include "grader/class/written.h"
 #include "grader/grading/course/dates.h"
+#include "grader/grading/report/grade_report.h"
 #include "grader/grading/result/score.h"
 
 // The state of one student's mark while a lab is being added to it.
@@ -114,17 +114,6 @@ static void note_conditions(struct conditions *best, const struct conditions *co
                sizeof best->lacks_confinement);
 }
 
-static int count_files(const struct student *student, const struct task *task) {
-    g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < student->uploads->len; i++) {
-        const struct delivery *delivery =
-            upload_delivery(student->uploads->pdata[i], task->lab->name, task->file);
-        if (delivery && *delivery->stored)
-            g_hash_table_add(files, delivery->stored);
-    }
-    return (int)g_hash_table_size(files);
-}
-
 static void mark_task(struct marking *marking, const struct task *task) {
     struct mark *mark = marking->mark;
     g_autofree struct stored_grade *grade = g_new(struct stored_grade, 1);
@@ -141,10 +130,11 @@ static void mark_task(struct marking *marking, const struct task *task) {
     }
     if (marking->is_set)
         return;
-    g_autofree char *what = g_strconcat(task->lab->name, "/", task->file, NULL);
-    if (count_files(mark->student, task) > 1 && versions->delivery && *versions->delivery->stored)
-        sentences_add(mark->reckoning, "Of %d versions of %s, the one that earns most counts.",
-                      count_files(mark->student, task), what);
+    const char *what = text_keep_format("%s/%s", task->lab->name, task->file);
+    g_autoptr(GPtrArray) files = class_files_for(marking->class, task, mark->student);
+    if (files->len > 1 && versions->delivery && *versions->delivery->stored)
+        sentences_add(mark->reckoning, "Of %u versions of %s, the one that earns most counts.",
+                      files->len, what);
     if (grade->is_doubtful)
         sentences_add(mark->remarks,
                       "An earlier peaklab graded %s, and could take a fault of the machine for "
@@ -199,7 +189,7 @@ static void mark_written(const struct marking *marking, double most) {
     struct mark *mark = marking->mark;
     const struct lab *lab = marking->lab;
     g_autoptr(GArray) written = written_versions(marking->class, mark->student, lab);
-    g_autoptr(GArray) all = versions_new();
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct task_version));
     for (guint i = 0; i < written->len; i++) {
         const struct written_version *one = &g_array_index(written, struct written_version, i);
         struct task_version version = {
@@ -221,8 +211,7 @@ static void mark_written(const struct marking *marking, double most) {
             sentences_add(mark->reckoning, "Written answers to %s, out of %g, are not marked yet.",
                           lab->name, most);
         }
-    g_autofree char *what = g_strconcat(lab->name, "/" NOTES_FILE, NULL);
-    add_after_lateness(marking, versions, what);
+    add_after_lateness(marking, versions, text_keep_format("%s/" NOTES_FILE, lab->name));
     add_open_points(marking, versions, all->len);
 }
 
@@ -247,9 +236,9 @@ static void mark_lab(struct marking *marking) {
 
 static bool is_taken(const struct student *student, const struct adjustment *pick) {
     for (guint u = 0; u < student->uploads->len; u++) {
-        const GArray *deliveries = ((const struct upload *)student->uploads->pdata[u])->deliveries;
-        for (guint i = 0; i < deliveries->len; i++) {
-            const struct delivery *one = &g_array_index(deliveries, struct delivery, i);
+        const struct upload *upload = student->uploads->pdata[u];
+        for (guint i = 0; i < upload->deliveries->len; i++) {
+            const struct delivery *one = upload->deliveries->pdata[i];
             if (*one->file && strcmp(one->from, pick->file) == 0 &&
                 (!pick->lab || strcmp(one->lab, pick->lab->name) == 0))
                 return true;
@@ -284,7 +273,7 @@ static void add_remarks(struct mark *mark) {
         const struct upload *upload = student->uploads->pdata[u];
         sentences_add_all(mark->remarks, upload->remarks);
         for (guint i = 0; i < upload->deliveries->len; i++) {
-            const struct delivery *one = &g_array_index(upload->deliveries, struct delivery, i);
+            const struct delivery *one = upload->deliveries->pdata[i];
             if (!*one->file)
                 sentences_add(mark->remarks, "%s", one->remark);
         }
@@ -310,7 +299,7 @@ static void apply_additions(struct mark *mark) {
         if (!isnan(row->add)) {
             mark->added += row->add;
             g_ptr_array_add(mark->reckoning,
-                            g_strdup_printf("The instructor adds %+g points.", row->add));
+                            (void *)text_keep_format("The instructor adds %+g points.", row->add));
         }
         if (*row->note)
             sentences_add(mark->reckoning, "From the instructor: %s", row->note);
@@ -322,12 +311,12 @@ struct mark mark_of(const struct class *class, const struct student *student) {
     const struct course *course = class->course;
     struct mark mark = {student,
                         .labs = g_new0(struct points, course->labs->len),
-                        .results = g_new(struct task_result, course_task_count(course)),
-                        .files = g_new(struct counted_file, course_task_count(course)),
-                        .reckoning = sentences_new(),
-                        .remarks = sentences_new(),
-                        .troubles = sentences_new(),
-                        .assumptions = sentences_new()};
+                        .results = g_new(struct task_result, class->tasks->len),
+                        .files = g_new(struct counted_file, class->tasks->len),
+                        .reckoning = g_ptr_array_new(),
+                        .remarks = g_ptr_array_new(),
+                        .troubles = g_ptr_array_new(),
+                        .assumptions = g_ptr_array_new()};
     struct marking marking = {&mark, .class = class};
     for (guint i = 0; i < course->labs->len; i++) {
         marking.lab = course->labs->pdata[i];
@@ -340,6 +329,7 @@ struct mark mark_of(const struct class *class, const struct student *student) {
     if (whole && !student->has_doubtful_row)
         set_whole_mark(&mark, whole->points);
     apply_additions(&mark);
+    mark.conditions.seed = SECRET_SEED;
     mark.total.earned = round(100 * mark.total.earned) / 100;
     mark.total.pending = round(100 * mark.total.pending) / 100;
     return mark;

@@ -4,6 +4,7 @@
 
 #include "common/failure.h"
 #include "common/files.h"
+#include "common/ordering.h"
 #include "common/text.h"
 #include "grader/process/process.h"
 #include "grader/process/scratch.h"
@@ -56,9 +57,7 @@ static double number_in(const GMatchInfo *match, int group) {
 }
 
 static int greatest_first(const void *a, const void *b) {
-    const double first = ((const struct near_copy *)a)->share;
-    const double second = ((const struct near_copy *)b)->share;
-    return (first < second) - (first > second);
+    return COMPARE(((const struct near_copy *)b)->share, ((const struct near_copy *)a)->share);
 }
 
 // Reads the similar pairs from copydetect's HTML report, which is its only output. The students'

@@ -49,13 +49,9 @@ static enum id_kind kind_of_id(const struct search *search) {
     return layout == LAYOUT_FOLDERS ? ANY_ID : 0;
 }
 
-G_GNUC_PRINTF(2, 3) static void doubt(struct owner *owner, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_free(owner->doubt);
-    owner->doubt = g_strdup_printf(
+// Returns the cause of a doubt, followed by how to settle it.
+static const char *with_advice(const char *cause) {
+    return text_keep_format(
         "%s To say whose work it is, give the student's `id` in adjustments.csv, with the "
         "download's id under `handin`.",
         cause);
@@ -67,7 +63,8 @@ static struct owner *add_owner(struct search *search, struct owner owner, enum i
     if (!owner.person)
         owner.person = find_person(&count, search->file->gradebook, kind, owner.id, owner.name);
     if (!owner.person && count > 1)
-        doubt(&owner, "%u rows of the gradebook have the id %s.", count, owner.id);
+        owner.doubt = with_advice(
+            text_keep_format("%u rows of the gradebook have the id %s.", count, owner.id));
     if (!*owner.name && owner.person && owner.is_confirmed)
         owner.name = owner.person->name;
     if (!*owner.group && owner.person)
@@ -101,15 +98,15 @@ static void add_listed(struct search *search, const GPtrArray *list, const struc
                   ANY_ID);
     // The name beside a GitHub login is the profile's name, which can be anything, so skip it.
     if (owner->person && !*person->account && !names_agree(person->name, owner->person->name))
-        owner->doubt = g_strdup_printf(
+        owner->doubt = text_keep_format(
             "The roster has the id %s for %s, and the gradebook has it for %s. Correct the roster, "
             "and give it again.",
             person->id, person->name, owner->person->name);
     else if (is_gradebook && has_handed_in(search->file, person->first_group))
-        owner->doubt = g_strdup_printf("An earlier worksheet had %s in %s, and this one has them "
-                                       "in %s. List the groups that did "
-                                       "this work with --roster, or give `points`.",
-                                       person->name, person->first_group, person->group);
+        owner->doubt = text_keep_format("An earlier worksheet had %s in %s, and this one has them "
+                                        "in %s. List the groups that did "
+                                        "this work with --roster, or give `points`.",
+                                        person->name, person->first_group, person->group);
 }
 
 static void add_members(struct search *search, const GPtrArray *list, const char *group) {
@@ -185,9 +182,9 @@ static bool add_canvas_group(struct search *search) {
     add_members(search, roster, member->group);
     const char *other = other_with_name(search, member->group);
     for (guint i = 0; other && i < search->owners->len; i++)
-        doubt(&g_array_index(search->owners, struct owner, i),
-              "The download has the work of %s under the id %s, whom the roster has in %s.", other,
-              sender->id, member->group);
+        g_array_index(search->owners, struct owner, i).doubt = with_advice(text_keep_format(
+            "The download has the work of %s under the id %s, whom the roster has in %s.", other,
+            sender->id, member->group));
     return true;
 }
 
@@ -203,24 +200,23 @@ static const struct person *find_account(const GPtrArray *roster, const char *lo
 
 // Returns the prefix that is followed by a known login or group in the most folder names. Logins
 // can contain hyphens too: week3-mary-ann is not ann's if the others start with just "week3-".
-char *owners_find_prefix(const struct class_file *file) {
-    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    char *best = NULL;
+const char *owners_find_prefix(const struct class_file *file) {
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    const char *best = NULL;
     guint most = 0;
     for (guint i = 0; file->roster->len > 0 && i < file->senders->len; i++) {
         const struct sender *sender = file->senders->pdata[i];
         const char *end = sender->layout == LAYOUT_FOLDERS ? strchr(sender->id, '-') : NULL;
         for (; end; end = strchr(end + 1, '-')) {
-            char *start = g_strndup(sender->id, end + 1 - sender->id);
+            const char *start = text_keep_format("%.*s", (int)(end + 1 - sender->id), sender->id);
             const bool fits =
                 find_account(file->roster, end + 1) || find_group(file->roster, end + 1);
             const guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, start)) + fits;
             if (count > most) {
                 most = count;
-                g_free(best);
-                best = g_strdup(start);
+                best = start;
             }
-            g_hash_table_insert(counts, start, GUINT_TO_POINTER(count));
+            g_hash_table_insert(counts, (void *)start, GUINT_TO_POINTER(count));
         }
     }
     return best;
@@ -238,10 +234,10 @@ static bool add_repository_owners(struct search *search, const char *prefix) {
     return person || add_group_named(search, name);
 }
 
-static bool add_chosen_owners(struct search *search, const GArray *adjustments) {
+static bool add_chosen_owners(struct search *search, const GPtrArray *adjustments) {
     bool is_chosen = false;
     for (guint i = 0; i < adjustments->len; i++) {
-        const struct adjustment *row = &g_array_index(adjustments, struct adjustment, i);
+        const struct adjustment *row = adjustments->pdata[i];
         if (!handin_names(row->handin, search->sender))
             continue;
         is_chosen = true;
@@ -281,15 +277,16 @@ static void add_sender_itself(struct search *search) {
         add_owner(search, (struct owner){sender->id, sender->name, sender->email, .group = ""},
                   kind_of_id(search));
     if (by_address && owner->person && by_address != owner->person)
-        doubt(owner, "The gradebook has the id %s for %s, and the address %s for %s.", sender->id,
-              owner->person->name, sender->email, by_address->name);
+        owner->doubt = with_advice(
+            text_keep_format("The gradebook has the id %s for %s, and the address %s for %s.",
+                             sender->id, owner->person->name, sender->email, by_address->name));
     else if (by_address)
         owner->person = by_address;
     else if (owner->person && !agrees_with(sender, owner->person))
-        doubt(owner,
-              "The download has the id %s for %s, and the gradebook has it for %s. If that is a "
-              "group's name, list its members with --roster.",
-              sender->id, sender->name, owner->person->name);
+        owner->doubt = with_advice(text_keep_format(
+            "The download has the id %s for %s, and the gradebook has it for %s. If that is a "
+            "group's name, list its members with --roster.",
+            sender->id, sender->name, owner->person->name));
 }
 
 // Returns the named sender that shares an upload with an anonymous one, or else `sender` itself.
@@ -317,15 +314,10 @@ static bool add_listed_owners(struct search *search, const char *prefix) {
     }
 }
 
-static void clear_owner(void *owner) {
-    g_free(((struct owner *)owner)->doubt);
-}
-
 GArray *owners_of(const struct sender *sender, const struct class_file *file,
-                  const GArray *adjustments, const char *prefix) {
+                  const GPtrArray *adjustments, const char *prefix) {
     struct search search = {without_anonymity(sender, file->senders), file,
                             g_array_new(false, false, sizeof(struct owner))};
-    g_array_set_clear_func(search.owners, clear_owner);
     if (!add_chosen_owners(&search, adjustments) && !add_listed_owners(&search, prefix))
         add_sender_itself(&search);
     return search.owners;

@@ -5,22 +5,21 @@
 
 #include "grader/class/class_file.h"
 
-// A student who owns a sender's work. The const strings are borrowed from the class file or the
-// adjustments, and are "" where unknown.
+// A student who owns a sender's work. The strings are "" where unknown.
 struct owner {
     const char *id, *name, *email, *group;
     const struct person *person; // in the gradebook, or NULL
     bool is_confirmed; // by a roster, worksheet or adjustment, not just by the sender's id
-    char *doubt;       // why the work may be somebody else's, or NULL
+    const char *doubt; // why the work may be somebody else's, or NULL
 };
 
 // Returns the prefix, such as "week3-", that the class's repository names have before each login or
 // team name. Returns NULL if there is none.
-char *owners_find_prefix(const struct class_file *file);
+const char *owners_find_prefix(const struct class_file *file);
 
 // Returns an array of struct owner, which is empty if the instructor has excluded the sender.
 GArray *owners_of(const struct sender *sender, const struct class_file *file,
-                  const GArray *adjustments, const char *prefix);
+                  const GPtrArray *adjustments, const char *prefix);
 
 // Returns whether `handin`, a cell of adjustments.csv, is this sender's id or name.
 bool handin_names(const char *handin, const struct sender *sender);

@@ -1,16 +1,24 @@
 #include "grader/class/people.h"
 
-#include "grader/class/sentences.h"
-#include "grader/output/json.h"
-
 enum { REPLACEMENT_CHARACTER = 0xfffd };
 
+const struct field person_fields[] = {
+    {FIELD("id", AS_TEXT, person, id)},
+    {FIELD("name", AS_TEXT, person, name)},
+    {FIELD("group", AS_TEXT, person, group)},
+    {FIELD("first_group", AS_TEXT, person, first_group)},
+    {FIELD("account", AS_TEXT, person, account)},
+    {FIELD("other_ids", AS_TEXTS, person, other_ids)},
+    {0},
+};
+
+void *person_new(void) {
+    struct person *person = g_new0(struct person, 1);
+    person->other_ids = g_ptr_array_new();
+    return person;
+}
+
 static void person_free(struct person *person) {
-    g_free(person->id);
-    g_free(person->name);
-    g_free(person->group);
-    g_free(person->first_group);
-    g_free(person->account);
     g_ptr_array_unref(person->other_ids);
     g_free(person);
 }
@@ -30,22 +38,20 @@ static size_t number_length(const char *id) {
 
 struct person *people_add(GPtrArray *people, const char *id, const char *name, const char *group,
                           const char *account) {
-    struct person *person = g_new(struct person, 1);
-    *person = (struct person){
-        .id = g_utf8_make_valid(id, number_length(id) ? (gssize)number_length(id) : -1),
-        .name = g_utf8_make_valid(name, -1),
-        .group = g_utf8_make_valid(group, -1),
-        .first_group = g_strdup(""),
-        .account = g_utf8_make_valid(account, -1),
-        .other_ids = g_ptr_array_new_with_free_func(g_free)};
+    struct person *person = person_new();
+    person->id =
+        text_keep_format("%.*s", (int)(number_length(id) ? number_length(id) : strlen(id)), id);
+    person->name = text_keep(name);
+    person->group = text_keep(group);
+    person->first_group = "";
+    person->account = text_keep(account);
     g_ptr_array_add(people, person);
     return person;
 }
 
 void person_add_id(struct person *person, const char *id) {
-    g_autofree char *valid = g_utf8_make_valid(id, -1);
-    if (*valid)
-        g_ptr_array_add(person->other_ids, g_utf8_normalize(valid, -1, G_NORMALIZE_NFC));
+    g_autofree char *composed = g_utf8_normalize(text_keep(id), -1, G_NORMALIZE_NFC);
+    sentences_add(person->other_ids, "%s", composed);
 }
 
 bool person_has_other_id(const struct person *person, const char *id) {
@@ -72,10 +78,8 @@ static void note_first_group(struct person *person, const GPtrArray *earlier) {
     for (guint i = 0; i < earlier->len; i++) {
         const struct person *before = earlier->pdata[i];
         const char *first = *before->first_group ? before->first_group : before->group;
-        if (ids_match(before->id, person->id) && strcmp(first, person->group) != 0) {
-            g_free(person->first_group);
-            person->first_group = g_strdup(first);
-        }
+        if (ids_match(before->id, person->id) && strcmp(first, person->group) != 0)
+            person->first_group = first;
     }
 }
 
@@ -85,31 +89,10 @@ void people_update(GPtrArray *people, const GPtrArray *newer) {
     for (guint i = people->len; i-- > 0;)
         if (is_listed_in(newer, people->pdata[i]))
             g_ptr_array_remove_index(people, i);
-    json_auto_t *list = json_of_people(newer);
-    people_add_json(people, list);
-}
-
-json_t *json_of_people(const GPtrArray *people) {
-    json_t *list = json_array();
-    for (guint i = 0; i < people->len; i++) {
-        const struct person *person = people->pdata[i];
-        json_array_append_new(list, json_pack("{ss ss ss ss ss so}", "id", person->id, "name",
-                                              person->name, "group", person->group, "first_group",
-                                              person->first_group, "account", person->account,
-                                              "other_ids", json_of_texts(person->other_ids)));
-    }
-    return list;
-}
-
-void people_add_json(GPtrArray *people, const json_t *list) {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *object = json_array_get(list, i);
-        struct person *person =
-            people_add(people, field_text(object, "id"), field_text(object, "name"),
-                       field_text(object, "group"), field_text(object, "account"));
-        g_free(person->first_group);
-        person->first_group = g_strdup(field_text(object, "first_group"));
-        sentences_add_json(person->other_ids, json_object_get(object, "other_ids"));
+    for (guint i = 0; i < newer->len; i++) {
+        const struct person *person = newer->pdata[i];
+        g_ptr_array_ref(person->other_ids);
+        g_ptr_array_add(people, g_memdup2(person, sizeof *person));
     }
 }
 

@@ -2,17 +2,16 @@
 #ifndef GRADER_CLASS_PEOPLE_H
 #define GRADER_CLASS_PEOPLE_H
 
-#include <glib.h>
-#include <jansson.h>
-#include <stdbool.h>
+#include "common/text.h"
+#include "grader/output/json_fields.h"
 
 // One listed person. Every string is valid UTF-8, and is "" if the list does not give it.
 struct person {
-    char *id; // for a gradebook, the id that the course system's downloads use
-    char *name, *group;
-    char *first_group;    // the group in the first list, if a later list changed it
-    char *account;        // a GitHub login
-    GPtrArray *other_ids; // logins, student numbers and email addresses
+    const char *id; // for a gradebook, the id that the course system's downloads use
+    const char *name, *group;
+    const char *first_group; // the group in the first list, if a later list changed it
+    const char *account;     // a GitHub login
+    GPtrArray *other_ids;    // logins, student numbers and email addresses
 };
 
 // Returns an empty array of pointers to struct person. The array owns its elements.
@@ -23,8 +22,9 @@ void person_add_id(struct person *person, const char *id);
 // Copies `newer` into `people`, replacing anyone with the same id or email address.
 void people_update(GPtrArray *people, const GPtrArray *newer);
 
-json_t *json_of_people(const GPtrArray *people);
-void people_add_json(GPtrArray *people, const json_t *list);
+// For class.json: the table of a person's fields, and a function that returns an empty person.
+extern const struct field person_fields[];
+void *person_new(void);
 
 bool person_has_other_id(const struct person *person, const char *id);
 

@@ -19,9 +19,8 @@ static GString *text_of_json(json_t *value) {
 }
 
 // Returns the name of a student's file in feedback/ or results/.
-static char *own_file(const char *folder, const char *id, const char *suffix) {
-    g_autofree char *name = student_file_name(id, suffix);
-    return g_build_filename(folder, name, NULL);
+static const char *own_file(const char *folder, const char *id, const char *suffix) {
+    return text_keep_format("%s/%s", folder, student_file_name(id, suffix));
 }
 
 static void enter_in_gradebook(struct summary *summary, const struct mark *mark,
@@ -66,8 +65,8 @@ static bool publish_mark(json_t *students, struct summary *summary, const struct
                          GError **error) {
     const struct class *class = summary->class;
     const char *id = mark->student->id;
-    g_autoptr(GString) feedback = feedback_of(class->course, mark);
-    json_auto_t *result = json_of_mark(class->course, mark);
+    g_autoptr(GString) feedback = feedback_of(class, mark);
+    json_auto_t *result = json_of_mark(class, mark);
     summary_add(summary, mark);
     if (class->gradebook)
         enter_in_gradebook(summary, mark, feedback->str);
@@ -77,16 +76,9 @@ static bool publish_mark(json_t *students, struct summary *summary, const struct
     if (json_object_size(last) > 0)
         changes_add(summary->changes, class, id, json_object_get(last, id),
                     json_object_get(students, id), obstacle_of(mark));
-    g_autofree char *feedback_name = own_file("feedback", id, ".txt");
-    g_autofree char *result_name = own_file("results", id, ".json");
-    return class_write(class, feedback_name, feedback->str, error) &&
-           write_report(class, result_name, text_of_json(json_incref(result)), error);
-}
-
-static void remove_own_file(const struct class *class, const char *folder, const char *id,
-                            const char *suffix) {
-    g_autofree char *name = own_file(folder, id, suffix), *path = class_path(class, "%s", name);
-    unlink(path);
+    return class_write(class, own_file("feedback", id, ".txt"), feedback->str, error) &&
+           write_report(class, own_file("results", id, ".json"), text_of_json(json_incref(result)),
+                        error);
 }
 
 // Reports each id that has left the class as a change, and removes its feedback and result. An id
@@ -99,18 +91,18 @@ static void drop_former_students(struct summary *summary, const json_t *students
         if (json_object_get(students, id))
             continue;
         changes_add(summary->changes, class, id, entry, NULL, NULL);
-        remove_own_file(class, "feedback", id, ".txt");
-        remove_own_file(class, "results", id, ".json");
+        unlink(class_path(class, own_file("feedback", id, ".txt")));
+        unlink(class_path(class, own_file("results", id, ".json")));
     }
 }
 
 static bool publish_marks(json_t *students, struct summary *summary, GError **error) {
     const struct class *class = summary->class;
-    g_autoptr(GString) grades = grades_csv_start(class->course);
+    g_autoptr(GString) grades = grades_csv_start(class);
     bool ok = true;
     for (guint i = 0; ok && i < class->students->len; i++) {
         struct mark mark = mark_of(class, class->students->pdata[i]);
-        grades_csv_add(grades, class->course, &mark);
+        grades_csv_add(grades, class, &mark);
         ok = publish_mark(students, summary, &mark, error);
         mark_clear(&mark);
     }
@@ -123,7 +115,7 @@ static bool publish_marks(json_t *students, struct summary *summary, GError **er
 static bool publish_answers(const struct class *class, GError **error) {
     for (guint i = 0; i < class->course->labs->len; i++) {
         const struct lab *lab = class->course->labs->pdata[i];
-        g_autofree char *name = g_strdup_printf("answers/%s.html", lab->name);
+        const char *name = text_keep_format("answers/%s.html", lab->name);
         if (!write_report(class, name, answers_page(class, lab), error))
             return false;
     }
@@ -134,8 +126,8 @@ static bool publish_answers(const struct class *class, GError **error) {
 // the other reports. This is done before anything else is written, since this run may fail.
 static void set_gradebook_aside(struct summary *summary) {
     const struct class *class = summary->class;
-    g_autofree char *path = class_path(class, "gradebook.csv");
-    g_autofree char *aside = class_path(class, "gradebook-outdated.csv");
+    const char *path = class_path(class, "gradebook.csv");
+    const char *aside = class_path(class, "gradebook-outdated.csv");
     if (!class->gradebook && rename(path, aside) == 0)
         summary_add_notice(summary, NULL, "remark",
                            "The last gradebook.csv is now gradebook-outdated.csv. Give --gradebook "
@@ -144,8 +136,8 @@ static void set_gradebook_aside(struct summary *summary) {
 
 static bool publish_summary(const struct summary *summary, GError **error) {
     const struct class *class = summary->class;
-    g_autofree char *path = class_path(class, "changes.csv"), *earlier = NULL;
-    g_file_get_contents(path, &earlier, NULL, NULL);
+    g_autofree char *earlier = NULL;
+    g_file_get_contents(class_path(class, "changes.csv"), &earlier, NULL, NULL);
     return (!class->gradebook ||
             write_report(class, "gradebook.csv", sheet_bytes(class->gradebook->sheet), error)) &&
            write_report(class, "problems.csv", problems_csv(summary), error) &&

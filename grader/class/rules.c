@@ -64,14 +64,14 @@ char *rules_of_lab(const struct lab *lab) {
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
 }
 
-char *rules_of_course(const struct course *course, const struct lab *lab) {
+const char *rules_of_course(const struct course *course, const struct lab *lab) {
     const struct terms *terms = course_terms(course, lab);
-    return g_strdup_printf("speed %d, bonus %g, weight %g, tolerance %g, floor %g, libraries %d",
-                           terms->speed, terms->bonus_percent, terms->weight, terms->tolerance,
-                           terms->floor_ratio, terms->allows_libraries);
+    return text_keep_format("speed %d, bonus %g, weight %g, tolerance %g, floor %g, libraries %d",
+                            terms->speed, terms->bonus_percent, terms->weight, terms->tolerance,
+                            terms->floor_ratio, terms->allows_libraries);
 }
 
-static char *find_changed_labs(const struct class *class) {
+static const char *find_changed_labs(const struct class *class) {
     g_autoptr(GPtrArray) changed = g_ptr_array_new();
     for (guint i = 0; i < class->course->labs->len; i++) {
         struct lab *lab = class->course->labs->pdata[i];
@@ -80,7 +80,8 @@ static char *find_changed_labs(const struct class *class) {
         if (last && strcmp(rules, field_text(last, "rules")) != 0)
             g_ptr_array_add(changed, lab);
     }
-    return changed->len > 0 ? labs_joined(changed) : NULL;
+    g_autofree char *names = labs_joined(changed);
+    return changed->len > 0 ? text_keep(names) : NULL;
 }
 
 // Rebuilds a task from its entry in marks.json. The lab may have gained or lost tasks since then. A
@@ -112,8 +113,7 @@ bool rules_apply(struct class *class, GError **error) {
     for (guint i = 0; class->changed_labs && i < class->course->labs->len; i++) {
         struct lab *lab = class->course->labs->pdata[i];
         const json_t *last = last_marks_of_lab(class->last_marks, lab);
-        g_autofree char *terms = rules_of_course(class->course, lab);
-        if (last && strcmp(terms, field_text(last, "terms")) != 0)
+        if (last && strcmp(rules_of_course(class->course, lab), field_text(last, "terms")) != 0)
             return fail(error,
                         "the course file gives %s other points than it had, and the rules for %s "
                         "have changed since this class was marked. Undo the change to keep the "

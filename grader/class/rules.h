@@ -12,7 +12,7 @@ void rules_hash_tasks(struct class *class);
 // Returns a hash of everything in the kit that the lab's marks depend on.
 char *rules_of_lab(const struct lab *lab);
 // Returns one line of text with every course setting that affects the points of the lab's tasks.
-char *rules_of_course(const struct course *course, const struct lab *lab);
+const char *rules_of_course(const struct course *course, const struct lab *lab);
 
 // Compares the kit's rules with those of the last published marks. If they differ, sets
 // class->changed_labs, and restores each lab's tasks and points to what they were then.

@@ -2,6 +2,8 @@
 
 #include "common/failure.h"
 #include "common/text.h"
+#include "grader/handin/archive.h"
+#include "grader/output/csv.h"
 
 // The limit is large because a Moodle worksheet also holds every student's feedback.
 enum { SHEET_LIMIT_MIB = 32 };
@@ -108,6 +110,12 @@ const char *sheet_text(const struct sheet *sheet, guint row, int column) {
     return column >= 0 && column < sheet_width(sheet, row) ? cell_at(sheet, row, column)->text : "";
 }
 
+const char *sheet_name(const struct sheet *sheet, guint row, int column) {
+    g_autofree char *plain = csv_plain_text(sheet_text(sheet, row, column));
+    g_autofree char *name = name_as_text(plain);
+    return text_keep(name);
+}
+
 static char plain_letter(char letter) {
     return letter == '_' ? ' ' : g_ascii_tolower(letter);
 }
@@ -123,6 +131,13 @@ int sheet_find(const struct sheet *sheet, guint row, const char *text) {
     for (int column = 0; column < sheet_width(sheet, row); column++)
         if (is_same_title(sheet_text(sheet, row, column), text))
             return column;
+    return -1;
+}
+
+int sheet_find_row(const struct sheet *sheet, const char *text) {
+    for (guint row = 0; row < sheet->rows->len; row++)
+        if (sheet_find(sheet, row, text) >= 0)
+            return (int)row;
     return -1;
 }
 

@@ -20,9 +20,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sheet_t, sheet_free)
 int sheet_width(const struct sheet *sheet, guint row);
 // Returns a cell's text without quotes or surrounding spaces, or "" if there is no such cell.
 const char *sheet_text(const struct sheet *sheet, guint row, int column);
+// Returns the id or path in a cell, from text_keep. If it was copied from one of peaklab's CSV
+// files, it may have apostrophes that guard against spreadsheet formulas, so those are removed.
+const char *sheet_name(const struct sheet *sheet, guint row, int column);
 // Returns the first column of the row that has this text, or -1. Letter case does not matter, and
 // an underscore counts as a space.
 int sheet_find(const struct sheet *sheet, guint row, const char *text);
+// Returns the first row in which sheet_find finds the text, or -1.
+int sheet_find_row(const struct sheet *sheet, const char *text);
 
 // Replaces a cell's text, quoting it if needed. A row that is too short is padded with empty cells.
 void sheet_replace(struct sheet *sheet, guint row, int column, const char *text);

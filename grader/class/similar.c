@@ -5,7 +5,6 @@
 #include "grader/handin/expected_files.h"
 
 static void same_code_free(struct same_code *code) {
-    g_free(code->code_hash);
     g_array_unref(code->authors);
     g_free(code);
 }
@@ -20,7 +19,6 @@ void similarity_clear(struct similarity *similarity) {
     g_ptr_array_unref(similarity->codes);
     g_hash_table_unref(similarity->by_source);
     g_array_unref(similarity->resemblances);
-    g_free(similarity->tool_trouble);
 }
 
 // Returns the source_hash of a file. An unreadable file is hashed as an empty one.
@@ -36,7 +34,7 @@ static struct same_code *find_code(struct similarity *similarity, const struct t
         if (code->task == task && strcmp(code->code_hash, code_hash) == 0)
             return code;
     }
-    const struct same_code code = {task, g_strdup(code_hash),
+    const struct same_code code = {task, text_keep(code_hash),
                                    .authors = g_array_new(false, false, sizeof(struct author))};
     g_ptr_array_add(similarity->codes, g_memdup2(&code, sizeof code));
     return similarity->codes->pdata[similarity->codes->len - 1];
@@ -67,12 +65,8 @@ static void add_file(struct similarity *similarity, const struct class *class,
 
 void similarity_add(struct similarity *similarity, const struct class *class,
                     const struct mark *mark) {
-    size_t index = 0;
-    for (guint i = 0; i < class->course->labs->len; i++) {
-        const struct lab *lab = class->course->labs->pdata[i];
-        for (size_t t = 0; t < lab->task_count; t++)
-            add_file(similarity, class, &lab->tasks[t], mark, index++);
-    }
+    for (guint i = 0; i < class->tasks->len; i++)
+        add_file(similarity, class, class->tasks->pdata[i], mark, i);
 }
 
 // Returns whether some author of `a` and a different author of `b` are not partners. Partners in a
@@ -90,17 +84,16 @@ static bool has_strangers(const struct same_code *a, const struct same_code *b) 
 
 // Adds the near copies for one task. copydetect gets only one file from each set of identical code,
 // so that it has less to compare.
-static bool add_near_copies(struct similarity *similarity, const struct class *class,
+static void add_near_copies(struct similarity *similarity, const struct class *class,
                             const struct task *task, GError **error) {
-    g_autoptr(GPtrArray) codes = g_ptr_array_new();
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) codes = g_ptr_array_new(), paths = g_ptr_array_new();
     for (guint i = 0; i < similarity->codes->len; i++) {
         struct same_code *code = similarity->codes->pdata[i];
         if (code->task != task)
             continue;
         g_ptr_array_add(codes, code);
-        g_ptr_array_add(
-            paths, class_path(class, "%s", g_array_index(code->authors, struct author, 0).stored));
+        g_ptr_array_add(paths, (void *)class_path(
+                                   class, g_array_index(code->authors, struct author, 0).stored));
     }
     g_autofree char *starter = g_build_filename(task->lab->folder, task->file, NULL);
     g_autoptr(GArray) copies = near_copies_find(paths, starter, error);
@@ -111,7 +104,6 @@ static bool add_near_copies(struct similarity *similarity, const struct class *c
         if (has_strangers(found.a, found.b))
             g_array_append_val(similarity->resemblances, found);
     }
-    return copies != NULL;
 }
 
 static int most_alike_first(const void *a, const void *b) {
@@ -129,13 +121,10 @@ void similarity_finish(struct similarity *similarity, const struct class *class)
             g_array_append_vals(similarity->resemblances, &(struct resemblance){code, code, 1}, 1);
     }
     g_autoptr(GError) error = NULL;
-    for (guint i = 0; !error && i < class->course->labs->len; i++) {
-        const struct lab *lab = class->course->labs->pdata[i];
-        for (size_t t = 0; !error && t < lab->task_count; t++)
-            add_near_copies(similarity, class, &lab->tasks[t], &error);
-    }
+    for (guint i = 0; !error && i < class->tasks->len; i++)
+        add_near_copies(similarity, class, class->tasks->pdata[i], &error);
     if (error)
         similarity->tool_trouble =
-            g_strdup_printf("Near copies are not listed: %s.", error->message);
+            text_keep_format("Near copies are not listed: %s.", error->message);
     g_array_sort(similarity->resemblances, most_alike_first);
 }

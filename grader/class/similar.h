@@ -13,7 +13,7 @@ struct author {
 // The students who handed in identical code for one task.
 struct same_code {
     const struct task *task;
-    char *code_hash; // or ""
+    const char *code_hash; // or ""
     bool is_reference;
     GArray *authors;
 };
@@ -25,10 +25,10 @@ struct resemblance {
 };
 
 struct similarity {
-    GPtrArray *codes;      // of struct same_code
-    GHashTable *by_source; // `codes`, indexed by task and by source without spaces and comments
-    GArray *resemblances;  // most alike first; among equals, fewest authors first
-    char *tool_trouble;    // why near copies were not looked for, or NULL
+    GPtrArray *codes;         // of struct same_code
+    GHashTable *by_source;    // `codes`, indexed by task and by source without spaces and comments
+    GArray *resemblances;     // most alike first; among equals, fewest authors first
+    const char *tool_trouble; // why near copies were not looked for, or NULL
 };
 
 struct similarity similarity_start(void);

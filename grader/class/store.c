@@ -1,7 +1,6 @@
 #include "grader/class/store.h"
 
 #include "common/failure.h"
-#include "grader/class/sentences.h"
 #include "grader/output/json.h"
 
 enum { HASH_DIGITS = 32 };
@@ -12,15 +11,15 @@ static char *hash_of(const void *bytes, size_t size_bytes) {
     return hash;
 }
 
-static char *store_bytes(const struct class *class, const char *name, const char *bytes,
-                         size_t size_bytes, GError **error) {
+static const char *store_bytes(const struct class *class, const char *name, const char *bytes,
+                               size_t size_bytes, GError **error) {
     g_autofree char *hash = hash_of(bytes, size_bytes);
-    g_autofree char *stored = g_strdup_printf("store/%s/%s", hash, name);
-    return class_write_bytes(class, stored, bytes, size_bytes, error) ? g_steal_pointer(&stored)
-                                                                      : NULL;
+    const char *stored = text_keep_format("store/%s/%s", hash, name);
+    return class_write_bytes(class, stored, bytes, size_bytes, error) ? stored : NULL;
 }
 
-char *store_text(const struct class *class, const char *name, const char *text, GError **error) {
+const char *store_text(const struct class *class, const char *name, const char *text,
+                       GError **error) {
     return store_bytes(class, name, text, strlen(text), error);
 }
 
@@ -36,8 +35,8 @@ static const char *name_in_store(const struct expected_files *expected_files,
 
 // Stores a document under its own extension, which handin/handin.c has checked. HTML and Markdown
 // are stored as .txt, so that opening them runs none of a student's scripts.
-static char *store_document(const struct class *class, const struct handed_file *file,
-                            GError **error) {
+static const char *store_document(const struct class *class, const struct handed_file *file,
+                                  GError **error) {
     const char *extension = strrchr(file->name, '.');
     const bool is_text = g_regex_match_simple("^\\.(html?|md)$", extension, G_REGEX_RAW, 0);
     g_autofree char *name = g_strconcat("document", is_text ? ".txt" : extension, NULL);
@@ -54,7 +53,7 @@ static bool store_files(json_t *list, const struct class *class,
             file->stored =
                 store_text(class, name_in_store(expected_files, file), file->text, error);
         else
-            file->stored = file->document ? store_document(class, file, error) : g_strdup("");
+            file->stored = file->document ? store_document(class, file, error) : "";
         if (!file->stored)
             return false;
         json_array_append_new(list,
@@ -63,8 +62,8 @@ static bool store_files(json_t *list, const struct class *class,
     return true;
 }
 
-char *store_handin(const struct class *class, const struct expected_files *expected_files,
-                   struct handin *handin, GError **error) {
+const char *store_handin(const struct class *class, const struct expected_files *expected_files,
+                         struct handin *handin, GError **error) {
     json_auto_t *whole = json_pack("{sb s[] s[] so}", "attachments", handin->is_attachments,
                                    "files", "unread", "refusals", json_of_texts(handin->refusals));
     if (!store_files(json_object_get(whole, "files"), class, expected_files, handin->files,
@@ -74,12 +73,13 @@ char *store_handin(const struct class *class, const struct expected_files *expec
         return NULL;
     g_autofree char *text = json_as_text(json_incref(whole), JSON_STYLE);
     g_autofree char *hash = hash_of(text, strlen(text));
-    g_autofree char *listing = g_strdup_printf("uploads/%s.json", hash);
-    return class_write(class, listing, text, error) ? g_steal_pointer(&listing) : NULL;
+    const char *listing = text_keep_format("uploads/%s.json", hash);
+    return class_write(class, listing, text, error) ? listing : NULL;
 }
 
 char *store_read_text(const struct class *class, const char *stored, GError **error) {
-    g_autofree char *path = class_path(class, "%s", stored), *text = NULL;
+    const char *path = class_path(class, stored);
+    g_autofree char *text = NULL;
     gsize size_bytes = 0;
     const bool is_there = g_file_get_contents(path, &text, &size_bytes, NULL);
     g_autofree char *hash = is_there ? hash_of(text, size_bytes) : NULL;
@@ -95,7 +95,7 @@ static bool read_files(GPtrArray *files, const struct class *class, const json_t
     for (size_t i = 0; i < json_array_size(list); i++) {
         struct handed_file *file = handed_file_new(field_text(json_array_get(list, i), "path"));
         g_ptr_array_add(files, file);
-        file->stored = g_strdup(field_text(json_array_get(list, i), "stored"));
+        file->stored = text_keep(field_text(json_array_get(list, i), "stored"));
         file->text = has_text ? store_read_text(class, file->stored, error) : NULL;
         if (has_text && !file->text)
             return false;
@@ -111,7 +111,7 @@ bool store_read_handin(struct handin *out, const struct class *class, const char
     json_auto_t *whole = json_loads(text, 0, NULL);
     *out = handin_new();
     out->is_attachments = json_is_true(json_object_get(whole, "attachments"));
-    sentences_add_json(out->refusals, json_object_get(whole, "refusals"));
+    texts_from_json(out->refusals, json_object_get(whole, "refusals"));
     if (read_files(out->files, class, json_object_get(whole, "files"), true, error) &&
         read_files(out->unread, class, json_object_get(whole, "unread"), false, error))
         return true;

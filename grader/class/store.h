@@ -10,11 +10,12 @@
 
 // Stores the text, and returns its path relative to the class's folder. Equal files share one path,
 // and so one grade. Storing a file again repairs a damaged copy.
-char *store_text(const struct class *class, const char *name, const char *text, GError **error);
+const char *store_text(const struct class *class, const char *name, const char *text,
+                       GError **error);
 // Stores each file of the hand-in and sets its `stored`. Returns the path of the files' listing,
 // relative to the class's folder.
-char *store_handin(const struct class *class, const struct expected_files *expected_files,
-                   struct handin *handin, GError **error);
+const char *store_handin(const struct class *class, const struct expected_files *expected_files,
+                         struct handin *handin, GError **error);
 
 // Reads a stored file. Fails if the file is missing or damaged.
 char *store_read_text(const struct class *class, const char *stored, GError **error);

@@ -23,16 +23,16 @@ static const struct field grade_fields[] = {
     {0},
 };
 
-char *stored_grade_name(const struct class *class, const struct task *task, const char *stored) {
+const char *stored_grade_name(const struct class *class, const struct task *task,
+                              const char *stored) {
     g_autofree char *folder = g_path_get_dirname(stored);
-    return g_strdup_printf("%s/%s.%s.%.16s.json", folder, task->lab->name, task->name,
-                           (const char *)g_hash_table_lookup(class->task_hashes, task));
+    return text_keep_format("%s/%s.%s.%.16s.json", folder, task->lab->name, task->name,
+                            (const char *)g_hash_table_lookup(class->task_hashes, task));
 }
 
 bool stored_grade_write(const struct stored_grade *grade, const struct class *class,
                         const struct task *task, const char *stored, GError **error) {
-    g_autofree char *name = stored_grade_name(class, task, stored),
-                    *path = class_path(class, "%s", name);
+    const char *path = class_path(class, stored_grade_name(class, task, stored));
     json_t *whole = json_pack("{si si}", "format", FORMAT, "rule", MARKING_RULE);
     json_object_update_new(whole, json_of_fields(grade, grade_fields));
     json_object_update_new(whole, json_of_result(&grade->result));
@@ -42,8 +42,7 @@ bool stored_grade_write(const struct stored_grade *grade, const struct class *cl
 void stored_grade_start(struct stored_grade *out, const struct class *class,
                         const struct task *task, const char *stored) {
     memset(out, 0, sizeof *out);
-    g_autofree char *path = *stored ? class_path(class, "%s", stored) : g_strdup(task->file);
-    result_start(&out->result, task, path);
+    result_start(&out->result, task, *stored ? class_path(class, stored) : task->file);
     course_score(&out->result, class->course, task);
 }
 
@@ -51,8 +50,8 @@ void stored_grade_start(struct stored_grade *out, const struct class *class,
 // again. Returns the MARKING_RULE that it was graded by, or 0 if it cannot be read.
 static double read_file(struct stored_grade *grade, const struct class *class,
                         const struct task *task, const char *name) {
-    g_autofree char *path = class_path(class, "%s", name), *source = g_strdup(grade->result.path);
-    json_auto_t *whole = json_load_file(path, 0, NULL);
+    g_autofree char *source = g_strdup(grade->result.path);
+    json_auto_t *whole = json_load_file(class_path(class, name), 0, NULL);
     const double format = field_number(whole, "format");
     if (format == 1)
         format_1_convert_grade(whole);
@@ -81,8 +80,7 @@ bool stored_grade_read(struct stored_grade *out, const struct class *class, cons
         }
         return last != NULL;
     }
-    g_autofree char *name = stored_grade_name(class, task, stored);
-    if (read_file(out, class, task, name) == MARKING_RULE &&
+    if (read_file(out, class, task, stored_grade_name(class, task, stored)) == MARKING_RULE &&
         (!out->conditions.on_gpu || g_strcmp0(out->conditions.card, class->card) == 0))
         return true;
     stored_grade_start(out, class, task, stored);

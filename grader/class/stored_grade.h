@@ -21,7 +21,8 @@ void stored_grade_start(struct stored_grade *out, const struct class *class,
 
 // Returns the path of a file's stored grade under the kit's current rules, relative to the class's
 // folder.
-char *stored_grade_name(const struct class *class, const struct task *task, const char *stored);
+const char *stored_grade_name(const struct class *class, const struct task *task,
+                              const char *stored);
 
 // Reads the file's stored grade and computes its points. If the rules have changed, uses the points
 // that were last published. Returns false, leaving `out` ungraded, if there is no valid grade.

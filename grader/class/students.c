@@ -3,14 +3,10 @@
 #include <math.h>
 
 #include "grader/class/owners.h"
-#include "grader/class/sentences.h"
 
 enum { LONGEST_NAME_BYTES = 200 };
 
 static void student_free(struct student *student) {
-    g_free(student->id);
-    g_free(student->name);
-    g_free(student->email);
     g_ptr_array_unref(student->senders);
     g_ptr_array_unref(student->uploads);
     g_ptr_array_unref(student->adjustments);
@@ -20,15 +16,15 @@ static void student_free(struct student *student) {
 
 static struct student *add_student(GPtrArray *students, const struct owner *owner) {
     struct student *student = g_new(struct student, 1);
-    *student = (struct student){g_strdup(owner->id),
-                                g_strdup(owner->name),
-                                g_strdup(owner->email),
+    *student = (struct student){owner->id,
+                                owner->name,
+                                owner->email,
                                 owner->group,
                                 owner->person,
                                 .senders = g_ptr_array_new(),
                                 .uploads = g_ptr_array_new(),
                                 .adjustments = g_ptr_array_new(),
-                                .doubts = sentences_new()};
+                                .doubts = g_ptr_array_new()};
     g_ptr_array_add(students, student);
     return student;
 }
@@ -132,7 +128,7 @@ static void check_name(struct student *student, const GPtrArray *students,
         struct student *other = students->pdata[i];
         if (!has_name(other, row->name))
             continue;
-        g_autofree char *cause = g_strdup_printf(
+        const char *cause = text_keep_format(
             "A row of %s has the id %s, and the name %s, which fits %s. Correct one.", row->sheet,
             row->id, row->name, other->id);
         sentences_add(student->doubts, "%s", cause);
@@ -236,21 +232,22 @@ static int compare_ids(const void *a, const void *b) {
 }
 
 GPtrArray *students_find(GPtrArray *unmatched, const struct class_file *file,
-                         const GArray *adjustments) {
+                         const GPtrArray *adjustments) {
     GPtrArray *students = g_ptr_array_new_with_free_func((GDestroyNotify)student_free);
-    g_autofree char *prefix = owners_find_prefix(file);
+    const char *prefix = owners_find_prefix(file);
     for (guint i = 0; i < file->senders->len; i++) {
         g_autoptr(GArray) owners = owners_of(file->senders->pdata[i], file, adjustments, prefix);
         for (guint o = 0; o < owners->len; o++)
             give_to_owner(students, &g_array_index(owners, struct owner, o),
                           file->senders->pdata[i]);
     }
-    const struct adjustment *rows = (const struct adjustment *)adjustments->data;
+    for (guint i = 0; i < adjustments->len; i++) {
+        const struct adjustment *row = adjustments->pdata[i];
+        if (is_for_a_student(row) && !sender_meant(row, NULL, file))
+            add_student_for_row(students, row, file);
+    }
     for (guint i = 0; i < adjustments->len; i++)
-        if (is_for_a_student(&rows[i]) && !sender_meant(&rows[i], NULL, file))
-            add_student_for_row(students, &rows[i], file);
-    for (guint i = 0; i < adjustments->len; i++)
-        place_row(students, unmatched, &rows[i], file);
+        place_row(students, unmatched, adjustments->pdata[i], file);
     g_ptr_array_sort(students, compare_ids);
     return students;
 }
@@ -266,12 +263,12 @@ bool students_are_partners(const struct student *a, const struct student *b) {
 
 // Escapes the id as in a URI, or hashes it if it is too long. A leading "." or "-" is escaped too,
 // since it would hide the file or make its name look like an option.
-char *student_file_name(const char *id, const char *suffix) {
+const char *student_file_name(const char *id, const char *suffix) {
     g_autofree char *name = g_uri_escape_string(id, "@", true);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, id, -1);
     if (strlen(name) > LONGEST_NAME_BYTES)
-        return g_strconcat(hash, suffix, NULL);
+        return text_keep_format("%s%s", hash, suffix);
     if (strchr(".-", *name))
-        return g_strdup_printf("%%%02X%s%s", *name, name + 1, suffix);
-    return g_strconcat(name, suffix, NULL);
+        return text_keep_format("%%%02X%s%s", *name, name + 1, suffix);
+    return text_keep_format("%s%s", name, suffix);
 }

@@ -8,13 +8,13 @@
 #include "grader/class/class_file.h"
 
 struct student {
-    char *id, *name, *email;     // "" where unknown
-    const char *group;           // or ""
-    const struct person *person; // in the gradebook, or NULL
-    GPtrArray *senders;          // the senders whose work is this student's; may be empty
-    GPtrArray *uploads;          // the uploads of all the student's senders
-    GPtrArray *adjustments;      // the student's rows
-    GPtrArray *doubts;           // sentences on why the work may be somebody else's
+    const char *id, *name, *email; // "" where unknown
+    const char *group;             // or ""
+    const struct person *person;   // in the gradebook, or NULL
+    GPtrArray *senders;            // the senders whose work is this student's; may be empty
+    GPtrArray *uploads;            // the uploads of all the student's senders
+    GPtrArray *adjustments;        // the student's rows
+    GPtrArray *doubts;             // sentences on why the work may be somebody else's
     // Set if an adjustment row may be wrong. Even a mark set by the instructor then stays held.
     bool has_doubtful_row;
 };
@@ -22,7 +22,7 @@ struct student {
 // Returns an array of pointers to struct student, in order of id. Each row of the adjustments that
 // fits no student gets a sentence in `unmatched`.
 GPtrArray *students_find(GPtrArray *unmatched, const struct class_file *file,
-                         const GArray *adjustments);
+                         const GPtrArray *adjustments);
 
 // Returns the student with exactly this id. Failing that, returns the only student with a matching
 // id of any kind, such as a login or email address. Otherwise returns NULL.
@@ -32,6 +32,6 @@ struct student *student_named(const GPtrArray *students, const char *id);
 bool students_are_partners(const struct student *a, const struct student *b);
 
 // Returns a safe file name made from the id and the suffix.
-char *student_file_name(const char *id, const char *suffix);
+const char *student_file_name(const char *id, const char *suffix);
 
 #endif

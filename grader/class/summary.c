@@ -3,17 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "common/ordering.h"
 #include "common/text.h"
-#include "grader/class/sentences.h"
 #include "grader/grading/result/samples.h"
 #include "grader/grading/result/score.h"
 
 static struct distribution distribution_new(double whole) {
     return (struct distribution){g_array_new(false, false, sizeof(struct placing)), .whole = whole};
-}
-
-static void clear_notice(void *notice) {
-    g_free(((struct notice *)notice)->cause);
 }
 
 static void free_string(void *string) {
@@ -23,26 +19,21 @@ static void free_string(void *string) {
 struct summary summary_start(const struct class *class) {
     struct summary summary = {class,
                               .scores = distribution_new(0),
-                              .tasks =
-                                  g_new0(struct task_summary, course_task_count(class->course)),
+                              .tasks = g_new0(struct task_summary, class->tasks->len),
                               .notices = g_array_new(false, false, sizeof(struct notice)),
-                              .assumptions = sentences_new(),
+                              .assumptions = g_ptr_array_new(),
                               .assumed_ids = g_ptr_array_new_with_free_func(free_string),
-                              .changes = changes_new(),
+                              .changes = g_array_new(false, false, sizeof(struct change)),
                               .similarity = similarity_start()};
-    g_array_set_clear_func(summary.notices, clear_notice);
-    for (guint i = 0; i < class->course->labs->len; i++) {
-        const struct lab *lab = class->course->labs->pdata[i];
-        for (size_t t = 0; t < lab->task_count; t++)
-            summary.tasks[summary.task_count++] =
-                (struct task_summary){&lab->tasks[t], .speeds = distribution_new(1)};
-    }
+    for (guint t = 0; t < class->tasks->len; t++)
+        summary.tasks[t] =
+            (struct task_summary){class->tasks->pdata[t], .speeds = distribution_new(1)};
     return summary;
 }
 
 void summary_add_notice(struct summary *summary, const struct student *student, const char *effect,
                         const char *cause) {
-    const struct notice notice = {student, effect, g_utf8_make_valid(cause, -1)};
+    const struct notice notice = {student, effect, text_keep(cause)};
     g_array_append_val(summary->notices, notice);
 }
 
@@ -58,16 +49,10 @@ static void add_assumption(struct summary *summary, const char *cause, const cha
     g_string_append_printf(ids, "%s%s", ids->len ? ", " : "", id);
 }
 
-static void add_notices(struct summary *summary, const struct mark *mark) {
-    const struct student *student = mark->student;
-    for (guint i = 0; i < mark->remarks->len; i++)
-        summary_add_notice(summary, student, mark->status == MARK_HELD ? "held" : "remark",
-                           mark->remarks->pdata[i]);
-    for (guint i = 0; i < mark->troubles->len; i++)
-        summary_add_notice(summary, student, mark_status_name(mark->status),
-                           mark->troubles->pdata[i]);
-    for (guint i = 0; i < mark->assumptions->len; i++)
-        add_assumption(summary, mark->assumptions->pdata[i], student->id);
+static void add_each_notice(struct summary *summary, const struct student *student,
+                            const char *effect, const GPtrArray *causes) {
+    for (guint i = 0; i < causes->len; i++)
+        summary_add_notice(summary, student, effect, causes->pdata[i]);
 }
 
 void summary_add(struct summary *summary, const struct mark *mark) {
@@ -80,7 +65,7 @@ void summary_add(struct summary *summary, const struct mark *mark) {
     summary->waiting_for_written += mark->waits_for_written;
     similarity_add(&summary->similarity, summary->class, mark);
     bool got[FINDING_CODE_COUNT] = {false};
-    for (size_t t = 0; t < summary->task_count; t++) {
+    for (size_t t = 0; t < summary->class->tasks->len; t++) {
         const struct task_result *result = &mark->results[t];
         summary->tasks[t].right += result->verdict == VERDICT_RIGHT;
         if (result_is_ranked(result)) {
@@ -93,13 +78,15 @@ void summary_add(struct summary *summary, const struct mark *mark) {
     }
     for (int code = 0; code < FINDING_CODE_COUNT; code++)
         summary->findings[code] += got[code];
-    add_notices(summary, mark);
+    add_each_notice(summary, mark->student, mark->status == MARK_HELD ? "held" : "remark",
+                    mark->remarks);
+    add_each_notice(summary, mark->student, mark_status_name(mark->status), mark->troubles);
+    for (guint i = 0; i < mark->assumptions->len; i++)
+        add_assumption(summary, mark->assumptions->pdata[i], mark->student->id);
 }
 
 static int greatest_first(const void *a, const void *b) {
-    const double first = ((const struct placing *)a)->value;
-    const double second = ((const struct placing *)b)->value;
-    return (first < second) - (first > second);
+    return COMPARE(((const struct placing *)b)->value, ((const struct placing *)a)->value);
 }
 
 static void finish_distribution(struct distribution *distribution) {
@@ -121,49 +108,39 @@ static int commonest_first(const void *a, const void *b, void *counts) {
     return more ? more : (int)first - (int)second;
 }
 
-static void add_class_notices(struct summary *summary, const char *effect,
-                              const GPtrArray *causes) {
-    for (guint i = 0; i < causes->len; i++)
-        summary_add_notice(summary, NULL, effect, causes->pdata[i]);
-}
-
-G_GNUC_PRINTF(3, 4)
-static void add_class_notice(struct summary *summary, const char *effect, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    summary_add_notice(summary, NULL, effect, cause);
-}
-
 static void finish_notices(struct summary *summary) {
     const struct class *class = summary->class;
-    add_class_notices(summary, "unmatched", class->file->strays);
-    add_class_notices(summary, "unmatched", class->unmatched);
+    add_each_notice(summary, NULL, "unmatched", class->file->strays);
+    add_each_notice(summary, NULL, "unmatched", class->unmatched);
     for (guint i = 0; i < summary->assumptions->len; i++)
-        add_class_notice(summary, "assumed", "%s This concerns: %s.",
-                         (const char *)summary->assumptions->pdata[i],
-                         ((const GString *)summary->assumed_ids->pdata[i])->str);
+        summary_add_notice(
+            summary, NULL, "assumed",
+            text_keep_format("%s This concerns: %s.", (const char *)summary->assumptions->pdata[i],
+                             ((const GString *)summary->assumed_ids->pdata[i])->str));
     if (summary->waiting_for_written > 0)
-        add_class_notice(summary, "pending",
-                         "The written answers of %u student%s have no points yet. Read answers/, "
-                         "and enter them in " WRITTEN_FILE ".",
-                         summary->waiting_for_written, text_plural(summary->waiting_for_written));
+        summary_add_notice(
+            summary, NULL, "pending",
+            text_keep_format(
+                "The written answers of %u student%s have no points yet. Read answers/, "
+                "and enter them in " WRITTEN_FILE ".",
+                summary->waiting_for_written, text_plural(summary->waiting_for_written)));
     if (class->changed_labs)
-        add_class_notice(summary, "remark",
-                         "The rules for %s have changed since this class was marked. Its marks are "
-                         "kept, and nothing is graded until --regrade all.",
-                         class->changed_labs);
-    add_class_notices(summary, "remark", class->remarks);
+        summary_add_notice(
+            summary, NULL, "remark",
+            text_keep_format(
+                "The rules for %s have changed since this class was marked. Its marks are "
+                "kept, and nothing is graded until --regrade all.",
+                class->changed_labs));
+    add_each_notice(summary, NULL, "remark", class->remarks);
     if (class->gradebook)
-        add_class_notices(summary, "remark", class->gradebook->remarks);
+        add_each_notice(summary, NULL, "remark", class->gradebook->remarks);
 }
 
 void summary_finish(struct summary *summary) {
     finish_notices(summary);
     similarity_finish(&summary->similarity, summary->class);
     finish_distribution(&summary->scores);
-    for (size_t t = 0; t < summary->task_count; t++)
+    for (size_t t = 0; t < summary->class->tasks->len; t++)
         finish_distribution(&summary->tasks[t].speeds);
     for (int code = 0; code < FINDING_CODE_COUNT; code++)
         summary->commonest[code] = code;
@@ -173,7 +150,7 @@ void summary_finish(struct summary *summary) {
 
 void summary_clear(struct summary *summary) {
     g_array_unref(summary->scores.placings);
-    for (size_t t = 0; t < summary->task_count; t++)
+    for (size_t t = 0; t < summary->class->tasks->len; t++)
         g_array_unref(summary->tasks[t].speeds.placings);
     g_free(summary->tasks);
     g_array_unref(summary->notices);
@@ -183,9 +160,13 @@ void summary_clear(struct summary *summary) {
     similarity_clear(&summary->similarity);
 }
 
+bool notice_is_remark(const struct notice *notice) {
+    return strcmp(notice->effect, "remark") == 0;
+}
+
 bool summary_needs_decision(const struct summary *summary) {
     for (guint i = 0; i < summary->notices->len; i++)
-        if (strcmp(g_array_index(summary->notices, struct notice, i).effect, "remark") != 0)
+        if (!notice_is_remark(&g_array_index(summary->notices, struct notice, i)))
             return true;
     return summary->statuses[MARK_HELD] > 0;
 }

@@ -33,16 +33,15 @@ struct task_summary {
 struct notice {
     const struct student *student; // or NULL
     const char *effect; // any status except "final"; or "unmatched", "assumed" or "remark"
-    char *cause;
+    const char *cause;
 };
 
 struct summary {
     const struct class *class;
     guint statuses[MARK_HELD + 1];
-    struct distribution scores; // the points of the students whose mark is final or pending
-    size_t task_count;
-    struct task_summary *tasks;
-    guint findings[FINDING_CODE_COUNT];              // how many students got each finding
+    struct distribution scores;         // the points of the students whose mark is final or pending
+    struct task_summary *tasks;         // for each of the class's tasks
+    guint findings[FINDING_CODE_COUNT]; // how many students got each finding
     enum finding_code commonest[FINDING_CODE_COUNT]; // every finding code, most common first
     GArray *notices;
     guint waiting_for_gpu, waiting_for_written; // numbers of students
@@ -59,6 +58,7 @@ void summary_add_notice(struct summary *summary, const struct student *student, 
 void summary_finish(struct summary *summary);
 void summary_clear(struct summary *summary);
 
+bool notice_is_remark(const struct notice *notice);
 // Returns whether any notice is more than a remark.
 bool summary_needs_decision(const struct summary *summary);
 

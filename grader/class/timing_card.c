@@ -19,10 +19,9 @@ static bool course_allows(const struct course *course, const char *card) {
 }
 
 bool class_read_card(struct class *class) {
-    g_autofree char *path = class_path(class, CARD_FILE);
-    g_autofree char *name = text_read(path, NULL);
+    g_autofree char *name = text_read(class_path(class, CARD_FILE), NULL);
     if (name && course_allows(class->course, g_strstrip(name)))
-        class->card = g_strdup(name);
+        class->card = g_intern_string(name);
     return name != NULL;
 }
 
@@ -35,8 +34,8 @@ bool class_claim_card(struct class *class, const char *name, GError **error) {
     const bool was_elsewhere = !class->card && class_read_card(class) && !class->card;
     if (!class->card) {
         g_autofree char *unique = g_uuid_string_random();
-        g_autofree char *draft = class_path(class, ".%s", unique);
-        g_autofree char *path = class_path(class, CARD_FILE);
+        const char *draft = class_path(class, text_keep_format(".%s", unique));
+        const char *path = class_path(class, CARD_FILE);
         if (was_elsewhere)
             unlink(path);
         const bool ok = write_safely(draft, name, strlen(name), error) &&

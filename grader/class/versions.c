@@ -15,20 +15,20 @@ struct search {
 static void judge_grade(struct task_version *version, const struct task_result *result) {
     if (result->failure[0] && result->score.total.pending > 0) {
         version->status = MARK_UNGRADED;
-        version->trouble = g_strdup_printf("%s of %s could not be graded: %s", result->task,
-                                           result->lab, result->failure);
+        version->trouble = text_keep_format("%s of %s could not be graded: %s", result->task,
+                                            result->lab, result->failure);
         return;
     }
     if (result->score.total.pending == 0)
         return;
     version->status = MARK_PENDING;
     if (result_is_incomplete(result))
-        version->trouble = g_strdup_printf(
+        version->trouble = text_keep_format(
             "%s of %s uses what peaklab cannot run here. It needs a GPU, or a mark by hand.",
             result->task, result->lab);
     else if (result->speed.state == SPEED_NOISY)
         version->trouble =
-            g_strdup_printf("The GPU was too noisy to time %s of %s.", result->task, result->lab);
+            text_keep_format("The GPU was too noisy to time %s of %s.", result->task, result->lab);
 }
 
 static void judge_file(struct task_version *version, struct stored_grade *grade,
@@ -38,13 +38,13 @@ static void judge_file(struct task_version *version, struct stored_grade *grade,
         judge_grade(version, &grade->result);
     } else if (search->class->changed_labs) {
         version->status = MARK_HELD;
-        version->trouble = g_strdup_printf(
+        version->trouble = text_keep_format(
             "%s of %s is new, and waits for --regrade all, since the rules have changed.",
             task->name, task->lab->name);
     } else {
         version->status = MARK_UNGRADED;
         version->trouble =
-            g_strdup_printf("%s of %s has not been graded yet.", task->name, task->lab->name);
+            text_keep_format("%s of %s has not been graded yet.", task->name, task->lab->name);
     }
 }
 
@@ -73,8 +73,8 @@ static void judge_absence(struct task_version *version, struct stored_grade *gra
     if (version->upload && !delivery) {
         version->status = MARK_HELD;
         version->trouble =
-            g_strdup_printf("%s/%s was not asked for when the download was read. Name it again.",
-                            task->lab->name, task->file);
+            text_keep_format("%s/%s was not asked for when the download was read. Name it again.",
+                             task->lab->name, task->file);
     } else if (delivery && is_unclear(search, version->upload, delivery)) {
         version->status = MARK_HELD;
     } else {
@@ -135,16 +135,6 @@ static bool is_better(const struct task_version *a, const struct task_version *b
     return true;
 }
 
-static void clear_version(void *version) {
-    g_free(((struct task_version *)version)->trouble);
-}
-
-GArray *versions_new(void) {
-    GArray *versions = g_array_new(false, false, sizeof(struct task_version));
-    g_array_set_clear_func(versions, clear_version);
-    return versions;
-}
-
 bool versions_add(GArray *versions, struct task_version version) {
     const bool is_best =
         versions->len == 0 || is_better(&version, (const struct task_version *)versions->data);
@@ -159,7 +149,7 @@ bool versions_add(GArray *versions, struct task_version version) {
 GArray *versions_of(struct stored_grade *counted, const struct class *class,
                     const struct student *student, const struct task *task) {
     const struct search search = {class, student, task};
-    GArray *versions = versions_new();
+    GArray *versions = g_array_new(false, false, sizeof(struct task_version));
     g_autofree struct stored_grade *grade = g_new(struct stored_grade, 1);
     for (guint i = 0; i < MAX(student->uploads->len, 1); i++) {
         const struct upload *upload = student->uploads->len ? student->uploads->pdata[i] : NULL;

@@ -20,14 +20,11 @@ struct task_version {
     struct lateness lateness;
     enum mark_status status; // the file's status, ignoring lateness
     struct points points;    // before the late penalty
-    char *trouble;           // a sentence on why it is not final, or NULL
+    const char *trouble;     // a sentence on why it is not final, or NULL
 };
 
-// Returns an empty array of struct task_version. versions_add keeps the version that counts first,
-// followed by the unsettled versions that could still earn more.
-GArray *versions_new(void);
-// Adds the version, and returns whether it is now the one that counts. Takes ownership of
-// version.trouble.
+// Adds the version to an array of them, and returns whether it is now the one that counts. The
+// array keeps that one first, followed by the unsettled versions that could still earn more.
 bool versions_add(GArray *versions, struct task_version version);
 
 // Returns the student's versions of a task, and sets `counted` to the stored grade of the version

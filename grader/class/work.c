@@ -6,7 +6,6 @@
 
 #include "common/failure.h"
 #include "common/text.h"
-#include "grader/class/last_marks.h"
 #include "grader/class/store.h"
 #include "grader/class/stored_grade.h"
 #include "grader/grading/stages/stages.h"
@@ -14,6 +13,12 @@
 #include "grader/process/isolate.h"
 #include "grader/process/progress.h"
 #include "grader/process/scratch.h"
+
+// A stored file, and the task that it is graded for.
+struct task_file {
+    const struct task *task;
+    const char *stored;
+};
 
 struct work_list {
     const struct class *class;
@@ -23,20 +28,32 @@ struct work_list {
     struct tally *tally;
 };
 
+// Returns an array of struct task_file, without duplicates, for the uploads of the student `only`,
+// or of all students if `only` is NULL.
+static GArray *task_files(const struct class *class, const struct student *only) {
+    GArray *all = g_array_new(false, false, sizeof(struct task_file));
+    for (guint t = 0; t < class->tasks->len; t++) {
+        const struct task *task = class->tasks->pdata[t];
+        g_autoptr(GPtrArray) files = class_files_for(class, task, only);
+        for (guint i = 0; i < files->len; i++)
+            g_array_append_vals(all, &(struct task_file){task, files->pdata[i]}, 1);
+    }
+    return all;
+}
+
 // Switches the class to the kit's current rules, and forgets the scores under the old ones.
 static bool start_anew(struct class *class, GError **error) {
     class->file->allows_libraries = false;
-    last_marks_forget_scores(class->last_marks);
+    json_object_clear(json_object_get(class->last_marks, "labs"));
     return class_save(class, error);
 }
 
 static bool remove_stored_grades(const struct class *class, const struct student *student,
                                  GError **error) {
-    g_autoptr(GArray) files = class_task_files(class, student);
+    g_autoptr(GArray) files = task_files(class, student);
     for (guint i = 0; i < files->len; i++) {
         const struct task_file *file = &g_array_index(files, struct task_file, i);
-        g_autofree char *name = stored_grade_name(class, file->task, file->stored);
-        g_autofree char *path = class_path(class, "%s", name);
+        const char *path = class_path(class, stored_grade_name(class, file->task, file->stored));
         if (unlink(path) != 0 && errno != ENOENT)
             return fail(error, "cannot remove %s: %s", path, g_strerror(errno));
     }
@@ -108,12 +125,12 @@ static bool grade_item(G_GNUC_UNUSED void *nothing, size_t index, const void *co
     if (!folder)
         return false;
     scratch_narrow(folder);
-    g_autofree char *source = class_path(list->class, "%s", item->stored);
+    const char *source = class_path(list->class, item->stored);
     g_autofree char *text = store_read_text(list->class, item->stored, error);
     if (!text)
         return false;
     g_autofree struct task_result *result =
-        grade_all(&grader, &(struct submission){item->task, source}, 1);
+        grade_all(&grader, &(struct submission){item->task, (char *)source}, 1);
     g_autofree struct stored_grade *grade = g_new0(struct stored_grade, 1);
     grade->likeness = likeness_of(result, item->task, grader.toolchain);
     remove_tree(folder);
@@ -147,7 +164,7 @@ static void show_progress(size_t ended, const void *context) {
 
 struct tally work_through(const struct class *class, const GArray *graders, struct part part) {
     const struct grader *grader = g_array_index(graders, struct gpu_grader, 0).grader;
-    g_autoptr(GArray) all = class_task_files(class, NULL);
+    g_autoptr(GArray) all = task_files(class, NULL);
     g_autoptr(GArray) open_items = g_array_new(false, false, sizeof(struct task_file));
     struct tally tally = {0};
     for (guint i = part.index; i < all->len; i += part.count) {

@@ -4,7 +4,6 @@
 
 #include "common/text.h"
 #include "grader/class/lateness.h"
-#include "grader/handin/archive.h"
 #include "grader/output/csv.h"
 
 static const char header[] = "id,name,lab,upload,out_of,written\n";
@@ -13,7 +12,7 @@ static const char header[] = "id,name,lab,upload,out_of,written\n";
 static char *answers_in(const struct upload *upload, const struct lab *lab) {
     GString *paths = g_string_new("");
     for (guint i = 0; i < upload->deliveries->len; i++) {
-        const struct delivery *one = &g_array_index(upload->deliveries, struct delivery, i);
+        const struct delivery *one = upload->deliveries->pdata[i];
         const bool is_answers = !*one->file || strcmp(one->file, NOTES_FILE) == 0;
         if (is_answers && one->state >= DELIVERY_WORK &&
             (!*one->lab || strcmp(one->lab, lab->name) == 0))
@@ -98,8 +97,8 @@ static bool has_row(const struct written_sheet *sheet, const struct student *stu
         if ((*upload ? g_ascii_strtod(upload, NULL) != upload_number : !is_first) ||
             !names_lab(cell_under(sheet, row, "lab"), lab))
             continue;
-        g_autofree char *plain = csv_plain_text(cell_under(sheet, row, "id"));
-        g_autofree char *id = name_as_text(plain);
+        const char *id =
+            sheet_name(sheet->cells, row, sheet_find(sheet->cells, sheet->titles, "id"));
         if (strcmp(id, student->id) == 0 || student_named(sheet->class->students, id) == student)
             return true;
     }
@@ -109,9 +108,9 @@ static bool has_row(const struct written_sheet *sheet, const struct student *stu
 // Appends a row, using the sheet's current column order and separator.
 static void append_row(const struct written_sheet *sheet, const struct student *student,
                        const struct lab *lab, int upload_number) {
-    g_autofree char *upload = upload_number ? g_strdup_printf("%d", upload_number) : g_strdup("");
-    g_autofree char *most =
-        g_strdup_printf("%g", course_terms(sheet->class->course, lab)->written_points);
+    const char *upload = upload_number ? text_keep_format("%d", upload_number) : "";
+    const char *most =
+        text_keep_format("%g", course_terms(sheet->class->course, lab)->written_points);
     const char *const cells[][2] = {{"id", student->id},
                                     {"name", student->name},
                                     {"lab", lab->name},
@@ -155,16 +154,14 @@ static bool has_written_points(const struct course *course) {
 bool written_sheet_update(const struct class *class, GError **error) {
     if (!has_written_points(class->course))
         return true;
-    g_autofree char *path = class_path(class, WRITTEN_FILE);
+    const char *path = class_path(class, WRITTEN_FILE);
     if (!g_file_test(path, G_FILE_TEST_EXISTS) && !class_write(class, WRITTEN_FILE, header, error))
         return false;
     g_autoptr(sheet_t) sheet = sheet_open(path, error);
     if (!sheet)
         return false;
-    guint titles = 0;
-    while (titles < sheet->rows->len && sheet_find(sheet, titles, "id") < 0)
-        titles++;
-    if (titles == sheet->rows->len) // empty; adjustments_read refuses any other headerless file
+    const int titles = sheet_find_row(sheet, "id");
+    if (titles < 0) // empty; adjustments_read refuses any other headerless file
         return class_write(class, WRITTEN_FILE, header, error) &&
                written_sheet_update(class, error);
     g_autoptr(GString) text = g_string_new(sheet->bytes);

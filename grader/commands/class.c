@@ -167,11 +167,10 @@ static char *describe_layouts(const GPtrArray *senders) {
 static void announce(const struct class *class) {
     g_autofree char *labs = labs_joined(class->course->labs);
     g_autofree char *layouts = describe_layouts(class->file->senders);
-    g_autofree char *deadlines = course_deadlines(class->course);
     const guint count = class->students->len;
     printf("%u student%s, from %s, for %s.\n", count, text_plural(count), layouts, labs);
-    if (*deadlines)
-        print_wrapped(stdout, 0, "Due: %s.", deadlines);
+    if (*class->deadlines)
+        print_wrapped(stdout, 0, "Due: %s.", class->deadlines);
     if (class->changed_labs)
         print_wrapped(stdout, 0,
                       "The rules for %s have changed since this class was marked. Its marks are "
@@ -253,7 +252,7 @@ const struct command class_command = {
             {"out", "DIR", "where the class's results are kept", 0},
             {"labs", "LAB,...",
              "(default: the course file's, or those that half the class handed in)", 0},
-            {"course", "FILE", "weights, tolerances, speed, card, deadlines and seed", 0},
+            {"course", "FILE", "weights, tolerances, speed, card, class->deadlines and seed", 0},
             {"gradebook", "FILE", "fill in a copy of this Canvas export or Moodle worksheet", 0},
             {"column", "TITLE", "the gradebook's column, if it has several", 0},
             {"roster", "FILE", "the students' groups, or GitHub Classroom's roster", 0},

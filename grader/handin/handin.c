@@ -43,7 +43,7 @@ bool handed_is_document(const struct handed_file *file) {
 static void refuse(struct reading *reading, const char *path, const char *why) {
     if (reading->handin.refusals->len < MOST_REFUSALS)
         g_ptr_array_add(reading->handin.refusals,
-                        g_strdup_printf("%s is refused: it %s.", path, why));
+                        (void *)text_keep_format("%s is refused: it %s.", path, why));
 }
 
 static GBytes *read_within_limits(struct reading *reading, const struct archive *archive,
@@ -68,7 +68,6 @@ static void handed_file_free(struct handed_file *file) {
     g_free(file->name);
     g_free(file->text);
     g_clear_pointer(&file->document, g_bytes_unref);
-    g_free(file->stored);
     g_free(file);
 }
 
@@ -159,7 +158,7 @@ static void read_entry(struct reading *reading, const struct archive *archive,
 struct handin handin_new(void) {
     const GDestroyNotify free_file = (GDestroyNotify)handed_file_free;
     return (struct handin){.files = g_ptr_array_new_with_free_func(free_file),
-                           .refusals = g_ptr_array_new_with_free_func(g_free),
+                           .refusals = g_ptr_array_new(),
                            .unread = g_ptr_array_new_with_free_func(free_file)};
 }
 

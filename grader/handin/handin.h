@@ -8,11 +8,11 @@
 enum { MOST_ZIP_DEPTH = 3, HANDIN_LIMIT_BYTES = 64 << 20 };
 
 struct handed_file {
-    char *path;       // includes any zips, as in "week3.zip/05-bandwidth/triad.cu"
-    char *name;       // the file's name, normalized by plain_name
-    char *text;       // the content of a source file or of notes; otherwise NULL
-    GBytes *document; // the bytes of another file that may hold written answers, or NULL
-    char *stored;     // its path in the class's folder, once it is stored
+    char *path;         // includes any zips, as in "week3.zip/05-bandwidth/triad.cu"
+    char *name;         // the file's name, normalized by plain_name
+    char *text;         // the content of a source file or of notes; otherwise NULL
+    GBytes *document;   // the bytes of another file that may hold written answers, or NULL
+    const char *stored; // its path in the class's folder, once it is stored
 };
 
 struct handin {

@@ -46,8 +46,8 @@ static bool is_reference(const struct expected_file *expected, const struct hand
     return reference && expected_file_is_same(expected, reference, file->text);
 }
 
-static char *remark_on(const struct expected_file *expected, const struct handed_file *file,
-                       int score, const GString *others) {
+static const char *remark_on(const struct expected_file *expected, const struct handed_file *file,
+                             int score, const GString *others) {
     g_autofree char *besides = others->len ? g_strconcat(", and not ", others->str, NULL) : NULL;
     const char *state = "";
     if (!(score & HAS_WORK))
@@ -57,12 +57,12 @@ static char *remark_on(const struct expected_file *expected, const struct handed
         state = " It is a copy of the reference.";
     if (score & IS_NAMED && !besides && (!*state || !expected->task))
         return NULL;
-    return g_strdup_printf("For %s/%s, %s is taken%s.%s", expected->lab->name, expected->file,
-                           file->path, besides ? besides : "", state);
+    return text_keep_format("For %s/%s, %s is taken%s.%s", expected->lab->name, expected->file,
+                            file->path, besides ? besides : "", state);
 }
 
-// Returns a match that is held for the instructor to decide. Takes ownership of `remark`.
-static struct match held(char *remark) {
+// Returns a match that is held for the instructor to decide.
+static struct match held(const char *remark) {
     return (struct match){.is_held = true, .remark = remark};
 }
 
@@ -83,12 +83,12 @@ static struct match judge(const struct matching *matching, const struct expected
         list_path(others, &other_count, other->path);
     }
     if (equal_count > 0)
-        return held(g_strdup_printf("%s/%s could be any of %s, %s, which differ.",
-                                    expected->lab->name, expected->file, file->path, equals->str));
+        return held(text_keep_format("%s/%s could be any of %s, %s, which differ.",
+                                     expected->lab->name, expected->file, file->path, equals->str));
     const struct lab *other_lab = equal_claim(matching, expected, file);
     if (other_lab)
-        return held(g_strdup_printf("%s could be for %s or for %s.", file->path,
-                                    expected->lab->name, other_lab->name));
+        return held(text_keep_format("%s could be for %s or for %s.", file->path,
+                                     expected->lab->name, other_lab->name));
     return (struct match){file, scores[best],
                           .remark = remark_on(expected, file, scores[best], others)};
 }
@@ -107,12 +107,6 @@ static struct match match_one(const struct matching *matching, const struct expe
     }
     return files->len > 0 && scores[best] ? judge(matching, expected, scores, best)
                                           : (struct match){0};
-}
-
-// Replaces the match with one that is held for the instructor. Takes ownership of `remark`.
-static void hold(struct match *match, char *remark) {
-    g_free(match->remark);
-    *match = held(remark);
 }
 
 // Returns whether an unread file may be meant as the expected one, like count.txt or count.c.rtf
@@ -166,21 +160,16 @@ static void explain_absence(struct match *match, const struct matching *matching
         cause = ", and so is every other source file that was asked for";
     if (match->file && !*cause)
         return;
-    hold(match, g_strdup_printf("%s%s/%s is missing%s%s.", match->file ? "The work in " : "",
-                                expected->lab->name, expected->file, cause, unfit->str));
+    *match = held(text_keep_format("%s%s/%s is missing%s%s.", match->file ? "The work in " : "",
+                                   expected->lab->name, expected->file, cause, unfit->str));
     match->is_held = *cause;
     match->has_no_source = unfit_count == 0 && handin->refusals->len == 0 && claimed_count == 0;
-}
-
-static void clear_match(void *match) {
-    g_free(((struct match *)match)->remark);
 }
 
 GArray *match_files(const struct expected_files *expected_files, const struct handin *handin,
                     const struct choice *choices) {
     g_autoptr(GHashTable) claimed = g_hash_table_new(NULL, NULL);
     GArray *matches = g_array_new(false, false, sizeof(struct match));
-    g_array_set_clear_func(matches, clear_match);
     const struct matching matching = {expected_files, handin, choices};
     for (guint i = 0; i < expected_files->files->len; i++) {
         const struct match match =
@@ -205,7 +194,6 @@ bool handin_is_for(const struct expected_files *expected_files, const struct han
         if (expected->lab != lab || !expected->task)
             continue;
         const struct match match = match_one(&matching, expected, claimed);
-        g_free(match.remark);
         if (match.file && !expected_file_is_same(expected, match.file->text, expected->starter))
             return true;
     }

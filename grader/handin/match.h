@@ -9,7 +9,7 @@ struct match {
     int score;
     bool is_held;       // `file` is NULL, and the instructor must look before it counts as missing
     bool has_no_source; // held only because the hand-in has no source file at all
-    char *remark;       // what was odd about the match, or NULL
+    const char *remark; // what was odd about the match, or NULL
 };
 
 // Returns a struct match for each expected file. `choices` lists the files that the instructor

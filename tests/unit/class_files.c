@@ -233,8 +233,8 @@ TEST(a_slip_in_the_adjustments_is_named) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(slips); i++) {
         g_autoptr(GError) error = NULL;
-        g_autoptr(GArray) rows = adjustments_new();
-        g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
+        g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
+        g_autoptr(GPtrArray) remarks = g_ptr_array_new();
         const char *folder = new_folder();
         write_file(folder, "a.csv", slips[i][0]);
         REQUIRE(!adjustments_read(rows, remarks, folder, "a.csv", course, &error));

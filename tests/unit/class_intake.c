@@ -19,7 +19,7 @@ struct taken {
 static const char *describe(const struct upload *upload) {
     const char *text = upload->arrival.kind == ARRIVED_LATE ? " late" : "";
     for (guint i = 0; i < upload->deliveries->len; i++) {
-        const struct delivery *one = &g_array_index(upload->deliveries, struct delivery, i);
+        const struct delivery *one = upload->deliveries->pdata[i];
         if (*one->file && *one->stored)
             text = format("%s | %s", text, one->from);
         else if (*one->file && strcmp(one->file, "NOTES.md") != 0)

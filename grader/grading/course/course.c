@@ -269,11 +269,11 @@ bool course_wants_speed(const struct course *course) {
     return false;
 }
 
-size_t course_task_count(const struct course *course) {
-    size_t count = 0;
+const struct lab *course_lab_named(const struct course *course, const char *name) {
     for (guint i = 0; i < course->labs->len; i++)
-        count += ((const struct lab *)course->labs->pdata[i])->task_count;
-    return count;
+        if (strcmp(((const struct lab *)course->labs->pdata[i])->name, name) == 0)
+            return course->labs->pdata[i];
+    return NULL;
 }
 
 void course_score(struct task_result *result, const struct course *course,

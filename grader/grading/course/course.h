@@ -37,12 +37,13 @@ struct course *course_open(const char *path, const char *const *labs, GError **e
 void course_free(struct course *course);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(course_t, course_free)
 
+// Returns the course's lab with this full name, or NULL.
+const struct lab *course_lab_named(const struct course *course, const char *name);
 struct terms *course_terms(const struct course *course, const struct lab *lab);
 // Returns each deadline with its time zone, and its labs if they differ; or "" if there is none.
 char *course_deadlines(const struct course *course);
 void course_turn_speed_off(struct course *course);
 bool course_wants_speed(const struct course *course); // whether any task has speed points
-size_t course_task_count(const struct course *course);
 
 // Scores the result again, by the course's rules. Bonus points can be earned or pending, but are
 // not part of the total's `most`.
