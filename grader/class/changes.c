@@ -1,9 +1,9 @@
-#include "grader/class/changes.h"
+// Compares each student's mark with the one that was last published, and says why it has changed.
+#include "grader/class/summary.h"
 
 #include <math.h>
 
 #include "grader/class/last_marks.h"
-#include "grader/class/rules.h"
 #include "grader/output/json.h"
 
 static const double least_change = 0.005;

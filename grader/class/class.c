@@ -6,13 +6,11 @@
 
 #include "common/failure.h"
 #include "common/files.h"
-#include "grader/class/deliveries.h"
 #include "grader/class/format_1.h"
+#include "grader/class/graders.h"
 #include "grader/class/intake.h"
 #include "grader/class/last_marks.h"
-#include "grader/class/roster.h"
-#include "grader/class/rules.h"
-#include "grader/class/timing_card.h"
+#include "grader/class/people.h"
 
 #define CLASS_FILE "class.json"
 
@@ -181,7 +179,8 @@ static bool open_rules(struct class *class, const struct class_request *request,
            (request->regrades_all || rules_apply(class, error));
 }
 
-// Lists the tasks, which the rules may have changed, and reads the instructor's two sheets.
+// Lists the tasks, which the rules may have changed, and their files. Reads the instructor's
+// sheets.
 static bool open_assignment(struct class *class, GError **error) {
     for (guint i = 0; i < class->course->labs->len; i++) {
         const struct lab *lab = class->course->labs->pdata[i];
@@ -190,6 +189,7 @@ static bool open_assignment(struct class *class, GError **error) {
     }
     g_autofree char *deadlines = course_deadlines(class->course);
     class->deadlines = text_keep(deadlines);
+    class->expected_files = expected_files_new(class->course->labs);
     return adjustments_read(class->adjustments, class->remarks, class->folder, ADJUSTMENTS_FILE,
                             class->course, error) &&
            adjustments_read(class->adjustments, class->remarks, class->folder, WRITTEN_FILE,
@@ -257,6 +257,8 @@ void class_close(struct class *class) {
     g_clear_pointer(&class->course, course_free);
     g_clear_pointer(&class->file, class_file_free);
     g_clear_pointer(&class->gradebook, gradebook_free);
+    if (class->expected_files.files)
+        expected_files_clear(&class->expected_files);
     g_ptr_array_unref(class->tasks);
     g_ptr_array_unref(class->adjustments);
     g_ptr_array_unref(class->remarks);

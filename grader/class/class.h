@@ -6,6 +6,7 @@
 
 #include "grader/class/gradebook.h"
 #include "grader/class/students.h"
+#include "grader/handin/expected_files.h"
 
 // The options for opening a class. Every pointer except `folder` and `labs` may be NULL, which
 // keeps that setting from the last run.
@@ -28,6 +29,7 @@ struct class {
     struct gradebook *gradebook; // the gradebook that this run fills in, or NULL
     GPtrArray *tasks;            // of every lab, in order
     const char *deadlines;       // from course_deadlines
+    struct expected_files expected_files;
     GPtrArray *adjustments;
     GPtrArray *students;
     GPtrArray *remarks, *unmatched; // sentences about the instructor's CSV files

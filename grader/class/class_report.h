@@ -28,4 +28,7 @@ GString *summary_page(const struct summary *summary);
 GString *similar_page(const struct summary *summary);
 GString *answers_page(const struct class *class, const struct lab *lab);
 
+// Writes the reports and marks.json. Takes a new summary from summary_start, and fills it in.
+bool publish(struct summary *summary, GError **error);
+
 #endif

@@ -1,4 +1,5 @@
-#include "grader/class/deliveries.h"
+// Finds in each stored upload the file for each task, the notes, and any other documents.
+#include "grader/class/intake.h"
 
 #include "grader/class/store.h"
 #include "grader/handin/match.h"
@@ -69,15 +70,14 @@ static bool is_accounted_for(const struct expected_files *expected_files, const 
     return false;
 }
 
-static void add_documents(struct upload *upload, const struct course *course,
-                          const struct expected_files *expected_files, const GArray *matches,
+static void add_documents(struct upload *upload, const struct class *class, const GArray *matches,
                           const GPtrArray *files) {
     for (guint i = 0; i < files->len; i++) {
         const struct handed_file *file = files->pdata[i];
-        if (!handed_is_document(file) || is_accounted_for(expected_files, matches, file))
+        if (!handed_is_document(file) || is_accounted_for(&class->expected_files, matches, file))
             continue;
-        const char *lab = lab_named_by(expected_files, file);
-        if (lab && !course_lab_named(course, lab))
+        const char *lab = lab_named_by(&class->expected_files, file);
+        if (lab && !course_lab_named(class->course, lab))
             continue;
         const char *remark = text_keep_format(
             "%s is passed to the instructor, as it may hold written answers.", file->path);
@@ -87,35 +87,33 @@ static void add_documents(struct upload *upload, const struct course *course,
 }
 
 static bool match_upload(struct upload *upload, const struct class *class,
-                         const struct expected_files *expected_files, const struct choice *choices,
-                         GError **error) {
+                         const struct choice *choices, GError **error) {
     struct handin handin;
     if (!store_read_handin(&handin, class, upload->listing, error))
         return false;
     g_ptr_array_set_size(upload->deliveries, 0);
     g_ptr_array_set_size(upload->remarks, 0);
     sentences_add_all(upload->remarks, handin.refusals);
-    g_autoptr(GArray) matches = match_files(expected_files, &handin, choices);
+    g_autoptr(GArray) matches = match_files(&class->expected_files, &handin, choices);
     bool ok = true;
     for (guint i = 0; ok && i < matches->len; i++)
-        ok = deliver(upload, class, expected_file_at(expected_files, i),
+        ok = deliver(upload, class, expected_file_at(&class->expected_files, i),
                      &g_array_index(matches, struct match, i), error);
-    add_documents(upload, class->course, expected_files, matches, handin.files);
-    add_documents(upload, class->course, expected_files, matches, handin.unread);
+    add_documents(upload, class, matches, handin.files);
+    add_documents(upload, class, matches, handin.unread);
     handin_clear(&handin);
     return ok;
 }
 
-static bool match_sender(const struct sender *sender, const struct class *class,
-                         const struct expected_files *expected_files, GError **error) {
+static bool match_sender(const struct sender *sender, const struct class *class, GError **error) {
     g_autoptr(GArray) picked = choices_for(class, sender);
     const struct choice *choices = (const struct choice *)picked->data;
-    g_autofree char *request = hash_request(expected_files, choices);
+    g_autofree char *request = hash_request(&class->expected_files, choices);
     for (guint i = 0; i < sender->uploads->len; i++) {
         struct upload *upload = sender->uploads->pdata[i];
         if (!*upload->listing || strcmp(upload->matched_for, request) == 0)
             continue;
-        if (!match_upload(upload, class, expected_files, choices, error))
+        if (!match_upload(upload, class, choices, error))
             return false;
         upload->matched_for = text_keep(request);
     }
@@ -123,11 +121,8 @@ static bool match_sender(const struct sender *sender, const struct class *class,
 }
 
 bool deliveries_update(const struct class *class, GError **error) {
-    struct expected_files expected_files = expected_files_new(class->course->labs);
-    const GPtrArray *senders = class->file->senders;
-    bool ok = true;
-    for (guint i = 0; ok && i < senders->len; i++)
-        ok = match_sender(senders->pdata[i], class, &expected_files, error);
-    expected_files_clear(&expected_files);
-    return ok;
+    for (guint i = 0; i < class->file->senders->len; i++)
+        if (!match_sender(class->file->senders->pdata[i], class, error))
+            return false;
+    return true;
 }

@@ -1,7 +1,6 @@
 #include "grader/class/download.h"
 
 #include "common/failure.h"
-#include "grader/class/gradescope_export.h"
 #include "grader/class/people.h"
 #include "grader/grading/lab/lab.h"
 

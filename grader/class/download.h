@@ -39,4 +39,14 @@ GPtrArray *download_uploads(const struct download *download,
 // Reads the files of one upload, given as an array of struct piece from download_uploads.
 struct handin download_read_upload(const struct download *download, const GArray *pieces);
 
+#define GRADESCOPE_METADATA "submission_metadata.yml"
+
+struct submitter {
+    const char *sid, *name, *email; // "" where unknown
+    gint64 time_s;                  // seconds since 1970; 0 if unknown
+};
+
+// Returns a table from each folder's name to an array of struct submitter. A group has several.
+GHashTable *gradescope_submitters(GBytes *metadata, GError **error);
+
 #endif

@@ -5,8 +5,6 @@
 
 #include "grader/class/class.h"
 #include "grader/class/download.h"
-#include "grader/handin/expected_files.h"
-#include "grader/handin/handin.h"
 
 // Converts each student in class.json to a sender with one upload. The upload has no file listing.
 bool format_1_read_students(struct class_file *file, json_t *whole, json_error_t *problem);

@@ -1,4 +1,6 @@
-#include "grader/class/gradescope_export.h"
+// Reads submission_metadata.yml in a Gradescope export, which says who submitted each folder and
+// when.
+#include "grader/class/download.h"
 
 #include <yaml.h>
 

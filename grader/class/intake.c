@@ -41,13 +41,6 @@ const char *intake_find_labs(const struct download *download, GError **error) {
     return names->len ? text_keep(names->str) : NULL;
 }
 
-struct intake {
-    struct class *class;
-    const struct download *download;
-    struct expected_files expected_files;
-    bool removes;
-};
-
 static struct upload *find_upload(const struct sender *sender, const char *listing,
                                   const struct arrival *arrival) {
     for (guint i = 0; i < sender->uploads->len; i++) {
@@ -60,25 +53,26 @@ static struct upload *find_upload(const struct sender *sender, const char *listi
 
 // Returns the number for a new upload. A sender's uploads with the same arrival in one download
 // share a number, so that one row of adjustments.csv can say how late they all are.
-static int number_for(struct intake *intake, const struct upload *previous,
+static int number_for(struct class_file *file, const struct upload *previous,
                       const struct arrival *arrival) {
     const bool is_alike = previous && previous->arrival.kind == arrival->kind &&
                           previous->arrival.seconds == arrival->seconds;
-    return is_alike ? previous->number : ++intake->class->file->last_upload_number;
+    return is_alike ? previous->number : ++file->last_upload_number;
 }
 
 // Returns the sender's upload that consists of these files, adding it first if it is new.
-static struct upload *take_upload(struct intake *intake, struct sender *sender,
-                                  const GArray *pieces, const struct upload *previous,
-                                  GError **error) {
+static struct upload *take_upload(const struct class *class, const struct download *download,
+                                  struct sender *sender, const GArray *pieces,
+                                  const struct upload *previous, GError **error) {
     const struct piece *first = &g_array_index(pieces, struct piece, 0);
-    struct handin handin = download_read_upload(intake->download, pieces);
-    const char *listing = store_handin(intake->class, &intake->expected_files, &handin, error);
+    struct handin handin = download_read_upload(download, pieces);
+    const char *listing = store_handin(class, &handin, error);
     struct upload *upload = listing ? find_upload(sender, listing, &first->arrival) : NULL;
     if (listing && !upload)
-        upload = format_1_complete_upload(sender, &intake->expected_files, &handin, listing, first);
+        upload = format_1_complete_upload(sender, &class->expected_files, &handin, listing, first);
     if (listing && !upload)
-        upload = sender_add_upload(sender, number_for(intake, previous, &first->arrival), listing);
+        upload =
+            sender_add_upload(sender, number_for(class->file, previous, &first->arrival), listing);
     handin_clear(&handin);
     if (!upload)
         return NULL;
@@ -89,23 +83,24 @@ static struct upload *take_upload(struct intake *intake, struct sender *sender,
     return upload;
 }
 
-static bool take_sender(struct intake *intake, const struct downloaded_sender *from,
-                        GError **error) {
-    struct sender *sender = senders_add(intake->class->file->senders, intake->download->layout,
-                                        from->id, from->name, from->email);
-    g_autoptr(GPtrArray) uploads = download_uploads(intake->download, from);
+static bool take_sender(const struct class *class, const struct download *download,
+                        const struct downloaded_sender *from, bool removes, GError **error) {
+    struct sender *sender =
+        senders_add(class->file->senders, download->layout, from->id, from->name, from->email);
+    g_autoptr(GPtrArray) uploads = download_uploads(download, from);
     const struct upload *previous = NULL;
     for (guint i = 0; i < uploads->len; i++) {
-        struct upload *upload = take_upload(intake, sender, uploads->pdata[i], previous, error);
+        struct upload *upload =
+            take_upload(class, download, sender, uploads->pdata[i], previous, error);
         if (!upload)
             return false;
-        if (intake->removes)
+        if (removes)
             g_ptr_array_remove(sender->uploads, upload);
         else
             previous = upload;
     }
     if (sender->uploads->len == 0)
-        g_ptr_array_remove(intake->class->file->senders, sender);
+        g_ptr_array_remove(class->file->senders, sender);
     return true;
 }
 
@@ -114,14 +109,12 @@ bool intake(struct class *class, const struct download *download, bool removes, 
     g_ptr_array_set_size(file->strays, 0);
     if (!removes)
         sentences_add_all(file->strays, download->strays);
-    struct intake intake = {class, download, expected_files_new(class->course->labs), removes};
     bool ok = true;
     for (guint i = 0; ok && i < download->senders->len; i++) {
         progress_show("Reading hand-in %u of %u", i + 1, download->senders->len);
-        ok = take_sender(&intake, download->senders->pdata[i], error);
+        ok = take_sender(class, download, download->senders->pdata[i], removes, error);
     }
     progress_clear();
-    expected_files_clear(&intake.expected_files);
     return ok;
 }
 

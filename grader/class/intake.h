@@ -1,4 +1,5 @@
-// Adds a download to a class, keeping the uploads that the class already has.
+// Adds a download to a class, keeping the uploads that the class already has, and finds each task's
+// file in them.
 #ifndef GRADER_CLASS_INTAKE_H
 #define GRADER_CLASS_INTAKE_H
 
@@ -14,5 +15,10 @@ bool intake(struct class *class, const struct download *download, bool removes, 
 
 // Updates the arrival of each student's latest upload from the class's Moodle worksheet.
 void intake_worksheet(const struct class *class);
+
+// Finds the files in each upload that is new, or whose labs or instructor-picked files have
+// changed. Other uploads keep their matches, so that new starters or matching rules in a later
+// release change no mark.
+bool deliveries_update(const struct class *class, GError **error);
 
 #endif

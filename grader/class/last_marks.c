@@ -1,7 +1,6 @@
 #include "grader/class/last_marks.h"
 
 #include "common/failure.h"
-#include "grader/class/rules.h"
 #include "grader/class/stored_grade.h"
 #include "grader/grading/result/result_json.h"
 

@@ -3,8 +3,8 @@
 //
 //   labs.LAB       rules (a hash of the lab), terms (its course settings), and tasks[]
 //   a task         task, file, the maximum for correct, efficient and fast, and files.STORED
-//   a file         record (the path of its stored grade), and the task's points and parts, as in a
-//   result students.ID    name, senders, points, status, reckoning[], and tasks."LAB/TASK"
+//   a file         record (the path of its stored grade), and a result's points and parts
+//   students.ID    name, senders, points, status, reckoning[], and tasks."LAB/TASK"
 //   "LAB/TASK"     file, stored, points
 #ifndef GRADER_CLASS_LAST_MARKS_H
 #define GRADER_CLASS_LAST_MARKS_H
@@ -32,5 +32,17 @@ json_t *last_marks_new_task(const char *name, const char *file, const struct rub
 json_t *last_marks_new_file(const char *grade, const struct score *score);
 // Builds a student's entry from their JSON in results/. `senders` has their names in the downloads.
 json_t *last_marks_new_student(const json_t *result, const char *senders);
+
+// Fills in class->task_hashes: for each task, a hash of everything that its findings depend on.
+void rules_hash_tasks(struct class *class);
+
+// Returns a hash of everything in the kit that the lab's marks depend on.
+char *rules_of_lab(const struct lab *lab);
+// Returns one line of text with every course setting that affects the points of the lab's tasks.
+const char *rules_of_course(const struct course *course, const struct lab *lab);
+
+// Compares the kit's rules with those of the last published marks. If they differ, sets
+// class->changed_labs, and restores each lab's tasks and points to what they were then.
+bool rules_apply(struct class *class, GError **error);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "grader/class/written.h"
 #include "grader/grading/course/dates.h"
 #include "grader/grading/report/grade_report.h"
 #include "grader/grading/result/score.h"

@@ -1,4 +1,5 @@
-#include "grader/class/moodle_worksheet.h"
+// Interprets the titles and cells of a Moodle grading worksheet, which is in the user's language.
+#include "grader/class/gradebook.h"
 
 #include "common/text.h"
 #include "grader/grading/course/dates.h"

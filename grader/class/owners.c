@@ -1,4 +1,6 @@
-#include "grader/class/owners.h"
+// Decides which students own a sender's work. A sender is whoever a download names, so the owners
+// are one student, the members of a group, or the holder of a GitHub account.
+#include "grader/class/students.h"
 
 #include "grader/class/adjustments.h"
 
@@ -10,8 +12,8 @@ struct search {
     GArray *owners;
 };
 
-// Returns the only person with this id, or NULL, and sets `count` to how many have the id. If
-// several do, returns the only one whose name agrees with `name`.
+// Returns the only person with this id, or NULL. If several have it, returns the only one whose
+// name agrees with `name`. Sets `count` to how many have the id.
 static const struct person *find_person(guint *count, const GPtrArray *people, enum id_kind kind,
                                         const char *id, const char *name) {
     const struct person *found = NULL, *named = NULL;
@@ -32,6 +34,13 @@ static const struct person *find_person(guint *count, const GPtrArray *people, e
     if (named_count == 1)
         return named;
     return *count == 1 ? found : NULL;
+}
+
+// Returns the only person with this id, or NULL.
+static const struct person *only_person(const GPtrArray *people, enum id_kind kind,
+                                        const char *id) {
+    guint count = 0;
+    return find_person(&count, people, kind, id, "");
 }
 
 const struct person *gradebook_person(guint *count, const struct class_file *file, const char *id) {
@@ -86,11 +95,9 @@ static bool has_handed_in(const struct class_file *file, const char *group) {
 // Adds somebody whom the roster or the worksheet lists.
 static void add_listed(struct search *search, const GPtrArray *list, const struct person *person) {
     const bool is_gradebook = list == search->file->gradebook;
-    guint count = 0;
-    const struct person *by_own_id =
-        kind_of_id(search) == OWN_ID
-            ? find_person(&count, search->file->gradebook, OWN_ID, person->id, "")
-            : NULL;
+    const struct person *by_own_id = kind_of_id(search) == OWN_ID
+                                         ? only_person(search->file->gradebook, OWN_ID, person->id)
+                                         : NULL;
     struct owner *owner =
         add_owner(search,
                   (struct owner){person->id, person->name, "", person->group,
@@ -168,12 +175,10 @@ static const char *other_with_name(const struct search *search, const char *grou
 static bool add_canvas_group(struct search *search) {
     const struct sender *sender = search->sender;
     const GPtrArray *roster = search->file->roster;
-    guint count = 0;
-    const struct person *in_gradebook =
-        find_person(&count, search->file->gradebook, OWN_ID, sender->id, "");
-    const struct person *member = find_person(&count, roster, OWN_ID, sender->id, "");
+    const struct person *in_gradebook = only_person(search->file->gradebook, OWN_ID, sender->id);
+    const struct person *member = only_person(roster, OWN_ID, sender->id);
     for (guint i = 0; !member && in_gradebook && i < in_gradebook->other_ids->len; i++)
-        member = find_person(&count, roster, OWN_ID, in_gradebook->other_ids->pdata[i], "");
+        member = only_person(roster, OWN_ID, in_gradebook->other_ids->pdata[i]);
     if (!member || !*member->group)
         return false;
     const char *own_name = in_gradebook ? in_gradebook->name : member->name;
@@ -241,9 +246,7 @@ static bool add_chosen_owners(struct search *search, const GPtrArray *adjustment
         if (!handin_names(row->handin, search->sender))
             continue;
         is_chosen = true;
-        guint count = 0;
-        const struct person *by_own_id =
-            find_person(&count, search->file->gradebook, OWN_ID, row->id, "");
+        const struct person *by_own_id = only_person(search->file->gradebook, OWN_ID, row->id);
         const char *id = by_own_id ? by_own_id->id : row->id;
         if (g_ascii_strcasecmp(row->id, NOBODY) != 0)
             add_owner(search, (struct owner){id, "", "", "", by_own_id, .is_confirmed = true},
@@ -270,9 +273,7 @@ static bool agrees_with(const struct sender *sender, const struct person *person
 
 static void add_sender_itself(struct search *search) {
     const struct sender *sender = search->sender;
-    guint count = 0;
-    const struct person *by_address =
-        find_person(&count, search->file->gradebook, OTHER_ID, sender->email, "");
+    const struct person *by_address = only_person(search->file->gradebook, OTHER_ID, sender->email);
     struct owner *owner =
         add_owner(search, (struct owner){sender->id, sender->name, sender->email, .group = ""},
                   kind_of_id(search));

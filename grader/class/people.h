@@ -26,6 +26,10 @@ void people_update(GPtrArray *people, const GPtrArray *newer);
 extern const struct field person_fields[];
 void *person_new(void);
 
+// Reads the --roster file: Canvas's export of a group set, GitHub Classroom's roster, or a sheet
+// with the columns `id` and `group`. Returns an array from people_new.
+GPtrArray *roster_read(const char *path, GError **error);
+
 bool person_has_other_id(const struct person *person, const char *id);
 
 // Returns whether two ids match, allowing for what a spreadsheet may change: letter case, and a

@@ -1,10 +1,10 @@
-#include "grader/class/publish.h"
+// Writes all the reports in a class's folder, from the grades that are stored so far.
+#include "grader/class/class_report.h"
 
 #include <unistd.h>
 
-#include "grader/class/class_report.h"
 #include "grader/class/last_marks.h"
-#include "grader/class/written.h"
+#include "grader/class/mark.h"
 
 // Writes a report in the class's folder, and frees `text`.
 static bool write_report(const struct class *class, const char *name, GString *text,

@@ -1,8 +1,10 @@
-#include "grader/class/rules.h"
+// Keeps a class under one set of rules: one version of each lab, and one version of the marking
+// code. If an upgrade or an edit changes either, the marks stay and nothing is graded until
+// `--regrade all`.
+#include "grader/class/last_marks.h"
 
 #include "common/failure.h"
 #include "common/text.h"
-#include "grader/class/last_marks.h"
 #include "grader/grading/result/score.h"
 #include "grader/output/json.h"
 #include "grader/toolchain/kit.h"

@@ -44,14 +44,13 @@ static const char *store_document(const struct class *class, const struct handed
                        g_bytes_get_size(file->document), error);
 }
 
-static bool store_files(json_t *list, const struct class *class,
-                        const struct expected_files *expected_files, const GPtrArray *files,
+static bool store_files(json_t *list, const struct class *class, const GPtrArray *files,
                         GError **error) {
     for (guint i = 0; i < files->len; i++) {
         struct handed_file *file = files->pdata[i];
         if (file->text)
             file->stored =
-                store_text(class, name_in_store(expected_files, file), file->text, error);
+                store_text(class, name_in_store(&class->expected_files, file), file->text, error);
         else
             file->stored = file->document ? store_document(class, file, error) : "";
         if (!file->stored)
@@ -62,14 +61,11 @@ static bool store_files(json_t *list, const struct class *class,
     return true;
 }
 
-const char *store_handin(const struct class *class, const struct expected_files *expected_files,
-                         struct handin *handin, GError **error) {
+const char *store_handin(const struct class *class, struct handin *handin, GError **error) {
     json_auto_t *whole = json_pack("{sb s[] s[] so}", "attachments", handin->is_attachments,
                                    "files", "unread", "refusals", json_of_texts(handin->refusals));
-    if (!store_files(json_object_get(whole, "files"), class, expected_files, handin->files,
-                     error) ||
-        !store_files(json_object_get(whole, "unread"), class, expected_files, handin->unread,
-                     error))
+    if (!store_files(json_object_get(whole, "files"), class, handin->files, error) ||
+        !store_files(json_object_get(whole, "unread"), class, handin->unread, error))
         return NULL;
     g_autofree char *text = json_as_text(json_incref(whole), JSON_STYLE);
     g_autofree char *hash = hash_of(text, strlen(text));

@@ -5,7 +5,6 @@
 #define GRADER_CLASS_STORE_H
 
 #include "grader/class/class.h"
-#include "grader/handin/expected_files.h"
 #include "grader/handin/handin.h"
 
 // Stores the text, and returns its path relative to the class's folder. Equal files share one path,
@@ -14,8 +13,7 @@ const char *store_text(const struct class *class, const char *name, const char *
                        GError **error);
 // Stores each file of the hand-in and sets its `stored`. Returns the path of the files' listing,
 // relative to the class's folder.
-const char *store_handin(const struct class *class, const struct expected_files *expected_files,
-                         struct handin *handin, GError **error);
+const char *store_handin(const struct class *class, struct handin *handin, GError **error);
 
 // Reads a stored file. Fails if the file is missing or damaged.
 char *store_read_text(const struct class *class, const char *stored, GError **error);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "grader/class/owners.h"
-
 enum { LONGEST_NAME_BYTES = 200 };
 
 static void student_free(struct student *student) {

@@ -1,4 +1,6 @@
-#include "grader/class/versions.h"
+// Chooses, among the versions of one task in a student's uploads, the one that earns most after its
+// own lateness.
+#include "grader/class/mark.h"
 
 #include <math.h>
 

@@ -1,4 +1,6 @@
-#include "grader/class/written.h"
+// Finds which of a student's uploads need points for written answers, and adds rows for them to
+// written.csv, where the instructor enters the points.
+#include "grader/class/mark.h"
 
 #include <math.h>
 

@@ -3,7 +3,6 @@
 
 #include "common/failure.h"
 #include "grader/class/class_report.h"
-#include "grader/class/publish.h"
 #include "grader/class/slurm.h"
 #include "grader/class/work.h"
 #include "grader/output/terminal.h"

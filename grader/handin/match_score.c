@@ -1,4 +1,5 @@
-#include "grader/handin/match_score.h"
+// Scores how well a submitted file matches the file that a lab expects.
+#include "grader/handin/match.h"
 
 #include "common/text.h"
 

@@ -1,5 +1,5 @@
 // Deadlines as people type them, and lateness as Moodle words it.
-#include "grader/class/moodle_worksheet.h"
+#include "grader/class/gradebook.h"
 #include "grader/grading/course/dates.h"
 #include "tests/support/run.h"
 
