@@ -179,8 +179,7 @@ static bool open_rules(struct class *class, const struct class_request *request,
            (request->regrades_all || rules_apply(class, error));
 }
 
-// Lists the tasks, which the rules may have changed, and their files. Reads the instructor's
-// sheets.
+// Lists the tasks, which the rules may have changed, and reads the instructor's two sheets.
 static bool open_assignment(struct class *class, GError **error) {
     for (guint i = 0; i < class->course->labs->len; i++) {
         const struct lab *lab = class->course->labs->pdata[i];

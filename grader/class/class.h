@@ -21,7 +21,8 @@ struct class_request {
     bool regrades_all;     // use the kit's current rules, even if earlier marks used others
 };
 
-// Every `const char *` in a class and its parts is a literal or from text_keep, and is not freed.
+// The `const char *` members of a class and of its parts are interned, as by text_keep, and are
+// never freed.
 struct class {
     char *folder; // absolute
     struct course *course;

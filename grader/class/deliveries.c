@@ -45,9 +45,9 @@ static enum delivery_state state_of(const struct match *match) {
 
 // Adds the match to the upload's deliveries. The file is stored again under the task's file name,
 // because the compiler's messages show that name.
-static bool deliver(struct upload *upload, const struct class *class,
-                    const struct expected_file *expected, const struct match *match,
+static bool deliver(struct upload *upload, const struct class *class, const struct match *match,
                     GError **error) {
+    const struct expected_file *expected = match->expected;
     const struct handed_file *file = match->file;
     const char *stored = file ? store_text(class, expected->file, file->text, error) : NULL;
     upload_add_delivery(upload, (struct delivery){expected->lab->name, expected->file,
@@ -57,10 +57,9 @@ static bool deliver(struct upload *upload, const struct class *class,
 }
 
 // Returns whether the file equals notes that are already matched to a lab, or a lab's blank notes.
-static bool is_accounted_for(const struct expected_files *expected_files, const GArray *matches,
-                             const struct handed_file *file) {
+static bool is_accounted_for(const GArray *matches, const struct handed_file *file) {
     for (guint i = 0; file->text && i < matches->len; i++) {
-        const struct expected_file *expected = expected_file_at(expected_files, i);
+        const struct expected_file *expected = g_array_index(matches, struct match, i).expected;
         const struct handed_file *taken = g_array_index(matches, struct match, i).file;
         if (!expected->task &&
             (expected_file_is_same(expected, file->text, expected->starter) ||
@@ -74,7 +73,7 @@ static void add_documents(struct upload *upload, const struct class *class, cons
                           const GPtrArray *files) {
     for (guint i = 0; i < files->len; i++) {
         const struct handed_file *file = files->pdata[i];
-        if (!handed_is_document(file) || is_accounted_for(&class->expected_files, matches, file))
+        if (!handed_is_document(file) || is_accounted_for(matches, file))
             continue;
         const char *lab = lab_named_by(&class->expected_files, file);
         if (lab && !course_lab_named(class->course, lab))
@@ -97,8 +96,7 @@ static bool match_upload(struct upload *upload, const struct class *class,
     g_autoptr(GArray) matches = match_files(&class->expected_files, &handin, choices);
     bool ok = true;
     for (guint i = 0; ok && i < matches->len; i++)
-        ok = deliver(upload, class, expected_file_at(&class->expected_files, i),
-                     &g_array_index(matches, struct match, i), error);
+        ok = deliver(upload, class, &g_array_index(matches, struct match, i), error);
     add_documents(upload, class, matches, handin.files);
     add_documents(upload, class, matches, handin.unread);
     handin_clear(&handin);

@@ -225,7 +225,7 @@ static bool came_from(const struct upload *upload, const struct expected_files *
     g_autoptr(GArray) matches = match_files(expected_files, handin, NULL);
     for (guint i = 0; i < matches->len; i++) {
         const struct match *match = &g_array_index(matches, struct match, i);
-        const struct expected_file *expected = expected_file_at(expected_files, i);
+        const struct expected_file *expected = match->expected;
         const struct delivery *old = upload_delivery(upload, expected->lab->name, expected->file);
         if (old && *old->stored && !has_stored(handin, old->stored))
             return false;

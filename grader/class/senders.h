@@ -75,12 +75,12 @@ struct delivery {
 // The files that a sender handed in at one time.
 struct upload {
     int number; // numbered across the class, in the order that uploads were first read
-    const char
-        *listing;  // the path of its file listing; "" for format 1, which kept only matched files
+                // The path of its file listing; "" for format 1, which kept only matched files.
+    const char *listing;
     gint64 serial; // the course system's number for it, which a group's members share; or 0
     struct arrival arrival;
-    const char
-        *matched_for; // a hash of the expected and picked files that `deliveries` was built for
+    // A hash of the expected and picked files that `deliveries` was built for.
+    const char *matched_for;
     GPtrArray *deliveries;
     GPtrArray *remarks; // sentences
 };

@@ -41,13 +41,6 @@ static GArray *task_files(const struct class *class, const struct student *only)
     return all;
 }
 
-// Switches the class to the kit's current rules, and forgets the scores under the old ones.
-static bool start_anew(struct class *class, GError **error) {
-    class->file->allows_libraries = false;
-    json_object_clear(json_object_get(class->last_marks, "labs"));
-    return class_save(class, error);
-}
-
 static bool remove_stored_grades(const struct class *class, const struct student *student,
                                  GError **error) {
     g_autoptr(GArray) files = task_files(class, student);
@@ -64,8 +57,12 @@ bool work_forget(struct class *class, const char *const *ids, GError **error) {
     for (const char *const *id = ids; *id; id++)
         if (!student_named(class->students, *id) && strcmp(*id, "all") != 0)
             return fail(error, "--regrade: no student has the id \"%s\"", *id);
-    if (g_strv_contains(ids, "all"))
-        return remove_stored_grades(class, NULL, error) && start_anew(class, error);
+    if (g_strv_contains(ids, "all")) {
+        // Switch to the kit's current rules, and forget the scores under the old ones.
+        class->file->allows_libraries = false;
+        json_object_clear(json_object_get(class->last_marks, "labs"));
+        return remove_stored_grades(class, NULL, error) && class_save(class, error);
+    }
     if (*ids && class->changed_labs)
         return fail(error,
                     "the rules for %s have changed since this class was marked, so only --regrade "

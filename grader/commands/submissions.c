@@ -120,14 +120,13 @@ bool submissions_add_handin(GArray *submissions, GString *remarks, GPtrArray *do
     g_autoptr(GArray) matches = match_files(&expected_files, &handin, NULL);
     bool ok = true;
     for (guint i = 0; ok && i < matches->len; i++) {
-        const struct task *task = g_array_index(expected_files.files, struct expected_file, i).task;
         const struct match *match = &g_array_index(matches, struct match, i);
-        if (!task)
+        if (!match->expected->task)
             continue;
         if (match->remark)
             g_string_append_printf(remarks, "%s\n", match->remark);
         g_ptr_array_add(doubts, match->is_held ? g_strdup(match->remark) : NULL);
-        ok = add_match(submissions, task, match, error);
+        ok = add_match(submissions, match->expected->task, match, error);
     }
     expected_files_clear(&expected_files);
     handin_clear(&handin);

@@ -7,20 +7,14 @@
 // A regex for the start of a function's definition, with %s for the function's name.
 #define DEFINITION "\\b(?:void|float|double|int|long|\\w{1,9}_t)\\s+%s\\s*\\([^;{]{0,500}+\\{"
 
-static void clear_expected_file(void *element) {
-    struct expected_file *expected = element;
-    g_free(expected->name);
-    g_free(expected->starter);
-}
-
 static void add_file(GArray *all, const struct lab *lab, const struct task *task,
                      const char *file) {
     g_autofree char *path = g_build_filename(lab->folder, file, NULL);
-    char *starter = text_read(path, NULL);
+    g_autofree char *starter = text_read(path, NULL), *name = plain_name(file);
     if (!starter && !task)
         return;
-    const struct expected_file expected = {lab, task, file, plain_name(file),
-                                           starter ? starter : g_strdup("")};
+    const struct expected_file expected = {lab, task, file, text_keep(name),
+                                           g_intern_string(starter ? starter : "")};
     g_array_append_val(all, expected);
 }
 
@@ -28,7 +22,6 @@ struct expected_files expected_files_new(const GPtrArray *labs) {
     const struct expected_files expected_files = {
         g_array_new(false, false, sizeof(struct expected_file)),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), lab_names()};
-    g_array_set_clear_func(expected_files.files, clear_expected_file);
     for (guint i = 0; i < labs->len; i++) {
         const struct lab *lab = labs->pdata[i];
         for (size_t t = 0; t < lab->task_count; t++)

@@ -9,8 +9,8 @@ struct expected_file {
     const struct lab *lab;
     const struct task *task; // NULL for the lab's notes
     const char *file;
-    char *name;    // `file`, normalized by plain_name
-    char *starter; // the text that students were given
+    const char *name;    // `file`, normalized by plain_name
+    const char *starter; // the text that students were given
 };
 
 struct expected_files {

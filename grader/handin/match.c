@@ -62,8 +62,8 @@ static const char *remark_on(const struct expected_file *expected, const struct 
 }
 
 // Returns a match that is held for the instructor to decide.
-static struct match held(const char *remark) {
-    return (struct match){.is_held = true, .remark = remark};
+static struct match held(const struct expected_file *expected, const char *remark) {
+    return (struct match){expected, .is_held = true, .remark = remark};
 }
 
 // Returns the match for the `best` file. The match is held unless that file beats every other
@@ -83,13 +83,14 @@ static struct match judge(const struct matching *matching, const struct expected
         list_path(others, &other_count, other->path);
     }
     if (equal_count > 0)
-        return held(text_keep_format("%s/%s could be any of %s, %s, which differ.",
+        return held(expected,
+                    text_keep_format("%s/%s could be any of %s, %s, which differ.",
                                      expected->lab->name, expected->file, file->path, equals->str));
     const struct lab *other_lab = equal_claim(matching, expected, file);
     if (other_lab)
-        return held(text_keep_format("%s could be for %s or for %s.", file->path,
-                                     expected->lab->name, other_lab->name));
-    return (struct match){file, scores[best],
+        return held(expected, text_keep_format("%s could be for %s or for %s.", file->path,
+                                               expected->lab->name, other_lab->name));
+    return (struct match){expected, file, scores[best],
                           .remark = remark_on(expected, file, scores[best], others)};
 }
 
@@ -106,7 +107,7 @@ static struct match match_one(const struct matching *matching, const struct expe
             best = i;
     }
     return files->len > 0 && scores[best] ? judge(matching, expected, scores, best)
-                                          : (struct match){0};
+                                          : (struct match){.expected = expected};
 }
 
 // Returns whether an unread file may be meant as the expected one, like count.txt or count.c.rtf
@@ -133,7 +134,8 @@ static bool may_be_work(const struct handed_file *file, const struct expected_fi
 // Writes the remark for a task with no work. The work counts as not done only if no other file
 // could be meant for it and some expected source was handed in; otherwise the match is held.
 static void explain_absence(struct match *match, const struct matching *matching,
-                            const struct expected_file *expected, GHashTable *claimed) {
+                            GHashTable *claimed) {
+    const struct expected_file *expected = match->expected;
     const struct handin *handin = matching->handin;
     g_autoptr(GString) unfit = g_string_new("");
     int unfit_count = 0, claimed_count = 0;
@@ -160,7 +162,8 @@ static void explain_absence(struct match *match, const struct matching *matching
         cause = ", and so is every other source file that was asked for";
     if (match->file && !*cause)
         return;
-    *match = held(text_keep_format("%s%s/%s is missing%s%s.", match->file ? "The work in " : "",
+    *match = held(expected,
+                  text_keep_format("%s%s/%s is missing%s%s.", match->file ? "The work in " : "",
                                    expected->lab->name, expected->file, cause, unfit->str));
     match->is_held = *cause;
     match->has_no_source = unfit_count == 0 && handin->refusals->len == 0 && claimed_count == 0;
@@ -178,9 +181,8 @@ GArray *match_files(const struct expected_files *expected_files, const struct ha
     }
     for (guint i = 0; i < matches->len; i++) {
         struct match *match = &g_array_index(matches, struct match, i);
-        const struct expected_file *expected = expected_file_at(expected_files, i);
-        if (expected->task && !match->is_held && !(match->score & (IS_CHOSEN | HAS_WORK)))
-            explain_absence(match, &matching, expected, claimed);
+        if (match->expected->task && !match->is_held && !(match->score & (IS_CHOSEN | HAS_WORK)))
+            explain_absence(match, &matching, claimed);
     }
     return matches;
 }

@@ -38,6 +38,7 @@ const char *lab_named_by(const struct expected_files *expected_files,
                          const struct handed_file *file);
 
 struct match {
+    const struct expected_file *expected;
     const struct handed_file *file; // or NULL
     int score;
     bool is_held;       // `file` is NULL, and the instructor must look before it counts as missing

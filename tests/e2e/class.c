@@ -272,6 +272,8 @@ TEST(slips_in_the_call_are_refused_and_change_nothing) {
     const char *mine = write_file(taken, "grades.csv", "my own\n");
     check_refused(CLASS(download, "--out", taken), "that peaklab did not write");
     CHECK_TEXT(read_file(mine), "my own\n");
+    write_file(out, "class.json", "{\"format\": 2}");
+    check_refused(CLASS(download, "--out", out), "is damaged: `course` is missing");
     write_file(out, "class.json", "{\"format\": 3}");
     check_refused(CLASS(download, "--out", out), "a newer peaklab");
 }
