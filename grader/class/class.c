@@ -61,17 +61,18 @@ static bool lock_folder(struct class *class, bool is_shared, GError **error) {
            fail(error, "another `peaklab class` is at work in %s", class->folder);
 }
 
-// Locks the class's folder, and reads class.json or starts a new one.
-static bool open_folder(struct class *class, const struct class_request *request, GError **error) {
-    if (!has_file(class, CLASS_FILE) && !request->download)
-        return fail(error, "%s holds no class yet. Name the download to grade", request->folder);
+// Locks the class's folder, and returns its class.json, or a new one if it has none.
+static struct class_file *open_folder(struct class *class, const struct class_request *request,
+                                      GError **error) {
+    if (!has_file(class, CLASS_FILE) && !request->download) {
+        fail(error, "%s holds no class yet. Name the download to grade", request->folder);
+        return NULL;
+    }
     if ((!has_file(class, CLASS_FILE) && !check_unused(class, error)) ||
         !lock_folder(class, request->is_shared, error))
-        return false;
-    class->file = has_file(class, CLASS_FILE)
-                      ? class_file_read(class_path(class, CLASS_FILE), error)
-                      : class_file_new();
-    return class->file != NULL;
+        return NULL;
+    return has_file(class, CLASS_FILE) ? class_file_read(class_path(class, CLASS_FILE), error)
+                                       : class_file_new();
 }
 
 static bool read_course(struct class *class, const char *labs, GError **error) {
@@ -237,9 +238,9 @@ struct class *class_open(const struct class_request *request, GError **error) {
                             .unmatched = g_ptr_array_new(),
                             .task_hashes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                             .lock = -1};
-    if (!open_folder(class, request, error) || !open_course(class, request, error) ||
-        !read_lists(class, request, error) || !open_students(class, request, error) ||
-        (!request->is_shared && !class_save(class, error)))
+    class->file = open_folder(class, request, error);
+    if (!class->file || !open_course(class, request, error) || !read_lists(class, request, error) ||
+        !open_students(class, request, error) || (!request->is_shared && !class_save(class, error)))
         g_clear_pointer(&class, class_close);
     return class;
 }
