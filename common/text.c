@@ -67,9 +67,17 @@ void text_format(char *out, size_t out_bytes, const char *format, ...) {
     text_copy(out, out_bytes, text);
 }
 
+// g_intern_string would do, but LeakSanitizer reports the tables that it outgrows.
+const char *text_keep_exact(const char *text) {
+    static GStringChunk *kept;
+    if (!kept)
+        kept = g_string_chunk_new(4096);
+    return g_string_chunk_insert_const(kept, text);
+}
+
 const char *text_keep(const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
-    return g_intern_string(valid);
+    return text_keep_exact(valid);
 }
 
 const char *text_keep_format(const char *format, ...) {

@@ -25,8 +25,9 @@ char *text_clean(const char *text);
 GString *text_on_one_line(const char *text);
 
 // Returns a copy of the text as valid UTF-8, which lasts until the program ends and is never freed.
-// Equal texts share one copy, and NULL gives "".
+// Equal texts share one copy, and NULL gives "". Only one thread may call these three functions.
 const char *text_keep(const char *text);
+const char *text_keep_exact(const char *text); // without making it valid UTF-8; not for NULL
 G_GNUC_PRINTF(1, 2) const char *text_keep_format(const char *format, ...);
 
 // Adds to a list of sentences from text_keep, but never an empty one or one that the list has.

@@ -16,7 +16,7 @@
 
 const char *class_path(const struct class *class, const char *name) {
     g_autofree char *path = g_build_filename(class->folder, name, NULL);
-    return g_intern_string(path); // not text_keep, because a path need not be UTF-8
+    return text_keep_exact(path); // a path need not be UTF-8
 }
 
 bool class_write_bytes(const struct class *class, const char *name, const char *bytes,
@@ -97,7 +97,7 @@ static bool open_course(struct class *class, const struct class_request *request
     }
     if (request->course_path) {
         g_autofree char *path = g_canonicalize_filename(request->course_path, NULL);
-        file->course_path = g_intern_string(path);
+        file->course_path = text_keep_exact(path);
     }
     if (*request->labs) {
         g_autofree char *labs = g_strjoinv(",", (char **)request->labs);

@@ -21,7 +21,7 @@ struct class_request {
     bool regrades_all;     // use the kit's current rules, even if earlier marks used others
 };
 
-// The `const char *` members of a class and of its parts are interned, as by text_keep, and are
+// The `const char *` members of a class and of its parts are kept, as by text_keep, and are
 // never freed.
 struct class {
     char *folder; // absolute

@@ -62,7 +62,7 @@ static bool read_contents(struct class_file *file, json_t *whole, GError **error
         return false;
     g_autofree char *course_path = g_uri_unescape_string(file->course_path, NULL);
     if (course_path)
-        file->course_path = g_intern_string(course_path);
+        file->course_path = text_keep_exact(course_path);
     file->gradebook_layout = layout_named(field_text(whole, "gradebook_layout"));
     json_error_t problem;
     if (file->format == 1)

@@ -23,7 +23,7 @@ static bool course_allows(const struct course *course, const char *card) {
 bool class_read_card(struct class *class) {
     g_autofree char *name = text_read(class_path(class, CARD_FILE), NULL);
     if (name && course_allows(class->course, g_strstrip(name)))
-        class->card = g_intern_string(name);
+        class->card = text_keep_exact(name);
     return name != NULL;
 }
 
@@ -61,7 +61,7 @@ static void clear_member(void *element) {
 }
 
 static void enlist(GArray *graders, struct grader *grader, const char *device) {
-    const struct gpu_grader member = {grader, g_intern_string(device)};
+    const struct gpu_grader member = {grader, device ? text_keep(device) : NULL};
     g_array_append_val(graders, member);
 }
 

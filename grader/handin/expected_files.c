@@ -14,7 +14,7 @@ static void add_file(GArray *all, const struct lab *lab, const struct task *task
     if (!starter && !task)
         return;
     const struct expected_file expected = {lab, task, file, text_keep(name),
-                                           g_intern_string(starter ? starter : "")};
+                                           text_keep_exact(starter ? starter : "")};
     g_array_append_val(all, expected);
 }
 
