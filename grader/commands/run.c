@@ -53,13 +53,13 @@ static enum exit_status build_and_run(const struct task *task, const char *file,
                          gpu.card.name, task->name);
     g_autofree char *folder = scratch_new_folder(error);
     g_autofree char *main_path = folder ? g_build_filename(folder, "main.cu", NULL) : NULL;
-    const struct build build = {(const char *[]){main_path, file, NULL},
-                                .macros = (const char *[]){"main=unused", NULL},
-                                .capability = gpu.card.capability,
-                                .libraries =
-                                    (const char *[]){task->architecture.is_exclusive ? "cuda" : NULL, NULL},
-                                .ordinary = true,
-                                .for_debugger = argument_text(arguments, "debug")};
+    const struct build build = {
+        (const char *[]){main_path, file, NULL},
+        .macros = (const char *[]){"main=unused", NULL},
+        .capability = gpu.card.capability,
+        .libraries = (const char *[]){task->architecture.is_exclusive ? "cuda" : NULL, NULL},
+        .ordinary = true,
+        .for_debugger = argument_text(arguments, "debug")};
     g_autofree char *built = folder ? scratch_new_folder(error) : NULL;
     if (!built || !save_main(main_path, source, error))
         return EXIT_FAILED;

@@ -31,7 +31,8 @@ TEST(a_products_name_gives_its_sizes_and_its_format) {
             const size_t m = row->size[SIZE_M], n = row->size[SIZE_N], k = row->size[SIZE_K];
             const char *sizes =
                 m == n && n == k ? format("-%zu", m) : format("-%zux%zux%zu", m, n, k);
-            const char *suffix = record->spec && row->size[SIZE_PRECISION] == PRECISION_FP16 ? "-fp16" : "";
+            const char *suffix =
+                record->spec && row->size[SIZE_PRECISION] == PRECISION_FP16 ? "-fp16" : "";
             CHECK(g_str_has_suffix(row->name, format("%s%s", sizes, suffix)));
         }
     }
