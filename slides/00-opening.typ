@@ -184,7 +184,7 @@
 #slide[The same product, step by step][
   #plot("11-sgemm-registers", "ladder")
 ][
-  Every bar does the same arithmetic on the same numbers. The only change is where the numbers wait
+  Every bar is a matrix product in fp32. What changes is where the numbers wait
   between uses: in the caches, in shared memory, or in registers. The students will write the second
   and third bars themselves. cuBLAS is NVIDIA's own library. Labs 12 to 14 then move to tensor
   cores, which would not fit on this axis.

@@ -19,19 +19,19 @@ set output stem . '.' . picture
 set title 'NVIDIA H100 80GB HBM3: measured roofline'
 set logscale xy; set xtics 0.0625, 4; set mxtics 1; set format y '%.0f'
 set xlabel 'FLOPs for each byte'; set ylabel 'GFLOPS'
-set xrange [0.0625:2436.29]; set yrange [200.814:3.91392e+06]
+set xrange [0.0625:2463.77]; set yrange [196.271:3.86852e+06]
 set key outside right top Left reverse spacing 1.3
 set samples 2
 plot \
-    '+' using (609.071):(1.95696e+06):(1827.21):(0) with vectors nohead linetype 1 title 'tensor-fp8  1957.0 TFLOPS', \
-    '+' using (279.974):(899564):(2156.31):(0) with vectors nohead linetype 2 title 'tensor-fp16  899.6 TFLOPS', \
-    '+' using (155.111):(498375):(2281.18):(0) with vectors nohead linetype 3 title 'tensor-tf32  498.4 TFLOPS', \
-    '+' using (42.6098):(136906):(2393.68):(0) with vectors nohead linetype 4 title 'fma-fp16  136.9 TFLOPS', \
-    '+' using (20.9076):(67176.7):(2415.38):(0) with vectors nohead linetype 5 title 'fma-fp32  67.2 TFLOPS', \
-    '+' using (10.4863):(33692.9):(2425.8):(0) with vectors nohead linetype 6 title 'fma-fp64  33.7 TFLOPS', \
-    '+' using (0.0625):(2097.16):(58.2594):(1.95487e+06) with vectors nohead linecolor rgb grey dashtype 3 title 'shared  33554.5 GB/s', \
-    '+' using (0.0625):(463.531):(263.804):(1.9565e+06) with vectors nohead linecolor rgb grey dashtype 2 title 'l2  7416.5 GB/s', \
-    '+' using (0.0625):(200.814):(609.009):(1.95676e+06) with vectors nohead linecolor rgb grey dashtype 1 title 'dram  3213.0 GB/s', \
+    '+' using (615.942):(1.93426e+06):(1847.83):(0) with vectors nohead linetype 1 title 'tensor-fp8  1934.3 TFLOPS', \
+    '+' using (288.717):(906666):(2175.05):(0) with vectors nohead linetype 2 title 'tensor-fp16  906.7 TFLOPS', \
+    '+' using (158.688):(498334):(2305.08):(0) with vectors nohead linetype 3 title 'tensor-tf32  498.3 TFLOPS', \
+    '+' using (44.2368):(138918):(2419.53):(0) with vectors nohead linetype 4 title 'fma-fp16  138.9 TFLOPS', \
+    '+' using (21.2315):(66673.8):(2442.54):(0) with vectors nohead linetype 5 title 'fma-fp32  66.7 TFLOPS', \
+    '+' using (10.6494):(33442.6):(2453.12):(0) with vectors nohead linetype 6 title 'fma-fp64  33.4 TFLOPS', \
+    '+' using (0.0625):(2081.48):(58.0171):(1.93218e+06) with vectors nohead linecolor rgb grey dashtype 3 title 'shared  33303.6 GB/s', \
+    '+' using (0.0625):(464.579):(260.154):(1.9338e+06) with vectors nohead linecolor rgb grey dashtype 2 title 'l2  7433.3 GB/s', \
+    '+' using (0.0625):(196.271):(615.879):(1.93406e+06) with vectors nohead linecolor rgb grey dashtype 1 title 'dram  3140.3 GB/s', \
     data using 'flops_per_byte':(strcol('series') eq 'sweep' ? column('gflops') : NaN) \
         with points linetype 7 title 'sweep in fp32'
 }

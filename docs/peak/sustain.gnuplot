@@ -19,7 +19,7 @@ set output stem . '.' . picture
 reasons = 'throttled: power cap'
 throttled(x) = strcol('throttled_by') ne 'none' && strcol('throttled_by') ne ''
 set key bottom right; set xlabel 'seconds'; set lmargin 10
-set xrange [0:10.0099]; set yrange [0:*]; set offsets 0, 0, graph 0.05, 0
+set xrange [0:10.0025]; set yrange [0:*]; set offsets 0, 0, graph 0.05, 0
 set multiplot layout 2,2 title 'NVIDIA H100 80GB HBM3: wgmma-fp16, sustained'
 set ylabel 'TFLOPS'
 y(name) = column(name) * 1e-12
