@@ -39,7 +39,10 @@ figures: $(PLOTS:slides/figures/%.gnuplot=figure/%) $(addprefix figure/,$(wildca
 figures: ## update the plots, tables and quoted figures from the recordings
 	@tools/setup.sh figures slides && tools/quotes.sh update
 
-check: check-figures
+check: check-figures check-quotes
+check-quotes: slide-tools
+	@tools/setup.sh figures && tools/test-quotes.sh
+
 check-figures: slide-tools ## list the quoted figures that differ from their recordings
 	$(call show,typst quotes)tools/quotes.sh check
 
@@ -50,8 +53,8 @@ figure/%: slides/figures/%.gnuplot | slide-tools
 		gnuplot -e 'figure="../figures/$(*F).svg"' $(CURDIR)/slides/figures/style.gnuplot $(CURDIR)/$<
 
 figure/docs/%: docs/% | slide-tools
-	$(call show,gnuplot $<)cd $(<D) && gnuplot $(<F) && rm $(basename $(<F)).png
+	$(call show,gnuplot $<)cd $(<D) && gnuplot $(<F) && rm -f $(basename $(<F)).png
 
 .PHONY: bench-references bench-starters $(SWEEPS:%=sweep-%) record record-labs record-peak \
-	record-bench record-counters bench-programs figures check-figures
+	record-bench record-counters bench-programs figures check-figures check-quotes
 -include $(wildcard $(BUILD)/bench/sweep-*.d)
