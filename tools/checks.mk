@@ -3,8 +3,9 @@
 sources = $(sort $(shell find $(wildcard common docs grader kernels labs solutions tests) \
 	-name '*.$(1)' -not -path 'tests/fuzz/seeds/*' -not -path 'tests/stored/*'))
 C_FILES := $(call sources,c)
-CUDA_FILES := $(call sources,cu)
-FORMATTED_FILES := $(C_FILES) $(CUDA_FILES) $(call sources,h) $(call sources,cuh)
+# `make bench-prediction` compiles the kernels of tests/prediction, in each of their variants.
+CUDA_FILES := $(filter-out tests/prediction/%,$(call sources,cu))
+FORMATTED_FILES := $(C_FILES) $(call sources,cu) $(call sources,h) $(call sources,cuh)
 SCRIPTS := .ci/run $(wildcard tools/*.sh) $(call sources,sh)
 FUZZERS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 

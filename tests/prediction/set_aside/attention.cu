@@ -1,5 +1,5 @@
 // Attention over heads of n tokens, in separate steps and fused. n is a multiple of 64.
-#include "../programs/program.cuh"
+#include "../program.cuh"
 
 constexpr int D = 64;           // floats in a token's query, key or value
 constexpr float SCALE = 0.125f; // 1 / sqrt(D)

@@ -1,5 +1,5 @@
 // Filtering, run lengths, the largest few, and searching. Every grid covers its input exactly.
-#include "../programs/program.cuh"
+#include "../program.cuh"
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Fourier transforms of many short signals, and single steps of a long one. Sizes are powers of 2.
-#include "../programs/program.cuh"
+#include "../program.cuh"
 
 #include <complex>
 

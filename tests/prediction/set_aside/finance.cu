@@ -1,5 +1,5 @@
 // Prices of one-year options and of bonds: by formula, by random paths, and by binomial trees.
-#include "../programs/program.cuh"
+#include "../program.cuh"
 
 constexpr float RATE = 0.03f, VOLATILITY = 0.25f, STRIKE = 1.0f;
 

@@ -1,5 +1,5 @@
 // Single steps of graph algorithms. Node v has the edges from starts[v] up to starts[v + 1].
-#include "../programs/program.cuh"
+#include "../program.cuh"
 
 constexpr int UNSEEN = -1, LEVEL = 2; // the search is going from LEVEL to the next
 constexpr float DAMPING = 0.85f;

@@ -1,5 +1,5 @@
 // Batches of small matrices, steps of solvers on a large one, and edit distances.
-#include "../programs/program.cuh"
+#include "../program.cuh"
 
 constexpr int LETTERS = 127; // in each string of a pair
 

@@ -1,5 +1,5 @@
 // The small kernels of training a network: updates, dropout, quantizing and the loss.
-#include "../programs/program.cuh"
+#include "../program.cuh"
 
 #include <cuda_fp16.h>
 

@@ -1,5 +1,5 @@
 // Pooling, resizing and blurring of square planes, whose side is a multiple of 32.
-#include "../programs/program.cuh"
+#include "../program.cuh"
 
 // Returns a pixel of a plane, or the nearest one on its edge.
 template <class T> __host__ __device__ T pixel(const T *in, int side, int plane, int y, int x) {

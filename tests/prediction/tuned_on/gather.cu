@@ -1,5 +1,5 @@
 // Gathers and scatters through an array of indices. A kernel's PATTERN only names its case.
-#include "program.cuh"
+#include "../program.cuh"
 
 enum pattern { SEQUENTIAL, STRIDED, RANDOM, CLUSTERED, WITHIN_L2, WITHIN_L1 };
 

@@ -2,7 +2,7 @@
 // launch does the same work.
 #include <algorithm>
 
-#include "program.cuh"
+#include "../program.cuh"
 
 // Puts two keys in order.
 __device__ void order(int &low, int &high) {

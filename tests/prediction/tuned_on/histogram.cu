@@ -1,5 +1,5 @@
 // Histograms of bytes and of wider keys. A kernel's DATA only names its case.
-#include "program.cuh"
+#include "../program.cuh"
 
 enum data { UNIFORM, SKEWED };
 

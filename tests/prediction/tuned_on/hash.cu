@@ -1,6 +1,6 @@
 // Integer work: hashes, random numbers, modulo and counts of bits. Each method turns a key into 32
 // bits.
-#include "program.cuh"
+#include "../program.cuh"
 
 // Multiplies and shifts in the type Word.
 template <class Word> struct mix {

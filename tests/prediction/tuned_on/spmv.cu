@@ -1,6 +1,6 @@
 // y = a x for sparse matrices with 16 entries a row on average. A kernel's MATRIX only names its
 // case.
-#include "program.cuh"
+#include "../program.cuh"
 
 constexpr int WIDTH = 16;
 

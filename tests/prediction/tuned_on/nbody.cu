@@ -1,6 +1,6 @@
 // The gravitational pull of m bodies on each of n. A body is its position and, in w, its mass. Both
 // counts are multiples of 256.
-#include "program.cuh"
+#include "../program.cuh"
 
 constexpr float SOFTENING = 0.01f, CUTOFF_SQUARED = 0.05f;
 constexpr int IN_CONSTANT = 4096;

@@ -1,7 +1,7 @@
 // y = a x and y = transpose(a) x, for a row-major matrix. The grid has just enough threads.
 #include <cuda_fp16.h>
 
-#include "program.cuh"
+#include "../program.cuh"
 
 // GROUP neighbouring threads share one row.
 template <int GROUP, class T, class Sum>

@@ -1,6 +1,6 @@
 // Escape times of the Mandelbrot set, in loops whose length differs from pixel to pixel. A kernel's
 // SCENE only names its case.
-#include "program.cuh"
+#include "../program.cuh"
 
 enum scene { WHOLE, EDGE, INSIDE, OUTSIDE };
 

@@ -2,7 +2,7 @@
 // the grid has just enough of them.
 #include <cuda_fp16.h>
 
-#include "program.cuh"
+#include "../program.cuh"
 
 constexpr float EPSILON = 1e-5f;
 

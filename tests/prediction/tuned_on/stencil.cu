@@ -1,6 +1,6 @@
 // Stencils in one, two and three dimensions, which add up neighbours. An index past an edge is
 // clamped.
-#include "program.cuh"
+#include "../program.cuh"
 
 struct field {
     const float *cells;

@@ -1,6 +1,6 @@
 // Squared distances between points: all pairs, the nearest centre, and the nearest point.
 // Coordinates are small integers, so every sum is exact.
-#include "program.cuh"
+#include "../program.cuh"
 
 constexpr int MOST_CONSTANTS = 4096;
 

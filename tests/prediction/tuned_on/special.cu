@@ -1,6 +1,6 @@
 // Special functions, fast and exact, in fp32 and fp64. Most cases call one often enough to hide the
 // memory traffic.
-#include "program.cuh"
+#include "../program.cuh"
 
 enum function {
     SIN,

@@ -1,6 +1,6 @@
 // Inclusive prefix sums of integers, within segments and over a whole array. The grid has just
 // enough threads.
-#include "program.cuh"
+#include "../program.cuh"
 
 // Returns the sum of `value` over the block's threads up to this one, by shuffles.
 __device__ int block_scan(int value) {

@@ -1,6 +1,6 @@
 // The softmax of each row of a matrix. GROUP threads share a row, and the grid has just enough of
 // them.
-#include "program.cuh"
+#include "../program.cuh"
 
 struct larger {
     __device__ float operator()(float a, float b) const {

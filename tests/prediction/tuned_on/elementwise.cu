@@ -2,7 +2,7 @@
 // read the same bytes.
 #include <cuda_fp16.h>
 
-#include "program.cuh"
+#include "../program.cuh"
 
 // A thread doubles WIDTH neighbouring values of type T, which it moves as one access.
 template <class T, int WIDTH> __global__ void twice(T *out, const T *in, int n) {

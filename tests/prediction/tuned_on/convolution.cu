@@ -1,6 +1,6 @@
 // 2D convolution with a K x K filter. The image is n x n, for n a multiple of 64, and its input has
 // a margin.
-#include "program.cuh"
+#include "../program.cuh"
 
 constexpr int MARGIN = 16, MOST_TAPS = 1024;
 
