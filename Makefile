@@ -55,7 +55,7 @@ setup: ## install what is missing (INSTALL=no: only list it; INSTALL=conda: with
 	@tools/setup.sh build run $(if $(filter extras check,$(MAKECMDGOALS)),extras) \
 		$(if $(filter check,$(MAKECMDGOALS)),browser)
 
-extras: setup ## also install what is optional: cuobjdump for SASS, gnuplot for plots
+extras: setup ## also install what is optional: gnuplot, for plots
 
 libraries:
 	@INSTALL=no tools/setup.sh build
@@ -78,7 +78,7 @@ TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c)) $(BUILD)/libpeakla
 $(BUILD)/test-unit: $(call objects,$(wildcard tests/unit/*.c)) $(TEST_SUPPORT)
 	$(LINK)
 
-$(BUILD)/test-e2e: $(call objects,$(wildcard tests/e2e/*.c)) $(TEST_SUPPORT)
+$(BUILD)/test-e2e: $(call objects,$(wildcard tests/e2e/*.c) tests/prediction/corpus.c) $(TEST_SUPPORT)
 	$(LINK)
 
 include $(wildcard tools/*.mk)

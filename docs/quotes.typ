@@ -114,8 +114,44 @@
 }
 #let lowest-share-of-peak = calc.min(..bench.rows.filter(row => row.peer == "peak").map(row => row.ratio))
 
+// The time model
+
+#let set-aside = recording-at("docs/prediction/set-aside.csv")
+#let set-aside-answers = set-aside.rows.filter(row => row.measured_ratio > 0)
+#let answers-whose-ratios(agree) = {
+  set-aside-answers.filter(row => agree(row.predicted_ratio, row.measured_ratio)).len()
+}
+
+#let error-row(name, rows) = {
+  let errors = rows.map(row => calc.abs(row.predicted_ms / row.measured_ms - 1))
+  let mean = num(100 * errors.sum() / errors.len(), digits: 1) + "%"
+  table-row(name, str(rows.len()), mean, str(errors.filter(error => error <= 0.3).len()))
+}
+
+#let error-table = (
+  "| against times measured on the " + short-card(set-aside) + " | kernels | mean error in time | within 30% |",
+  "|---|--:|--:|--:|",
+  error-row("answers to labs", set-aside-answers),
+  error-row("other kernels", set-aside.rows.filter(row => row.measured_ratio == 0)),
+  error-row("all", set-aside.rows),
+).join("\n")
+
+#let transpose = tasks-of("06-transpose").first()
+
 #let pages = (
+  "docs/prediction.md": (
+    generated("errors", error-table),
+    quoted(
+      "measured one for {} of the {} answers",
+      answers-whose-ratios((a, b) => calc.abs(a - b) <= 0.1), set-aside-answers.len(),
+    ),
+    quoted("covers {} of them", answers-whose-ratios((a, b) => calc.max(a / b, b / a) <= 1.3)),
+  ),
   "README.md": (
+    quoted(
+      "0/40 {} GB/s, {} of the reference's {}",
+      transpose.starter, transpose.starter / transpose.rate, transpose.rate,
+    ),
     quoted("| on an {}, [the reference reaches]", short-card(labs-card)),
     quoted(
       "occupancy | {} to {} of peak",

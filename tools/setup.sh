@@ -22,7 +22,7 @@ build|LibYAML|has_library yaml-0.1|libyaml-dev|yaml
 run|CUnit|has_library cunit|libcunit1-dev|cunit
 run|patch|has patch|patch|patch
 run|nvcc|has_nvcc||
-extras|cuobjdump|has_disassembler||cuda-cuobjdump cuda-nvdisasm
+run|cuobjdump|has_disassembler||cuda-cuobjdump cuda-nvdisasm
 extras|gnuplot|has gnuplot|gnuplot-nox|gnuplot
 slides|gnuplot|has gnuplot|gnuplot-nox|gnuplot
 figures|jq|has jq|jq|jq

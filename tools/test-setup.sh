@@ -23,7 +23,8 @@ mock_installers() {
     mock apt-get 'echo apt-get "$@" >>calls; supply-libraries'
     mock sudo 'echo sudo >>calls; exec "$@"'
     # shellcheck disable=SC2016 # it is the mock that expands them
-    mock supply-nvcc 'mkdir -p $1/bin $1/lib; cp new-nvcc $1/bin/nvcc'
+    mock supply-nvcc 'mkdir -p $1/bin $1/lib; cp new-nvcc $1/bin/nvcc
+        cp bin/patch $1/bin/cuobjdump; cp bin/patch $1/bin/nvdisasm'
     mock python3 'case $* in *install*)
         echo "$@" >>calls; supply-nvcc .deps/wheels/nvidia/cu13; esac'
     mock conda-mock 'echo conda "$@" >>calls; supply-libraries; supply-nvcc .deps/conda'
@@ -105,6 +106,9 @@ expect 0 '*driver 535 cannot run*CUDA_RELEASE=12.4*' '*nvcc==13.0.*'
 
 machine "a new glibc gets a newer CUDA" && mock getconf 'echo glibc 2.43' && will_install 13.2
 expect 0 '*CUDA 13.2*' '*nvcc==13.2.*'
+
+machine "an nvcc without nvdisasm gets only that" && mock_nvcc 12.4
+expect 0 '*cuobjdump and nvdisasm*' '*wheels nvidia-cuda-cuobjdump==13.2.51 nvidia-cuda-nvdisasm==13.2.51'
 
 machine "CUDA 11 on PATH is refused" && mock_nvcc 11.8
 expect 1 '*bin/nvcc is not a working nvcc*' ''

@@ -29,7 +29,7 @@ bool launch_counts_equal(const struct launch_counts *a, const struct launch_coun
     bool equal =
         a->kernel == b->kernel && memcmp(a->grid, b->grid, sizeof a->grid) == 0 &&
         memcmp(a->block, b->block, sizeof a->block) == 0 && a->shared_bytes == b->shared_bytes &&
-        a->distinct_bytes_read == b->distinct_bytes_read &&
+        a->is_sampled == b->is_sampled && a->distinct_bytes_read == b->distinct_bytes_read &&
         a->distinct_bytes_written == b->distinct_bytes_written &&
         a->busiest_atomic_updates == b->busiest_atomic_updates && a->line_count == b->line_count;
     for (size_t i = 0; equal && i < a->line_count; i++)

@@ -4,6 +4,7 @@
 
 #include "common/occupancy.h"
 #include "common/roofline.h"
+#include "grader/prediction/prediction.h"
 #include "grader/sim/profile.h"
 #include "grader/toolchain/program.h"
 
@@ -15,6 +16,8 @@ struct launch_counts {
     struct kernel_resources resources;
     struct occupancy occupancy;
     bool has_printed;
+    bool is_sampled; // only a sample ran, and the counts are scaled up from it
+    struct prediction predicted;
     struct counts total;
     uint64_t distinct_bytes_read, distinct_bytes_written;
     uint64_t busiest_atomic_updates;

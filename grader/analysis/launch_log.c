@@ -40,18 +40,24 @@ static struct launch_counts *keep(GPtrArray *distinct, struct launch_counts *lau
     return launch;
 }
 
+// With no prediction, the program's clock gets a rough time, so that its timing code still runs.
+void launch_log_add(struct launch_log *launch_log, struct launch_counts *launch) {
+    launch->has_printed = launch_log->is_printing;
+    launch->predicted = launch_log->coming;
+    launch_log->is_printing = false;
+    launch_log->device_time_s += launch->predicted.state == PREDICTION_NONE
+                                     ? model_launch_seconds(launch_log->card, launch)
+                                     : launch->predicted.time_s;
+    g_ptr_array_add(launch_log->launches, keep(launch_log->distinct, launch));
+}
+
 static void on_launch(void *context, const struct launch_profile *profile) {
     struct launch_log *launch_log = context;
     for (size_t i = 0; i < profile->hazard_count; i++)
         explain_hazard(launch_log->findings, &profile->hazards[i]);
     if (profile->status != DEVICE_OK)
         return;
-    struct launch_counts *launch =
-        launch_counts_new(profile, launch_log->program, launch_log->card);
-    launch->has_printed = launch_log->is_printing;
-    launch_log->is_printing = false;
-    launch_log->device_time_s += model_launch_seconds(launch_log->card, launch);
-    g_ptr_array_add(launch_log->launches, keep(launch_log->distinct, launch));
+    launch_log_add(launch_log, launch_counts_new(profile, launch_log->program, launch_log->card));
 }
 
 static void on_print(void *context, const char *text, size_t size_bytes) {

@@ -16,12 +16,15 @@ struct launch_log {
     GPtrArray *distinct; // of launch_counts; one that equals a recent one is not added
     GPtrArray *launches; // the finished launches, in order; each points into `distinct`
     GString *printed;
-    bool is_printing;     // the current launch has printed
-    double device_time_s; // the launches' total time, as model.h estimates it
+    bool is_printing;         // the current launch has printed
+    struct prediction coming; // for the launch that is added next
+    double device_time_s;     // the launches' total time, as predicted
 };
 
 struct launch_log launch_log_start(const struct card *card, const struct program *program,
                                    struct findings *findings);
+// Adds a launch, which the log then owns.
+void launch_log_add(struct launch_log *launch_log, struct launch_counts *launch);
 void launch_log_forget_launches(struct launch_log *launch_log);
 void launch_log_end(struct launch_log *launch_log);
 

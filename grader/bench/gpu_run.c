@@ -75,10 +75,13 @@ static bool allocate_row(struct row_result *row, struct paired_timing *timing,
                          const struct spec_task *spec) {
     struct spec_case shape = {.group = "timed"};
     memcpy(shape.size, row->row->size, sizeof shape.size);
-    if (shape.size[0] == 0)
-        shape = paired_timing_choose(timing, spec, NULL) ? timing->shape : spec->timed[0];
+    struct device *device = timing->candidate->device;
+    const uint64_t free_bytes = gpu_free_bytes(device);
+    if (shape.size[0] == 0) {
+        const struct spec_case *timed = timed_case_for(spec, &device->card, free_bytes);
+        shape = timed ? *timed : spec->timed[0];
+    }
     const uint64_t needed_bytes = paired_timing_prepare(timing, spec, &shape) + SPARE_BYTES;
-    const uint64_t free_bytes = gpu_free_bytes(timing->candidate->device);
     if (needed_bytes <= free_bytes && paired_timing_allocate(timing))
         return true;
     row->state = ROW_SKIPPED;

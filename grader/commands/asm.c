@@ -7,6 +7,7 @@
 #include "grader/output/terminal.h"
 #include "grader/process/scratch.h"
 #include "grader/ptx/kernel_names.h"
+#include "grader/toolchain/disassembly.h"
 #include "grader/toolchain/program.h"
 
 struct request {
@@ -15,21 +16,6 @@ struct request {
     const char *wanted; // a part of the kernel's name, or ""
     bool ptx, sass;
 };
-
-static char *disassemble(const struct request *request, const char *cubin_path, GError **error) {
-    g_autofree char *program = toolchain_program(request->toolchain, "nvdisasm");
-    if (!program)
-        return FAIL_WITH(
-            NULL, error,
-            "SASS takes nvdisasm, which is not installed. `peaklab doctor` tells how to get it");
-    struct process ended;
-    const struct process_options options = {
-        .argv = (const char *[]){program, "-c", "-gi", cubin_path, NULL}};
-    g_autofree char *text = process_run(&ended, &options, -1, error);
-    if (text && !process_succeeded(&ended))
-        return FAIL_WITH(NULL, error, "%s says: %s", program, text);
-    return g_steal_pointer(&text);
-}
 
 static void print_heading(const char *name, const char *language,
                           struct kernel_resources resources) {
@@ -72,8 +58,10 @@ static bool print_program(const struct request *request, const struct program *p
     if (!ptx)
         return false;
     g_autoptr(GError) no_sass = NULL;
-    g_autofree char *sass =
-        request->sass ? disassemble(request, program->units[0].cubin_path, &no_sass) : NULL;
+    g_autofree char *sass = request->sass
+                                ? disassemble(program->units[0].cubin_path, LINES_OF_SOURCE,
+                                              request->toolchain, &no_sass)
+                                : NULL;
     if (no_sass && !request->ptx)
         return fail(error, "%s", no_sass->message);
     g_autoptr(GString) others = g_string_new("");
@@ -116,7 +104,7 @@ const struct command asm_command = {
     .summary = "show what the compiler made of each source line",
     .details = "Shows each kernel's PTX, which is what the simulator runs, and its SASS, which is "
                "what a GPU runs, under the source lines that they came from. The file needs no "
-               "main. SASS takes nvdisasm, which comes with cuobjdump.",
+               "main. SASS takes nvdisasm.",
     .example = "peaklab asm sgemm.cu --sass --card A100",
     .flags =
         (const struct flag[]){

@@ -13,6 +13,7 @@ static bool read_request(struct count_request *request, const struct arguments *
         return false;
     *request = (struct count_request){.arguments = arguments->passed_on,
                                       .threads = (int)threads,
+                                      .may_sample = argument_text(arguments, "sample"),
                                       .launch_limit_s = (double)limit_s};
     return target_read(&request->build, &request->card, arguments, toolchain, error);
 }
@@ -28,8 +29,10 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
     print_count(stderr, result, argument_text(arguments, "all"));
     const char *json_path = argument_text(arguments, "json");
     const bool saved = !json_path || json_write(json_of_count(result), json_path, error);
+    // A program whose results are incomplete may well fail its own checks.
+    const int program_status = result->sampled_launches ? 0 : result->exit_status;
     const enum exit_status status =
-        saved ? status_of_program(&result->findings, result->exit_status) : EXIT_FAILED;
+        saved ? status_of_program(&result->findings, program_status) : EXIT_FAILED;
     count_result_free(result);
     return status;
 }
@@ -47,6 +50,7 @@ const struct command count_command = {
             TARGET_FLAGS,
             {"all", NULL, "show every launch and every line", 0},
             {"json", "OUT", "also write the report there as JSON", 0},
+            {"sample", NULL, "run only a sample of each long launch, for a quick answer", 0},
             {"threads", "N", "simulate on N threads (default: all cores)", 0},
             {"time-limit", "SECONDS", "refuse a launch that would take longer (default: 300)", 0},
             {0},

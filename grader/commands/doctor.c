@@ -97,9 +97,9 @@ static void check_programs(struct visit *visit, const struct toolchain *toolchai
     static const struct {
         const char *name, *use, *source;
     } programs[] = {
-        {"nvdisasm", "the SASS in `peaklab asm`",
+        {"nvdisasm", "predicted times, and the SASS in `peaklab asm`",
          "It comes with NVIDIA's full CUDA toolkit, and conda-forge calls it cuda-nvdisasm. In the "
-         "kit's folder, `make extras` installs it"},
+         "kit's folder, `make setup` installs it"},
         {"gnuplot", "the plots of `peaklab roofline`", "Debian and Ubuntu call it gnuplot-nox"},
         {"patch", "`peaklab selfcheck`", "Every distribution has a package of that name"},
         {NEAR_COPY_TOOL, "the near copies in `peaklab class`", NEAR_COPY_TOOL_SOURCE},

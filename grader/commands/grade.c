@@ -119,6 +119,8 @@ static bool report(const struct request *request, const struct task_result *resu
 static enum exit_status grade(const struct request *request, GError **error) {
     const struct course *course = request->course;
     struct grader *grader = grader_for_course(request->arguments, course, error);
+    if (grader && !predict_as_flags_say(grader, request->arguments, error))
+        g_clear_pointer(&grader, grader_close);
     if (!grader)
         return EXIT_FAILED;
     const bool has_other_points = settle_speed(request, grader);
@@ -154,7 +156,8 @@ const struct command grade_command = {
     .operands = "[LAB...] [OPTIONS]",
     .summary = "check your work, count its traffic, and time it against the reference",
     .details = "Grades each task for being correct, efficient and fast. Only the last needs a GPU; "
-               "without one its points are pending. LAB is 06, 6 or 06-transpose. With none, it "
+               "without one its points are pending, and the speed is predicted. LAB is 06, 6 or "
+               "06-transpose. With none, it "
                "takes the lab whose folder you are in, or else the first that is not done.",
     .example = "peaklab grade 06 --file transpose.cu",
     .flags =
@@ -167,6 +170,7 @@ const struct command grade_command = {
              0},
             {"course", "FILE", "mark as this course file says", 0},
             GRADING_FLAGS,
+            CARD_FLAG,
             {"json", "OUT", "also write the result there as JSON; - is stdout", 0},
             {"format", "NAME", "also write it for gradescope, autolab, prairielearn or junit", 0},
             {"out", "FILE", "where that goes (default: stdout)", 0},

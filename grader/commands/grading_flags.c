@@ -1,6 +1,8 @@
 #include "grader/commands/grading_flags.h"
 
 #include "common/failure.h"
+#include "grader/commands/target.h"
+#include "grader/toolchain/kit.h"
 
 bool backend_from_flags(enum backend *out, const struct arguments *arguments, GError **error) {
     const char *name = argument_text(arguments, "backend");
@@ -23,6 +25,14 @@ struct grader *grader_from_flags(const struct arguments *arguments, enum backend
         if (!lab_load_spec(labs->pdata[i], grader->toolchain, error))
             g_clear_pointer(&grader, grader_close);
     return grader;
+}
+
+bool predict_as_flags_say(struct grader *grader, const struct arguments *arguments,
+                          GError **error) {
+    const char *name = argument_text(arguments, "card");
+    grader->predicts = true;
+    return !name || (kit_card(&grader->predicted_card, name, error) &&
+                     target_check_card(&grader->predicted_card, grader->toolchain, error));
 }
 
 struct grader *grader_for_course(const struct arguments *arguments, const struct course *course,

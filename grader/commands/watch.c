@@ -63,9 +63,8 @@ static void show(const struct task_result *results, size_t count,
 static enum exit_status run(const struct arguments *arguments, GError **error) {
     g_autofree char *top = workspace_find(error);
     g_autoptr(GPtrArray) labs = top ? labs_named_or_next(arguments->operands, error) : NULL;
-    const struct grader *grader =
-        labs ? grader_from_flags(arguments, BACKEND_SIM, labs, error) : NULL;
-    if (!grader)
+    struct grader *grader = labs ? grader_from_flags(arguments, BACKEND_SIM, labs, error) : NULL;
+    if (!grader || !predict_as_flags_say(grader, arguments, error))
         return EXIT_FAILED;
     const GArray *submissions = workspace_submissions(top, labs);
     char **graded = read_sources(submissions);
@@ -92,6 +91,7 @@ const struct command watch_command = {
         (const struct flag[]){
             {"backend", "gpu|sim", "also time each save on the GPU (default: sim)", 0},
             SEED_FLAG,
+            CARD_FLAG,
             {0},
         },
     .most_operands = 1,

@@ -9,6 +9,7 @@
 #include "common/failure.h"
 #include "common/text.h"
 #include "grader/analysis/slowness.h"
+#include "grader/count/count_prediction.h"
 #include "grader/process/progress.h"
 #include "grader/process/scratch.h"
 #include "grader/ptx/kernel_names.h"
@@ -26,6 +27,7 @@ static struct {
     guint launch;    // the index of the launch being watched
     gint64 start_us; // 0 before the first launch
     gint64 reminded_us;
+    struct launch_forecaster forecaster;
 } watch;
 
 static void refuse_launch(struct launch_log *launch_log, const struct ptx_kernel *kernel,
@@ -79,6 +81,20 @@ static void on_launch(void *context, const struct launch_profile *profile) {
                text_count(launch_log->launches->len).text);
 }
 
+static bool on_launching(G_GNUC_UNUSED void *context, struct device *device,
+                         const struct device_launch *request, const struct ptx_kernel *kernel) {
+    return forecast_launch(&watch.forecaster,
+                           (struct coming_launch){device, request, .kernel = kernel});
+}
+
+static void on_move(void *context, uint64_t read_bytes, uint64_t written_bytes) {
+    struct launch_log *launch_log = context;
+    if (watch.forecaster.predictor)
+        launch_log->device_time_s +=
+            machine_move_seconds(predictor_machine(watch.forecaster.predictor), (double)read_bytes,
+                                 (double)written_bytes);
+}
+
 // Returns the limit on simulated memory: a third of the RAM, because the simulator keeps marks
 // beside each byte, and the program has its own copy of the data.
 static uint64_t memory_limit_bytes(void) {
@@ -120,7 +136,13 @@ static struct device *open_simulator(struct count_result *result,
     watch.start_us = 0;
     watch.reminded_us = g_get_monotonic_time();
     struct sim_options options = {result->card, request->threads, memory_limit_bytes(),
-                                  launch_log_observer(&result->launch_log)};
+                                  .observer = launch_log_observer(&result->launch_log)};
+    if (request->may_sample) { // memory that is never touched then takes no room
+        options.memory = SIM_MEMORY_ZEROED;
+        options.memory_limit_bytes = MAX(options.memory_limit_bytes, result->card.memory_bytes);
+    }
+    options.observer.launching = on_launching;
+    options.observer.moved = on_move;
     options.observer.launched = on_launch;
     options.observer.progressed = on_progress;
     return sim_open(&options);
@@ -143,6 +165,25 @@ static bool run(struct count_result *result, const struct count_request *request
     }
     if (arena_fd >= 0)
         close(arena_fd);
+    return ok;
+}
+
+// Runs the program, with a prediction for each launch. Only --sample cannot do without those.
+static bool run_with_predictions(struct count_result *result, const struct count_request *request,
+                                 const struct toolchain *toolchain, GError **error) {
+    g_autoptr(GError) why_not = NULL;
+    struct predictor *predictor =
+        predictor_open(result->program, &result->card, true, toolchain, &why_not);
+    if (!predictor && request->may_sample)
+        return fail(error, "%s", why_not->message);
+    if (!predictor)
+        text_copy(result->why_no_prediction, sizeof result->why_no_prediction, why_not->message);
+    g_autoptr(GHashTable) samples = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    watch.forecaster = (struct launch_forecaster){&result->launch_log, predictor,
+                                                  request->may_sample, .samples = samples};
+    const bool ok = run(result, request, error);
+    result->sampled_launches = watch.forecaster.sampled_launches;
+    predictor_close(predictor);
     return ok;
 }
 
@@ -175,7 +216,7 @@ struct count_result *count_compiled(const char *folder, const struct count_reque
                                     const struct toolchain *toolchain, GError **error) {
     struct count_result *result = new_result(request, toolchain);
     result->launch_log.program = result->program = program_open(folder, toolchain, error);
-    if (!result->program || !run(result, request, error)) {
+    if (!result->program || !run_with_predictions(result, request, toolchain, error)) {
         count_result_free(result);
         return NULL;
     }

@@ -14,6 +14,7 @@ struct count_request {
     struct card card;
     const char *const *arguments; // for the program; NULL ends the list
     int threads;
+    bool may_sample;
     double launch_limit_s; // a launch that would take longer to simulate is refused
 };
 
@@ -25,6 +26,8 @@ struct count_result {
     char toolkit[32];
     int exit_status; // the program's exit status, or -1 if it did not exit by itself
     bool read_clock;
+    guint sampled_launches;
+    char why_no_prediction[256]; // or ""
 };
 
 // Compiles the program and runs it on the simulator. A compile error is a finding in the result.

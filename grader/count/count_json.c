@@ -1,6 +1,7 @@
 // Writes the report of `peaklab count` as JSON.
 #include "grader/count/count.h"
 
+#include "grader/analysis/bottleneck.h"
 const char *instruction_class_name(enum instruction_class kind) {
     static const char *const names[CLASS_COUNT] = {
         [CLASS_FP16] = "fp16",       [CLASS_FP32] = "fp32",     [CLASS_FP64] = "fp64",
@@ -80,6 +81,16 @@ static void set_roofline(json_t *object, const struct launch_counts *launch,
     json_object_set_new(object, "bound", json_of_text(roofline_seconds(&roofs) > 0 ? bound : NULL));
 }
 
+static json_t *json_of_prediction(const struct prediction *prediction) {
+    if (prediction->state == PREDICTION_NONE)
+        return json_null();
+    json_t *object = json_pack("{so sb}", "time_ms", json_of_number(1e3 * prediction->time_s),
+                               "at_least", prediction->state == PREDICTION_AT_LEAST);
+    const struct bottleneck bottleneck = bottleneck_of(prediction);
+    bottleneck_add_to_json(object, &bottleneck);
+    return object;
+}
+
 static json_t *json_of_launch(const struct launch_counts *launch, const struct card *card) {
     json_t *object = json_of_launch_heading(launch->kernel, launch->grid, launch->block);
     set_counts(object, &launch->total);
@@ -90,6 +101,8 @@ static json_t *json_of_launch(const struct launch_counts *launch, const struct c
     json_object_set_new(object, "occupancy", json_of_number(launch->occupancy.share));
     json_object_set_new(object, "occupancy_limit", json_of_text(launch->occupancy.limited_by));
     json_object_set_new(object, "independent_chains", json_of_number(launch->independent_chains));
+    json_object_set_new(object, "predicted", json_of_prediction(&launch->predicted));
+    json_object_set_new(object, "sampled", json_boolean(launch->is_sampled));
     json_t *lines = json_array();
     for (size_t i = 0; i < launch->line_count; i++) {
         json_t *line = json_of_place(launch->lines[i].place);

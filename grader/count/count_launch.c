@@ -2,6 +2,7 @@
 #include "grader/count/count.h"
 
 #include "common/text.h"
+#include "grader/analysis/bottleneck.h"
 #include "grader/output/terminal.h"
 
 enum { VALUE_COLUMN = 16, CLASSES_SHOWN = 6 };
@@ -68,9 +69,6 @@ static void add_roofline(GString *row, const struct launch_counts *launch,
         add_clause(row, "bound by %s arithmetic", roofs.compute_unit);
     else if (least_s > 0)
         add_clause(row, "bound by memory (%s)", text_si(card->bandwidth_gbs * 1e9, "B/s").text);
-    if (flops > 0 && least_s > 0)
-        g_string_append_printf(row, ", so %s at the very most",
-                               text_si(flops / least_s, "FLOPS").text);
 }
 
 static void add_serial(GString *row, const char *what, const struct serial_traffic *traffic) {
@@ -121,6 +119,25 @@ static void print_row(FILE *out, const char *label, GString *row) {
     g_string_truncate(row, 0);
 }
 
+static void print_prediction(FILE *out, const struct launch_counts *launch, GString *row) {
+    const struct prediction *predicted = &launch->predicted;
+    if (predicted->state == PREDICTION_NONE)
+        return;
+    const struct bottleneck bottleneck = bottleneck_of(predicted);
+    g_autofree char *bound = bottleneck_describe(&bottleneck),
+                    *busy = bottleneck_list_busy(&bottleneck);
+    const struct work work = launch_work(launch);
+    const bool is_at_least = predicted->state == PREDICTION_AT_LEAST;
+    add_clause(row, "%s%.3g ms", is_at_least ? "at least " : "", 1e3 * predicted->time_s);
+    if (work_flops(&work) > 0 && !is_at_least)
+        g_string_append_printf(row, ", or %s",
+                               text_si(work_flops(&work) / predicted->time_s, "FLOPS").text);
+    add_clause(row, "%s", bound);
+    print_row(out, "predicted", row);
+    add_clause(row, "%s", busy);
+    print_row(out, "busy", row);
+}
+
 void print_launch_summary(FILE *out, const struct launch_counts *launch, const struct card *card) {
     const struct counts *total = &launch->total;
     g_autoptr(GString) row = g_string_new("");
@@ -147,4 +164,5 @@ void print_launch_summary(FILE *out, const struct launch_counts *launch, const s
     print_row(out, "threads", row);
     add_resources(row, launch);
     print_row(out, "resources", row);
+    print_prediction(out, launch, row);
 }

@@ -82,6 +82,8 @@ static void print_launch(FILE *out, const struct launch_counts *launch, guint ti
     print_launch_heading(out, launch->kernel, launch->grid, launch->block);
     if (times > 1)
         fprintf(out, "  (each of %s launches)", text_count(times).text);
+    if (launch->is_sampled)
+        fputs("  (sampled)", out);
     fputc('\n', out);
     print_launch_summary(out, launch, card);
     print_launch_lines(out, launch, in_full);
@@ -144,8 +146,17 @@ void print_count(FILE *out, const struct count_result *result, bool in_full) {
         fputs("\nNo launch ran to its end, so there is nothing to count.\n", out);
     if (result->read_clock)
         print_wrapped(out, 0,
-                      "The times that the program read are virtual: they come from a rough model, "
+                      "The times that the program read are virtual: they come from a model, "
                       "and neither they nor any rate made from them is a measurement.");
+    if (result->why_no_prediction[0])
+        print_wrapped(out, 0, "No time is predicted: %s.", result->why_no_prediction);
+    if (result->sampled_launches > 0)
+        print_wrapped(
+            out, 0,
+            "Only a sample of %s launch%s ran, so those counts are estimates. The blocks that "
+            "were left out were not checked and wrote nothing, so the program's results are "
+            "incomplete and its own checks may fail.",
+            text_count(result->sampled_launches).text, result->sampled_launches == 1 ? "" : "es");
     if (result->exit_status > 0)
         fprintf(out, "The program exited with status %d.\n", result->exit_status);
     for (size_t i = 0; i < result->findings.count; i++) {

@@ -16,8 +16,8 @@
 #include "grader/toolchain/kit_program.h"
 
 const char *const student_pages[] = {
-    "students.md",  "commands.md", "grading.md", "count.md",         "measure.md",
-    "simulator.md", "report.md",   "install.md", "report/sgemm.png", NULL};
+    "students.md",   "commands.md", "grading.md", "count.md",         "measure.md", "simulator.md",
+    "prediction.md", "report.md",   "install.md", "report/sgemm.png", NULL};
 
 // The default compute capabilities. A card also runs code compiled for an earlier card of its
 // family.
@@ -168,6 +168,7 @@ static void add_page(struct package_draft *draft, const char *page) {
 static void add_program(struct package_draft *draft) {
     static const char *const parts[] = {"LICENSE",
                                         "common/cards.ini",
+                                        "common/timings.ini",
                                         "grader/workspace/page/page.css",
                                         "tools/completion",
                                         "tools/setup.sh",

@@ -92,12 +92,19 @@ static const char *parse_modifiers(struct parser *parser, const char *opcode) {
     return g_string_chunk_insert_const(parser->module->strings, whole->str);
 }
 
+// Where a statement starts in the text.
+struct position {
+    size_t offset_bytes;
+    uint32_t line;
+};
+
 static void parse_instruction(struct parser *parser, const char *opcode, struct ptx_operand *guard,
-                              size_t offset_bytes) {
+                              struct position start) {
     struct ptx_instruction instruction = {.opcode = parse_modifiers(parser, opcode),
                                           .guard = guard,
                                           .place = parser->place,
-                                          .offset_bytes = offset_bytes};
+                                          .offset_bytes = start.offset_bytes,
+                                          .text_line = start.line};
     const struct ptx_operand operands =
         parse_group(parser, PTX_LIST, ";", g_str_has_prefix(opcode, "call"));
     instruction.operands = operands.items;
@@ -105,11 +112,11 @@ static void parse_instruction(struct parser *parser, const char *opcode, struct 
     g_array_append_val(parser->function->instructions, instruction);
 }
 
-static void parse_guarded(struct parser *parser, size_t offset_bytes) {
+static void parse_guarded(struct parser *parser, struct position start) {
     GArray *items = new_items();
     append(items, parse_symbol(parser));
     struct ptx_operand *guard = group(parser, PTX_LIST, items).items;
-    parse_instruction(parser, parse_name(parser), guard, offset_bytes);
+    parse_instruction(parser, parse_name(parser), guard, start);
 }
 
 static void parse_label(struct parser *parser, const char *name) {
@@ -128,7 +135,7 @@ static void parse_label(struct parser *parser, const char *name) {
 static void parse_statement(struct parser *parser) {
     struct lexer *lexer = &parser->lexer;
     struct ptx_function *function = parser->function;
-    const size_t offset_bytes = lexer->offset_bytes;
+    const struct position start = {lexer->offset_bytes, (uint32_t)lexer->line};
     places_notice_asm(parser);
     const bool is_extern = lexer_accept(lexer, ".extern");
     if (is_extern || parser_at_declaration(parser)) {
@@ -142,13 +149,13 @@ static void parse_statement(struct parser *parser) {
     } else if (lexer_accept(lexer, ".pragma")) {
         lexer_skip_past(lexer, ";");
     } else if (lexer_accept(lexer, "@")) {
-        parse_guarded(parser, offset_bytes);
+        parse_guarded(parser, start);
     } else if (!lexer_accept(lexer, ";")) {
         const char *name = parse_name(parser);
         if (lexer_accept(lexer, ":"))
             parse_label(parser, name);
         else
-            parse_instruction(parser, name, NULL, offset_bytes);
+            parse_instruction(parser, name, NULL, start);
     }
 }
 

@@ -74,6 +74,7 @@ struct ptx_instruction {
     uint32_t operand_count;
     const struct ptx_place *place;
     size_t offset_bytes; // where it starts in the text, including the guard
+    uint32_t text_line;  // the line of the text on which it starts, counted from 1
 };
 
 struct ptx_function {

@@ -126,6 +126,11 @@ struct instruction {
     bool ends_window;      // later arithmetic cannot be issued before earlier arithmetic
     bool needs_whole_warp; // waits for all of the warp's threads, and acts as a __syncwarp
     bool acquires;         // reads memory in order to wait for another thread
+    bool is_watched;       // a running sample wants to see it, as one of the next two
+    bool starts_segment;   // see sample.h
+    bool is_loop_test;     // compares the integers that decide whether a loop ends
+    bool is_in_loop;       // set only once a sample has run
+    uint32_t text_line;    // in the PTX; 0 for the jumps that layout adds
     uint32_t index;        // position in the program's `code`
     uint32_t source_index; // position among its function's PTX instructions
     uint32_t line;         // index into the program's `places`

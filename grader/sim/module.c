@@ -40,9 +40,10 @@ static bool place_variable(struct module *module, struct heap *heap,
     if (!allocation)
         return false;
     allocation->is_constant = variable->space == PTX_CONST;
-    memset(allocation->bytes, 0, variable->size_bytes);
+    const uint64_t kept_bytes = heap->memory == SIM_MEMORY_FOLDED ? SIM_FOLD_BYTES : UINT64_MAX;
+    memset(allocation->bytes, 0, MIN(variable->size_bytes, kept_bytes));
     if (variable->initial_bytes)
-        memcpy(allocation->bytes, variable->initial, variable->initial_bytes);
+        memcpy(allocation->bytes, variable->initial, MIN(variable->initial_bytes, kept_bytes));
     allocation_mark(allocation, 0, variable->size_bytes, true);
     g_hash_table_insert(module->addresses, (void *)variable,
                         g_memdup2(&allocation->address, sizeof(device_address)));
@@ -69,12 +70,14 @@ static void relocate(const struct module *module, const struct heap *heap) {
     g_hash_table_iter_init(&variables, module->addresses);
     for (void *key, *address; g_hash_table_iter_next(&variables, &key, &address);) {
         const struct ptx_variable *variable = key;
-        uint8_t *bytes = heap_below(heap, *(device_address *)address)->bytes;
+        const struct allocation *allocation = heap_below(heap, *(device_address *)address);
         for (size_t i = 0; i < variable->relocation_count; i++) {
             const struct ptx_relocation *relocation = &variable->relocations[i];
             const uint64_t value =
                 target_address(module, &relocation->target) >> relocation->shift_bits;
-            memcpy(bytes + relocation->offset_bytes, &value, relocation->size_bytes);
+            if (relocation->offset_bytes + relocation->size_bytes - 1 <= allocation->offset_mask)
+                memcpy(allocation->bytes + relocation->offset_bytes, &value,
+                       relocation->size_bytes);
         }
     }
 }

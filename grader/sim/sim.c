@@ -5,7 +5,7 @@
 #include "common/rounding.h"
 #include "grader/sim/isa/bulk.h"
 #include "grader/sim/module.h"
-#include "grader/sim/run/block.h"
+#include "grader/sim/sample/sample.h"
 
 enum { CODE_LIMIT_BYTES = 256 << 20, SHARED_LIMIT_BYTES = 16 << 20, WORKSPACE_BYTES = 64 };
 
@@ -80,6 +80,7 @@ struct range {
     struct allocation *allocation;
     uint64_t offset;
     uint8_t *bytes;
+    size_t size_bytes; // less than was asked for, if the allocation is folded
 };
 
 static bool find_range(struct range *range, struct device *device, device_address address,
@@ -88,7 +89,9 @@ static bool find_range(struct range *range, struct device *device, device_addres
     range->allocation = sim->lost ? NULL : heap_find(&sim->heap, address, size_bytes);
     if (!range->allocation)
         return false;
-    range->offset = address - range->allocation->address;
+    const uint64_t mask = range->allocation->offset_mask;
+    range->offset = (address - range->allocation->address) & mask;
+    range->size_bytes = size_bytes ? MIN(size_bytes - 1, mask - range->offset) + 1 : 0;
     range->bytes = range->allocation->bytes + range->offset;
     return true;
 }
@@ -110,7 +113,7 @@ static enum device_status set_bytes(struct device *device, device_address addres
     struct range range;
     if (!find_range(&range, device, address, size_bytes))
         return refuse_range(device);
-    memset(range.bytes, byte, size_bytes);
+    memset(range.bytes, byte, range.size_bytes);
     allocation_mark(range.allocation, range.offset, size_bytes, is_written);
     return DEVICE_OK;
 }
@@ -119,8 +122,15 @@ static enum device_status poison(struct device *device, device_address address, 
     return set_bytes(device, address, 0xff, size_bytes, false);
 }
 
+static void report_move(struct device *device, uint64_t read_bytes, uint64_t written_bytes) {
+    const struct sim_observer *observer = &sim_of(device)->options.observer;
+    if (observer->moved)
+        observer->moved(observer->context, read_bytes, written_bytes);
+}
+
 static enum device_status fill(struct device *device, device_address address, uint8_t byte,
                                size_t size_bytes) {
+    report_move(device, 0, size_bytes);
     return set_bytes(device, address, byte, size_bytes, true);
 }
 
@@ -130,7 +140,9 @@ static enum device_status copy(struct device *device, device_address to, device_
     if (!find_range(&target, device, to, size_bytes) ||
         !find_range(&source, device, from, size_bytes))
         return refuse_range(device);
-    allocation_copy(target.allocation, target.offset, source.allocation, source.offset, size_bytes);
+    allocation_copy(target.allocation, target.offset, source.allocation, source.offset,
+                    MIN(target.size_bytes, source.size_bytes));
+    report_move(device, size_bytes, size_bytes);
     return DEVICE_OK;
 }
 
@@ -140,7 +152,7 @@ static enum device_status upload(struct device *device, device_address to, const
     if (!find_range(&range, device, to, size_bytes))
         return refuse_range(device);
     if (size_bytes)
-        memmove(range.bytes, from, size_bytes);
+        memmove(range.bytes, from, range.size_bytes);
     allocation_mark(range.allocation, range.offset, size_bytes, true);
     return DEVICE_OK;
 }
@@ -151,7 +163,7 @@ static enum device_status download(void *to, struct device *device, device_addre
     if (!find_range(&range, device, from, size_bytes))
         return refuse_range(device);
     if (size_bytes)
-        memmove(to, range.bytes, size_bytes);
+        memmove(to, range.bytes, range.size_bytes);
     return DEVICE_OK;
 }
 
@@ -208,40 +220,60 @@ static void settle_accounts(struct sim *sim, struct launch *launch) {
     }
 }
 
-static enum device_status run(struct sim *sim, struct launch *launch) {
-    const struct device_launch *request = launch->request;
-    g_autofree uint8_t *params = g_memdup2(request->params, request->params_bytes);
-    g_autoptr(GPtrArray) host_threads = g_ptr_array_new_with_free_func(host_thread_free);
-    launch->params = params;
-    launch->host_threads = host_threads;
-    host_threads_run(launch);
-    settle_accounts(sim, launch);
-    return sim->lost = launch_report(launch, sim->device.problem, sizeof sim->device.problem);
+// Prepares a launch. launch_clear frees it, even after a failure here.
+static enum device_status launch_prepare(struct launch *launch, struct sim *sim,
+                                         const struct device_launch *request) {
+    struct kernel *kernel = request->kernel;
+    enum device_status status = build(sim, kernel);
+    *launch = (struct launch){&sim->options,
+                              request,
+                              kernel->program,
+                              &sim->heap,
+                              .params = g_memdup2(request->params, request->params_bytes),
+                              .start_cycles = sim->cycles,
+                              .budget = sim->budget,
+                              .host_threads = g_ptr_array_new_with_free_func(host_thread_free)};
+    if (!status)
+        status = check_shape(sim, launch);
+    if (status || !request->cooperative)
+        return status;
+    status = allocate(&launch->workspace, &sim->device, WORKSPACE_BYTES, MEMORY_DEVICE,
+                      "the grid's barrier");
+    return status ? status : set_bytes(&sim->device, launch->workspace, 0, WORKSPACE_BYTES, true);
 }
 
-static enum device_status run_cooperatively(struct sim *sim, struct launch *launch) {
-    struct device *device = &sim->device;
-    enum device_status status =
-        allocate(&launch->workspace, device, WORKSPACE_BYTES, MEMORY_DEVICE, "the grid's barrier");
-    if (status)
-        return status;
-    fill(device, launch->workspace, 0, WORKSPACE_BYTES);
-    status = run(sim, launch);
-    release(device, launch->workspace);
-    return status;
+static void launch_clear(struct launch *launch, struct sim *sim) {
+    if (launch->workspace)
+        release(&sim->device, launch->workspace);
+    g_ptr_array_unref(launch->host_threads);
+    g_free(launch->params);
 }
 
 static enum device_status launch_kernel(struct device *device,
                                         const struct device_launch *request) {
     struct sim *sim = sim_of(device);
-    struct kernel *kernel = request->kernel;
-    enum device_status status = build(sim, kernel);
-    struct launch launch = {
-        &sim->options,        request, kernel->program, &sim->heap, .start_cycles = sim->cycles,
-        .budget = sim->budget};
-    if (status || (status = check_shape(sim, &launch)))
-        return status;
-    return request->cooperative ? run_cooperatively(sim, &launch) : run(sim, &launch);
+    const struct sim_observer *observer = &sim->options.observer;
+    struct launch launch;
+    enum device_status status = launch_prepare(&launch, sim, request);
+    if (!status && (!observer->launching || observer->launching(observer->context, device, request,
+                                                                &launch.program->kernel->kernel))) {
+        g_assert(sim->options.memory != SIM_MEMORY_FOLDED);
+        host_threads_run(&launch);
+        settle_accounts(sim, &launch);
+        status = sim->lost = launch_report(&launch, device->problem, sizeof device->problem);
+    }
+    launch_clear(&launch, sim);
+    return status;
+}
+
+enum sample_end sim_sample(struct device *device, const struct device_launch *request,
+                           const struct sampler *sampler) {
+    struct launch launch;
+    const enum sample_end end = launch_prepare(&launch, sim_of(device), request)
+                                    ? SAMPLE_FAILED
+                                    : sample_run(&launch, sampler);
+    launch_clear(&launch, sim_of(device));
+    return end;
 }
 
 static enum device_status finish(struct device *device) {
@@ -283,7 +315,7 @@ struct device *sim_open(const struct sim_options *options) {
     *sim = (struct sim){
         .device = {&ops, options->card, .checks_bounds = true},
         .options = *options,
-        .heap = heap_new(options->memory_limit_bytes),
+        .heap = heap_new(options->memory_limit_bytes, options->memory),
         .modules = g_ptr_array_new_with_free_func(module_free),
         .budget = UINT64_MAX,
     };

@@ -14,7 +14,13 @@
 // `launch`.
 struct sim_observer {
     void *context;
+    // Sees a launch before it runs, and may call sim_sample. The launch is skipped unless this
+    // returns true.
+    bool (*launching)(void *context, struct device *device, const struct device_launch *request,
+                      const struct ptx_kernel *kernel);
     void (*launched)(void *context, const struct launch_profile *profile);
+    // Sees a fill, or a copy within the device, and the bytes that it reads and writes.
+    void (*moved)(void *context, uint64_t read_bytes, uint64_t written_bytes);
     // Receives the output of device printf, in block order. A launch keeps only its first megabyte,
     // as CUDA does.
     void (*printed)(void *context, const char *text, size_t size_bytes);
@@ -24,11 +30,23 @@ struct sim_observer {
                        uint64_t block_count);
 };
 
+// How much the simulator knows about global memory.
+enum sim_memory {
+    SIM_MEMORY_CHECKED, // every byte, and whether it has been written
+    SIM_MEMORY_ZEROED,  // every byte; all of it starts as 0 and counts as written
+    // Only the first SIM_FOLD_BYTES of each allocation, which the rest repeats. This takes almost
+    // no memory at any size, but only samples can run.
+    SIM_MEMORY_FOLDED,
+};
+
+enum { SIM_FOLD_BYTES = 1 << 20 };
+
 struct sim_options {
     struct card card;
     int threads;                 // host threads that run blocks
     uint64_t memory_limit_bytes; // for all allocations together
     struct sim_observer observer;
+    enum sim_memory memory;
 };
 
 struct device *sim_open(const struct sim_options *options);

@@ -38,10 +38,12 @@ static char *entry_path(const struct cache_recipe *recipe, GError **error) {
     hash_text(hash, identity);
     hash_text(hash, recipe->settings);
     for (const char *const *source = recipe->sources; *source; source++) {
-        g_autofree char *text = NULL;
-        if (!g_file_get_contents(*source, &text, NULL, error))
+        g_autofree char *bytes = NULL;
+        gsize size_bytes = 0;
+        if (!g_file_get_contents(*source, &bytes, &size_bytes, error))
             return NULL;
-        hash_text(hash, text);
+        g_checksum_update(hash, (const guchar *)bytes,
+                          (gssize)size_bytes + 1); // with its final NUL
     }
     g_autofree char *root = cache_root();
     return g_strdup_printf("%s/%s-%.20s", root, recipe->name, g_checksum_get_string(hash));
@@ -128,4 +130,18 @@ char *cache_entry(const struct cache_recipe *recipe, GError **error) {
     unlink(lock_path);
     close(lock);
     return built ? g_steal_pointer(&path) : NULL;
+}
+
+bool cache_read_struct(void *out, size_t size_bytes, const struct cache_recipe *recipe,
+                       const char *name, GError **error) {
+    g_autofree char *folder = cache_entry(recipe, error);
+    g_autofree char *path = folder ? g_build_filename(folder, name, NULL) : NULL;
+    g_autofree char *bytes = NULL;
+    gsize found_bytes = 0;
+    if (!path || !g_file_get_contents(path, &bytes, &found_bytes, error))
+        return false;
+    if (found_bytes != size_bytes)
+        return fail(error, "%s was damaged just as it was read", path);
+    memcpy(out, bytes, size_bytes);
+    return true;
 }

@@ -25,5 +25,8 @@ char *cache_root(void);
 
 // Returns the folder of the recipe's entry, and builds it first if it is missing or damaged.
 char *cache_entry(const struct cache_recipe *recipe, GError **error);
+// Reads a file of the recipe's entry, which must be `size_bytes` long, into `out`.
+bool cache_read_struct(void *out, size_t size_bytes, const struct cache_recipe *recipe,
+                       const char *name, GError **error);
 
 #endif

@@ -37,7 +37,9 @@ TEST(a_program_keeps_its_output_and_each_launch_is_counted_by_line) {
     CHECK_TEXT(text_at(launch, "bound"), "memory");
     CHECK_NEAR(number_at(launch, "occupancy"), 1, 0);
     CHECK_CONTAINS(run.err, "saxpy<<<16, 256>>>  é.cu:2  (each of 2 launches)");
-    CHECK_CONTAINS(run.err, "so 80 GFLOPS at"); // 320 GB/s at a quarter FLOP a byte
+    CHECK_CONTAINS(run.err, "bound by memory (320 GB/s)");
+    CHECK_TEXT(text_at(launch, "predicted/bound"), "launch");
+    CHECK(json_is_false(at(launch, "sampled")));
     CHECK(g_regex_match_simple("\n +5 .* 12,288 +1,536  y\\[i\\] = sqrtf", run.err, 0, 0));
     CHECK(!strstr(run.err, "virtual"));
 }
@@ -158,12 +160,7 @@ TEST(asm_puts_ptx_under_its_source_line) {
     CHECK_CONTAINS(PEAKLAB("asm", path, "--kernel", "gemm").err, "They are saxpy");
 }
 
-static const char *lacks_nvdisasm(void) {
-    g_autofree char *program = toolchain_program(the_toolchain(), "nvdisasm");
-    return program ? NULL : "there is no nvdisasm";
-}
-
-TEST_UNLESS(asm_puts_sass_under_its_source_line, lacks_nvdisasm) {
+TEST(asm_puts_sass_under_its_source_line) {
     const struct run run = PEAKLAB("asm", write_file(NULL, "a b/é.cu", saxpy), "--sass");
     CHECK_INT(run.status, 0);
     CHECK(g_regex_match_simple("    5 \\| y\\[i\\] = sqrtf[^|]*STG", run.out, 0, 0));

@@ -70,6 +70,22 @@ static void draw_measurements(GRand *rand, struct task_result *result) {
     result->gpu_s = draw_amount(rand);
 }
 
+static void draw_prediction(GRand *rand, struct predicted_speed *predicted) {
+    DRAW_TEXT(rand, predicted->card);
+    DRAW_TEXT(rand, predicted->shape);
+    double *const amounts[] = {
+        &predicted->time_s, &predicted->ratio.median, &predicted->ratio.low, &predicted->ratio.high,
+        &predicted->flops,  &predicted->bytes,        &predicted->results};
+    for (size_t i = 0; i < G_N_ELEMENTS(amounts); i++)
+        *amounts[i] = draw_amount(rand);
+    predicted->is_at_least = g_rand_boolean(rand);
+    predicted->bottleneck.bound = below(rand, LIMIT_COUNT);
+    for (int i = 0; i < RESOURCE_COUNT; i++)
+        predicted->bottleneck.busy[i] = below(rand, 101) / 100.0;
+    DRAW_TEXT(rand, predicted->bottleneck.file);
+    predicted->bottleneck.line = below(rand, 100);
+}
+
 static struct task_result *draw_result(guint32 seed) {
     g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
     struct task_result *result = g_new0(struct task_result, 1);
@@ -95,6 +111,10 @@ static struct task_result *draw_result(guint32 seed) {
         findings_add(&result->findings, below(rand, FINDING_CODE_COUNT),
                      (struct source_place){line ? "a.cu" : NULL, line}, "%s", result->lab_title);
     draw_measurements(rand, result);
+    if (g_rand_boolean(rand))
+        draw_prediction(rand, &result->predicted);
+    else if (g_rand_boolean(rand))
+        DRAW_TEXT(rand, result->why_no_prediction);
     result->score = score_of(result);
     return result;
 }

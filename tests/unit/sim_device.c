@@ -28,7 +28,8 @@ static _Alignas(256) uint8_t host_bytes[1 << 16];
 
 static void open_bench(struct bench *bench, const char *prelude, const char *body) {
     bench->ptx = parse_body_text(prelude, body);
-    bench->device = open_simulator(2, (struct sim_observer){bench, keep_profile, NULL, give_up});
+    bench->device = open_simulator(
+        2, (struct sim_observer){bench, .launched = keep_profile, .progressed = give_up});
     sim_share_memory(bench->device, host_bytes, HOST_ADDRESS, sizeof host_bytes);
     const struct device_code code = {.ptx = bench->ptx};
     REQUIRE(!bench->device->ops->load(&bench->module, bench->device, &code));

@@ -69,7 +69,8 @@ struct decoded {
 };
 
 static struct decoded decode(const char *body) {
-    struct decoded decoded = {parse_body_text(NULL, body), .heap = heap_new(1 << 10)};
+    struct decoded decoded = {parse_body_text(NULL, body),
+                              .heap = heap_new(1 << 10, SIM_MEMORY_ZEROED)};
     decoded.module = module_load(decoded.ptx, &decoded.heap);
     decoded.program =
         decode_program(decoded.module, module_kernel(decoded.module, "test")->source, SIZE_MAX);

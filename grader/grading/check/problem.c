@@ -3,9 +3,12 @@
 #include <math.h>
 
 #include "common/text.h"
+#include "grader/runtime/call_server.h"
 
 // The size of a guard zone: a multiple of the alignment, and at least one row of any timed matrix.
 enum { GUARD_BYTES = 64 << 10 };
+
+static const double longest_ideal_s = 0.02; // at the roof, so that a slow card gets a smaller case
 
 struct problem problem_new(const struct spec_task *spec, const struct spec_case *shape,
                            uint64_t key) {
@@ -56,6 +59,22 @@ struct work problem_work(const struct problem *problem, const struct card *card)
     work.tensor_speedup =
         card_tensor_speedup(card, precision_bytes(format), format == PRECISION_INT8);
     return work;
+}
+
+const struct spec_case *timed_case_for(const struct spec_task *spec, const struct card *card,
+                                       uint64_t free_bytes) {
+    for (const struct spec_case *shape = spec->timed; shape->group; shape++) {
+        const struct problem problem = problem_new(spec, shape, 0);
+        const uint64_t held_bytes = argument_bytes(&problem.call.arguments[problem.output]);
+        const uint64_t scratch_bytes = problem_bytes(&problem) + GRADED_SCRATCH_LIMIT_BYTES;
+        const struct work work = problem_work(&problem, card);
+        const struct roofline roofs = roofline_of(card, &work, card->clock_mhz);
+        const bool is_last = !shape[1].group;
+        if (problem_bytes(&problem) + held_bytes + scratch_bytes <= free_bytes &&
+            (roofline_seconds(&roofs) <= longest_ideal_s || is_last))
+            return shape;
+    }
+    return NULL;
 }
 
 struct spec_answer problem_answer(const struct problem *problem, size_t index) {

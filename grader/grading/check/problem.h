@@ -45,4 +45,10 @@ enum device_status problem_allocate(struct problem *problem, struct device *devi
 void problem_check_guards(struct findings *findings, const struct problem *problem);
 void problem_release(struct problem *problem);
 
+// Returns the first of the task's timed cases that is quick enough on this card, and leaves room
+// for a copy of the output and for the scratch memory that a submission is allowed. NULL if none
+// does.
+const struct spec_case *timed_case_for(const struct spec_task *spec, const struct card *card,
+                                       uint64_t free_bytes);
+
 #endif

@@ -132,6 +132,41 @@ static void print_output(FILE *out, const char *output) {
         print_styled(out, STYLE_FAINT, "      > %.90s\n", lines[i]);
 }
 
+// Returns whether the GPU that was predicted for has measured a ratio outside the predicted range.
+static bool measurement_disagrees(const struct task_result *result,
+                                  const struct conditions *conditions) {
+    const struct predicted_speed *predicted = &result->predicted;
+    return result_was_timed(result) && strcmp(predicted->card, conditions->card) == 0 &&
+           (result->speed.ratio.high < predicted->ratio.low ||
+            result->speed.ratio.low > predicted->ratio.high);
+}
+
+static void print_prediction(FILE *out, const struct task_result *result,
+                             const struct conditions *conditions) {
+    const struct predicted_speed *predicted = &result->predicted;
+    g_autoptr(GString) text = g_string_new("");
+    if (predicted->card[0]) {
+        g_autofree char *bound = bottleneck_describe(&predicted->bottleneck);
+        g_autofree char *busy = bottleneck_list_busy(&predicted->bottleneck);
+        g_string_printf(
+            text,
+            "%s%s %s, %s of the reference's (likely %s to %s)\n%s%.3g ms with "
+            "%s, on the %s\n%s\nbusy: %s",
+            predicted->is_at_least ? "at most " : "", text_figure(predicted_rate(result)).text,
+            speed_unit(result), text_ratio(predicted->ratio.median).text,
+            text_ratio(predicted->ratio.low).text, text_ratio(predicted->ratio.high).text,
+            predicted->is_at_least ? "at least " : "", 1e3 * predicted->time_s, predicted->shape,
+            predicted->card, bound, busy);
+    } else if (result->why_no_prediction[0]) {
+        g_string_printf(text, "none: %s", result->why_no_prediction);
+    }
+    if (measurement_disagrees(result, conditions))
+        g_string_append(text,
+                        "\nthe measured speed is outside that range, so this cause may be wrong");
+    if (text->len > 0)
+        print_row(out, "predicted", STYLE_PLAIN, "-", text->str);
+}
+
 static void print_speed(FILE *out, const struct task_result *result,
                         const struct conditions *conditions) {
     const bool is_library = findings_have(&result->findings, FINDING_LIBRARY_CALL);
@@ -142,6 +177,8 @@ static void print_speed(FILE *out, const struct task_result *result,
     print_points(out, "efficient", result->score.efficient, counts ? counts : gate);
     if (result->rubric.fast_points > 0 || result->speed.state != SPEED_NOT_TAKEN)
         print_points(out, "fast", result->score.fast, speed ? speed : gate);
+    if (!is_gated)
+        print_prediction(out, result, conditions);
 }
 
 static void print_agreement(FILE *out, const struct task_result *result) {

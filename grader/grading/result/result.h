@@ -6,6 +6,7 @@
 #include <limits.h>
 
 #include "common/statistics.h"
+#include "grader/analysis/bottleneck.h"
 #include "grader/grading/lab/lab.h"
 #include "grader/grading/result/plot_data.h"
 #include "grader/toolchain/code_hash.h"
@@ -40,6 +41,17 @@ struct speed {
     double roof_share; // share of the card's limit for this work at that clock; 0 if unknown
 };
 
+// The speed that the time model predicts for the timed case.
+struct predicted_speed {
+    char card[128]; // "" if there is no prediction
+    char shape[96];
+    double time_s;
+    bool is_at_least;      // a loop in the sample had no end in sight, so the time may be longer
+    struct estimate ratio; // the reference's predicted time over this one, and the likely range
+    double flops, bytes, results;
+    struct bottleneck bottleneck; // of the longest launch
+};
+
 // The rate that a student's timer reported and the rate that the grader measured, both on the GPU.
 struct agreement {
     char shape[96]; // the case's sizes; "" if nothing was measured
@@ -71,6 +83,8 @@ struct task_result {
     enum counting counting;
     struct costs costs, reference_costs;
     struct speed speed;
+    struct predicted_speed predicted;
+    char why_no_prediction[256]; // "" if there is one, or none was tried
     struct agreement agreement;
     struct findings findings;
     struct plot_data plot_data;

@@ -59,6 +59,20 @@ static const struct field speed_fields[] = {
     {0},
 };
 
+static const struct field predicted_fields[] = {
+    {FIELD("card", AS_CHARS, predicted_speed, card)},
+    {FIELD("sizes", AS_CHARS, predicted_speed, shape)},
+    {FIELD("time_ms", AS_MS, predicted_speed, time_s)},
+    {FIELD("at_least", AS_FLAG, predicted_speed, is_at_least)},
+    {FIELD("ratio", AS_REAL, predicted_speed, ratio.median)},
+    {FIELD("ratio_low", AS_REAL, predicted_speed, ratio.low)},
+    {FIELD("ratio_high", AS_REAL, predicted_speed, ratio.high)},
+    {FIELD("flops", AS_REAL, predicted_speed, flops)},
+    {FIELD("bytes", AS_REAL, predicted_speed, bytes)},
+    {FIELD("results", AS_REAL, predicted_speed, results)},
+    {0},
+};
+
 static const struct field agreement_fields[] = {
     {FIELD("sizes", AS_CHARS, agreement, shape)},
     {FIELD("reported_gflops", AS_REAL, agreement, reported_gflops)},
@@ -85,6 +99,8 @@ static const struct field result_fields[] = {
     {FIELD("counting", AS_WORD, task_result, counting), .words = countings},
     {FIELD("speed_state", AS_WORD, task_result, speed.state), .words = speed_states},
     {FIELD("speed", AS_OBJECT, task_result, speed), .fields = speed_fields},
+    {FIELD("predicted", AS_OBJECT, task_result, predicted), .fields = predicted_fields},
+    {FIELD("why_no_prediction", AS_CHARS, task_result, why_no_prediction)},
     {FIELD("agreement", AS_OBJECT, task_result, agreement), .fields = agreement_fields},
     {FIELD("output", AS_CHARS, task_result, output)},
     {FIELD("failure", AS_CHARS, task_result, failure)},
@@ -162,6 +178,10 @@ static void add_metrics(json_t *object, const struct task_result *result) {
 json_t *json_of_result(const struct task_result *result) {
     json_t *object = json_of_fields(result, result_fields), *groups = json_array();
     json_object_set_new(object, "speed", json_of_speed(result));
+    if (result->predicted.card[0])
+        bottleneck_add_to_json(json_object_get(object, "predicted"), &result->predicted.bottleneck);
+    else
+        json_object_set_new(object, "predicted", json_null());
     if (!result->agreement.shape[0])
         json_object_set_new(object, "agreement", json_null());
     json_object_set_new(object, "correct", json_of_verdict(result->verdict));
@@ -215,6 +235,10 @@ bool result_from_json(struct task_result *out, const json_t *object, GError **er
         if (!fields_from_json(&out->groups[i], group_fields, json_array_get(groups, i),
                               MISSING_IS_SKIPPED, error))
             return false;
+    const json_t *predicted = json_object_get(object, "predicted");
+    if (json_is_object(predicted) &&
+        !bottleneck_from_json(&out->predicted.bottleneck, predicted, error))
+        return false;
     return fields_from_json(out, result_fields, object, MISSING_IS_SKIPPED, error) &&
            score_from_json(&out->score, object, error) && read_metrics(out, object, error);
 }

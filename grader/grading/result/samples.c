@@ -37,12 +37,21 @@ bool samples_suffice(const struct samples *samples, const struct rubric *rubric,
     return elapsed_s > last_limit_s || !(straddles(ratio, rubric) || is_wide(ratio));
 }
 
+static double rate_in(enum speed_unit unit, double flops, double bytes, double results,
+                      double time_s) {
+    const double amounts[UNIT_COUNT] = {
+        [UNIT_GFLOPS] = flops / 1e9, [UNIT_GBS] = bytes / 1e9, [UNIT_RESULTS] = results / 1e6};
+    return amounts[unit] / time_s;
+}
+
 double speed_rate(const struct task_result *result, double time_s) {
     const struct speed *speed = &result->speed;
-    const double amounts[UNIT_COUNT] = {[UNIT_GFLOPS] = speed->flops / 1e9,
-                                        [UNIT_GBS] = speed->bytes / 1e9,
-                                        [UNIT_RESULTS] = speed->results / 1e6};
-    return amounts[result->rubric.unit] / time_s;
+    return rate_in(result->rubric.unit, speed->flops, speed->bytes, speed->results, time_s);
+}
+
+double predicted_rate(const struct task_result *result) {
+    const struct predicted_speed *speed = &result->predicted;
+    return rate_in(result->rubric.unit, speed->flops, speed->bytes, speed->results, speed->time_s);
 }
 
 const char *speed_unit(const struct task_result *result) {

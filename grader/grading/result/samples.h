@@ -24,6 +24,8 @@ void explain_speed_again(struct task_result *result);
 
 // Converts a time to a rate in the task's unit: 10^9 bytes, 10^9 FLOPs or 10^6 results a second.
 double speed_rate(const struct task_result *result, double time_s);
+// Returns the predicted rate, in the same unit.
+double predicted_rate(const struct task_result *result);
 const char *speed_unit(const struct task_result *result);
 
 #endif

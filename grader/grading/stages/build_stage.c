@@ -66,6 +66,20 @@ char *starter_folder(const struct task *task, int capability, const struct toolc
                         build_starter, error);
 }
 
+char *submission_folder(const struct task_job *job, int capability, GError **error) {
+    if (capability == job->result.capability)
+        return g_strdup(job->folder);
+    const struct task_build build = {job->task, job->result.path, capability,
+                                     job->grader->toolchain};
+    g_autofree struct findings *findings = g_new0(struct findings, 1);
+    g_autofree char *folder = scratch_new_folder(error);
+    if (!folder || !compile_task(findings, folder, &build, error))
+        return NULL;
+    if (findings->count > 0)
+        return FAIL_WITH(NULL, error, "it does not compile for sm_%d", capability);
+    return g_steal_pointer(&folder);
+}
+
 // Returns whether a file could not be read for a reason that has nothing to do with the file.
 static bool is_fault_of_machine(const GError *error) {
     static const GFileError codes[] = {G_FILE_ERROR_IO, G_FILE_ERROR_NOMEM, G_FILE_ERROR_MFILE,

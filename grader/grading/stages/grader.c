@@ -135,6 +135,26 @@ static void show_first_stages(size_t ended, const void *count) {
         progress_show("Compiled and simulated %zu of %zu", ended, *(const size_t *)count);
 }
 
+static bool run_predict_stage(void *state, G_GNUC_UNUSED size_t index,
+                              G_GNUC_UNUSED const void *context, GError **error) {
+    struct task_job *job = state;
+    if (job->result.verdict != VERDICT_RIGHT || !rubric_grades_speed(&job->task->rubric) ||
+        job->task->kind != TASK_KERNEL)
+        return true;
+    const struct card *chosen = &job->grader->predicted_card;
+    return predict_stage(job, chosen->name[0] ? chosen : job->card, error);
+}
+
+// A prediction that fails is only left out. It changes nothing else in the result.
+static void predict_stage_done(void *state, G_GNUC_UNUSED size_t index,
+                               G_GNUC_UNUSED const void *context, const char *failure) {
+    struct task_result *result = &((struct task_job *)state)->result;
+    if (!failure)
+        return;
+    result->predicted = (struct predicted_speed){0};
+    text_copy(result->why_no_prediction, sizeof result->why_no_prediction, failure);
+}
+
 static bool run_gpu_stage(void *state, G_GNUC_UNUSED const void *context, GError **error) {
     struct task_job *job = state;
     return time_stage(&job->result.gpu_s, gpu_stage, job, error);
@@ -164,6 +184,9 @@ struct task_result *grade_all(const struct grader *grader, const struct submissi
     progress_show("Compiling and simulating");
     isolate_each(&(struct jobs){count, usable_processors(), task_jobs, sizeof *task_jobs, &count,
                                 run_first_stages, first_stages_done, show_first_stages});
+    if (grader->predicts)
+        isolate_each(&(struct jobs){count, usable_processors(), task_jobs, sizeof *task_jobs, NULL,
+                                    run_predict_stage, .done = predict_stage_done});
     struct task_result *results = g_new(struct task_result, count);
     for (size_t i = 0; i < count; i++) {
         go_on_to_gpu(&task_jobs[i]);

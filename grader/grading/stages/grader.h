@@ -13,6 +13,9 @@ struct grader {
     struct conditions conditions;
     struct gpu_facts gpu; // if conditions.on_gpu
     struct card default_card;
+    bool predicts; // correct kernels also get a predicted speed
+    struct card
+        predicted_card; // if it has no name, each task is predicted for the card that runs it
 };
 
 struct submission {

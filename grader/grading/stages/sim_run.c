@@ -55,7 +55,7 @@ bool sim_run_keep_running(struct sim_run *sim_run, GError **error) {
     stop(sim_run);
     const struct task_job *job = sim_run->job;
     struct sim_options options = {*job->card, job->sim_threads, memory_limit_bytes,
-                                  launch_log_observer(&sim_run->launch_log)};
+                                  .observer = launch_log_observer(&sim_run->launch_log)};
     options.observer.progressed = on_progress;
     struct device *device = sim_open(&options);
     sim_set_budget(device, (uint64_t)checked_budget);

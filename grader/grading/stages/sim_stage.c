@@ -42,16 +42,7 @@ static bool find_reference_costs(struct costs *out, const struct task_job *job, 
                                                 job->card->name, job->card->sm_count);
     const struct cache_recipe recipe = {"costs", settings, (const char *[]){NULL}, count_reference,
                                         job};
-    g_autofree char *folder = cache_entry(&recipe, error);
-    g_autofree char *path = folder ? g_build_filename(folder, "costs", NULL) : NULL;
-    g_autofree char *bytes = NULL;
-    gsize size_bytes = 0;
-    if (!path || !g_file_get_contents(path, &bytes, &size_bytes, error))
-        return false;
-    if (size_bytes != sizeof *out)
-        return fail(error, "%s was damaged just as it was read", path);
-    memcpy(out, bytes, sizeof *out);
-    return true;
+    return cache_read_struct(out, sizeof *out, &recipe, "costs", error);
 }
 
 static void check_own_work(const struct sim_run *sim_run, const struct case_checker *checker,

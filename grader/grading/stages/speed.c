@@ -28,8 +28,13 @@ bool time_submission(struct task_job *job, struct rig *rig, struct running_progr
                                    {"the reference", .program = reference},
                                    CHECK_EXACT,
                                    .rubric = &result->rubric};
-    if (!paired_timing_choose(&timing, job->task->spec, error))
-        return false;
+    const uint64_t free_bytes = gpu_free_bytes(student->device);
+    const struct spec_case *timed =
+        timed_case_for(job->task->spec, &student->device->card, free_bytes);
+    if (!timed)
+        return fail(error, "the GPU has only %s free, too little to time this task",
+                    text_si((double)free_bytes, "B").text);
+    paired_timing_prepare(&timing, job->task->spec, timed);
     if (!paired_timing_allocate(&timing))
         return fail(error, "cannot make the timed inputs: %s", student->device->problem);
     g_autofree char *shape = problem_describe(&timing.problem);

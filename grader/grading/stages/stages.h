@@ -26,11 +26,16 @@ bool sim_stage(struct task_job *job, GError **error);
 bool sim_check_stage(struct task_job *job, GError **error);
 // Runs the checked cases again on the GPU, and times the submission.
 bool gpu_stage(struct task_job *job, GError **error);
+// Predicts the speed of a correct submission on a card.
+bool predict_stage(struct task_job *job, const struct card *card, GError **error);
 // Grades a timer on the simulator, in place of sim_stage.
 bool timer_stage(struct task_job *job, GError **error);
 // Grades a task of formulas, in place of sim_stage and gpu_stage.
 bool formula_stage(struct task_job *job, GError **error);
 
+// Returns the folder of the submission after build_stage, and compiles it again if that stage
+// compiled it for another compute capability.
+char *submission_folder(const struct task_job *job, int capability, GError **error);
 // Returns the folder of the task's compiled starter.
 char *starter_folder(const struct task *task, int capability, const struct toolchain *toolchain,
                      GError **error);

@@ -1,11 +1,8 @@
 #include "grader/grading/timing/paired_timing.h"
 
 #include "common/failure.h"
-#include "common/text.h"
 #include "grader/grading/timing/gpu_problem.h"
 #include "grader/grading/timing/output_checks.h"
-
-static const double longest_ideal_s = 0.02; // at the roof, so that a slow card gets a smaller case
 
 // One run of each side, on the same inputs. The warm-up has NULL readings, and is not timed.
 struct pair {
@@ -22,25 +19,6 @@ uint64_t paired_timing_prepare(struct paired_timing *timing, const struct spec_t
     timing->shape = *shape;
     timing->problem = problem_new(spec, &timing->shape, 0);
     return problem_bytes(&timing->problem) + held_bytes(timing);
-}
-
-bool paired_timing_choose(struct paired_timing *timing, const struct spec_task *spec,
-                          GError **error) {
-    struct device *device = timing->candidate->device;
-    const struct card *card = &device->card;
-    const uint64_t free_bytes = gpu_free_bytes(device);
-    for (const struct spec_case *shape = spec->timed; shape->group; shape++) {
-        const uint64_t timing_bytes = paired_timing_prepare(timing, spec, shape);
-        const uint64_t scratch_bytes = problem_bytes(&timing->problem) + GRADED_SCRATCH_LIMIT_BYTES;
-        const struct work work = problem_work(&timing->problem, card);
-        const struct roofline roofs = roofline_of(card, &work, card->clock_mhz);
-        const bool is_last = !shape[1].group;
-        if (timing_bytes + scratch_bytes <= free_bytes &&
-            (roofline_seconds(&roofs) <= longest_ideal_s || is_last))
-            return true;
-    }
-    return fail(error, "the GPU has only %s free, too little to time this task",
-                text_si((double)free_bytes, "B").text);
 }
 
 bool paired_timing_allocate(struct paired_timing *timing) {

@@ -48,11 +48,6 @@ struct paired_timing {
 uint64_t paired_timing_prepare(struct paired_timing *timing, const struct spec_task *spec,
                                const struct spec_case *shape);
 
-// Prepares the first of the task's timed cases that is quick enough on this card, and leaves room
-// for the scratch memory that a submission is allowed.
-bool paired_timing_choose(struct paired_timing *timing, const struct spec_task *spec,
-                          GError **error);
-
 // Allocates the problem's buffers. paired_timing_release frees them, even after a failure here.
 bool paired_timing_allocate(struct paired_timing *timing);
 void paired_timing_release(struct paired_timing *timing);

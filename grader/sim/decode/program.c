@@ -67,6 +67,7 @@ static void decode_body(struct body *body, struct builder *builder) {
                                  : &last;
         decode_instruction(&body->code[i], builder, from);
         body->code[i].source_index = i;
+        body->code[i].text_line = from->text_line;
         body->code[i].line = line_of(builder, from->place);
     }
 }

@@ -4,7 +4,7 @@
 
 #include "grader/sim/isa/real.h"
 #include "grader/sim/isa/transfer.h"
-#include "grader/sim/run/block.h"
+#include "grader/sim/sample/sample.h"
 
 #define UPDATES "add min max and or xor inc dec exch cas"
 enum update { ADD, LEAST, MOST, AND, OR, XOR, INCREMENT, DECREMENT, EXCHANGE, COMPARE_AND_SWAP };
@@ -111,6 +111,12 @@ static bool execute_atomic(struct warp *warp, const struct instruction *instruct
     access_aim(&access, warp, instruction->in[0], instruction->offsets[0]);
     if (!access_memory(warp, &access))
         return false;
+    const struct launch *launch = warp->host_thread->launch;
+    if (launch->sample && access.space == SPACE_GLOBAL && !launch->program->blocks_interact)
+        return true; // nothing reads the result
+    if (launch->sample && instruction->mode == ADD && !type_facts[instruction->type].is_real &&
+        sample_ticket(warp, &access))
+        return true;
     check_unwritten(warp, &access);
     const uint32_t bytes = type_facts[instruction->type].bytes;
     for (uint32_t i = 0; i < instruction->bytes / bytes; i++) {

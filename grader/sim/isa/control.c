@@ -1,6 +1,6 @@
 // Implements branches, traps, sleeps, fences, activemask, and hints that have no effect here.
 #include "grader/sim/decode/builder.h"
-#include "grader/sim/run/block.h"
+#include "grader/sim/sample/sample.h"
 
 // A loop that reads flags or atomics may be waiting for another thread, and must let that thread
 // run. It yields after 16 iterations that change no memory, or after PATIENCE iterations that do.
@@ -29,6 +29,9 @@ static bool go_to(struct warp *warp, const struct instruction *instruction, uint
             return false;
         if (warp->has_polled && is_spinning(warp))
             state = PATH_ASLEEP;
+        const struct sample *sample = warp->host_thread->launch->sample;
+        if (state == PATH_ASLEEP && sample && sample->stops_waiting)
+            return true; // leaves the loop, as if the awaited block had run
     }
     if (lanes != warp->running.lanes || state != PATH_READY)
         return warp_park(warp, (struct path){next, warp->running.frame, lanes, .state = state});

@@ -1,11 +1,12 @@
 // Implements mbarriers. Their state is kept outside shared memory, where no store can damage it. A
 // phase ends once all its expected arrivals and bytes have come.
 #include "grader/sim/isa/transfer.h"
-#include "grader/sim/run/block.h"
+#include "grader/sim/sample/sample.h"
 
 enum { MBARRIER_BYTES = 8, MOST_TRACKED = 4096, MOST_STALLS = 1 << 16 };
 
 struct mbarrier {
+    uint32_t offset; // in shared memory
     uint32_t phase;
     int64_t expected; // arrivals in each phase
     int64_t missing;
@@ -76,6 +77,7 @@ void mbarrier_track(struct warp *warp, struct mbarrier *mbarrier, const struct p
 }
 
 void mbarrier_receive(struct warp *warp, struct mbarrier *mbarrier, int64_t bytes) {
+    sample_see_phase(warp, (struct sampled_phase){mbarrier->offset, mbarrier->phase}, false);
     race_release(warp, &mbarrier->arrived);
     mbarrier->missing_bytes -= bytes;
     review(warp, mbarrier);
@@ -127,7 +129,8 @@ static bool create(struct block *block, uint64_t address, uint32_t count) {
     if (!block->mbarriers)
         block->mbarriers = g_hash_table_new_full(NULL, NULL, NULL, free_mbarrier);
     mbarrier = g_new(struct mbarrier, 1);
-    *mbarrier = (struct mbarrier){.expected = count,
+    *mbarrier = (struct mbarrier){.offset = (uint32_t)address,
+                                  .expected = count,
                                   .missing = count,
                                   .copies = g_array_new(false, false, sizeof(struct pending_copy))};
     g_hash_table_insert(block->mbarriers, GUINT_TO_POINTER((uint32_t)address), mbarrier);
@@ -201,6 +204,8 @@ static uint64_t test(const struct step *step) {
         stall(step);
         return false;
     }
+    sample_see_phase(step->warp, (struct sampled_phase){mbarrier->offset, mbarrier->phase - 1},
+                     true);
     finish_copies(step->warp->block, mbarrier, mbarrier->completed_copies);
     race_acquire(step->warp, &mbarrier->completed);
     return true;

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "grader/sim/run/block.h"
+#include "grader/sim/sample/sample.h"
 
 static const struct {
     const char *name;
@@ -174,7 +174,11 @@ bool access_memory(struct warp *warp, struct access *access) {
     }
     if ((differences | access->address[0]) & (access->bytes - 1))
         return fail_misaligned(warp, access);
-    return spaces[access->space].access(warp, access);
+    if (!spaces[access->space].access(warp, access))
+        return false;
+    if (warp->host_thread->launch->sample)
+        sample_see_request(warp, access);
+    return true;
 }
 
 struct wasteful_request *access_note_waste(struct warp *warp, const struct access *access,

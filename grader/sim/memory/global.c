@@ -4,8 +4,7 @@
 #include <inttypes.h>
 
 #include "common/rounding.h"
-#include "grader/sim/memory/access.h"
-#include "grader/sim/run/block.h"
+#include "grader/sim/sample/sample.h"
 
 struct touch {
     uint64_t sector; // index within the allocation
@@ -58,15 +57,16 @@ static void choose_lanes(struct part *part, struct access *access, uint32_t left
     const struct allocation *allocation = part->allocation;
     const uint64_t start = allocation->address, last = allocation->size_bytes - access->bytes;
     uint8_t *bytes = allocation->bytes;
+    const uint64_t mask = allocation->offset_mask;
     part->lanes = left;
     if (all_within(access->address, start, last)) {
         for (int i = 0; i < WARP_SIZE; i++)
-            access->host[i] = bytes + (access->address[i] - start);
+            access->host[i] = bytes + ((access->address[i] - start) & mask);
         return;
     }
     for (int i = 0; i < WARP_SIZE; i++) {
         if (access->address[i] - start <= last)
-            access->host[i] = bytes + (access->address[i] - start);
+            access->host[i] = bytes + ((access->address[i] - start) & mask);
         else
             part->lanes &= ~lane_bits[i];
     }
@@ -113,7 +113,7 @@ static void find_unwritten(struct access *access, const struct part *part) {
     uint32_t missing = 0;
     for (int i = 0; i < part->touch_count; i++)
         missing |= part->touches[i].bytes & ~peek(&sectors[part->touches[i].sector].written);
-    EACH_LANE (lane, missing && part->allocation->owner != OWNER_HOST ? part->lanes : 0) {
+    EACH_LANE (lane, missing && !part->allocation->is_always_written ? part->lanes : 0) {
         const uint64_t offset = offset_of(part, access, lane);
         const uint32_t unwritten = ~peek(&sectors[offset / SECTOR_BYTES].written);
         access->unwritten[lane] = unwritten >> offset % SECTOR_BYTES & ((1U << access->bytes) - 1);
@@ -148,6 +148,9 @@ VECTORIZED static uint32_t count_distinct(struct host_thread *host_thread, const
     uint32_t bytes = 0;
     for (int i = 0; i < part->touch_count; i++) {
         const struct touch touch = part->touches[i];
+        bytes += lane_count(touch.bytes);
+        if (host_thread->launch->sample)
+            continue;
         struct sector *sector = &part->allocation->sectors[touch.sector];
         const uint32_t read =
             kind != ACCESS_STORE ? set_bits(&sector->read_in_launch, touch.bytes) : 0;
@@ -157,7 +160,6 @@ VECTORIZED static uint32_t count_distinct(struct host_thread *host_thread, const
             note_page(host_thread, part->allocation, touch.sector / PAGE_SECTORS);
         host_thread->distinct_bytes_read += lane_count(read);
         host_thread->distinct_bytes_written += lane_count(written);
-        bytes += lane_count(touch.bytes);
     }
     return bytes;
 }
@@ -224,11 +226,25 @@ static void store(struct warp *warp, const struct access *access, const struct p
         block_race_note_store(warp, access, part->allocation, part->lanes);
 }
 
+// A sample keeps no state, and drops a store unless another block may be waiting for it.
+static void sample_part(struct warp *warp, const struct access *access, const struct part *part) {
+    const bool is_kept = warp->host_thread->launch->program->blocks_interact;
+    if (access->kind == ACCESS_LOAD || !is_kept)
+        return;
+    sample_save_bytes(warp, access, part->lanes);
+    if (access->kind == ACCESS_STORE)
+        store(warp, access, part, false);
+}
+
 static bool access_part(struct warp *warp, struct access *access, struct part *part) {
     if (access->kind != ACCESS_LOAD && part->allocation->is_constant)
         return access_stray(warp, access, first_lane(part->lanes), "of %s, which is constant",
                             part->allocation->label);
     list_touches(part, access);
+    if (warp->host_thread->launch->sample) {
+        sample_part(warp, access, part);
+        return true;
+    }
     if (access->kind != ACCESS_STORE)
         find_unwritten(access, part);
     if (access->kind == ACCESS_LOAD)

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "common/rounding.h"
-#include "grader/sim/sim.h"
 
 #define ADDRESS_LIMIT (2 * SIM_MEMORY_BASE)
 enum {
@@ -36,9 +35,10 @@ static void free_allocation(void *allocation) {
     g_free(allocation);
 }
 
-struct heap heap_new(uint64_t limit_bytes) {
+struct heap heap_new(uint64_t limit_bytes, enum sim_memory memory) {
     return (struct heap){g_ptr_array_new_with_free_func(free_allocation), SIM_MEMORY_BASE,
-                         MIN(limit_bytes, SIM_MEMORY_BASE), .free_kernel_bytes = KERNEL_HEAP_BYTES};
+                         MIN(limit_bytes, SIM_MEMORY_BASE), .free_kernel_bytes = KERNEL_HEAP_BYTES,
+                         .memory = memory};
 }
 
 void heap_clear(struct heap *heap) {
@@ -146,15 +146,20 @@ static uint64_t sector_count(const struct allocation *allocation) {
 }
 
 static bool make_contents(struct allocation *allocation, const struct heap *heap) {
-    const uint64_t sectors = sector_count(allocation);
+    const bool is_folded = heap->memory == SIM_MEMORY_FOLDED;
+    const uint64_t sectors =
+        MIN(sector_count(allocation), is_folded ? SIM_FOLD_BYTES / SECTOR_BYTES : UINT64_MAX);
+    allocation->offset_mask = is_folded ? SIM_FOLD_BYTES - 1 : UINT64_MAX;
+    allocation->is_always_written =
+        allocation->owner == OWNER_HOST || heap->memory != SIM_MEMORY_CHECKED;
     allocation->bytes = allocation->owner == OWNER_HOST
                             ? heap->host.bytes + (allocation->address - heap->host.address)
-                            : g_try_malloc(sectors * SECTOR_BYTES);
+                            : g_try_malloc0(sectors * SECTOR_BYTES);
     allocation->sectors = g_try_new0(struct sector, sectors);
     allocation->touched_pages = g_try_malloc0(sectors / PAGE_SECTORS + 1);
     if (!allocation->bytes || !allocation->sectors || !allocation->touched_pages)
         return false;
-    if (allocation->owner != OWNER_HOST)
+    if (!allocation->is_always_written)
         memset(allocation->bytes, 0xff, allocation->size_bytes);
     return true;
 }
@@ -191,7 +196,7 @@ static uint32_t byte_mask(uint64_t offset, uint64_t count) {
 }
 
 static uint32_t written_in(const struct allocation *allocation, uint64_t sector) {
-    if (allocation->owner == OWNER_HOST || sector >= sector_count(allocation))
+    if (allocation->is_always_written || sector >= sector_count(allocation))
         return UINT32_MAX;
     return atomic_load_explicit(&allocation->sectors[sector].written, memory_order_relaxed);
 }
@@ -211,6 +216,8 @@ static uint64_t bytes_in_sector(uint64_t offset, uint64_t left) {
 
 void allocation_mark(struct allocation *allocation, uint64_t offset, uint64_t size_bytes,
                      bool is_written) {
+    if (allocation->is_always_written)
+        return;
     for (uint64_t done = 0, count; done < size_bytes; done += count) {
         count = bytes_in_sector(offset + done, size_bytes - done);
         set_written(allocation, offset + done, count, is_written ? UINT32_MAX : 0);
@@ -220,6 +227,8 @@ void allocation_mark(struct allocation *allocation, uint64_t offset, uint64_t si
 void allocation_copy(struct allocation *to, uint64_t to_offset, const struct allocation *from,
                      uint64_t from_offset, uint64_t size_bytes) {
     memmove(to->bytes + to_offset, from->bytes + from_offset, size_bytes);
+    if (to->is_always_written)
+        return;
     for (uint64_t done = 0, count; done < size_bytes; done += count) {
         const uint64_t sector = (from_offset + done) / SECTOR_BYTES;
         const uint64_t bits =

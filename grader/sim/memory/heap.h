@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "grader/device/device.h"
+#include "grader/sim/sim.h"
 
 enum { PAGE_SECTORS = 128 };
 
@@ -25,6 +25,7 @@ struct allocation {
     device_address address;
     uint64_t size_bytes;
     uint8_t *bytes; // NULL once released; the struct stays a while, to explain a use after free
+    uint64_t offset_mask; // an offset is cut to these bits: see SIM_MEMORY_FOLDED
     struct sector *sectors;
     _Atomic uint8_t *touched_pages; // for each page, whether this launch has touched it
     // The next two arrays have an entry for each 4-byte word. They describe the current launch
@@ -32,6 +33,7 @@ struct allocation {
     _Atomic uint32_t *_Atomic updates; // the number of atomic updates
     _Atomic uint32_t *_Atomic writers; // the block that wrote last; see block_race.c
     enum owner owner;
+    bool is_always_written;
     bool is_constant;
     char label[72];
 };
@@ -42,6 +44,7 @@ struct heap {
     uint64_t free_bytes;
     uint64_t free_kernel_bytes;
     guint released_count;
+    enum sim_memory memory;
     struct {
         uint8_t *bytes;
         device_address address;
@@ -49,11 +52,11 @@ struct heap {
     } host;
 };
 
-struct heap heap_new(uint64_t limit_bytes);
+struct heap heap_new(uint64_t limit_bytes, enum sim_memory memory);
 void heap_clear(struct heap *heap);
 
-// Allocates memory, or returns NULL if it does not fit. Unless the owner is OWNER_HOST, the new
-// memory has every bit set and counts as unwritten.
+// Allocates memory, or returns NULL if it does not fit. In a checked heap, and unless the owner is
+// OWNER_HOST, the new memory has every bit set and counts as unwritten.
 struct allocation *heap_allocate(struct heap *heap, uint64_t size_bytes, enum owner owner,
                                  const char *label);
 void heap_release(struct heap *heap, struct allocation *allocation);

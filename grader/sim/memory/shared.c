@@ -196,6 +196,16 @@ static uint32_t store(struct warp *warp, struct access *access,
     return unchanged;
 }
 
+static void check_order(struct warp *warp, const struct access *access,
+                        const struct shared_request *request, uint32_t unchanged) {
+    if (access->kind == ACCESS_LOAD)
+        race_check_load(warp, access, request);
+    else
+        race_check_store(warp, access, request, unchanged);
+    if (warp->block->proxy)
+        proxy_check(warp, access, request, unchanged);
+}
+
 bool access_shared(struct warp *warp, struct access *access) {
     const struct block *block = warp->block;
     struct shared_request request;
@@ -210,12 +220,8 @@ bool access_shared(struct warp *warp, struct access *access) {
         access_read_states(access, lane, block->shared_states + request.offsets[lane]);
 
     const uint32_t unchanged = access->kind == ACCESS_STORE ? store(warp, access, &request) : 0;
-    if (access->kind == ACCESS_LOAD)
-        race_check_load(warp, access, &request);
-    else
-        race_check_store(warp, access, &request, unchanged);
-    if (block->proxy)
-        proxy_check(warp, access, &request, unchanged);
+    if (!warp->host_thread->launch->sample)
+        check_order(warp, access, &request, unchanged);
     if (access->counted_bytes)
         count_request(warp, access, &request);
     return true;

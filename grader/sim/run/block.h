@@ -22,6 +22,7 @@ struct launch {
     const struct device_launch *request;
     const struct sim_program *program;
     struct heap *heap;
+    struct sample *sample; // NULL unless only a sample of the blocks is running
     uint8_t *params;
     device_address workspace; // in a cooperative launch, the memory of the grid's barrier
     uint64_t block_count;
@@ -172,7 +173,8 @@ bool block_run(struct block *block);
 // back. Returns false if the total is over the limit.
 bool block_reserve(struct block *block, int64_t size_bytes);
 
-// Frees a `struct host_thread`. This and the next two functions are in host_threads.c.
+// Adds a host thread to the launch. This and the next three functions are in host_threads.c.
+struct host_thread *host_thread_new(struct launch *launch);
 void host_thread_free(void *memory);
 // Runs all the blocks of a launch on host threads, and returns when they have finished.
 void host_threads_run(struct launch *launch);
@@ -183,6 +185,11 @@ bool host_thread_checkpoint(struct warp *warp, const struct instruction *instruc
 // Combines the host threads' results and passes them to the observer (in report.c). Returns the
 // launch's status, and describes a failure in `problem`.
 enum device_status launch_report(const struct launch *launch, char *problem, size_t problem_bytes);
+
+// Passes the counts so far to `counted`, whether or not the launch has failed.
+void launch_report_counts(const struct launch *launch,
+                          void (*counted)(void *context, const struct launch_profile *profile),
+                          void *context);
 
 // Returns whether this host thread has already reported this kind of hazard on the instruction's
 // line. The functions from here to thread_name are in hazard.c.

@@ -8,7 +8,7 @@
 
 enum { CHECKPOINT_INSTRUCTIONS = 1 << 14, PROGRESS_INTERVAL_US = 100000, MOST_IN_BATCH = 16 };
 
-static struct host_thread *host_thread_new(struct launch *launch) {
+struct host_thread *host_thread_new(struct launch *launch) {
     const struct sim_program *program = launch->program;
     struct host_thread *host_thread = g_new(struct host_thread, 1);
     *host_thread = (struct host_thread){
@@ -134,7 +134,7 @@ static void *run_helper(void *memory) {
 // Starts the other host threads. This happens at the first checkpoint, so that a short launch does
 // not pay for them.
 static void start_helpers(struct launch *launch, const struct block *block) {
-    if (launch->program->blocks_interact || launch->request->cooperative)
+    if (launch->program->blocks_interact || launch->request->cooperative || launch->sample)
         return;
     const uint64_t affordable = SCRATCH_LIMIT_BYTES / 4 / block->scratch_bytes;
     const uint64_t count =
@@ -169,7 +169,8 @@ bool host_thread_checkpoint(struct warp *warp, const struct instruction *instruc
     if (!host_thread->is_helper) {
         if (launch->host_threads->len == 1)
             start_helpers(launch, warp->block);
-        show_progress(launch);
+        if (!launch->sample)
+            show_progress(launch);
     }
     if (spent > launch->budget)
         return warp_fail(warp, instruction, first_lane(warp->running.lanes), HAZARD_OVER_BUDGET,

@@ -195,3 +195,14 @@ enum device_status launch_report(const struct launch *launch, char *problem, siz
         observer->launched(observer->context, &profile);
     return profile.status;
 }
+
+void launch_report_counts(const struct launch *launch,
+                          void (*counted)(void *context, const struct launch_profile *profile),
+                          void *context) {
+    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(struct line_counts));
+    struct launch_profile profile = {&launch->program->kernel->kernel, .launch = launch->request};
+    gather_counts(&profile, lines, launch);
+    profile.lines = (const void *)lines->data;
+    profile.line_count = lines->len;
+    counted(context, &profile);
+}

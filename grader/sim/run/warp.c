@@ -1,5 +1,5 @@
 // Runs the interpreter's inner loop, and chooses which of a warp's paths runs next.
-#include "grader/sim/run/block.h"
+#include "grader/sim/sample/sample.h"
 
 struct counts *counts_of(const struct warp *warp, const struct instruction *instruction) {
     return &warp->host_thread->line_counts[instruction->line];
@@ -157,6 +157,7 @@ VECTORIZED static void run_path(struct warp *warp) {
         }
         warp->running.next++;
         host_thread->executed += instruction->is_counted;
+        warp->executed++;
         struct tally *tally = &tallies[instruction->index];
         tally->warps++;
         tally->threads += thread_count;
@@ -170,6 +171,8 @@ VECTORIZED static void run_path(struct warp *warp) {
             if (!lanes)
                 continue;
         }
+        if (instruction->is_watched)
+            sample_see_instruction(warp, instruction, lanes);
         if (instruction->vector)
             run_vector(warp, instruction, lanes);
         else if (!run_any(warp, instruction, lanes))

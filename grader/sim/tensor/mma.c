@@ -1,9 +1,11 @@
 // Implements mma and wmma.mma, the matrix products whose operands are all in the warp's registers.
+#include "grader/sim/run/block.h"
 #include "grader/sim/tensor/product.h"
 #include "grader/sim/tensor/tensor.h"
 
+// A sample leaves out the arithmetic, which is slow to simulate and never decides what runs next.
 static bool execute(struct warp *warp, const struct instruction *instruction, uint32_t lanes) {
-    if (!has_whole_warp(warp, instruction, lanes))
+    if (!has_whole_warp(warp, instruction, lanes) || warp->host_thread->launch->sample)
         return true;
     struct matrices matrices;
     matrices.origin = NULL;

@@ -116,8 +116,8 @@ static bool read_shared(struct matrices *matrices, struct warp *warp,
 static bool execute(struct warp *warp, const struct instruction *instruction, uint32_t lanes) {
     const struct group_product *group = instruction->detail;
     const struct shape shape = group->product.shape;
-    if (!has_whole_warp(warp, instruction, lanes))
-        return true;
+    if (!has_whole_warp(warp, instruction, lanes) || warp->host_thread->launch->sample)
+        return true; // a sample needs no sums
     struct matrices matrices;
     matrices.origin = NULL;
     for (enum matrix matrix = MATRIX_A; matrix <= MATRIX_B; matrix++) {

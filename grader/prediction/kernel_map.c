@@ -1,0 +1,206 @@
+#include "grader/prediction/kernel_map.h"
+
+#include "common/text.h"
+
+// The PTX instructions that become one SASS instruction, with the SASS opcodes that it can have.
+// The weight says how far to trust the count: ptxas never repeats or drops a store, but it often
+// merges shared loads and moves integer arithmetic.
+static const struct marker_kind {
+    const char *ptx, *sass;
+    int weight;
+} marker_kinds[] = {
+    {"^bar(rier)?\\.(cta\\.)?(sync|arrive|red)", "BAR", 16},
+    {"^st\\.(volatile\\.)?global", "STG", 16},
+    {"^(atom|red)\\.", "ATOM ATOMG ATOMS RED REDG", 16},
+    {"^(w?g?mma)\\.(sync|mma_async)", "HMMA IMMA DMMA HGMMA IGMMA QGMMA", 16},
+    {"^shfl", "SHFL", 16},
+    {"^cp\\.async\\.(c|bulk\\.(tensor|shared|global))", "LDGSTS UTMALDG UTMASTG UBLKCP", 16},
+    {"^mbarrier", "SYNCS", 16},
+    {"^(fma|add|sub|mul)\\..*f(16|16x2|32|64)$", "FFMA FADD FMUL DFMA DADD DMUL HFMA2 HADD2 HMUL2",
+     8},
+    {"^ld\\.(volatile\\.)?global", "LDG", 8},
+    {"^(ld|st)matrix", "LDSM STSM", 8},
+    {"^dp[24]a", "IDP", 8},
+    {"^(ld|st)\\.", "LDS STS LDL STL LD ST", 3},
+    {"^(ex2|lg2|sin|cos|rcp|rsqrt|sqrt|tanh)\\.", "MUFU", 3},
+    {"^(xor|and|or)\\.b32", "LOP3 ULOP3", 2},
+    {"^(mul|mad)\\.(lo|hi|wide)\\..32", "IMAD UIMAD", 2},
+    {"^(min|max)\\..32", "FMNMX IMNMX VIMNMX", 2},
+    {"^(shl|shr|shf)\\..*32", "SHF USHF", 2},
+    {"^setp\\.", "ISETP FSETP DSETP UISETP", 1},
+    {"^(add|sub)\\..32", "IADD3 IADD VIADD UIADD3", 1},
+    {"^bra", "BRA", 1},
+};
+
+enum { MARKER_KINDS = G_N_ELEMENTS(marker_kinds) };
+
+// What is known about one line of the PTX while the markers are chosen.
+struct line {
+    uint32_t segment;
+    const struct marker_kind *kind; // or NULL
+    int copies;                     // in the SASS
+    bool is_marker;
+};
+
+static const struct marker_kind *kind_of(const char *opcode, GHashTable *known) {
+    void *kind = NULL;
+    if (g_hash_table_lookup_extended(known, opcode, NULL, &kind))
+        return kind;
+    for (size_t i = 0; i < MARKER_KINDS && !kind; i++)
+        if (text_matches(marker_kinds[i].ptx, opcode))
+            kind = (void *)&marker_kinds[i];
+    g_hash_table_insert(known, (void *)opcode, kind);
+    return kind;
+}
+
+// Numbers a function's segments. One starts at each label and after each branch. An instruction
+// with a guard is a segment by itself, except for a branch, which ends the segment before it.
+static void cut_function(struct kernel_map *map, struct line *lines,
+                         const struct ptx_function *function, GHashTable *known) {
+    const struct ptx_instruction *code = (const void *)function->instructions->data;
+    const guint length = function->instructions->len;
+    g_autofree bool *starts = g_new0(bool, length + 1);
+    for (guint i = 0; i < length; i++) {
+        const bool is_branch = g_str_has_prefix(code[i].opcode, "br");
+        for (uint32_t j = 0; j < code[i].operand_count; j++)
+            if (code[i].operands[j].kind == PTX_LABEL)
+                starts[MIN(code[i].operands[j].index, length)] = true;
+        starts[i] |= i == 0 || (code[i].guard && !is_branch);
+        starts[i + 1] |= is_branch || code[i].guard || g_str_has_prefix(code[i].opcode, "call");
+    }
+    for (guint i = 0; i < length; i++) {
+        map->segment_count += starts[i];
+        if (code[i].text_line >= map->line_count)
+            continue;
+        // An asm statement can put several instructions on one line.
+        struct line *line = &lines[code[i].text_line];
+        const struct marker_kind *kind = kind_of(code[i].opcode, known);
+        if (!line->kind || (kind && kind->weight > line->kind->weight))
+            *line = (struct line){map->segment_count, .kind = kind};
+        map->places[code[i].text_line] = code[i].place;
+    }
+}
+
+// The second half of a 64-bit comparison has the modifier .EX, and is not counted.
+static bool is_copy_of_line(const struct sass_instruction *instruction, const struct line *lines) {
+    const struct marker_kind *kind = lines[instruction->text_line].kind;
+    return kind && sass_is(instruction, kind->sass) &&
+           !g_str_has_suffix(instruction->opcode, ".EX");
+}
+
+// Chooses the marker among the lines from `first` to `end`, which are one segment. The lines vote
+// on how many copies of the segment the SASS has, and the most trusted line with that many is
+// chosen.
+static struct line *choose_marker(struct line *first, struct line *end) {
+    g_autoptr(GHashTable) votes = g_hash_table_new(NULL, NULL);
+    for (const struct line *line = first; line < end; line++) {
+        void *key = GINT_TO_POINTER(line->copies);
+        const int so_far = GPOINTER_TO_INT(g_hash_table_lookup(votes, key));
+        if (line->copies)
+            g_hash_table_insert(votes, key, GINT_TO_POINTER(so_far + line->kind->weight));
+    }
+    struct line *best = NULL;
+    int64_t best_score = 0;
+    for (struct line *line = first; line < end; line++) {
+        const int64_t vote =
+            GPOINTER_TO_INT(g_hash_table_lookup(votes, GINT_TO_POINTER(line->copies)));
+        const int64_t score = line->copies ? vote * 32 + line->kind->weight : 0;
+        if (score > best_score) {
+            best = line;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+// Chooses the markers, and tells the sampler to watch the segments that have one.
+static void choose_markers(struct kernel_map *map, struct line *lines) {
+    for (uint32_t i = 0; i < map->code_length; i++)
+        lines[map->code[i].text_line].copies += is_copy_of_line(&map->code[i], lines);
+    for (size_t first = 0, end; first < map->line_count; first = end) {
+        const uint32_t segment = lines[first].segment;
+        for (end = first + 1; end < map->line_count; end++)
+            if (lines[end].segment && lines[end].segment != segment)
+                break;
+        struct line *marker = choose_marker(&lines[first], &lines[end]);
+        if (!marker)
+            continue;
+        marker->is_marker = true;
+        for (size_t i = first; i < end; i++)
+            map->lines[i].segment = segment;
+    }
+}
+
+static void watch_requests(struct kernel_map *map) {
+    for (uint32_t i = 0; i < map->code_length; i++) {
+        const struct price *price = &map->prices[i];
+        const uint32_t line = map->code[i].text_line;
+        const bool is_parameter =
+            price->action == ACTION_CONSTANT && strstr(map->code[i].operands, "c[0x0]");
+        if (price->action < ACTION_CONSTANT || price->action == ACTION_MBARRIER || is_parameter)
+            continue;
+        map->lines[line].request_bytes = MAX(map->lines[line].request_bytes, price->bytes);
+        map->joins_requests[line] |=
+            price->action >= ACTION_COPY || sass_is(&map->code[i], "LDSM STSM");
+    }
+}
+
+static GArray *quotas_of(const struct basic_block *block, const struct kernel_map *map,
+                         const struct line *lines) {
+    GArray *quotas = g_array_new(false, false, sizeof(struct quota));
+    for (const struct sass_instruction *at = map->code + block->first; at < map->code + block->end;
+         at++) {
+        const struct line *line = &lines[at->text_line];
+        if (!line->is_marker || !is_copy_of_line(at, lines))
+            continue;
+        guint i = 0;
+        while (i < quotas->len && g_array_index(quotas, struct quota, i).segment != line->segment)
+            i++;
+        if (i == quotas->len)
+            g_array_append_vals(quotas, &(struct quota){.segment = line->segment}, 1);
+        struct quota *quota = &g_array_index(quotas, struct quota, i);
+        quota->most++;
+        quota->least += !at->is_guarded || sass_is(at, "BRA");
+    }
+    return quotas;
+}
+
+struct kernel_map *kernel_map_new(const GArray *sass, const struct ptx_module *ptx,
+                                  const struct machine *machine) {
+    struct kernel_map *map = g_new0(struct kernel_map, 1);
+    map->code = (const void *)sass->data;
+    map->code_length = sass->len;
+    map->prices = prices_of(sass, machine);
+    for (uint32_t i = 0; i < map->code_length; i++)
+        map->line_count = MAX(map->line_count, (size_t)map->code[i].text_line + 1);
+    map->lines = g_new0(struct watched_line, map->line_count);
+    map->joins_requests = g_new0(bool, map->line_count);
+    map->places = g_new0(const struct ptx_place *, map->line_count);
+
+    g_autofree struct line *lines = g_new0(struct line, map->line_count);
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < ptx->functions->len; i++)
+        if (((const struct ptx_function *)ptx->functions->pdata[i])->is_defined)
+            cut_function(map, lines, ptx->functions->pdata[i], known);
+    choose_markers(map, lines);
+    watch_requests(map);
+    GArray *blocks = flow_of(sass);
+    map->block_count = blocks->len;
+    map->blocks = (void *)g_array_free(blocks, false);
+    map->quotas = g_new(GArray *, map->block_count);
+    for (uint32_t i = 0; i < map->block_count; i++)
+        map->quotas[i] = quotas_of(&map->blocks[i], map, lines);
+    return map;
+}
+
+void kernel_map_free(struct kernel_map *map) {
+    for (uint32_t i = 0; i < map->block_count; i++)
+        g_array_unref(map->quotas[i]);
+    g_free(map->quotas);
+    g_free(map->blocks);
+    g_free(map->prices);
+    g_free(map->lines);
+    g_free(map->joins_requests);
+    g_free(map->places);
+    g_free(map);
+}

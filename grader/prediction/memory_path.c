@@ -1,0 +1,333 @@
+#include "grader/prediction/memory_path.h"
+
+#include <math.h>
+
+#include "common/random.h"
+#include "grader/prediction/cache.h"
+
+enum {
+    COPY_SHIFT = 42, // where a copy's number goes in a line's address
+    LOCAL_REGION = MOST_REGIONS,
+    MANY_SHARERS = 4, // of a line, from which neighbouring SMs' requests for it are served together
+    HOT_LINES = 1024,
+    LINES_OF_SLICE = 4,      // neighbouring lines that one part of L2 serves
+    LEAST_SPREAD_BLOCKS = 8, // in a sample whose addresses show the extent of the whole launch's
+    BACKLOG_CYCLES = 600,    // of queued work, at which the SM stops sending more
+    BUSY_WINDOW_CYCLES = 2000,
+};
+
+// What the other SMs mean for one allocation.
+struct sharing {
+    double
+        dram_share; // of this SM's misses in its own share of L2, those that no other SM spares it
+    double sharers; // how many SMs use each line
+    bool is_common; // every block uses the same lines
+    bool is_irregular; // each access opens a row of DRAM for itself
+    bool needs_fill;   // sectors are written only in part, so DRAM has to read them first
+};
+
+// Reads and writes each have a port of their own, and their own way through L2.
+struct direction {
+    double port, l2; // the times from which these are free
+    double busy;     // cycles so far, of the busier of the two
+};
+
+struct memory_path {
+    const struct machine *machine;
+    const struct trace *trace;
+    struct usage *usage;
+    struct sharing regions[MOST_REGIONS + 1];
+    struct footprint footprint;
+    double footprint_bytes;
+    double sm_share; // of the card's work, and so of its L2 and DRAM
+    double dram_bytes_per_cycle;
+    double turns;            // from 0 to 1: how often DRAM has to turn between reading and writing
+    double dram_write_share; // of the listed bandwidth, with the turns between reading and writing
+    struct cache l1, l2;
+    // The times from which each queue is free.
+    struct direction reads, writes;
+    double dram_queue, hot_lines[HOT_LINES], atomics_done;
+    bool is_scattered; // the current request's lines are many, and not neighbours
+    double luck; // from 0 to 1: whether the current request is the first of all SMs' for its lines
+    double dram_busy, dram_busy_at; // DRAM's recent share of busy time, and when that was
+};
+
+// Returns the bytes of a region that the whole launch touches, counting each block's by themselves.
+static double bytes_by_block(const struct region *region, const struct trace *trace,
+                             const struct placement *placement) {
+    return region->block_bytes / trace->blocks->len * trace->length_scale *
+           (double)placement->block_count;
+}
+
+static double footprint_of(const struct region *region, const struct trace *trace,
+                           const struct placement *placement) {
+    double bytes = fmin((double)region->size_bytes, bytes_by_block(region, trace, placement));
+    const double sampled = trace->blocks->len;
+    if (!trace->is_in_order && sampled >= LEAST_SPREAD_BLOCKS && trace->length_scale == 1) {
+        const double extent =
+            (double)(region->highest_line - region->lowest_line + 1) * CACHE_LINE_BYTES;
+        bytes = fmin(bytes, extent * (1 + 2 / sampled));
+    }
+    return fmax(bytes, SECTOR_BYTES);
+}
+
+// Blocks that share lines in a regular pattern run at about the same time, so only the first of
+// them goes to DRAM. Irregular addresses hit as often as L2 covers their range.
+static struct sharing sharing_of(const struct memory_path *memory, const struct region *region,
+                                 const struct placement *placement) {
+    const struct trace *trace = memory->trace;
+    const double usable_bytes =
+        (double)memory->machine->card.l2_bytes * memory->machine->l2_usable_share;
+    const double footprint = footprint_of(region, trace, placement);
+    const double blocks_a_line = fmax(bytes_by_block(region, trace, placement) / footprint, 1);
+    const double range =
+        fmin(region->block_span_bytes / trace->blocks->len, (double)region->size_bytes);
+    const bool is_irregular = region->irregular_touches > region->touches / 2;
+    struct sharing sharing = {
+        .dram_share = fmax(1 / blocks_a_line, is_irregular ? 1 - usable_bytes / range : 0),
+        .sharers = fmin(blocks_a_line, 1 / memory->sm_share),
+        .is_irregular = is_irregular,
+        .is_common = blocks_a_line > (double)placement->block_count / 2 ||
+                     footprint < 1024 * memory->machine->l1_kib / 2,
+    };
+    sharing.needs_fill = region->block_bytes * sharing.dram_share > 1.5 * region->stored_bytes;
+    if (placement->is_l2_warm && memory->footprint_bytes <= usable_bytes)
+        sharing.dram_share = 0;
+    return sharing;
+}
+
+struct memory_path *memory_path_new(const struct machine *machine, const struct trace *trace,
+                                    const struct placement *placement, struct usage *usage) {
+    const struct card *card = &machine->card;
+    struct memory_path *memory = g_new0(struct memory_path, 1);
+    memory->machine = machine;
+    memory->trace = trace;
+    memory->usage = usage;
+    memory->sm_share = (double)placement->sm_blocks / (double)placement->block_count;
+    memory->dram_bytes_per_cycle = card->bandwidth_gbs * 1e3 / card->clock_mhz * memory->sm_share;
+    const struct region *regions = (const void *)trace->regions->data;
+    for (guint i = 0; i < trace->regions->len; i++) {
+        const double footprint = footprint_of(&regions[i], trace, placement);
+        memory->footprint_bytes += footprint;
+        memory->footprint.read_bytes += regions[i].is_read ? footprint : 0;
+        memory->footprint.written_bytes += regions[i].stored_bytes > 0 ? footprint : 0;
+    }
+    const struct footprint both = memory->footprint;
+    memory->turns =
+        fmin(3 * fmin(both.read_bytes, both.written_bytes) / fmax(memory->footprint_bytes, 1), 1);
+    memory->dram_write_share =
+        1 / (1 / machine->dram_write_share + memory->turns * machine->dram_turn_share);
+    for (guint i = 0; i < trace->regions->len; i++)
+        memory->regions[i] = sharing_of(memory, &regions[i], placement);
+    memory->regions[LOCAL_REGION] = (struct sharing){.dram_share = 1, .sharers = 1};
+    const double shared_bytes = (double)placement->shared_bytes * placement->resident_blocks;
+    memory->l1 = cache_new(fmax(1024 * machine->l1_kib - shared_bytes, 16 * 1024));
+    memory->l2 = cache_new((double)card->l2_bytes * machine->l2_usable_share * memory->sm_share);
+    return memory;
+}
+
+void memory_path_free(struct memory_path *memory) {
+    g_free(memory->l1.lines);
+    g_free(memory->l2.lines);
+    g_free(memory);
+}
+
+// Gives a queue `cycles` of work at `now`, and returns when that work starts.
+static double serve(double *queue, double now, double cycles) {
+    const double start = MAX(*queue, now);
+    *queue = start + cycles;
+    return start;
+}
+
+// Returns a number from 0 to 1 that depends only on the line and on `use`.
+static double chance_of(uint64_t line, uint64_t use) {
+    return (double)(random_bits(use, line) >> 8 & 0xffff) / 0x10000;
+}
+
+// Moves sectors to or from DRAM, for the share of them that is this SM's to move.
+static double use_dram(struct memory_path *memory, unsigned sectors, const struct sharing *sharing,
+                       double efficiency, double now) {
+    const double row_bytes =
+        sharing->is_irregular || memory->is_scattered ? memory->machine->dram_row_bytes : 0;
+    const double bytes = lane_count(sectors) * SECTOR_BYTES / efficiency + row_bytes;
+    const double cycles = sharing->dram_share * bytes / memory->dram_bytes_per_cycle;
+    const double start = serve(&memory->dram_queue, now, cycles);
+    usage_add(memory->usage, LIMIT_DRAM, cycles);
+    const double elapsed = start - memory->dram_busy_at;
+    memory->dram_busy =
+        memory->dram_busy / (1 + elapsed / BUSY_WINDOW_CYCLES) + cycles / BUSY_WINDOW_CYCLES;
+    memory->dram_busy_at = start;
+    return start;
+}
+
+// Passes one line through the SM's port and L2. Both count as L2's bandwidth.
+static double use_l2(struct memory_path *memory, struct direction *direction, double port_cycles,
+                     double card_cycles, double now) {
+    const double cycles = card_cycles / memory->sm_share;
+    const double busiest = fmax(memory->reads.busy, memory->writes.busy);
+    direction->busy += fmax(port_cycles, cycles);
+    usage_add(memory->usage, LIMIT_L2, fmax(direction->busy - busiest, 0));
+    return serve(&direction->l2, serve(&direction->port, now, port_cycles), cycles);
+}
+
+// Makes sure that L2 has the sectors, and returns when they are back in the SM.
+static double fetch(struct memory_path *memory, uint64_t line, unsigned sectors,
+                    const struct sharing *sharing, double now) {
+    const struct machine *machine = memory->machine;
+    struct cache_line *entry = cache_use(&memory->l2, line);
+    const unsigned missing =
+        sectors & ~entry->sectors
+            ? machine_whole_atoms(machine, sectors & ~entry->sectors) & ~entry->sectors
+            : 0;
+    const double spread = 1 + machine->latency_spread * (2 * chance_of(line, 0) - 1);
+    if (missing && sharing->dram_share > 0) {
+        const double start = use_dram(memory, missing, sharing, machine->dram_read_share, now);
+        const double busy = fmin(memory->dram_busy, machine->dram_most_busy);
+        const bool waits = memory->luck < sharing->dram_share;
+        const double tail = chance_of(line / LINE_SECTORS, 3) < machine->dram_tail_share
+                                ? machine->dram_tail_latency
+                                : 0;
+        const double latency =
+            machine->dram_latency + tail + memory->turns * machine->dram_turn_latency +
+            (machine->dram_loaded_latency + memory->turns * machine->dram_turn_loaded_latency) *
+                busy / (1 - busy);
+        entry->ready = start + (waits ? latency : machine->l2_latency) * spread;
+    }
+    entry->sectors |= missing;
+    return MAX(entry->ready, now + machine->l2_latency * spread);
+}
+
+static double load_line(struct memory_path *memory, uint64_t line, unsigned sectors,
+                        const struct sharing *sharing, bool uses_l1, double now) {
+    const struct machine *machine = memory->machine;
+    struct cache_line absent = {0}, *entry = uses_l1 ? cache_use(&memory->l1, line) : &absent;
+    const unsigned missing = sectors & ~entry->sectors;
+    if (missing) {
+        const double bytes = lane_count(missing) * SECTOR_BYTES;
+        const double bytes_per_cycle = sharing->sharers >= MANY_SHARERS
+                                           ? machine->l2_shared_bytes_per_cycle
+                                           : machine->l2_read_bytes_per_cycle;
+        const double start =
+            use_l2(memory, &memory->reads, fmax(bytes / machine->sm_read_bytes_per_cycle, 1),
+                   fmax(bytes / bytes_per_cycle, 1 / machine->l2_read_lines_per_cycle), now);
+        entry->ready = fetch(memory, line, missing, sharing, start);
+        entry->sectors |= missing;
+    }
+    return MAX(entry->ready, now + machine->l1_latency);
+}
+
+// Charges DRAM for the sectors that this makes dirty, as if they were written back at once.
+static void make_dirty(struct memory_path *memory, uint64_t line, unsigned sectors,
+                       const struct sharing *sharing, double now) {
+    const struct machine *machine = memory->machine;
+    struct cache_line *entry = cache_use(&memory->l2, line);
+    const unsigned fresh = sectors & ~entry->dirty_sectors;
+    if (fresh && sharing->dram_share > 0) {
+        if (sharing->needs_fill && fresh & ~entry->sectors)
+            use_dram(memory, machine_whole_atoms(machine, fresh), sharing, machine->dram_read_share,
+                     now);
+        use_dram(memory, fresh, sharing, memory->dram_write_share, now);
+    }
+    entry->dirty_sectors |= fresh;
+    entry->sectors |= machine_whole_atoms(machine, fresh);
+}
+
+// A write takes the port for at least two sectors' time.
+static double write_port_cycles(const struct machine *machine, double sectors) {
+    return fmax(sectors, 2) * SECTOR_BYTES / machine->sm_write_bytes_per_cycle;
+}
+
+static double store_line(struct memory_path *memory, uint64_t line, struct touch touch,
+                         const struct sharing *sharing, double now) {
+    const struct machine *machine = memory->machine;
+    const double sectors = lane_count(touch.sectors);
+    const double partial = lane_count(touch.sectors & ~touch.whole_sectors);
+    const double card_cycles = 1 / machine->l2_write_lines_per_cycle +
+                               sectors / machine->l2_write_sectors_per_cycle +
+                               partial / machine->l2_partial_sectors_per_cycle;
+    const double start =
+        use_l2(memory, &memory->writes, write_port_cycles(machine, sectors), card_cycles, now);
+    make_dirty(memory, line, touch.sectors, sharing, start);
+    return start + machine->l2_latency;
+}
+
+// L2 updates one line at a time, and one address at a time within it. Each of this SM's updates
+// stands for one by every SM that shares the line.
+static double update_line(struct memory_path *memory, uint64_t line, struct touch touch,
+                          const struct sharing *sharing, double turn_cycles, double now) {
+    const struct machine *machine = memory->machine;
+    const double sectors = lane_count(touch.sectors);
+    const double line_cycles = fmax(fmax(machine->same_address_cycles, touch.updates * turn_cycles),
+                                    sectors / LINE_SECTORS * machine->same_line_cycles);
+    const double card_cycles = fmax(sectors / machine->atomic_sectors_per_cycle,
+                                    touch.updates * turn_cycles / machine->atomic_units);
+    const double arrival =
+        use_l2(memory, &memory->writes, write_port_cycles(machine, sectors), card_cycles, now);
+    const double cycles = line_cycles * sharing->sharers;
+    double *queue =
+        &memory->hot_lines[(line / LINES_OF_SLICE + (line >> COPY_SHIFT) * 37) % HOT_LINES];
+    const double start = serve(queue, arrival, cycles);
+    usage_add(memory->usage, LIMIT_ATOMICS, fmax(*queue - fmax(memory->atomics_done, start), 0));
+    memory->atomics_done = fmax(memory->atomics_done, *queue);
+    const double done = fetch(memory, line, touch.sectors, sharing, arrival) + (start - arrival);
+    make_dirty(memory, line, touch.sectors, sharing, arrival);
+    return done;
+}
+
+static bool is_scattered(const struct touch *touches, uint32_t count) {
+    return count > LINE_SECTORS && count <= WARP_SIZE &&
+           (uint64_t)touches[1].line != (uint64_t)touches[0].line + 1;
+}
+
+double memory_path_request(struct memory_path *memory, enum traffic traffic,
+                           const struct request *request, uint32_t copy, double now) {
+    const struct touch *touches = trace_touches(memory->trace, request);
+    double done = now + memory->machine->l1_latency;
+    memory->is_scattered = is_scattered(touches, request->touch_count);
+    memory->luck = request->touch_count ? chance_of(touches->line + copy, 1) : 0;
+    for (const struct touch *touch = touches; touch < touches + request->touch_count; touch++) {
+        const struct sharing *sharing = &memory->regions[touch->region];
+        const uint64_t line = touch->line | (sharing->is_common ? 0 : (uint64_t)copy << COPY_SHIFT);
+        double back;
+        if (traffic == TRAFFIC_STORE)
+            back = store_line(memory, line, *touch, sharing, now);
+        else if (traffic == TRAFFIC_REAL_ATOMIC)
+            back = update_line(memory, line, *touch, sharing, memory->machine->same_address_cycles,
+                               now);
+        else if (traffic == TRAFFIC_INTEGER_ATOMIC)
+            back = update_line(memory, line, *touch, sharing, memory->machine->same_integer_cycles,
+                               now);
+        else
+            back = load_line(memory, line, touch->sectors, sharing, traffic == TRAFFIC_LOAD, now);
+        done = MAX(done, back);
+    }
+    return done;
+}
+
+// A store to the stack stays in L1, and goes on to L2 only when its line is replaced. That is
+// charged when the line comes in.
+double memory_path_local_request(struct memory_path *memory, bool is_store, uint64_t line,
+                                 double now) {
+    memory->is_scattered = false;
+    const struct touch whole = {.sectors = 15, .whole_sectors = 15};
+    const struct sharing *sharing = &memory->regions[LOCAL_REGION];
+    if (!is_store)
+        return load_line(memory, line, whole.sectors, sharing, true, now);
+    struct cache_line *entry = cache_use(&memory->l1, line);
+    const bool was_dirty = entry->dirty_sectors;
+    entry->sectors = entry->dirty_sectors = whole.sectors;
+    return was_dirty ? now : store_line(memory, line, whole, sharing, now);
+}
+
+double memory_path_accepts_from(const struct memory_path *memory) {
+    return MAX(MAX(memory->writes.l2, memory->reads.l2), memory->dram_queue - BACKLOG_CYCLES) -
+           BACKLOG_CYCLES;
+}
+
+double memory_path_idle_from(const struct memory_path *memory) {
+    return fmax(fmax(memory->writes.l2, memory->dram_queue), memory->atomics_done);
+}
+
+struct footprint memory_path_footprint(const struct memory_path *memory) {
+    return memory->footprint;
+}

@@ -1,0 +1,284 @@
+#include "grader/prediction/prediction.h"
+
+#include <math.h>
+
+#include "common/occupancy.h"
+#include "common/rounding.h"
+#include "grader/prediction/replay.h"
+#include "grader/toolchain/disassembly.h"
+
+// A replay covers this many instructions and touched lines, or else one wave of blocks. More waves
+// than MOST_WAVES hardly change the time of each.
+enum { REPLAY_WORK = 2000000, MOST_WAVES = 64 };
+
+// A resource that is busy for this share of the time is the bound, whatever warps wait for.
+static const double saturated_share = 0.7;
+// Tensor cores that are busy for this share of the time lower the clock to tensor_clock_mhz.
+static const double hot_tensor_share = 0.3;
+
+// How often one kernel is sampled: in one shape with different arguments, and in all.
+enum { MOST_SAMPLES_OF_SHAPE = 6, MOST_SAMPLES_OF_KERNEL = 24 };
+
+struct earlier_launch {
+    struct device_launch request; // its `params` is NULL
+    GBytes *params;
+    struct prediction prediction;
+};
+
+static void clear_earlier_launch(void *launch) {
+    g_bytes_unref(((struct earlier_launch *)launch)->params);
+}
+
+struct predictor {
+    const struct program *program;
+    struct machine machine;
+    bool is_l2_warm;
+    GPtrArray *modules; // the SASS of each of the program's units
+    GHashTable *maps;   // by ptx_kernel
+    GArray *earlier;    // of earlier_launch
+};
+
+struct predictor *predictor_open(const struct program *program, const struct card *card,
+                                 bool is_l2_warm, const struct toolchain *toolchain,
+                                 GError **error) {
+    struct predictor *predictor = g_new(struct predictor, 1);
+    *predictor = (struct predictor){
+        program, .is_l2_warm = is_l2_warm,
+        .modules = g_ptr_array_new_with_free_func((GDestroyNotify)sass_free),
+        .earlier = g_array_new(false, false, sizeof(struct earlier_launch)),
+        .maps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)kernel_map_free)};
+    g_array_set_clear_func(predictor->earlier, clear_earlier_launch);
+    bool ok = machine_read(&predictor->machine, card, error);
+    for (size_t i = 0; i < program->unit_count && ok; i++) {
+        g_autofree char *text =
+            disassemble(program->units[i].cubin_path, LINES_OF_PTX, toolchain, error);
+        ok = text != NULL;
+        g_ptr_array_add(predictor->modules, ok ? sass_parse(text) : NULL);
+    }
+    if (!ok)
+        g_clear_pointer(&predictor, predictor_close);
+    return predictor;
+}
+
+void predictor_close(struct predictor *predictor) {
+    if (!predictor)
+        return;
+    g_array_unref(predictor->earlier);
+    g_hash_table_unref(predictor->maps);
+    g_ptr_array_unref(predictor->modules);
+    g_free(predictor);
+}
+
+const struct machine *predictor_machine(const struct predictor *predictor) {
+    return &predictor->machine;
+}
+
+// Returns the map of a kernel, or NULL if it has no SASS.
+static const struct kernel_map *map_of(struct predictor *predictor,
+                                       const struct ptx_kernel *kernel) {
+    struct kernel_map *map = g_hash_table_lookup(predictor->maps, kernel);
+    for (size_t i = 0; !map && i < predictor->program->unit_count; i++) {
+        const struct ptx_module *ptx = predictor->program->units[i].ptx;
+        const struct sass_module *module = predictor->modules->pdata[i];
+        const GArray *sass = g_hash_table_lookup(module->kernels, kernel->name);
+        if (ptx_find_kernel(ptx, kernel->name) != kernel || !sass || sass->len == 0)
+            continue;
+        map = kernel_map_new(sass, ptx, &predictor->machine);
+        g_hash_table_insert(predictor->maps, (void *)kernel, map);
+    }
+    return map;
+}
+
+static struct placement place_launch(const struct predictor *predictor,
+                                     const struct coming_launch *launch) {
+    const struct device_launch *request = launch->request;
+    const struct card *card = &predictor->machine.card;
+    const struct kernel_resources resources = program_resources(predictor->program, launch->kernel);
+    struct placement placement = {(uint64_t)request->grid[0] * request->grid[1] * request->grid[2],
+                                  .shared_bytes =
+                                      (uint64_t)resources.shared_bytes + request->shared_bytes,
+                                  .is_l2_warm = predictor->is_l2_warm};
+    const int threads = (int)(request->block[0] * request->block[1] * request->block[2]);
+    const int room =
+        occupancy_of(card, threads, resources.registers, placement.shared_bytes).blocks;
+    placement.sm_blocks = divide_up(placement.block_count, (uint64_t)card->sm_count);
+    placement.resident_blocks = (int)MIN((uint64_t)MAX(room, 1), placement.sm_blocks);
+    placement.room_for_blocks = MAX(room, 1);
+    return placement;
+}
+
+static uint64_t waves_to_replay(const struct trace *trace, const struct placement *placement) {
+    const double block_work = (trace->instructions + trace->touches->len) / trace->blocks->len;
+    return (uint64_t)CLAMP(REPLAY_WORK / fmax(block_work * placement->resident_blocks, 1), 1,
+                           MOST_WAVES);
+}
+
+static guint hash_place(const void *place) {
+    return (guint)((const struct ptx_place *)place)->line;
+}
+
+static gboolean equal_places(const void *first, const void *second) {
+    const struct ptx_place *a = first, *b = second;
+    return a->file == b->file && a->line == b->line;
+}
+
+// Returns the cycles of one limit, and finds the source line that has most of them.
+static double blame(struct blamed_line *out, const struct replay *replay,
+                    const struct kernel_map *map, enum limit limit) {
+    g_autoptr(GHashTable) sums = g_hash_table_new_full(hash_place, equal_places, NULL, g_free);
+    double total = 0, most = 0;
+    for (uint32_t i = 0; i < map->code_length; i++) {
+        const struct ptx_place *place = map->places[map->code[i].text_line];
+        const double cycles = replay->of_instruction[i][limit];
+        total += cycles;
+        if (!place || cycles == 0)
+            continue;
+        double *sum = g_hash_table_lookup(sums, place);
+        if (!sum)
+            g_hash_table_insert(sums, (void *)place, sum = g_new0(double, 1));
+        *sum += cycles;
+        if (*sum > most) {
+            most = *sum;
+            out->place = (struct source_place){place->file, place->line};
+        }
+    }
+    out->share = total > 0 ? most / total : 0;
+    return total;
+}
+
+static enum limit largest_share(const struct prediction *prediction, enum limit first,
+                                enum limit end) {
+    enum limit largest = first;
+    for (enum limit limit = first; limit < end; limit++)
+        if (prediction->shares[limit] > prediction->shares[largest])
+            largest = limit;
+    return largest;
+}
+
+static void explain(struct prediction *prediction, const struct replay *replay,
+                    const struct kernel_map *map) {
+    double waiting = 0;
+    for (enum limit limit = 0; limit < LIMIT_IDLE_SMS; limit++) {
+        prediction->shares[limit] = blame(&prediction->lines[limit], replay, map, limit);
+        waiting += limit >= RESOURCE_COUNT ? prediction->shares[limit] : 0;
+    }
+    for (enum limit limit = 0; limit < LIMIT_IDLE_SMS; limit++)
+        prediction->shares[limit] =
+            fmin(prediction->shares[limit] /
+                     fmax(limit < RESOURCE_COUNT ? replay->replayed_cycles : waiting, 1),
+                 1);
+}
+
+static enum limit find_bound(const struct prediction *prediction) {
+    if (prediction->shares[LIMIT_LAUNCH] > 0.5)
+        return LIMIT_LAUNCH;
+    enum limit busiest = largest_share(prediction, 0, RESOURCE_COUNT);
+    // The banks' share includes every issue slot, and an arithmetic unit says more than either.
+    if (busiest == LIMIT_REGISTER_BANKS &&
+        prediction->shares[busiest] < 1.1 * prediction->shares[LIMIT_ISSUE])
+        busiest = LIMIT_ISSUE;
+    if (busiest == LIMIT_ISSUE &&
+        prediction->shares[LIMIT_FP32] > 0.85 * prediction->shares[busiest])
+        busiest = LIMIT_FP32;
+    const bool is_saturated = prediction->shares[busiest] >= saturated_share;
+    const bool is_of_card = busiest == LIMIT_DRAM || busiest == LIMIT_ATOMICS;
+    if (prediction->shares[LIMIT_IDLE_SMS] > 0.4 && !(is_saturated && is_of_card))
+        return LIMIT_IDLE_SMS;
+    return is_saturated ? busiest : largest_share(prediction, RESOURCE_COUNT, LIMIT_IDLE_SMS);
+}
+
+static struct prediction predict_from(const struct machine *machine, const struct kernel_map *map,
+                                      const struct trace *trace,
+                                      const struct placement *placement) {
+    const struct card *card = &machine->card;
+    const uint64_t replayed = waves_to_replay(trace, placement);
+    const struct replay replay = replay_blocks(machine, map, trace, placement, replayed);
+    struct prediction prediction = {
+        trace->end == SAMPLE_COMPLETE ? PREDICTION_MADE : PREDICTION_AT_LEAST,
+        .resident_warps = (double)placement->resident_blocks * trace->warps_per_block,
+        .footprint = replay.footprint,
+        .count_scale = (double)placement->block_count / trace->blocks->len * trace->count_scale,
+        .instructions = trace->instructions * (double)placement->block_count / trace->blocks->len *
+                        trace->length_scale};
+    explain(&prediction, &replay, map);
+    g_free(replay.of_instruction);
+
+    const bool is_hot =
+        prediction.shares[LIMIT_TENSOR] > hot_tensor_share && card->tensor_clock_mhz > 0;
+    prediction.time_s =
+        1e-6 * (replay.cycles / (is_hot ? card->tensor_clock_mhz : card->clock_mhz) +
+                machine->next_launch_us);
+    prediction.shares[LIMIT_LAUNCH] = 1e-6 * machine->next_launch_us / prediction.time_s;
+    prediction.shares[LIMIT_IDLE_SMS] =
+        1 - (double)placement->block_count / (double)placement->sm_blocks / card->sm_count;
+    prediction.bound = find_bound(&prediction);
+    return prediction;
+}
+
+static struct prediction predict_anew(struct predictor *predictor,
+                                      const struct coming_launch *launch) {
+    const struct kernel_map *map = map_of(predictor, launch->kernel);
+    if (!map)
+        return (struct prediction){.state = PREDICTION_NONE};
+    const struct placement placement = place_launch(predictor, launch);
+    struct trace *trace = trace_launch(&(struct trace_request){
+        launch->device, launch->request, map, &predictor->machine, placement.block_count,
+        placement.room_for_blocks, launch->counted, launch->context});
+    struct prediction prediction = {.state = PREDICTION_NONE};
+    if (trace->end != SAMPLE_FAILED)
+        prediction = predict_from(&predictor->machine, map, trace, &placement);
+    trace_free(trace);
+    return prediction;
+}
+
+static double block_count_of(const struct device_launch *request) {
+    return (double)request->grid[0] * request->grid[1] * request->grid[2];
+}
+
+static bool has_same_shape(const struct device_launch *a, const struct device_launch *b) {
+    return memcmp(a->grid, b->grid, sizeof a->grid) == 0 &&
+           memcmp(a->block, b->block, sizeof a->block) == 0 && a->shared_bytes == b->shared_bytes;
+}
+
+// Returns the earlier launch that stands for this one, or NULL if it needs a sample of its own.
+static const struct earlier_launch *
+find_earlier(const GArray *all, const struct device_launch *request, GBytes *params) {
+    const struct earlier_launch *of_shape = NULL, *of_kernel = NULL;
+    int shape_samples = 0, kernel_samples = 0;
+    for (guint i = 0; i < all->len; i++) {
+        const struct earlier_launch *earlier = &g_array_index(all, struct earlier_launch, i);
+        if (earlier->request.kernel != request->kernel)
+            continue;
+        of_kernel = earlier;
+        kernel_samples++;
+        if (!has_same_shape(&earlier->request, request))
+            continue;
+        if (g_bytes_equal(earlier->params, params))
+            return earlier;
+        of_shape = earlier;
+        shape_samples++;
+    }
+    if (shape_samples < MOST_SAMPLES_OF_SHAPE && kernel_samples < MOST_SAMPLES_OF_KERNEL)
+        return NULL;
+    return of_shape ? of_shape : of_kernel;
+}
+
+struct prediction predict_launch(struct predictor *predictor, const struct coming_launch *launch) {
+    const struct device_launch *request = launch->request;
+    g_autoptr(GBytes) params = g_bytes_new(request->params, request->params_bytes);
+    const struct earlier_launch *earlier = find_earlier(predictor->earlier, request, params);
+    if (earlier) {
+        struct prediction prediction = earlier->prediction;
+        const double scale = block_count_of(request) / block_count_of(&earlier->request);
+        const double launch_s = 1e-6 * predictor->machine.next_launch_us;
+        prediction.time_s += fmax(prediction.time_s - launch_s, 0) * (scale - 1);
+        prediction.instructions *= scale;
+        return prediction;
+    }
+    struct earlier_launch made = {*request, g_steal_pointer(&params),
+                                  predict_anew(predictor, launch)};
+    made.request.params = NULL;
+    made.prediction.number = predictor->earlier->len;
+    g_array_append_val(predictor->earlier, made);
+    return made.prediction;
+}

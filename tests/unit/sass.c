@@ -1,0 +1,87 @@
+// The parser of SASS, its control flow, and the constants of the time model.
+#include "grader/sass/flow.h"
+
+#include "grader/prediction/machine.h"
+#include "tests/support/run.h"
+
+static const char listing[] = ".text.twice:\n"
+                              "  //## File \"ptx\", line 26\n"
+                              "  /*0000*/ S2R R4, SR_CTAID.X ; /* 0x0000000000047919 */\n"
+                              "                                /* 0x000e620000002500 */\n"
+                              ".L_x_0:\n"
+                              "  //## File \"ptx\", line 31\n"
+                              "  /*0010*/ IADD3 R5, RZ, -R3, RZ ; /* 0x80000003ff057210 */\n"
+                              "                                   /* 0x010fca0007ffe0ff */\n"
+                              "  /*0020*/ @!P0 BRA `(.L_x_0) ;\n"
+                              "  /*0030*/ EXIT ;\n"
+                              ".L_x_1:\n"
+                              "  /*0040*/ BRA `(.L_x_1);\n";
+
+TEST(an_instruction_has_its_line_its_schedule_and_its_target) {
+    struct sass_module *module = sass_parse(listing);
+    const GArray *code = g_hash_table_lookup(module->kernels, "twice");
+    REQUIRE(code && code->len == 5);
+    const struct sass_instruction *at = (const void *)code->data;
+    CHECK_TEXT(at[0].opcode, "S2R");
+    CHECK_INT(at[0].text_line, 26);
+    CHECK_INT(at[0].stall_cycles, 1);
+    CHECK_INT(at[0].write_scoreboard, 1);
+    CHECK_INT(at[1].text_line, 31);
+    CHECK_INT(at[1].stall_cycles, 5);
+    CHECK_INT(at[1].awaited_scoreboards, 1 << 4);
+    CHECK_INT(at[1].write_scoreboard, SASS_NO_SCOREBOARD);
+    CHECK(at[2].is_guarded && sass_is(&at[2], "EXIT BRA") && !sass_is(&at[2], "BR BRAX"));
+    CHECK_INT(at[2].target, 1);
+    sass_free(module);
+}
+
+TEST(a_loop_leads_to_itself_and_on_and_code_after_the_exit_is_left_out) {
+    struct sass_module *module = sass_parse(listing);
+    g_autoptr(GArray) flow = flow_of(g_hash_table_lookup(module->kernels, "twice"));
+    REQUIRE(flow->len == 3);
+    const struct basic_block *loop = &g_array_index(flow, struct basic_block, 1);
+    CHECK(loop->first == 1 && loop->end == 3 && loop->successor_count == 2);
+    CHECK_INT(MIN(loop->successors[0], loop->successors[1]), 1);
+    CHECK_INT(MAX(loop->successors[0], loop->successors[1]), 2);
+    sass_free(module);
+}
+
+TEST(lines_in_any_order_give_a_graph_that_stays_inside_the_code) {
+    g_auto(GStrv) lines = g_strsplit(listing, "\n", -1);
+    g_autoptr(GRand) rand = g_rand_new_with_seed(16);
+    for (int round = 0; round < 500; round++) {
+        g_autoptr(GString) text = g_string_new(".text.twice:\n  /*0000*/ NOP ;\n");
+        for (int i = 0; i < 20; i++)
+            g_string_append_printf(text, "%s\n",
+                                   lines[g_rand_int_range(rand, 1, (int)g_strv_length(lines))]);
+        struct sass_module *module = sass_parse(text->str);
+        const GArray *code = g_hash_table_lookup(module->kernels, "twice");
+        g_autoptr(GArray) flow = flow_of(code);
+        for (guint i = 0; i < flow->len; i++) {
+            const struct basic_block *block = &g_array_index(flow, struct basic_block, i);
+            REQUIRE(block->first < block->end && block->end <= code->len);
+            for (uint32_t j = 0; j < block->successor_count; j++)
+                REQUIRE(block->successors[j] <= flow->len);
+        }
+        sass_free(module);
+    }
+}
+
+static struct machine machine_named(const char *name) {
+    const struct card card = card_named(name);
+    struct machine machine;
+    REQUIRE(machine_read(&machine, &card, NULL));
+    return machine;
+}
+
+TEST(a_card_has_its_own_constants_then_its_architectures_then_the_h100s) {
+    const struct machine h100 = machine_named("H100"), h200 = machine_named("H200");
+    const struct machine a100 = machine_named("A100");
+    CHECK(h200.l2_read_bytes_per_cycle > h100.l2_read_bytes_per_cycle);
+    CHECK_NEAR(a100.l1_kib, 192, 0);
+    CHECK_NEAR(a100.l2_read_bytes_per_cycle, 108 * a100.l2_bytes_per_sm_cycle, 1e-9);
+    CHECK_NEAR(a100.shared_latency, h100.shared_latency, 0);
+#define CHECK_GIVEN(name) CHECK(a100.name > 0);
+    MACHINE_CONSTANTS(CHECK_GIVEN)
+#undef CHECK_GIVEN
+}
