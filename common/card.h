@@ -55,6 +55,9 @@ bool card_find(struct card *out, const char *path, const char *name, GError **er
 // Finds a card as card_find does, in the first of several files that has it. NULL ends `paths`.
 bool card_find_in(struct card *out, const char *const *paths, const char *name, GError **error);
 
+// Returns whether two names are of one card, by the rules of card_find.
+bool card_names_match(const char *a, const char *b);
+
 // Sets lacks_tensor_cores and is_geforce, which only the card's name can tell.
 void card_read_product_name(struct card *card);
 

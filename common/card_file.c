@@ -42,7 +42,7 @@ static const char *skip_brands(const char *name) {
     return name;
 }
 
-static bool same_name(const char *a, const char *b) {
+bool card_names_match(const char *a, const char *b) {
     for (a = skip_brands(a), b = skip_brands(b);; a++, b++) {
         a += strspn(a, " -_");
         b += strspn(b, " -_");
@@ -55,9 +55,9 @@ static bool section_is_called(const struct ini *ini, const char *name) {
     g_auto(GStrv) aliases =
         g_key_file_get_string_list(ini->keys, ini->section, "aliases", NULL, NULL);
     for (char **alias = aliases; alias && *alias; alias++)
-        if (same_name(g_strstrip(*alias), name))
+        if (card_names_match(g_strstrip(*alias), name))
             return true;
-    return same_name(ini->section, name);
+    return card_names_match(ini->section, name);
 }
 
 // Looks for a card in one file, and adds the names of the cards that it skips to `known`. Their

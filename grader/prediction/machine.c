@@ -37,7 +37,10 @@ bool machine_read(struct machine *out, const struct card *card, GError **error) 
         g_strdup_printf("%d.%d", card->capability / 10, card->capability % 10);
     read_section(out, &ini, "9.0");
     read_section(out, &ini, architecture);
-    read_section(out, &ini, card->name);
+    g_auto(GStrv) sections = g_key_file_get_groups(ini.keys, NULL);
+    for (char **section = sections; *section; section++)
+        if (card_names_match(*section, card->name))
+            read_section(out, &ini, *section);
     scale_l2(out);
     return ini_close(&ini, error);
 }

@@ -53,13 +53,13 @@ struct memory_path {
 };
 
 // Returns the bytes of a region that the whole launch touches, counting each block's by themselves.
-static double bytes_by_block(const struct region *region, const struct trace *trace,
+static double bytes_by_block(const struct sampled_region *region, const struct trace *trace,
                              const struct placement *placement) {
     return region->block_bytes / trace->blocks->len * trace->length_scale *
            (double)placement->block_count;
 }
 
-static double footprint_of(const struct region *region, const struct trace *trace,
+static double footprint_of(const struct sampled_region *region, const struct trace *trace,
                            const struct placement *placement) {
     double bytes = fmin((double)region->size_bytes, bytes_by_block(region, trace, placement));
     const double sampled = trace->blocks->len;
@@ -73,7 +73,8 @@ static double footprint_of(const struct region *region, const struct trace *trac
 
 // Blocks that share lines in a regular pattern run at about the same time, so only the first of
 // them goes to DRAM. Irregular addresses hit as often as L2 covers their range.
-static struct sharing sharing_of(const struct memory_path *memory, const struct region *region,
+static struct sharing sharing_of(const struct memory_path *memory,
+                                 const struct sampled_region *region,
                                  const struct placement *placement) {
     const struct trace *trace = memory->trace;
     const double usable_bytes =
@@ -105,7 +106,7 @@ struct memory_path *memory_path_new(const struct machine *machine, const struct 
     memory->usage = usage;
     memory->sm_share = (double)placement->sm_blocks / (double)placement->block_count;
     memory->dram_bytes_per_cycle = card->bandwidth_gbs * 1e3 / card->clock_mhz * memory->sm_share;
-    const struct region *regions = (const void *)trace->regions->data;
+    const struct sampled_region *regions = (const void *)trace->regions->data;
     for (guint i = 0; i < trace->regions->len; i++) {
         const double footprint = footprint_of(&regions[i], trace, placement);
         memory->footprint_bytes += footprint;

@@ -120,18 +120,18 @@ static struct request *open_request(struct listener *listener, uint32_t text_lin
 // Returns the region of an allocation. Past MOST_REGIONS, the last one stands for all the others.
 static guint find_region(GArray *regions, const struct sampled_request *sampled) {
     for (guint i = 0; i < regions->len; i++)
-        if (g_array_index(regions, struct region, i).address == sampled->allocation ||
+        if (g_array_index(regions, struct sampled_region, i).address == sampled->allocation ||
             i + 1 == MOST_REGIONS)
             return i;
-    const struct region region = {sampled->allocation, sampled->allocation_bytes,
-                                  .lowest_line = UINT64_MAX};
+    const struct sampled_region region = {sampled->allocation, sampled->allocation_bytes,
+                                          .lowest_line = UINT64_MAX};
     return g_array_append_val(regions, region)->len - 1;
 }
 
 static void add_touches(struct trace *trace, struct request *request,
                         const struct sampled_request *sampled) {
     const guint index = find_region(trace->regions, sampled);
-    struct region *region = &g_array_index(trace->regions, struct region, index);
+    struct sampled_region *region = &g_array_index(trace->regions, struct sampled_region, index);
     region->touches += sampled->line_count;
     region->irregular_touches += sampled->is_irregular ? sampled->line_count : 0;
     region->is_read |= !sampled->is_store || sampled->updates;
@@ -299,7 +299,8 @@ static void add_footprint(const struct recorder *recorder) {
         qsort(touches, count, sizeof *touches, compare_touches);
     unsigned sectors = 0;
     for (size_t i = 0, first_of_region = 0; i < count; i++) {
-        struct region *region = &g_array_index(trace->regions, struct region, touches[i].region);
+        struct sampled_region *region =
+            &g_array_index(trace->regions, struct sampled_region, touches[i].region);
         sectors |= touches[i].sectors;
         if (i + 1 < count && touches[i + 1].line == touches[i].line)
             continue;
@@ -348,7 +349,7 @@ struct trace *trace_launch(const struct trace_request *request) {
     trace->blocks = g_array_new(false, false, sizeof(struct block_trace));
     trace->requests = g_array_new(false, false, sizeof(struct request));
     trace->touches = g_array_new(false, false, sizeof(struct touch));
-    trace->regions = g_array_new(false, false, sizeof(struct region));
+    trace->regions = g_array_new(false, false, sizeof(struct sampled_region));
     trace->routes = g_hash_table_new_full(
         g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, (GDestroyNotify)route_free);
     g_autoptr(GHashTable) events = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);

@@ -43,7 +43,7 @@ struct block_trace {
 };
 
 // What the sample shows about one allocation.
-struct region {
+struct sampled_region {
     device_address address;
     uint64_t size_bytes;
     uint64_t lowest_line, highest_line;

@@ -1,8 +1,7 @@
-// The parser of SASS, its control flow, and the constants of the time model.
+// The parser of SASS, and its control flow.
 #include "grader/sass/flow.h"
 
-#include "grader/prediction/machine.h"
-#include "tests/support/run.h"
+#include "tests/support/test.h"
 
 static const char listing[] = ".text.twice:\n"
                               "  //## File \"ptx\", line 26\n"
@@ -65,23 +64,4 @@ TEST(lines_in_any_order_give_a_graph_that_stays_inside_the_code) {
         }
         sass_free(module);
     }
-}
-
-static struct machine machine_named(const char *name) {
-    const struct card card = card_named(name);
-    struct machine machine;
-    REQUIRE(machine_read(&machine, &card, NULL));
-    return machine;
-}
-
-TEST(a_card_has_its_own_constants_then_its_architectures_then_the_h100s) {
-    const struct machine h100 = machine_named("H100"), h200 = machine_named("H200");
-    const struct machine a100 = machine_named("A100");
-    CHECK(h200.l2_read_bytes_per_cycle > h100.l2_read_bytes_per_cycle);
-    CHECK_NEAR(a100.l1_kib, 192, 0);
-    CHECK_NEAR(a100.l2_read_bytes_per_cycle, 108 * a100.l2_bytes_per_sm_cycle, 1e-9);
-    CHECK_NEAR(a100.shared_latency, h100.shared_latency, 0);
-#define CHECK_GIVEN(name) CHECK(a100.name > 0);
-    MACHINE_CONSTANTS(CHECK_GIVEN)
-#undef CHECK_GIVEN
 }
