@@ -4,6 +4,7 @@
 #include "common/files.h"
 #include "common/text.h"
 #include "grader/count/listing.h"
+#include "grader/count/loop_mix.h"
 #include "grader/output/terminal.h"
 #include "grader/process/scratch.h"
 #include "grader/ptx/kernel_names.h"
@@ -24,9 +25,17 @@ static void print_heading(const char *name, const char *language,
            resources.shared_bytes, resources.spill_bytes);
 }
 
+static void print_loop_mix(const struct sass_module *module, const char *kernel) {
+    const GArray *code = g_hash_table_lookup(module->kernels, kernel);
+    g_autofree char *mix = code ? describe_loop_mix(code) : NULL;
+    if (mix)
+        print_wrapped(stdout, 0, "%s\n", mix);
+}
+
 // Prints the kernels whose names match, and returns how many. Adds the other names to `others`.
 static int print_unit(GString *others, const struct request *request, const struct program *program,
                       const char *ptx, const char *sass) {
+    struct sass_module *module = sass ? sass_parse(sass) : NULL;
     int shown = 0;
     const struct ptx_kernel *kernel;
     for (size_t i = 0; (kernel = ptx_kernel_at(program->units[0].ptx, i)); i++) {
@@ -45,8 +54,10 @@ static int print_unit(GString *others, const struct request *request, const stru
             print_heading(name, "SASS", program_resources(program, kernel));
             print_sass_listing(stdout, sass, kernel->name, request->toolchain->library_folders);
             putchar('\n');
+            print_loop_mix(module, kernel->name);
         }
     }
+    sass_free(module);
     return shown;
 }
 

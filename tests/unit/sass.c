@@ -1,6 +1,7 @@
 // The parser of SASS, and its control flow.
 #include "grader/sass/flow.h"
 
+#include "grader/count/loop_mix.h"
 #include "tests/support/test.h"
 
 static const char listing[] = ".text.twice:\n"
@@ -64,4 +65,21 @@ TEST(lines_in_any_order_give_a_graph_that_stays_inside_the_code) {
         }
         sass_free(module);
     }
+}
+
+TEST(the_mix_is_of_the_longest_loop_that_holds_no_other_but_a_wait) {
+    struct sass_module *module =
+        sass_parse(".text.k:\n.L_outer:\n /*0*/ MOV ;\n.L_main:\n /*0*/ LDS.128 ;\n"
+                   ".L_wait:\n /*0*/ SYNCS ;\n /*0*/ @P1 BRA `(.L_wait) ;\n"
+                   " /*0*/ FFMA ;\n /*0*/ FFMA ;\n /*0*/ FFMA.FTZ ;\n /*0*/ @P0 BRA `(.L_main) ;\n"
+                   ".L_rest:\n /*0*/ LDS ;\n /*0*/ FADD ;\n /*0*/ FADD ;\n /*0*/ FADD ;\n /*0*/ "
+                   "@P0 BRA `(.L_rest) ;\n"
+                   " /*0*/ @P0 BRA `(.L_outer) ;\n /*0*/ EXIT ;\n"
+                   ".text.flat:\n /*0*/ EXIT ;\n");
+    g_autofree char *mix = describe_loop_mix(g_hash_table_lookup(module->kernels, "k"));
+    CHECK_TEXT(
+        mix,
+        "The longest inner loop, at .L_main, has 7 instructions: 3 FFMA, 2 BRA, 1 LDS, 1 SYNCS.");
+    CHECK(!describe_loop_mix(g_hash_table_lookup(module->kernels, "flat")));
+    sass_free(module);
 }
