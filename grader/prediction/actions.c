@@ -108,8 +108,8 @@ static struct outcome load_constant(const struct step *step) {
 static double load_uniform(const struct step *step, struct scheduler *scheduler) {
     struct sm *sm = step->sm;
     const uint32_t line = step->request ? step->request->constant_line : 0;
-    const uint32_t count =
-        (uint32_t)CLAMP(step->machine->uniform_cache_lines, 1, MOST_UNIFORM_LINES);
+    const uint32_t wanted = (uint32_t)step->machine->uniform_cache_lines;
+    const uint32_t count = CLAMP(wanted, 1U, (uint32_t)MOST_UNIFORM_LINES);
     for (uint32_t i = 0; i < count; i++)
         if (scheduler->constant_lines[i].line == line)
             return scheduler->constant_lines[i].ready;
@@ -212,9 +212,11 @@ static struct outcome act(const struct step *step, struct scheduler *scheduler) 
         outcome.next_ready = load_uniform(step, scheduler);
         break;
     case ACTION_ARRIVE:
+        g_assert(request); // the trace makes one for every use of a barrier
         arrive(step, step->now);
         break;
     case ACTION_BARRIER: // a warp arrives once its earlier requests have left the load/store unit
+        g_assert(request);
         arrive(step, use_load_store(step, step->machine->barrier_cycles));
         outcome.next_ready = await(step);
         break;

@@ -80,8 +80,13 @@ static void add_row(struct bench_result *result, const char *name, struct row_re
             static struct record wholes[4];
             struct record *whole = &wholes[result->record_count];
             *whole = *record;
-            if (record->lab)
-                record_take_task(whole, &lab_named(record->lab)->tasks[0]);
+            static struct lab *labs[4]; // each is kept until its record is replaced
+            struct lab **lab = &labs[result->record_count];
+            g_clear_pointer(lab, lab_free);
+            if (record->lab) {
+                *lab = lab_named(record->lab);
+                record_take_task(whole, &(*lab)->tasks[0]);
+            }
             result->records[result->record_count++] =
                 (struct record_result){whole, .row_count = 1, .rows = {measured}};
         }

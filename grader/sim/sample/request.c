@@ -54,6 +54,7 @@ static void list_lines(struct sampled_request *out, const struct access *access)
     uint32_t bytes[WARP_SIZE][LINE_SECTORS]; // a bit for each byte of each sector
     const uint32_t ones = (1U << access->bytes) - 1;
     uint64_t next_line = 0; // one past the highest line so far
+    out->line_count = 0;
     EACH_LANE (lane, access->lanes) {
         const uint64_t address = access->address[lane], line = address / CACHE_LINE_BYTES;
         int at = line < next_line ? (int)out->line_count - 1 : -1;
