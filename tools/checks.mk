@@ -14,7 +14,9 @@ FUZZ_LIMITS ?= -seed=1 -runs=50000 -max_total_time=20
 # How far clang-tidy follows the paths of one function. Its own 225000 takes most of CI's time.
 ANALYZER_STEPS ?= 20000
 
-check: test test-long sanitize fuzz lint check-cuda check-setup ## all that CI runs
+# The tests are built first, so that the longest job starts at once and the others fill in round it.
+check: check-tools $(BUILD)/peaklab $(BUILD)/test-e2e $(BUILD)/test-unit ## all that CI runs
+	@$(MAKE) --no-print-directory test-long test sanitize fuzz lint check-cuda check-setup
 
 check-tools: setup
 	@tools/setup.sh lint && tools/setup.sh fuzz
