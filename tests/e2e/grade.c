@@ -24,7 +24,8 @@ TEST(without_a_gpu_the_speed_points_are_pending) {
     CHECK_NEAR(number_at(graded.lab, "pending_points"), 40, 0);
     CHECK_NEAR(number_at(graded.lab, "max_points"), 100, 0);
     CHECK(json_is_null(at(graded.lab, "speed")));
-    CHECK(!strstr(graded.run.out, "GB/s"));
+    CHECK(g_regex_match_simple("only a GPU can time it\n +predicted +- +[0-9,]+ GB/s",
+                               graded.run.out, 0, 0));
     g_autofree char *hash =
         g_compute_checksum_for_string(G_CHECKSUM_SHA256, read_file(reference), -1);
     CHECK_TEXT(text_at(graded.lab, "tasks/0/source_sha256"), hash);

@@ -138,7 +138,8 @@ TEST(a_toolchain_that_breaks_after_the_reference_is_cached_is_no_compile_error) 
 
 static void fill_with_zeros(const char *cache) {
     g_auto(GStrv) entries = folder_entries(cache, "");
-    CHECK_INT(g_strv_length(entries), 4); // the stand-in, the spec, the reference and its costs
+    // The stand-in, the spec, the reference, its costs and its prediction, and both files' SASS.
+    CHECK_INT(g_strv_length(entries), 7);
     for (char **entry = entries; *entry; entry++) {
         g_auto(GStrv) paths = folder_entries(*entry, "");
         for (char **path = paths; *path; path++) {

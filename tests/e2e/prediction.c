@@ -69,6 +69,21 @@ TEST(a_sample_counts_a_huge_launch_and_the_programs_timer_reads_the_predicted_ti
     CHECK_CONTAINS(run.err, "Only a sample of 501 launches ran");
 }
 
+TEST(the_sample_before_a_launch_leaves_memory_the_kernels_heap_and_the_output_as_they_were) {
+    const char *path = write_file(
+        NULL, "heap.cu",
+        "#include <cstdio>\n"
+        "__device__ int *kept, calls;\n"
+        "__global__ void take() { kept = (int *)malloc(5 << 20); *kept = 7 + atomicAdd(&calls, 1); "
+        "}\n"
+        "__global__ void give() { printf(\"%d %d\", *kept, calls); free(kept); }\n"
+        "int main() { take<<<1, 1>>>(); give<<<1, 1>>>(); return cudaDeviceSynchronize(); }\n");
+    const struct run run = PEAKLAB("count", path, "--json", json_path());
+    CHECK_INT(run.status, 0);
+    CHECK_TEXT(run.out, "7 1"); // the kernels' heap has 8 MiB, so two allocations would not fit
+    CHECK(json_is_object(at(run.json, "launches/0/predicted")));
+}
+
 // This guards against a change that breaks the model. These kernels were used in tuning, so their
 // error is no measure of the model: docs/prediction.md has that.
 TEST(the_model_stays_near_a_sample_of_the_recorded_times) {

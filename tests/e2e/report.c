@@ -52,7 +52,7 @@ TEST(the_pictures_show_what_arithmetic_predicts) {
     // The counted matrix has rows of 512 floats, and the tile rows of 64.
     CHECK_CONTAINS(page, "store on line 17 <small>32 sectors of global memory");
     CHECK_CONTAINS(page, "Lanes 0 and 1 are 2,048 bytes apart");
-    CHECK_CONTAINS(page, "load on line 27 <small>32 passes of shared memory");
+    CHECK_CONTAINS(page, "load on line 30 <small>32 passes of shared memory");
     CHECK_CONTAINS(page, "Lanes 0 and 1 are 256 bytes apart");
     // 512 x 512 / 32 warps store 32 sectors and load 4.
     CHECK_CONTAINS(strstr(page, "id='06-transpose-transpose-1-17'"), "%'>294,912\n");

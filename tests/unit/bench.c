@@ -62,6 +62,7 @@ TEST(sums_in_fp32_are_within_the_tolerance_and_sums_of_rounded_factors_are_not) 
         CHECK_INT(right, SIDE * SIDE);
         CHECK(right_in_11_bits < SIDE * SIDE / 4);
     }
+    lab_free(lab);
 }
 
 TEST(a_missing_cublas_is_named) {

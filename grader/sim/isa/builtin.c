@@ -1,7 +1,7 @@
 // Implements the device functions that the driver normally supplies: assert, malloc and free.
 // printf is in printf.c.
 #include "grader/sim/isa/call.h"
-#include "grader/sim/run/block.h"
+#include "grader/sim/sample/sample.h"
 
 enum { ASSERTION_CHARACTERS = 160 };
 
@@ -45,14 +45,18 @@ static bool fail_assertion(struct builtin_call *call) {
 }
 
 static bool allocate(struct builtin_call *call) {
-    const struct allocation *made =
-        heap_allocate(call->warp->host_thread->launch->heap, call->arguments[0], OWNER_KERNEL,
-                      "what malloc gave");
+    const struct launch *launch = call->warp->host_thread->launch;
+    struct allocation *made =
+        heap_allocate(launch->heap, call->arguments[0], OWNER_KERNEL, "what malloc gave");
+    if (made && launch->sample)
+        g_ptr_array_add(launch->sample->allocations, made);
     call->result = made ? made->address : 0;
     return true;
 }
 
 static bool release(struct builtin_call *call) {
+    if (call->warp->host_thread->launch->sample)
+        return true; // a sample frees only what it has allocated, and does so when it ends
     struct heap *heap = call->warp->host_thread->launch->heap;
     const device_address address = call->arguments[0];
     struct allocation *allocation = heap_find(heap, address, 0);

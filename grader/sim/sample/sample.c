@@ -157,7 +157,8 @@ static enum sample_end run_blocks(struct launch *launch, struct host_thread *hos
 
 enum sample_end sample_run(struct launch *launch, const struct sampler *sampler) {
     g_autoptr(GArray) old_bytes = g_array_new(false, false, sizeof(struct saved_bytes));
-    struct sample sample = {sampler, .old_bytes = old_bytes};
+    g_autoptr(GPtrArray) allocations = g_ptr_array_new();
+    struct sample sample = {sampler, .old_bytes = old_bytes, .allocations = allocations};
     const struct sim_program *program = launch->program;
     launch->sample = &sample;
     mark_watched(&sample, program);
@@ -165,6 +166,8 @@ enum sample_end sample_run(struct launch *launch, const struct sampler *sampler)
     for (uint32_t i = 0; i < program->code_length; i++)
         program->code[i].is_watched = false;
     restore_bytes(old_bytes);
+    for (guint i = 0; i < allocations->len; i++)
+        heap_release(launch->heap, allocations->pdata[i]);
     if (sampler->counted && end != SAMPLE_FAILED)
         launch_report_counts(launch, sampler->counted, sampler->context);
     launch->sample = NULL;

@@ -20,8 +20,9 @@ struct sample {
     const struct sampler *sampler;
     uint64_t warp_work;
     bool has_barrier;
-    bool stops_waiting; // the block waits for one that is not in the sample
-    GArray *old_bytes;  // of saved_bytes: what to put back into global memory at the end
+    bool stops_waiting;     // the block waits for one that is not in the sample
+    GArray *old_bytes;      // of saved_bytes: what to put back into global memory at the end
+    GPtrArray *allocations; // made by malloc in the kernel, and released at the end
     struct sampled_warp warps[MAX_WARPS];
 };
 
