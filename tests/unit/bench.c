@@ -41,7 +41,6 @@ TEST(a_products_name_gives_its_sizes_and_its_format) {
 TEST(sums_in_fp32_are_within_the_tolerance_and_sums_of_rounded_factors_are_not) {
     enum { SIDE = 8, K = 32 };
     struct lab *lab = lab_named("11");
-    REQUIRE(lab_load_spec(lab, the_toolchain(), NULL));
     const struct spec_task *spec = lab->tasks[0].spec;
     const struct spec_case shape = {"", {SIDE, SIDE, K}, .tests_precision = true};
     for (uint64_t key = 0; key < 20; key++) {
