@@ -251,7 +251,7 @@ const struct command class_command = {
             {"out", "DIR", "where the class's results are kept", 0},
             {"labs", "LAB,...",
              "(default: the course file's, or those that half the class handed in)", 0},
-            {"course", "FILE", "weights, tolerances, speed, card, class->deadlines and seed", 0},
+            {"course", "FILE", "weights, tolerances, speed, card, deadlines and seed", 0},
             {"gradebook", "FILE", "fill in a copy of this Canvas export or Moodle worksheet", 0},
             {"column", "TITLE", "the gradebook's column, if it has several", 0},
             {"roster", "FILE", "the students' groups, or GitHub Classroom's roster", 0},
