@@ -60,10 +60,6 @@ struct work launch_work(const struct launch_counts *launch) {
     return work;
 }
 
-double dimensions_size(const uint32_t dimensions[3]) {
-    return (double)dimensions[0] * dimensions[1] * dimensions[2];
-}
-
 double counts_instructions(const struct counts *counts) {
     uint64_t sum = 0;
     for (int kind = 0; kind < CLASS_COUNT; kind++)

@@ -36,7 +36,6 @@ double launch_warps(const struct launch_counts *launch);
 // Returns the launch's FLOPs and bytes, assuming each distinct byte moves to or from DRAM once.
 struct work launch_work(const struct launch_counts *launch);
 
-double dimensions_size(const uint32_t dimensions[3]);
 double counts_instructions(const struct counts *counts);
 double counts_arithmetic(const struct counts *counts); // add, mul and fma instructions
 double counts_flops(const struct counts *counts);

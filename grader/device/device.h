@@ -99,4 +99,9 @@ struct device {
     char problem[256];  // the last status other than DEVICE_OK, in words
 };
 
+// Returns the number of blocks in a grid, or of threads in a block.
+static inline double dimensions_size(const uint32_t dimensions[3]) {
+    return (double)dimensions[0] * dimensions[1] * dimensions[2];
+}
+
 #endif

@@ -98,7 +98,7 @@ static struct placement place_launch(const struct predictor *predictor,
                                   .shared_bytes =
                                       (uint64_t)resources.shared_bytes + request->shared_bytes,
                                   .is_l2_warm = predictor->is_l2_warm};
-    const int threads = (int)(request->block[0] * request->block[1] * request->block[2]);
+    const int threads = (int)dimensions_size(request->block);
     const int room =
         occupancy_of(card, threads, resources.registers, placement.shared_bytes).blocks;
     placement.sm_blocks = divide_up(placement.block_count, (uint64_t)card->sm_count);
@@ -195,7 +195,6 @@ static struct prediction predict_from(const struct machine *machine, const struc
     const struct replay replay = replay_blocks(machine, map, trace, placement, replayed);
     struct prediction prediction = {
         trace->end == SAMPLE_COMPLETE ? PREDICTION_MADE : PREDICTION_AT_LEAST,
-        .resident_warps = (double)placement->resident_blocks * trace->warps_per_block,
         .footprint = replay.footprint,
         .count_scale = (double)placement->block_count / trace->blocks->len * trace->count_scale,
         .instructions = trace->instructions * (double)placement->block_count / trace->blocks->len *
@@ -229,10 +228,6 @@ static struct prediction predict_anew(struct predictor *predictor,
         prediction = predict_from(&predictor->machine, map, trace, &placement);
     trace_free(trace);
     return prediction;
-}
-
-static double block_count_of(const struct device_launch *request) {
-    return (double)request->grid[0] * request->grid[1] * request->grid[2];
 }
 
 static bool has_same_shape(const struct device_launch *a, const struct device_launch *b) {
@@ -269,7 +264,8 @@ struct prediction predict_launch(struct predictor *predictor, const struct comin
     const struct earlier_launch *earlier = find_earlier(predictor->earlier, request, params);
     if (earlier) {
         struct prediction prediction = earlier->prediction;
-        const double scale = block_count_of(request) / block_count_of(&earlier->request);
+        const double scale =
+            dimensions_size(request->grid) / dimensions_size(earlier->request.grid);
         const double launch_s = 1e-6 * predictor->machine.next_launch_us;
         prediction.time_s += fmax(prediction.time_s - launch_s, 0) * (scale - 1);
         prediction.instructions *= scale;

@@ -33,7 +33,6 @@ struct prediction {
     // waiting, its share of all the warps' waiting.
     double shares[LIMIT_COUNT];
     struct blamed_line lines[LIMIT_COUNT];
-    double resident_warps; // on that SM
     struct footprint footprint;
     double count_scale;  // the whole launch's counts, divided by the sample's
     unsigned number;     // the same for launches that share one prediction

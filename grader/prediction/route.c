@@ -141,8 +141,6 @@ static struct route *trace_back(const struct search *search, uint32_t last) {
         const struct node *previous = node_at(search, node->previous);
         if (node->previous_ran)
             g_array_append_vals(backwards, &(struct leg){previous->block, node->position}, 1);
-        else
-            route->mismatches += node->cost - previous->cost >= COST_SKIPPED;
     }
     route->legs = g_array_sized_new(false, false, sizeof(struct leg), backwards->len);
     for (guint i = backwards->len; i-- > 0;)

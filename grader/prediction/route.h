@@ -16,7 +16,6 @@ struct leg {
 
 struct route {
     GArray *legs;
-    uint32_t mismatches; // places where the SASS and the segments do not agree
 };
 
 // Returns the route with the fewest mismatches, and among those the fewest instructions. That one

@@ -151,11 +151,8 @@ static void requested(void *warp, const struct sampled_request *sampled) {
     struct listener *listener = warp;
     const bool joins = listener->recorder->request->map->joins_requests[sampled->text_line];
     struct request *request = open_request(listener, sampled->text_line, sampled->execution, joins);
-    if (!joins || sampled->space != SPACE_GLOBAL) {
+    if (!joins || sampled->space != SPACE_GLOBAL)
         request->passes = (uint16_t)MIN(request->passes + sampled->passes, UINT16_MAX);
-        request->least_passes =
-            (uint16_t)MIN(request->least_passes + sampled->least_passes, UINT16_MAX);
-    }
     if (request->space != SPACE_GLOBAL || sampled->space == SPACE_GLOBAL) {
         request->space = sampled->space;
         request->is_store = sampled->is_store;
@@ -325,8 +322,6 @@ static void ended(void *context, uint64_t reported, uint64_t executed, double wh
     warp->route = route_of(trace, recorder->request->map, listener->segments);
     match_requests(warp, listener);
     trace->instructions += (double)warp->instructions;
-    trace->segments += listener->segments->len;
-    trace->mismatches += warp->route->mismatches;
     recorder->reported += (double)reported;
     recorder->executed += (double)executed;
     recorder->whole += whole;
@@ -344,8 +339,7 @@ static void counted(void *context, const struct launch_profile *profile) {
 struct trace *trace_launch(const struct trace_request *request) {
     const uint32_t *block = request->launch->block;
     struct trace *trace = g_new0(struct trace, 1);
-    trace->warps_per_block =
-        (uint32_t)divide_up((uint64_t)block[0] * block[1] * block[2], WARP_SIZE);
+    trace->warps_per_block = (uint32_t)divide_up((uint64_t)dimensions_size(block), WARP_SIZE);
     trace->blocks = g_array_new(false, false, sizeof(struct block_trace));
     trace->requests = g_array_new(false, false, sizeof(struct request));
     trace->touches = g_array_new(false, false, sizeof(struct touch));

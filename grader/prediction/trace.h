@@ -21,7 +21,7 @@ struct request {
     uint32_t first_touch, touch_count;
     uint32_t constant_line; // the address in constant memory, in lines of 64 bytes
     uint32_t event; // the number of an mbarrier's phase or a barrier's use in the block, or 0
-    uint16_t passes, least_passes;
+    uint16_t passes;
     uint16_t size_bytes;
     uint8_t updates;
     uint8_t space;
@@ -65,8 +65,7 @@ struct trace {
     double length_scale; // how many times longer a block really runs than its trace
     double count_scale;  // and than what was simulated of it
     double instructions; // of SASS, in all the traces
-    double segments, mismatches;
-    bool is_in_order; // the sample is the first blocks, and is not spread over the grid
+    bool is_in_order;    // the sample is the first blocks, and is not spread over the grid
 };
 
 // What to sample.

@@ -21,11 +21,10 @@ struct sampled_request {
     uint64_t execution; // the same for all the requests of one execution of one instruction
     enum space space;
     bool is_store;
-    uint32_t passes;       // through the banks of shared memory or L1, or the constant cache
-    uint32_t least_passes; // that the same lanes would need with no conflicts
-    uint32_t updates;      // of an atomic request: the most lanes on one address
-    uint64_t address;      // of one lane
-    uint32_t size_bytes;   // of all the lanes together
+    uint32_t passes;     // through the banks of shared memory or L1, or the constant cache
+    uint32_t updates;    // of an atomic request: the most lanes on one address
+    uint64_t address;    // of one lane
+    uint32_t size_bytes; // of all the lanes together
 
     // Only a request to global memory has the members below.
     bool is_irregular; // the distances between neighbouring lanes' addresses follow no pattern

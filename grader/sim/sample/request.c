@@ -18,9 +18,9 @@ static void count_passes(struct sampled_request *out, struct access *access, uin
     access->counted_bytes = bytes;
     const uint32_t group = lanes_in_a_pass(access, offsets);
     for (uint32_t first = 0; first < WARP_SIZE; first += group)
-        out->least_passes += (access->lanes >> first & first_lanes(group)) != 0;
-    out->passes =
-        out->least_passes + (high - low < CACHE_LINE_BYTES ? 0 : bank_conflicts(access, offsets));
+        out->passes += (access->lanes >> first & first_lanes(group)) != 0;
+    if (high - low >= CACHE_LINE_BYTES)
+        out->passes += bank_conflicts(access, offsets);
     access->counted_bytes = counted_bytes;
 }
 
@@ -106,7 +106,6 @@ void sample_see_request(struct warp *warp, struct access *access) {
     if (access->space == SPACE_CONSTANT || access->space == SPACE_LOCAL ||
         access->space == SPACE_PARAM) {
         request.passes = count_addresses(access);
-        request.least_passes = 1;
     } else {
         count_passes(&request, access, MAX(access->bytes, sampler->lines[text_line].request_bytes));
     }
