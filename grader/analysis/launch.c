@@ -50,6 +50,11 @@ double launch_warps(const struct launch_counts *launch) {
     return dimensions_size(launch->grid) * ceil(dimensions_size(launch->block) / WARP_SIZE);
 }
 
+double launch_resident_threads(const struct launch_counts *launch, const struct card *card) {
+    const double room = MAX(launch->occupancy.blocks, 1) * dimensions_size(launch->block);
+    return fmin(room, launch_threads(launch) / card->sm_count);
+}
+
 struct work launch_work(const struct launch_counts *launch) {
     struct work work = {
         .tensor_flops = (double)launch->total.tensor_flops,
@@ -97,4 +102,9 @@ double counts_shared_requests(const struct counts *counts) {
 
 double counts_bank_conflicts(const struct counts *counts) {
     return (double)(counts->shared_load.extra_passes + counts->shared_store.extra_passes);
+}
+
+double counts_atomic_passes(const struct counts *counts) {
+    return (double)(counts->global_atomic.requests + counts->global_atomic.extra_passes +
+                    counts->shared_atomic.requests + counts->shared_atomic.extra_passes);
 }

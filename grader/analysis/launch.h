@@ -33,6 +33,8 @@ bool launch_counts_equal(const struct launch_counts *a, const struct launch_coun
 struct source_place launch_place(const struct launch_counts *launch);
 double launch_threads(const struct launch_counts *launch);
 double launch_warps(const struct launch_counts *launch);
+// Returns how many threads are on an SM at a time, averaged over all the SMs.
+double launch_resident_threads(const struct launch_counts *launch, const struct card *card);
 // Returns the launch's FLOPs and bytes, assuming each distinct byte moves to or from DRAM once.
 struct work launch_work(const struct launch_counts *launch);
 
@@ -44,5 +46,6 @@ double counts_sectors(const struct counts *counts);
 double counts_global_requests(const struct counts *counts);
 double counts_shared_requests(const struct counts *counts);
 double counts_bank_conflicts(const struct counts *counts);
+double counts_atomic_passes(const struct counts *counts);
 
 #endif

@@ -1,7 +1,6 @@
 #include "grader/analysis/launch_log.h"
 
 #include "grader/analysis/hazard.h"
-#include "grader/analysis/model.h"
 
 // How many recent distinct launches a new launch is compared with: enough for one pass of a main
 // loop.
@@ -40,13 +39,20 @@ static struct launch_counts *keep(GPtrArray *distinct, struct launch_counts *lau
     return launch;
 }
 
-// With no prediction, the program's clock gets a rough time, so that its timing code still runs.
+// Returns a rough time for a launch that has no prediction, so that a program's timing code runs.
+static double rough_seconds(const struct launch_counts *launch, const struct card *card) {
+    const double launch_s = 3e-6;
+    const struct work work = launch_work(launch);
+    const struct roofline roofs = roofline_of(card, &work, card->clock_mhz);
+    return launch_s + roofline_seconds(&roofs);
+}
+
 void launch_log_add(struct launch_log *launch_log, struct launch_counts *launch) {
     launch->has_printed = launch_log->is_printing;
     launch->predicted = launch_log->coming;
     launch_log->is_printing = false;
     launch_log->device_time_s += launch->predicted.state == PREDICTION_NONE
-                                     ? model_launch_seconds(launch_log->card, launch)
+                                     ? rough_seconds(launch, launch_log->card)
                                      : launch->predicted.time_s;
     g_ptr_array_add(launch_log->launches, keep(launch_log->distinct, launch));
 }

@@ -5,9 +5,6 @@
 // Smaller inputs are not judged, because a few partial sums could be as large as the input itself.
 enum { LEAST_INPUT_BYTES = 4096 };
 
-// The model has no cost for this finding. This huge one sorts it before every cause of slowness.
-static const double leading_cost_s = 1e9;
-
 void check_library_work(struct findings *findings, const GPtrArray *launches, uint64_t input_bytes,
                         const char *const *library_folders) {
     const struct launch_counts *busiest = NULL;
@@ -25,9 +22,9 @@ void check_library_work(struct findings *findings, const GPtrArray *launches, ui
         return;
     g_autofree char *name = kernel_name(busiest->kernel->name);
     name[strcspn(name, "<")] = '\0';
-    findings_add_costly(findings, FINDING_LIBRARY_CALL, NOWHERE, leading_cost_s,
-                        "The work is done by `%s`, a kernel from a library, so it earns no points "
-                        "unless your course allows libraries. Write the kernel yourself. Inside it "
-                        "you may use warp and block primitives, such as cub::BlockReduce.",
-                        name);
+    findings_add(findings, FINDING_LIBRARY_CALL, NOWHERE,
+                 "The work is done by `%s`, a kernel from a library, so it earns no points "
+                 "unless your course allows libraries. Write the kernel yourself. Inside it "
+                 "you may use warp and block primitives, such as cub::BlockReduce.",
+                 name);
 }

@@ -1,5 +1,5 @@
-// Computes the metrics: the simulator's counts that earn efficiency points. Each is a cost, so less
-// is better.
+// Computes the metrics: the simulator's counts that a lab.ini can set limits on. Each is a cost, so
+// less is better.
 #ifndef GRADER_ANALYSIS_METRIC_H
 #define GRADER_ANALYSIS_METRIC_H
 
@@ -27,9 +27,10 @@ struct costs {
 // Returns every metric for one call of a task's function, whose launch_counts are in `launches`.
 struct costs costs_of(const GPtrArray *launches, const struct card *card);
 
-// Adds a finding that says why a cost is too high, unless another finding already does.
-void explain_cost(struct findings *findings, enum metric metric, double reference_cost,
-                  const GPtrArray *launches, const struct card *card);
+// Adds a finding that says why a cost is too high.
+void explain_cost(struct findings *findings, enum metric metric,
+                  const struct costs *reference_costs, const GPtrArray *launches,
+                  const struct card *card);
 
 const char *metric_name(enum metric metric);  // in lab.ini and JSON
 const char *metric_label(enum metric metric); // for people

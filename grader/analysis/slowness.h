@@ -1,32 +1,29 @@
-// Findings that say why a correct kernel is slow, from the counts of its launch.
+// Makes the findings that say why a correct kernel is slow. A finding's cost is the time that the
+// model predicts its fix to save.
 #ifndef GRADER_ANALYSIS_SLOWNESS_H
 #define GRADER_ANALYSIS_SLOWNESS_H
 
-#include "grader/analysis/launch.h"
-#include "grader/findings/finding.h"
+#include "grader/analysis/cause.h"
+#include "grader/analysis/launch_log.h"
 
-// Adds a finding for each slow pattern that is clear on some line, and that costs a twentieth of
-// the launch or more.
-void explain_slowness(struct findings *findings, const struct launch_counts *launch,
-                      const struct card *card);
+// Adds a finding for each fix that would save a twentieth or more of one of the log's launches.
+// `reference` is the work of a kernel that does the job well. If it is NULL, each finding also
+// states its gain, and kernels from `library_folders` are skipped, since the user cannot change
+// them.
+void explain_slowness(struct findings *findings, const struct launch_log *log,
+                      const struct amounts *reference, const char *const *library_folders);
 
-// The next three functions each report one cause of slowness, however little it costs. They are for
-// a metric that has missed its target.
-void explain_fp64(struct findings *findings, const struct launch_counts *launch,
-                  const struct card *card);
-void explain_bank_conflicts(struct findings *, const struct launch_counts *, const struct card *);
-void explain_low_parallelism(struct findings *, const struct launch_counts *, const struct card *);
+// Adds the finding of one fix, whatever it would save. Returns false if its cause is not clear in
+// the launch's counts.
+bool explain_fix(struct findings *findings, enum fix fix, const struct study *study,
+                 double saved_s);
 
-// Reports any fp64 arithmetic that costs a twentieth of the launch or more, even if it looks
-// deliberate. This is for tasks in fp32 or less, which never need a double.
-void explain_any_fp64(struct findings *, const struct launch_counts *, const struct card *);
+// Adds the finding that a call moves this many times the reference's bytes through DRAM.
+void explain_extra_bytes(struct findings *findings, struct source_place place, double times,
+                         double saved_s);
 
-// Returns whether the launch has too few threads to fill the card, although each does a lot of
-// arithmetic. A launch that is only a small test does not count.
-bool launch_starves_the_card(const struct launch_counts *launch, const struct card *card);
-
-// Returns the source line with the largest `amount`. A launch that has run always has a line.
-const struct line_counts *busiest_line(const struct launch_counts *launch,
-                                       double (*amount)(const struct counts *));
+// Ends each finding with what its fix would gain for a call that takes `time_s`, and at best
+// `least_s`. Drops those that would gain little. Returns the best fix's speed-up, or 1.
+double state_gains(struct findings *findings, double time_s, double least_s);
 
 #endif

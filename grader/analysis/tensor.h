@@ -1,4 +1,4 @@
-// Findings and advice for kernels whose work belongs on the tensor cores.
+// Checks that work which belongs on the tensor cores is done there.
 #ifndef GRADER_ANALYSIS_TENSOR_H
 #define GRADER_ANALYSIS_TENSOR_H
 
@@ -8,11 +8,6 @@
 // Adds a finding unless the launch_counts in `launches` show `needed_flops` on the tensor cores.
 // Doing none there is only slow. Doing some but not all counts as wrong even if the output is
 // right, because such a short cut makes the rate meaningless.
-void check_tensor_work(struct findings *findings, const GPtrArray *launches, double needed_flops,
-                       const struct card *card);
-
-char *describe_tensor_instructions(const struct counts *total, double reference_instructions);
-char *describe_tensor_accesses(const struct counts *total, double accesses,
-                               double reference_accesses);
+void check_tensor_work(struct findings *findings, const GPtrArray *launches, double needed_flops);
 
 #endif

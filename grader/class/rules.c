@@ -31,12 +31,16 @@ static void hash_spec(GString *text, const struct lab *lab) {
 
 // Returns a hash of everything that the task's findings depend on. Points and tolerances are left
 // out, as they only decide what findings are worth.
-static char *hash_task(const struct task *task, uint64_t seed) {
+static char *hash_task(const struct task *task, uint64_t seed, const char *card) {
     g_autoptr(GString) text = g_string_new("");
     g_string_printf(text, "%" G_GUINT64_FORMAT " %d", seed, task->architecture.capability);
     for (size_t i = 0; i < task->rubric.target_count; i++)
         g_string_append_printf(text, " %s %g", metric_name(task->rubric.targets[i].metric),
                                task->rubric.targets[i].slack);
+    if (task->rubric.predicted_floor > 0) {
+        g_string_append_printf(text, " %s", card ? card : "");
+        hash_file(text, kit_root(), "common/timings.ini");
+    }
     hash_spec(text, task->lab);
     hash_file(text, task->lab->solution_folder, task->file);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
@@ -46,7 +50,8 @@ void rules_hash_tasks(struct class *class) {
     for (guint i = 0; i < class->course->labs->len; i++) {
         const struct lab *lab = class->course->labs->pdata[i];
         for (struct task *task = lab->tasks; task < lab->tasks + lab->task_count; task++)
-            g_hash_table_insert(class->task_hashes, task, hash_task(task, class->file->seed));
+            g_hash_table_insert(class->task_hashes, task,
+                                hash_task(task, class->file->seed, class->course->card));
     }
 }
 
@@ -57,10 +62,11 @@ char *rules_of_lab(const struct lab *lab) {
     for (size_t t = 0; plain && t < plain->task_count; t++) {
         const struct task *task = &plain->tasks[t];
         const struct rubric *rubric = &task->rubric;
-        g_autofree char *hash = hash_task(task, 0);
-        g_string_append_printf(text, " %s %s %g %g %g %g %g", task->name, hash,
+        g_autofree char *hash = hash_task(task, 0, NULL);
+        g_string_append_printf(text, " %s %s %g %g %g %g %g %g", task->name, hash,
                                rubric->correct_points, rubric->efficient_points,
-                               rubric->fast_points, rubric->tolerance, rubric->floor_ratio);
+                               rubric->fast_points, rubric->tolerance, rubric->floor_ratio,
+                               rubric->predicted_floor);
     }
     g_clear_pointer(&plain, lab_free);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);

@@ -86,8 +86,10 @@ static bool is_settled(const struct class *class, const struct grader *grader,
            !(grade->result.score.total.pending > 0 && would_time(grader, item->task));
 }
 
-static struct grader grader_for(const struct gpu_grader *member, const struct task *task) {
+static struct grader grader_for(const struct gpu_grader *member, const struct course *course,
+                                const struct task *task) {
     struct grader grader = *member->grader;
+    grader_mark_for_card(&grader, course->card);
     if (!would_time(&grader, task)) {
         grader.conditions.on_gpu = false;
         text_copy(grader.conditions.card, sizeof grader.conditions.card, grader.default_card.name);
@@ -114,8 +116,9 @@ static bool grade_item(G_GNUC_UNUSED void *nothing, size_t index, const void *co
                        GError **error) {
     const struct work_list *list = context;
     const struct task_file *item = &g_array_index(list->items, struct task_file, index);
-    const struct grader grader = grader_for(
-        &g_array_index(list->graders, struct gpu_grader, index % list->graders->len), item->task);
+    const struct grader grader =
+        grader_for(&g_array_index(list->graders, struct gpu_grader, index % list->graders->len),
+                   list->class->course, item->task);
     // Discard stderr: only the parent process shows progress.
     dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
     g_autofree char *folder = scratch_new_folder(error);

@@ -119,7 +119,7 @@ static bool report(const struct request *request, const struct task_result *resu
 static enum exit_status grade(const struct request *request, GError **error) {
     const struct course *course = request->course;
     struct grader *grader = grader_for_course(request->arguments, course, error);
-    if (grader && !predict_as_flags_say(grader, request->arguments, error))
+    if (grader && !read_shown_card(grader, request->arguments, error))
         g_clear_pointer(&grader, grader_close);
     if (!grader)
         return EXIT_FAILED;

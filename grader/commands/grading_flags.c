@@ -27,12 +27,10 @@ struct grader *grader_from_flags(const struct arguments *arguments, enum backend
     return grader;
 }
 
-bool predict_as_flags_say(struct grader *grader, const struct arguments *arguments,
-                          GError **error) {
+bool read_shown_card(struct grader *grader, const struct arguments *arguments, GError **error) {
     const char *name = argument_text(arguments, "card");
-    grader->predicts = true;
-    return !name || (kit_card(&grader->predicted_card, name, error) &&
-                     target_check_card(&grader->predicted_card, grader->toolchain, error));
+    return !name || (kit_card(&grader->shown_card, name, error) &&
+                     target_check_card(&grader->shown_card, grader->toolchain, error));
 }
 
 struct grader *grader_for_course(const struct arguments *arguments, const struct course *course,
@@ -44,6 +42,8 @@ struct grader *grader_for_course(const struct arguments *arguments, const struct
         grader_from_flags(arguments, is_off ? BACKEND_SIM : BACKEND_BEST, course->labs, error);
     if (grader && argument_text(arguments, "course"))
         toolchain_hide(grader->toolchain, argument_text(arguments, "course"));
+    if (grader)
+        grader_mark_for_card(grader, course->card);
     if (grader && course->has_seed)
         grader->conditions.seed = course->seed;
     return grader;

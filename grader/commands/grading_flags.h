@@ -8,7 +8,7 @@
 
 // clang-format off
 #define SEED_FLAG {"seed", "N", "the seed of the random inputs (default: a new one)", 0}
-#define CARD_FLAG {"card", "NAME", "predict for this card (default: the GPU, or else the H100)", 0}
+#define CARD_FLAG {"card", "NAME", "predict for this card; no points change", 0}
 #define GRADING_FLAGS \
     {"backend", "gpu|sim", "insist on the GPU, or leave it alone (default: use any there is)", 0}, \
     SEED_FLAG
@@ -22,8 +22,8 @@ bool backend_from_flags(enum backend *out, const struct arguments *arguments, GE
 struct grader *grader_from_flags(const struct arguments *arguments, enum backend usual,
                                  const GPtrArray *labs, GError **error);
 
-// Makes a grader predict speed, for the card that --card names if it is given.
-bool predict_as_flags_say(struct grader *grader, const struct arguments *arguments, GError **error);
+// Makes a grader show predictions for the card that --card names, if it is given.
+bool read_shown_card(struct grader *grader, const struct arguments *arguments, GError **error);
 
 // Opens a grader for a course's labs, with the course's seed if it has one. If the course file
 // turns speed off, the default back end is the simulator.

@@ -14,8 +14,10 @@ static void print_row(const struct known_answer *answer, const struct task_resul
     const struct points *total = &result->score.total;
     print_styled(stdout, STYLE_PLAIN, "%-*s %-*s %5.4g/%-4.4g", task_width, result->task,
                  title_width, answer->title, total->earned, total->most - total->pending);
+    if (result->efficiency.card[0])
+        printf(" predicted %.3fx", result->efficiency.ratio);
     if (result_was_timed(result))
-        printf(" %.3fx", result->speed.ratio.median);
+        printf(" measured %.3fx", result->speed.ratio.median);
     for (size_t i = 0; i < result->findings.count; i++)
         printf(" %s", finding_name(result->findings.items[i].code));
     putchar('\n');

@@ -64,7 +64,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
     g_autofree char *top = workspace_find(error);
     g_autoptr(GPtrArray) labs = top ? labs_named_or_next(arguments->operands, error) : NULL;
     struct grader *grader = labs ? grader_from_flags(arguments, BACKEND_SIM, labs, error) : NULL;
-    if (!grader || !predict_as_flags_say(grader, arguments, error))
+    if (!grader || !read_shown_card(grader, arguments, error))
         return EXIT_FAILED;
     const GArray *submissions = workspace_submissions(top, labs);
     char **graded = read_sources(submissions);

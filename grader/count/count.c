@@ -8,8 +8,8 @@
 
 #include "common/failure.h"
 #include "common/text.h"
+#include "grader/analysis/forecast.h"
 #include "grader/analysis/slowness.h"
-#include "grader/count/count_prediction.h"
 #include "grader/process/progress.h"
 #include "grader/process/scratch.h"
 #include "grader/ptx/kernel_names.h"
@@ -27,7 +27,7 @@ static struct {
     guint launch;    // the index of the launch being watched
     gint64 start_us; // 0 before the first launch
     gint64 reminded_us;
-    struct launch_forecaster forecaster;
+    struct forecaster forecaster;
 } watch;
 
 static void refuse_launch(struct launch_log *launch_log, const struct ptx_kernel *kernel,
@@ -87,12 +87,8 @@ static bool on_launching(G_GNUC_UNUSED void *context, struct device *device,
                            (struct coming_launch){device, request, .kernel = kernel});
 }
 
-static void on_move(void *context, uint64_t read_bytes, uint64_t written_bytes) {
-    struct launch_log *launch_log = context;
-    if (watch.forecaster.predictor)
-        launch_log->device_time_s +=
-            machine_move_seconds(predictor_machine(watch.forecaster.predictor), (double)read_bytes,
-                                 (double)written_bytes);
+static void on_move(G_GNUC_UNUSED void *context, uint64_t read_bytes, uint64_t written_bytes) {
+    forecast_move(&watch.forecaster, read_bytes, written_bytes);
 }
 
 // Returns the limit on simulated memory: a third of the RAM, because the simulator keeps marks
@@ -172,34 +168,20 @@ static bool run(struct count_result *result, const struct count_request *request
 static bool run_with_predictions(struct count_result *result, const struct count_request *request,
                                  const struct toolchain *toolchain, GError **error) {
     g_autoptr(GError) why_not = NULL;
-    struct predictor *predictor =
-        predictor_open(result->program, &result->card, true, toolchain, &why_not);
+    struct predictor_options options = {.is_l2_warm = true, .tries_fixes = true};
+    if (!machine_read(&options.machine, &result->card, error))
+        return false;
+    struct predictor *predictor = predictor_open(result->program, &options, toolchain, &why_not);
     if (!predictor && request->may_sample)
         return fail(error, "%s", why_not->message);
     if (!predictor)
         text_copy(result->why_no_prediction, sizeof result->why_no_prediction, why_not->message);
-    g_autoptr(GHashTable) samples = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    watch.forecaster = (struct launch_forecaster){&result->launch_log, predictor,
-                                                  request->may_sample, .samples = samples};
+    watch.forecaster = forecaster_start(&result->launch_log, predictor,
+                                        request->may_sample ? SAMPLE_WHEN_LONG : SAMPLE_NOTHING);
     const bool ok = run(result, request, error);
     result->sampled_launches = watch.forecaster.sampled_launches;
-    predictor_close(predictor);
+    forecaster_end(&watch.forecaster);
     return ok;
-}
-
-// Adds findings for slow launches. It skips a library's own kernels, such as Thrust's, because the
-// caller cannot change them.
-static void explain_launches(struct count_result *result, const struct toolchain *toolchain) {
-    const GPtrArray *launches = result->launch_log.launches;
-    for (guint i = 0; i < launches->len; i++) {
-        const struct launch_counts *launch = launches->pdata[i];
-        const char *file = launch->kernel->file;
-        if (file && ptx_is_library(file, (const char *const *)toolchain->library_folders))
-            continue;
-        explain_slowness(&result->findings, launch, &result->card);
-        if (launch_starves_the_card(launch, &result->card))
-            explain_low_parallelism(&result->findings, launch, &result->card);
-    }
 }
 
 static struct count_result *new_result(const struct count_request *request,
@@ -220,7 +202,8 @@ struct count_result *count_compiled(const char *folder, const struct count_reque
         count_result_free(result);
         return NULL;
     }
-    explain_launches(result, toolchain);
+    explain_slowness(&result->findings, &result->launch_log, NULL,
+                     (const char *const *)toolchain->library_folders);
     return result;
 }
 

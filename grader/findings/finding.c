@@ -52,6 +52,10 @@ static const char *const names[FINDING_CODE_COUNT] = {
     [FINDING_LOCAL_MEMORY] = "local-memory",
     [FINDING_FP64_IN_FP32] = "fp64-in-fp32",
     [FINDING_LOW_PARALLELISM] = "low-parallelism",
+    [FINDING_SMALL_BLOCKS] = "small-blocks",
+    [FINDING_LOW_OCCUPANCY] = "low-occupancy",
+    [FINDING_MEMORY_LATENCY] = "memory-latency",
+    [FINDING_BARRIER_WAIT] = "barrier-wait",
     [FINDING_INSTRUCTION_OVERHEAD] = "instruction-overhead",
     [FINDING_NEEDLESS_FLOPS] = "needless-flops",
     [FINDING_TOO_SLOW] = "too-slow",
@@ -79,9 +83,8 @@ bool finding_depends_on_sizes(enum finding_code code) {
 }
 
 static bool comes_before(const struct finding *a, const struct finding *b) {
-    const bool both_slow =
-        finding_severity(a->code) == SEVERITY_SLOW && finding_severity(b->code) == SEVERITY_SLOW;
-    return both_slow && a->cost_s != b->cost_s ? a->cost_s > b->cost_s : a->code < b->code;
+    const bool have_costs = a->code > FINDING_NO_TENSOR_CORES && b->code > FINDING_NO_TENSOR_CORES;
+    return have_costs && a->cost_s != b->cost_s ? a->cost_s > b->cost_s : a->code < b->code;
 }
 
 static size_t index_of_twin(const struct findings *findings, const struct finding *finding) {

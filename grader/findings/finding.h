@@ -62,6 +62,10 @@ enum finding_code {
     FINDING_LOCAL_MEMORY,
     FINDING_FP64_IN_FP32,
     FINDING_LOW_PARALLELISM,
+    FINDING_SMALL_BLOCKS,
+    FINDING_LOW_OCCUPANCY,
+    FINDING_MEMORY_LATENCY,
+    FINDING_BARRIER_WAIT,
     FINDING_INSTRUCTION_OVERHEAD,
     FINDING_NEEDLESS_FLOPS,
     FINDING_TOO_SLOW,
@@ -74,7 +78,7 @@ struct finding {
     enum finding_code code;
     char file[128]; // without its folder; "" and 0 when no line is to blame
     int line;
-    double cost_s; // the modelled time that slow code loses; it orders findings, and is not shown
+    double cost_s; // the time that its fix is predicted to save, which orders findings of slowness
     char message[1024];
 };
 

@@ -16,15 +16,13 @@ static void read_section(struct machine *machine, struct ini *ini, const char *s
 #undef READ
 }
 
-static void scale_l2(struct machine *machine) {
-    const double scale =
-        machine->l2_bytes_per_sm_cycle * machine->card.sm_count / machine->l2_read_bytes_per_cycle;
+void machine_scale_l2(struct machine *machine, double scale) {
     double *const rates[] = {
         &machine->l2_read_bytes_per_cycle,    &machine->l2_shared_bytes_per_cycle,
         &machine->l2_read_lines_per_cycle,    &machine->l2_write_lines_per_cycle,
         &machine->l2_write_sectors_per_cycle, &machine->l2_partial_sectors_per_cycle,
         &machine->atomic_sectors_per_cycle};
-    for (size_t i = 0; i < G_N_ELEMENTS(rates) && scale > 0; i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++)
         *rates[i] *= scale;
 }
 
@@ -41,8 +39,22 @@ bool machine_read(struct machine *out, const struct card *card, GError **error) 
     for (char **section = sections; *section; section++)
         if (card_names_match(*section, card->name))
             read_section(out, &ini, *section);
-    scale_l2(out);
+    if (out->l2_bytes_per_sm_cycle > 0)
+        machine_scale_l2(out, out->l2_bytes_per_sm_cycle * card->sm_count /
+                                  out->l2_read_bytes_per_cycle);
     return ini_close(&ini, error);
+}
+
+char *machine_describe(const struct machine *machine) {
+    const struct card *card = &machine->card;
+    GString *text = g_string_new(card->name);
+    g_string_append_printf(text, " %d %d %g %g %g %g %g", card->capability, card->sm_count,
+                           card->clock_mhz, card->tensor_clock_mhz, card->bandwidth_gbs,
+                           (double)card->l2_bytes, (double)card->memory_bytes);
+#define APPEND(name) g_string_append_printf(text, " %g", machine->name);
+    MACHINE_CONSTANTS(APPEND)
+#undef APPEND
+    return g_string_free(text, false);
 }
 
 double machine_move_seconds(const struct machine *machine, double read_bytes,

@@ -81,6 +81,12 @@ bool machine_is_measured(const struct card *card);
 // Reads the constants of a card's architecture.
 bool machine_read(struct machine *out, const struct card *card, GError **error);
 
+// Returns a text that differs between any two machines that can give different predictions.
+char *machine_describe(const struct machine *machine);
+
+// Multiplies all the rates of L2.
+void machine_scale_l2(struct machine *machine, double scale);
+
 // Returns the sectors of a cache line that DRAM moves when these are needed, as a bit for each.
 static inline unsigned machine_whole_atoms(const struct machine *machine, unsigned sectors) {
     const unsigned neighbours = (sectors & 5) << 1 | (sectors & 10) >> 1;

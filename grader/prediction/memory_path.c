@@ -39,6 +39,7 @@ struct memory_path {
     struct sharing regions[MOST_REGIONS + 1];
     struct footprint footprint;
     double footprint_bytes;
+    bool is_all_in_l2;
     double sm_share; // of the card's work, and so of its L2 and DRAM
     double dram_bytes_per_cycle;
     double turns;            // from 0 to 1: how often DRAM has to turn between reading and writing
@@ -92,7 +93,7 @@ static struct sharing sharing_of(const struct memory_path *memory,
                      footprint < 1024 * memory->machine->l1_kib / 2,
     };
     sharing.needs_fill = region->block_bytes * sharing.dram_share > 1.5 * region->stored_bytes;
-    if (placement->is_l2_warm && memory->footprint_bytes <= usable_bytes)
+    if (memory->is_all_in_l2)
         sharing.dram_share = 0;
     return sharing;
 }
@@ -104,7 +105,7 @@ struct memory_path *memory_path_new(const struct machine *machine, const struct 
     memory->machine = machine;
     memory->trace = trace;
     memory->usage = usage;
-    memory->sm_share = (double)placement->sm_blocks / (double)placement->block_count;
+    memory->sm_share = placement->sm_share;
     memory->dram_bytes_per_cycle = card->bandwidth_gbs * 1e3 / card->clock_mhz * memory->sm_share;
     const struct sampled_region *regions = (const void *)trace->regions->data;
     for (guint i = 0; i < trace->regions->len; i++) {
@@ -113,6 +114,9 @@ struct memory_path *memory_path_new(const struct machine *machine, const struct 
         memory->footprint.read_bytes += regions[i].is_read ? footprint : 0;
         memory->footprint.written_bytes += regions[i].stored_bytes > 0 ? footprint : 0;
     }
+    memory->is_all_in_l2 =
+        placement->is_l2_warm &&
+        memory->footprint_bytes <= (double)card->l2_bytes * machine->l2_usable_share;
     const struct footprint both = memory->footprint;
     memory->turns =
         fmin(3 * fmin(both.read_bytes, both.written_bytes) / fmax(memory->footprint_bytes, 1), 1);
@@ -331,4 +335,10 @@ double memory_path_idle_from(const struct memory_path *memory) {
 
 struct footprint memory_path_footprint(const struct memory_path *memory) {
     return memory->footprint;
+}
+
+double memory_path_least_cycles(const struct memory_path *memory) {
+    const double bytes = memory->footprint.read_bytes / memory->machine->dram_read_share +
+                         memory->footprint.written_bytes / memory->dram_write_share;
+    return memory->is_all_in_l2 ? 0 : bytes * memory->sm_share / memory->dram_bytes_per_cycle;
 }

@@ -12,6 +12,7 @@
 struct placement {
     uint64_t block_count;
     uint64_t sm_blocks;    // that the busiest SM runs, in all
+    double sm_share;       // that SM's share of the card's work, and so of its L2 and DRAM
     int resident_blocks;   // on an SM at a time
     int room_for_blocks;   // on an SM; more than resident_blocks if the grid is small
     uint64_t shared_bytes; // of a block
@@ -45,5 +46,7 @@ double memory_path_accepts_from(const struct memory_path *memory);
 double memory_path_idle_from(const struct memory_path *memory);
 
 struct footprint memory_path_footprint(const struct memory_path *memory);
+// Returns the time that the whole card takes to move the footprint once, or 0 if L2 holds it.
+double memory_path_least_cycles(const struct memory_path *memory);
 
 #endif

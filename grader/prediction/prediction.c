@@ -4,12 +4,12 @@
 
 #include "common/occupancy.h"
 #include "common/rounding.h"
-#include "grader/prediction/replay.h"
+#include "grader/prediction/what_if.h"
 #include "grader/toolchain/disassembly.h"
 
-// A replay covers this many instructions and touched lines, or else one wave of blocks. More waves
-// than MOST_WAVES hardly change the time of each.
-enum { REPLAY_WORK = 2000000, MOST_WAVES = 64 };
+// A replay covers this many instructions and touched lines, or else one wave of blocks. It stops
+// within that wave at the limit, which takes about two seconds.
+enum { REPLAY_WORK = 2000000, REPLAY_LIMIT = 12000000 };
 
 // A resource that is busy for this share of the time is the bound, whatever warps wait for.
 static const double saturated_share = 0.7;
@@ -31,24 +31,22 @@ static void clear_earlier_launch(void *launch) {
 
 struct predictor {
     const struct program *program;
-    struct machine machine;
-    bool is_l2_warm;
+    struct predictor_options options;
     GPtrArray *modules; // the SASS of each of the program's units
     GHashTable *maps;   // by ptx_kernel
     GArray *earlier;    // of earlier_launch
 };
 
-struct predictor *predictor_open(const struct program *program, const struct card *card,
-                                 bool is_l2_warm, const struct toolchain *toolchain,
-                                 GError **error) {
+struct predictor *predictor_open(const struct program *program,
+                                 const struct predictor_options *options,
+                                 const struct toolchain *toolchain, GError **error) {
     struct predictor *predictor = g_new(struct predictor, 1);
     *predictor = (struct predictor){
-        program, .is_l2_warm = is_l2_warm,
-        .modules = g_ptr_array_new_with_free_func((GDestroyNotify)sass_free),
+        program, *options, .modules = g_ptr_array_new_with_free_func((GDestroyNotify)sass_free),
         .earlier = g_array_new(false, false, sizeof(struct earlier_launch)),
         .maps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)kernel_map_free)};
     g_array_set_clear_func(predictor->earlier, clear_earlier_launch);
-    bool ok = machine_read(&predictor->machine, card, error);
+    bool ok = true;
     for (size_t i = 0; i < program->unit_count && ok; i++) {
         g_autofree char *text =
             disassemble(program->units[i].cubin_path, LINES_OF_PTX, toolchain, error);
@@ -70,7 +68,7 @@ void predictor_close(struct predictor *predictor) {
 }
 
 const struct machine *predictor_machine(const struct predictor *predictor) {
-    return &predictor->machine;
+    return &predictor->options.machine;
 }
 
 // Returns the map of a kernel, or NULL if it has no SASS.
@@ -83,7 +81,7 @@ static const struct kernel_map *map_of(struct predictor *predictor,
         const GArray *sass = g_hash_table_lookup(module->kernels, kernel->name);
         if (ptx_find_kernel(ptx, kernel->name) != kernel || !sass || sass->len == 0)
             continue;
-        map = kernel_map_new(sass, ptx, &predictor->machine);
+        map = kernel_map_new(sass, ptx, &predictor->options.machine);
         g_hash_table_insert(predictor->maps, (void *)kernel, map);
     }
     return map;
@@ -92,25 +90,20 @@ static const struct kernel_map *map_of(struct predictor *predictor,
 static struct placement place_launch(const struct predictor *predictor,
                                      const struct coming_launch *launch) {
     const struct device_launch *request = launch->request;
-    const struct card *card = &predictor->machine.card;
+    const struct card *card = &predictor->options.machine.card;
     const struct kernel_resources resources = program_resources(predictor->program, launch->kernel);
     struct placement placement = {(uint64_t)request->grid[0] * request->grid[1] * request->grid[2],
                                   .shared_bytes =
                                       (uint64_t)resources.shared_bytes + request->shared_bytes,
-                                  .is_l2_warm = predictor->is_l2_warm};
+                                  .is_l2_warm = predictor->options.is_l2_warm};
     const int threads = (int)dimensions_size(request->block);
     const int room =
         occupancy_of(card, threads, resources.registers, placement.shared_bytes).blocks;
     placement.sm_blocks = divide_up(placement.block_count, (uint64_t)card->sm_count);
+    placement.sm_share = (double)placement.sm_blocks / (double)placement.block_count;
     placement.resident_blocks = (int)MIN((uint64_t)MAX(room, 1), placement.sm_blocks);
     placement.room_for_blocks = MAX(room, 1);
     return placement;
-}
-
-static uint64_t waves_to_replay(const struct trace *trace, const struct placement *placement) {
-    const double block_work = (trace->instructions + trace->touches->len) / trace->blocks->len;
-    return (uint64_t)CLAMP(REPLAY_WORK / fmax(block_work * placement->resident_blocks, 1), 1,
-                           MOST_WAVES);
 }
 
 static guint hash_place(const void *place) {
@@ -187,19 +180,31 @@ static enum limit find_bound(const struct prediction *prediction) {
     return is_saturated ? busiest : largest_share(prediction, RESOURCE_COUNT, LIMIT_IDLE_SMS);
 }
 
-static struct prediction predict_from(const struct machine *machine, const struct kernel_map *map,
-                                      const struct trace *trace,
-                                      const struct placement *placement) {
+static struct amounts amounts_of(const struct trace *trace, double grid_scale) {
+    const struct counts *counts = &trace->counts;
+    const uint64_t sectors = counts->global_load.least_sectors + counts->global_store.least_sectors;
+    uint64_t flops = counts->tensor_flops;
+    for (int precision = 0; precision < PRECISION_COUNT; precision++)
+        flops += counts->flops[precision];
+    return (struct amounts){.instructions = trace->instructions * trace->length_scale * grid_scale,
+                            .accesses = trace->accesses * trace->length_scale * grid_scale,
+                            .sectors = (double)sectors * trace->count_scale * grid_scale,
+                            .flops = (double)flops * trace->count_scale * grid_scale,
+                            .fp64_flops = (double)counts->flops[PRECISION_FP64] *
+                                          trace->count_scale * grid_scale};
+}
+
+static struct prediction predict_from(const struct replay_input *input) {
+    const struct machine *machine = input->machine;
+    const struct trace *trace = input->trace;
     const struct card *card = &machine->card;
-    const uint64_t replayed = waves_to_replay(trace, placement);
-    const struct replay replay = replay_blocks(machine, map, trace, placement, replayed);
+    const struct replay replay = replay_blocks(input, REPLAY_WORK, REPLAY_LIMIT);
+    const double grid_scale = (double)input->placement->block_count / trace->blocks->len;
     struct prediction prediction = {
         trace->end == SAMPLE_COMPLETE ? PREDICTION_MADE : PREDICTION_AT_LEAST,
-        .footprint = replay.footprint,
-        .count_scale = (double)placement->block_count / trace->blocks->len * trace->count_scale,
-        .instructions = trace->instructions * (double)placement->block_count / trace->blocks->len *
-                        trace->length_scale};
-    explain(&prediction, &replay, map);
+        .footprint = replay.footprint, .count_scale = grid_scale * trace->count_scale,
+        .amounts = amounts_of(trace, grid_scale)};
+    explain(&prediction, &replay, input->map);
     g_free(replay.of_instruction);
 
     const bool is_hot =
@@ -208,8 +213,7 @@ static struct prediction predict_from(const struct machine *machine, const struc
         1e-6 * (replay.cycles / (is_hot ? card->tensor_clock_mhz : card->clock_mhz) +
                 machine->next_launch_us);
     prediction.shares[LIMIT_LAUNCH] = 1e-6 * machine->next_launch_us / prediction.time_s;
-    prediction.shares[LIMIT_IDLE_SMS] =
-        1 - (double)placement->block_count / (double)placement->sm_blocks / card->sm_count;
+    prediction.shares[LIMIT_IDLE_SMS] = 1 - 1 / input->placement->sm_share / card->sm_count;
     prediction.bound = find_bound(&prediction);
     return prediction;
 }
@@ -221,11 +225,14 @@ static struct prediction predict_anew(struct predictor *predictor,
         return (struct prediction){.state = PREDICTION_NONE};
     const struct placement placement = place_launch(predictor, launch);
     struct trace *trace = trace_launch(&(struct trace_request){
-        launch->device, launch->request, map, &predictor->machine, placement.block_count,
+        launch->device, launch->request, map, &predictor->options.machine, placement.block_count,
         placement.room_for_blocks, launch->counted, launch->context});
+    const struct replay_input input = {&predictor->options.machine, map, trace, &placement};
     struct prediction prediction = {.state = PREDICTION_NONE};
     if (trace->end != SAMPLE_FAILED)
-        prediction = predict_from(&predictor->machine, map, trace, &placement);
+        prediction = predict_from(&input);
+    if (trace->end != SAMPLE_FAILED && predictor->options.tries_fixes)
+        try_fixes(&prediction, &input, predictor->options.reference);
     trace_free(trace);
     return prediction;
 }
@@ -266,9 +273,11 @@ struct prediction predict_launch(struct predictor *predictor, const struct comin
         struct prediction prediction = earlier->prediction;
         const double scale =
             dimensions_size(request->grid) / dimensions_size(earlier->request.grid);
-        const double launch_s = 1e-6 * predictor->machine.next_launch_us;
+        const double launch_s = 1e-6 * predictor->options.machine.next_launch_us;
         prediction.time_s += fmax(prediction.time_s - launch_s, 0) * (scale - 1);
-        prediction.instructions *= scale;
+        prediction.amounts.instructions *= scale;
+        for (enum fix fix = 0; fix < FIX_COUNT; fix++)
+            prediction.saved_s[fix] *= scale;
         return prediction;
     }
     struct earlier_launch made = {*request, g_steal_pointer(&params),

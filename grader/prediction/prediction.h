@@ -3,6 +3,7 @@
 #ifndef GRADER_PREDICTION_PREDICTION_H
 #define GRADER_PREDICTION_PREDICTION_H
 
+#include "grader/prediction/fix.h"
 #include "grader/prediction/limit.h"
 #include "grader/prediction/machine.h"
 #include "grader/sim/profile.h"
@@ -34,18 +35,25 @@ struct prediction {
     double shares[LIMIT_COUNT];
     struct blamed_line lines[LIMIT_COUNT];
     struct footprint footprint;
-    double count_scale;  // the whole launch's counts, divided by the sample's
-    unsigned number;     // the same for launches that share one prediction
-    double instructions; // of SASS, by all the warps
+    double count_scale; // the whole launch's counts, divided by the sample's
+    unsigned number;    // the same for launches that share one prediction
+    struct amounts amounts;
+    double saved_s[FIX_COUNT]; // the most time that each fix would save by itself
 };
 
 struct predictor;
 
-// Prepares to predict a program's launches on a card. This runs nvdisasm. With `is_l2_warm`, data
-// that fits in L2 is taken to be there from earlier work.
-struct predictor *predictor_open(const struct program *program, const struct card *card,
-                                 bool is_l2_warm, const struct toolchain *toolchain,
-                                 GError **error);
+struct predictor_options {
+    struct machine machine;
+    bool is_l2_warm;                 // data that fits in L2 is taken to be there from earlier work
+    bool tries_fixes;                // each prediction also says what the fixes would save
+    const struct amounts *reference; // the work of a kernel that does the job well, or NULL
+};
+
+// Prepares to predict a program's launches. This runs nvdisasm.
+struct predictor *predictor_open(const struct program *program,
+                                 const struct predictor_options *options,
+                                 const struct toolchain *toolchain, GError **error);
 void predictor_close(struct predictor *predictor);
 const struct machine *predictor_machine(const struct predictor *predictor);
 

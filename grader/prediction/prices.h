@@ -55,10 +55,16 @@ struct price {
     uint8_t bank_reads[2][REGISTER_BANKS];
     uint32_t number; // a barrier's number, the groups that a wait leaves, or an offset on the stack
     float issue_cycles; // for which the scheduler can issue nothing else
+    float stall_cycles; // for which the warp can issue nothing else
     float cycles;       // for which one scheduler's unit is taken
     float latency;      // of a result that is counted on a scoreboard
     float passes;       // through the load/store unit, of a wgmma or a shuffle
 };
+
+static inline bool price_is_arithmetic(const struct price *price) {
+    return price->unit == LIMIT_FP32 || price->unit == LIMIT_FP64 || price->unit == LIMIT_FP16 ||
+           price->unit == UNIT_SECOND_FP16 || price->unit == LIMIT_TENSOR;
+}
 
 // Returns the price of each instruction. The caller frees the array.
 struct price *prices_of(const GArray *code, const struct machine *machine);

@@ -162,8 +162,8 @@ static bool issue(struct sm *sm, struct scheduler *scheduler) {
     const struct sass_instruction *instruction = &sm->map->code[warp->next];
     sm->usage.instruction = warp->next;
     const double now = take_units(sm, scheduler, warp, scheduler->chosen_time);
-    double ready = now + MAX(instruction->stall_cycles, 1);
-    usage_add(&sm->usage, LIMIT_DEPENDENCIES, ready - now - 1);
+    double ready = now + sm->map->prices[warp->next].stall_cycles;
+    usage_add(&sm->usage, LIMIT_DEPENDENCIES, fmax(ready - now - 1, 0));
     sm->instructions++;
     scheduler->last = warp;
     scheduler->last_yields = instruction->yields;
@@ -233,7 +233,7 @@ static struct scheduler *next_scheduler(struct sm *sm) {
     }
 }
 
-// Runs until this many blocks have ended.
+// Runs until this many blocks have ended, or the SM has issued its most instructions.
 static struct progress run(struct sm *sm, struct dispatcher *dispatcher, uint64_t until) {
     while (dispatcher->ended < until) {
         struct scheduler *scheduler = next_scheduler(sm);
@@ -241,6 +241,10 @@ static struct progress run(struct sm *sm, struct dispatcher *dispatcher, uint64_
             break;
         if (!scheduler)
             continue;
+        if (sm->instructions >= sm->most_instructions) {
+            dispatcher->last_end = MAX(dispatcher->last_end, scheduler->chosen_time);
+            break;
+        }
         struct sm_block *block = scheduler->chosen->block;
         if (!issue(sm, scheduler) && --block->live_warps == 0) {
             dispatcher->ended++;
@@ -269,17 +273,26 @@ static double run_and_extend(struct progress *end, struct sm *sm, struct dispatc
     const struct progress warm =
         waves < 3 ? (struct progress){0} : run(sm, dispatcher, waves / 3 * resident);
     *end = run(sm, dispatcher, waves * resident);
-    const double pace = (end->time - warm.time) / fmax(end->instructions - warm.instructions, 1);
+    const double pace = end->instructions > warm.instructions
+                            ? (end->time - warm.time) / (end->instructions - warm.instructions)
+                            : end->time / fmax(end->instructions, 1);
     return end->time + pace * (instructions - end->instructions);
 }
 
-struct replay replay_blocks(const struct machine *machine, const struct kernel_map *map,
-                            const struct trace *trace, const struct placement *placement,
-                            uint64_t waves) {
+struct replay replay_blocks(const struct replay_input *input, double work,
+                            double most_instructions) {
+    const struct machine *machine = input->machine;
+    const struct kernel_map *map = input->map;
+    const struct trace *trace = input->trace;
+    const struct placement *placement = input->placement;
+    const double block_work = (trace->instructions + trace->touches->len) / trace->blocks->len;
+    const uint64_t waves =
+        (uint64_t)CLAMP(work / fmax(block_work * placement->resident_blocks, 1), 1, MOST_WAVES);
     g_autofree struct sm *sm = g_new0(struct sm, 1);
     sm->machine = machine;
     sm->map = map;
     sm->trace = trace;
+    sm->most_instructions = most_instructions;
     sm->usage.of_instruction = g_malloc0_n(map->code_length, sizeof *sm->usage.of_instruction);
     sm->memory = memory_path_new(machine, trace, placement, &sm->usage);
     struct dispatcher dispatcher = {.block_count = placement->sm_blocks};
@@ -292,7 +305,8 @@ struct replay replay_blocks(const struct machine *machine, const struct kernel_m
     }
     struct progress end;
     const double cycles = run_and_extend(&end, sm, &dispatcher, resident, waves);
-    const struct replay replay = {cycles * trace->length_scale, end.time, sm->usage.of_instruction,
+    const struct replay replay = {cycles * trace->length_scale, end.time,
+                                  memory_path_least_cycles(sm->memory), sm->usage.of_instruction,
                                   memory_path_footprint(sm->memory)};
     for (struct sm_block *block = sm->blocks; block < sm->blocks + resident; block++)
         g_free(block->events);

@@ -5,16 +5,26 @@
 
 #include "grader/prediction/memory_path.h"
 
+enum { MOST_WAVES = 64 }; // of blocks in a replay; more hardly change the time of each
+
+struct replay_input {
+    const struct machine *machine;
+    const struct kernel_map *map;
+    const struct trace *trace;
+    const struct placement *placement;
+};
+
 struct replay {
     double cycles;                         // for all of the SM's blocks
     double replayed_cycles;                // the part that was really replayed
+    double least_dram_cycles;              // for moving each of the launch's bytes once
     double (*of_instruction)[LIMIT_COUNT]; // see struct usage; the caller frees it
     struct footprint footprint;
 };
 
-// Replays about this many waves of the SM's blocks, taking the trace's blocks in turn.
-struct replay replay_blocks(const struct machine *machine, const struct kernel_map *map,
-                            const struct trace *trace, const struct placement *placement,
-                            uint64_t waves);
+// Replays the SM's blocks, taking the trace's blocks in turn. It runs the whole waves that fit in
+// `work` instructions and touched lines, and at least one, but stops at `most_instructions`.
+struct replay replay_blocks(const struct replay_input *input, double work,
+                            double most_instructions);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "grader/prediction/memory_path.h"
 
-enum { SM_MOST_WARPS = 64, SM_MOST_BLOCKS = 32, KEPT_GROUPS = 16, MOST_UNIFORM_LINES = 32 };
+enum { SM_MOST_WARPS = 64, SM_MOST_BLOCKS = 64, KEPT_GROUPS = 16, MOST_UNIFORM_LINES = 32 };
 
 // The groups of asynchronous work that a warp has committed, and when each is done.
 struct groups {
@@ -73,6 +73,7 @@ struct sm {
     double memory_accepts_from;
     bool has_woken;      // an event has ended a wait, so the schedulers must choose again
     double instructions; // issued so far
+    double most_instructions;
     uint32_t warp_count;
     struct scheduler schedulers[SM_SCHEDULERS];
     struct sm_warp warps[SM_MOST_WARPS];

@@ -158,6 +158,7 @@ static void requested(void *warp, const struct sampled_request *sampled) {
         request->is_store = sampled->is_store;
         request->size_bytes = (uint16_t)sampled->size_bytes;
         request->constant_line = (uint32_t)(sampled->address / 64);
+        request->line_offset = sampled->address % CACHE_LINE_BYTES;
         request->updates = (uint8_t)sampled->updates;
     }
     if (sampled->space == SPACE_GLOBAL)
@@ -232,6 +233,9 @@ static void follow_route(struct warp_trace *warp, struct recorder *recorder,
         warp->instructions += block->end - block->first;
         for (uint32_t at = block->first; at < block->end; at++) {
             const enum action action = map->prices[at].action;
+            recorder->trace->arithmetic += price_is_arithmetic(&map->prices[at]);
+            recorder->trace->accesses +=
+                action == ACTION_LOAD || action == ACTION_STORE || action == ACTION_COPY;
             if (!action_needs_request(action))
                 continue;
             const uint32_t index = action == ACTION_BARRIER || action == ACTION_ARRIVE
@@ -332,8 +336,10 @@ static void ended(void *context, uint64_t reported, uint64_t executed, double wh
 }
 
 static void counted(void *context, const struct launch_profile *profile) {
-    const struct trace_request *request = ((const struct recorder *)context)->request;
-    request->counted(request->context, profile);
+    const struct recorder *recorder = context;
+    recorder->trace->counts = profile->total;
+    if (recorder->request->counted)
+        recorder->request->counted(recorder->request->context, profile);
 }
 
 struct trace *trace_launch(const struct trace_request *request) {
@@ -359,7 +365,7 @@ struct trace *trace_launch(const struct trace_request *request) {
                                     requested,
                                     synchronized,
                                     ended,
-                                    request->counted ? counted : NULL};
+                                    counted};
     trace->end = sim_sample(request->device, request->launch, &sampler);
     trace->length_scale = recorder.reported > 0 ? recorder.whole / recorder.reported : 1;
     trace->count_scale = recorder.executed > 0 ? recorder.whole / recorder.executed : 1;

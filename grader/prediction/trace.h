@@ -23,6 +23,7 @@ struct request {
     uint32_t event; // the number of an mbarrier's phase or a barrier's use in the block, or 0
     uint16_t passes;
     uint16_t size_bytes;
+    uint8_t line_offset; // of one lane's address
     uint8_t updates;
     uint8_t space;
     bool is_store, awaits_event;
@@ -64,8 +65,11 @@ struct trace {
     GHashTable *routes;  // by a warp's segments, as GBytes
     double length_scale; // how many times longer a block really runs than its trace
     double count_scale;  // and than what was simulated of it
-    double instructions; // of SASS, in all the traces
-    bool is_in_order;    // the sample is the first blocks, and is not spread over the grid
+    // The SASS instructions in all the traces, and the loads and stores and the floating-point
+    // arithmetic among them.
+    double instructions, accesses, arithmetic;
+    struct counts counts; // of what was simulated
+    bool is_in_order;     // the sample is the first blocks, and is not spread over the grid
 };
 
 // What to sample.

@@ -105,14 +105,17 @@ GArray *known_answers_of(const GPtrArray *labs, GError **error) {
     return g_steal_pointer(&answers);
 }
 
-static const char *complain_of_right_answer(const struct task_result *result, bool must_be_fast) {
+static const char *complain_of_right_answer(const struct task_result *result, bool is_reference,
+                                            bool on_gpu) {
     if (points_were_lost(result->score.correct) || points_were_lost(result->score.efficient) ||
         result->verdict != VERDICT_RIGHT)
         return "it has to be correct and efficient";
-    if (must_be_fast && result->score.fast.earned < result->score.fast.most)
+    if (is_reference && on_gpu && result->score.fast.earned < result->score.fast.most)
         return "it has to earn the speed points";
-    const size_t excused = findings_have(&result->findings, FINDING_TOO_SLOW);
-    return result->findings.count > excused ? "it has to get no finding" : NULL;
+    const bool has_only_advice = result->findings.items[0].code > FINDING_NO_TENSOR_CORES;
+    return result->findings.count > 0 && (is_reference || !has_only_advice)
+               ? "it has to get no finding"
+               : NULL;
 }
 
 static bool is_said(const struct known_answer *answer, const struct findings *findings) {
@@ -123,17 +126,18 @@ static bool is_said(const struct known_answer *answer, const struct findings *fi
     return false;
 }
 
-// Returns what is wrong with a mistake's grade, or NULL. A mistake that was timed need not lose
-// points: if it costs no speed on this GPU it earns full marks, as a student's would.
+// Returns what is wrong with a mistake's grade, or NULL. One that costs no speed on this GPU
+// earns full marks and gets no advice, as a student's would.
 static char *complain_of_mistake(const struct known_answer *answer,
                                  const struct task_result *result) {
+    if (result->speed.state == SPEED_MEASURED && !points_were_lost(result->score.total) &&
+        finding_severity(answer->finding) == SEVERITY_SLOW)
+        return NULL;
     if (!findings_have(&result->findings, answer->finding))
         return g_strdup_printf("it has to get the finding %s", finding_name(answer->finding));
     if (!is_said(answer, &result->findings))
         return g_strdup_printf("its finding has to say \"%s\"", answer->words);
-    const bool is_excused = result->speed.state == SPEED_MEASURED;
-    return is_excused || points_were_lost(result->score.total) ? NULL
-                                                               : g_strdup("it has to lose points");
+    return points_were_lost(result->score.total) ? NULL : g_strdup("it has to lose points");
 }
 
 char *known_answer_complaint(const struct known_answer *answer, const struct task_result *result,
@@ -146,5 +150,5 @@ char *known_answer_complaint(const struct known_answer *answer, const struct tas
         return g_strdup("a starter has to compile");
     if (answer->kind == ANSWER_STARTER)
         return result->score.total.earned > 0 ? g_strdup("a starter has to earn nothing") : NULL;
-    return g_strdup(complain_of_right_answer(result, on_gpu && answer->kind == ANSWER_REFERENCE));
+    return g_strdup(complain_of_right_answer(result, answer->kind == ANSWER_REFERENCE, on_gpu));
 }

@@ -10,7 +10,7 @@
 enum known_answer_kind {
     ANSWER_STARTER,     // earns nothing
     ANSWER_REFERENCE,   // earns everything, with no finding
-    ANSWER_ALTERNATIVE, // another right answer: earns everything, except that it may be slow
+    ANSWER_ALTERNATIVE, // another right answer: earns everything, but may miss the speed
     ANSWER_MISTAKE,     // gets its finding, and loses points
 };
 

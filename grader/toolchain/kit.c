@@ -59,9 +59,14 @@ static char *users_cards(void) {
     return g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
 }
 
+bool kit_listed_card(struct card *out, const char *name, GError **error) {
+    g_autofree char *kits = kit_path(cards_file);
+    return card_find(out, kits, name, error);
+}
+
 bool kit_card(struct card *out, const char *name, GError **error) {
     g_autofree char *kits = kit_path(cards_file);
     g_autofree char *users = name ? users_cards() : NULL;
     return users ? card_find_in(out, (const char *[]){users, kits, NULL}, name, error)
-                 : card_find(out, kits, name ? name : "H100", error);
+                 : kit_listed_card(out, name ? name : "H100", error);
 }

@@ -19,5 +19,7 @@ char *kit_path(const char *relative);
 // Looks up a card by name in the user's list, and then in the kit's. A NULL name gives the
 // simulator's default card, which always comes from the kit's list.
 bool kit_card(struct card *out, const char *name, GError **error);
+// Looks up a card in the kit's list alone, which is the same on every machine.
+bool kit_listed_card(struct card *out, const char *name, GError **error);
 
 #endif

@@ -10,14 +10,14 @@
 static void print_rows(const GArray *rows, const struct card *card) {
     printf("# NVIDIA %s, measured and predicted: make bench-prediction\n", card->name);
     puts("family,set_aside,file,variant,measured_ms,predicted_ms,measured_ratio,predicted_ratio,"
-         "bound,predicting_s");
+         "bound,predicting_s,efficiency_share,advice");
     for (guint i = 0; i < rows->len; i++) {
         const struct corpus_row *row = &g_array_index(rows, struct corpus_row, i);
-        printf("%s,%d,%s,%s,%.4g,%.4g,%.3f,%.3f,%s,%.1f\n", row->family, row->is_set_aside,
+        printf("%s,%d,%s,%s,%.4g,%.4g,%.3f,%.3f,%s,%.1f,%.2f,%s\n", row->family, row->is_set_aside,
                strchr(row->file, '/') + 1, row->variant, 1e3 * row->time_s, 1e3 * row->predicted_s,
                row->reference_time_s / row->time_s,
                row->predicted_s > 0 ? row->predicted_reference_s / row->predicted_s : 0,
-               limit_names[row->bound], row->predicting_s);
+               limit_names[row->bound], row->predicting_s, row->efficiency_share, row->advice);
     }
 }
 

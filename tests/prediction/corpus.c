@@ -6,6 +6,7 @@
 #include "common/failure.h"
 #include "common/text.h"
 #include "grader/count/count.h"
+#include "grader/grading/result/score.h"
 #include "grader/grading/stages/predict_task.h"
 #include "grader/grading/stages/stages.h"
 #include "grader/process/isolate.h"
@@ -88,17 +89,26 @@ static bool predict_answer(struct corpus_row *row, const struct setting *setting
     while (strcmp(task->name, parts[2]) != 0)
         task++;
     g_autofree char *folder = cached_build(*setting, row, &task->entry, error);
-    struct call_prediction answer, reference;
+    static struct call_prediction answer, reference;
+    struct prediction_setting on_card = {task, .toolchain = setting->toolchain};
+    if (!folder || !machine_read(&on_card.machine, setting->card, error) ||
+        !predict_reference(&reference, &on_card, error))
+        return false;
     const clock_t start = clock();
-    if (!folder ||
-        !predict_call(&answer, task->spec, folder, setting->card, setting->toolchain, error))
+    if (!predict_call(&answer, folder, &reference, &on_card, error))
         return false;
     row->predicting_s = (double)(clock() - start) / CLOCKS_PER_SEC;
-    if (!predict_reference(&reference, task, setting->card, setting->toolchain, error))
-        return false;
     row->predicted_s = answer.state == PREDICTION_NONE ? 0 : answer.time_s;
     row->predicted_reference_s = reference.time_s;
     row->bound = answer.bottleneck.bound;
+    row->efficiency_share = efficiency_share(&task->rubric, reference.time_s / answer.time_s);
+    for (size_t i = 0; i < answer.findings.count; i++)
+        text_format(row->advice, sizeof row->advice, "%s%s%s:%.2f", row->advice, i ? " " : "",
+                    finding_name(answer.findings.items[i].code),
+                    answer.findings.items[i].cost_s / answer.time_s);
+    text_format(row->advice, sizeof row->advice, "%s W%.2f/%.2f", row->advice,
+                answer.dram_bytes / reference.dram_bytes,
+                answer.amounts.flops / reference.amounts.flops);
     return true;
 }
 

@@ -13,7 +13,9 @@ struct corpus_row {
     double time_s, reference_time_s;           // measured; a program has no reference
     double predicted_s, predicted_reference_s; // 0 if there is no prediction
     enum limit bound;
-    double predicting_s; // of processor time
+    double efficiency_share; // of an answer's points
+    char advice[256];        // the codes of an answer's findings, in order
+    double predicting_s;     // of processor time
 };
 
 // Returns the rows of a recording whose file and variant contain one of `words`, or all rows if

@@ -86,7 +86,7 @@ static enum speed_unit read_unit(struct ini *ini) {
 static void read_rubric(struct rubric *rubric, struct ini *ini) {
     ini_allow_only(ini, (const char *[]){"file", "architecture", "unit", "correct", "efficient",
                                          "fast", "tolerance", "floor", "record", "counts", "peer",
-                                         "peer_target", NULL});
+                                         "peer_target", "predicted_floor", NULL});
     rubric->correct_points = ini_number_or(ini, "correct", 0, 1000, 30);
     rubric->efficient_points = ini_number_or(ini, "efficient", 0, 1000, 30);
     rubric->fast_points = ini_number_or(ini, "fast", 0, 1000, 40);
@@ -95,6 +95,14 @@ static void read_rubric(struct rubric *rubric, struct ini *ini) {
     rubric->tolerance = ini_number_or(ini, "tolerance", 0, 0.9, 0.1);
     rubric->floor_ratio = ini_number(ini, "floor", 0, 0.99 - rubric->tolerance);
     rubric->unit = read_unit(ini);
+    rubric->predicted_floor = ini_number_or(ini, "predicted_floor", 0.001,
+                                            0.99 - rubric->tolerance - PREDICTION_MARGIN, 0);
+    if (!ini_has(ini, "counts")) {
+        if (rubric->predicted_floor == 0)
+            ini_reject(ini,
+                       "the task needs `predicted_floor` or `counts`, for its efficiency points");
+        return;
+    }
     g_autofree char *counts = ini_text(ini, "counts");
     g_auto(GStrv) targets = g_strsplit(counts, ";", -1);
     for (char **target = targets; *target; target++)

@@ -10,6 +10,10 @@
 
 #define NOTES_FILE "NOTES.md" // where a student writes predictions and answers
 
+// Full efficiency points start this far below full speed points, as a share of the reference's
+// speed. It gives the student the benefit of the doubt about a prediction.
+#define PREDICTION_MARGIN 0.08
+
 // A limit on one metric: the submission passes with at most `slack` times the reference's count.
 struct count_target {
     enum metric metric;
@@ -22,6 +26,9 @@ struct rubric {
     double correct_points, efficient_points, fast_points;
     double tolerance;   // full speed points from 1 - tolerance of the reference's speed
     double floor_ratio; // no speed points at or below this share of the reference's speed
+    // No efficiency points at or below this predicted share of the reference's speed. If it is 0,
+    // only the targets earn those points.
+    double predicted_floor;
     enum speed_unit unit;
     size_t target_count;
     struct count_target targets[METRIC_COUNT]; // each earns points only if those before it pass
@@ -61,7 +68,7 @@ struct lab {
     struct task *tasks;
 };
 
-// Returns whether the task is counted and timed, and not only checked.
+// Returns whether the task is predicted and timed, and not only checked.
 bool rubric_grades_speed(const struct rubric *rubric);
 const char *speed_unit_name(enum speed_unit unit);
 

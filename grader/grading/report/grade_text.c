@@ -1,6 +1,7 @@
 #include "grader/grading/report/grade_report.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "common/text.h"
 #include "grader/grading/result/samples.h"
@@ -15,6 +16,14 @@ size_t lab_span(struct points *total, const struct task_result *results, size_t 
     while (span < count && strcmp(results[span].lab, results[0].lab) == 0)
         points_add(total, results[span++].score.total);
     return span;
+}
+
+// Writes a ratio rounded down, so that one which is short of a threshold never seems to reach it.
+static struct short_text ratio_text(double ratio) {
+    struct short_text text = text_ratio(ratio);
+    if (ratio >= 0.1)
+        snprintf(text.text, sizeof text.text, "%.2f", floor(100 * ratio + 1e-9) / 100);
+    return text;
 }
 
 static enum style style_of(struct points points) {
@@ -73,11 +82,12 @@ static void print_correct(FILE *out, const struct task_result *result) {
         print_row(out, "correct", styles[result->verdict], words[result->verdict], details->str);
 }
 
-static char *describe_counts(const struct task_result *result) {
-    if (result->counting != COUNTS_TAKEN)
-        return g_strdup(result->counting == COUNTS_OVER_BUDGET ? "too slow to count"
-                                                               : "not counted");
-    GString *text = g_string_new("");
+static void describe_counts(GString *text, const struct task_result *result) {
+    if (result->counting != COUNTS_TAKEN) {
+        g_string_append(text, result->counting == COUNTS_OVER_BUDGET ? "too slow to count\n"
+                                                                     : "not counted\n");
+        return;
+    }
     bool earlier_are_met = true;
     for (size_t i = 0; i < result->rubric.target_count; i++) {
         const struct count_target *target = &result->rubric.targets[i];
@@ -89,10 +99,25 @@ static char *describe_counts(const struct task_result *result) {
                                is_met && !earlier_are_met ? " (no points yet)" : "");
         earlier_are_met &= is_met;
     }
-    if (!earlier_are_met && !points_were_lost(result->score.efficient))
-        g_string_append(text, "full speed earns these points anyway");
-    else if (!earlier_are_met && result->score.fast.earned > 0)
-        g_string_append(text, "it earns at least the share that its speed does");
+}
+
+static char *describe_efficiency(const struct task_result *result) {
+    const struct rubric *rubric = &result->rubric;
+    GString *text = g_string_new("");
+    if (rubric->predicted_floor > 0 && result->efficiency.card[0])
+        g_string_printf(text,
+                        "predicted at %s of the reference on the %s; points run from %g to %g\n",
+                        ratio_text(result->efficiency.ratio).text, result->efficiency.card,
+                        rubric->predicted_floor, full_efficiency_ratio(rubric));
+    else if (rubric->predicted_floor > 0)
+        g_string_append(text, "not predicted\n");
+    if (rubric->target_count > 0)
+        describe_counts(text, result);
+    g_autofree struct task_result *untimed = g_memdup2(result, sizeof *result);
+    untimed->speed.state = SPEED_NOT_TAKEN;
+    if (result_was_timed(result) &&
+        score_of(untimed).efficient.earned < result->score.efficient.earned)
+        g_string_append(text, "its measured speed earns more, so that counts");
     return g_string_free(text, false);
 }
 
@@ -153,8 +178,8 @@ static void print_prediction(FILE *out, const struct task_result *result,
             "%s%s %s, %s of the reference's (likely %s to %s)\n%s%.3g ms with "
             "%s, on the %s\n%s\nbusy: %s",
             predicted->is_at_least ? "at most " : "", text_figure(predicted_rate(result)).text,
-            speed_unit(result), text_ratio(predicted->ratio.median).text,
-            text_ratio(predicted->ratio.low).text, text_ratio(predicted->ratio.high).text,
+            speed_unit(result), ratio_text(predicted->ratio.median).text,
+            ratio_text(predicted->ratio.low).text, ratio_text(predicted->ratio.high).text,
             predicted->is_at_least ? "at least " : "", 1e3 * predicted->time_s, predicted->shape,
             predicted->card, bound, busy);
     } else if (result->why_no_prediction[0]) {
@@ -172,7 +197,7 @@ static void print_speed(FILE *out, const struct task_result *result,
     const bool is_library = findings_have(&result->findings, FINDING_LIBRARY_CALL);
     const bool is_gated = result->verdict == VERDICT_WRONG || is_library;
     const char *gate = is_library ? "once it is your own kernel" : "once it is correct";
-    g_autofree char *counts = is_gated ? NULL : describe_counts(result);
+    g_autofree char *counts = is_gated ? NULL : describe_efficiency(result);
     g_autofree char *speed = is_gated ? NULL : describe_speed(result, conditions);
     print_points(out, "efficient", result->score.efficient, counts ? counts : gate);
     if (result->rubric.fast_points > 0 || result->speed.state != SPEED_NOT_TAKEN)

@@ -49,7 +49,14 @@ struct predicted_speed {
     bool is_at_least;      // a loop in the sample had no end in sight, so the time may be longer
     struct estimate ratio; // the reference's predicted time over this one, and the likely range
     double flops, bytes, results;
+    double best_speedup;          // the most that any one fix would bring, or 1
     struct bottleneck bottleneck; // of the longest launch
+};
+
+// The prediction that earns the efficiency points.
+struct efficiency {
+    char card[128]; // "" if there is no prediction
+    double ratio;   // the reference's predicted time over this one
 };
 
 // The rate that a student's timer reported and the rate that the grader measured, both on the GPU.
@@ -84,6 +91,7 @@ struct task_result {
     struct costs costs, reference_costs;
     struct speed speed;
     struct predicted_speed predicted;
+    struct efficiency efficiency;
     char why_no_prediction[256]; // "" if there is one, or none was tried
     struct agreement agreement;
     struct findings findings;

@@ -33,6 +33,7 @@ static const struct field rubric_fields[] = {
     {FIELD("fast", AS_REAL, rubric, fast_points)},
     {FIELD("tolerance", AS_REAL, rubric, tolerance)},
     {FIELD("floor", AS_REAL, rubric, floor_ratio)},
+    {FIELD("predicted_floor", AS_REAL, rubric, predicted_floor)},
     {0},
 };
 
@@ -70,6 +71,13 @@ static const struct field predicted_fields[] = {
     {FIELD("flops", AS_REAL, predicted_speed, flops)},
     {FIELD("bytes", AS_REAL, predicted_speed, bytes)},
     {FIELD("results", AS_REAL, predicted_speed, results)},
+    {FIELD("best_fix_speedup", AS_REAL, predicted_speed, best_speedup)},
+    {0},
+};
+
+static const struct field efficiency_fields[] = {
+    {FIELD("card", AS_CHARS, efficiency, card)},
+    {FIELD("ratio", AS_REAL, efficiency, ratio)},
     {0},
 };
 
@@ -100,6 +108,7 @@ static const struct field result_fields[] = {
     {FIELD("speed_state", AS_WORD, task_result, speed.state), .words = speed_states},
     {FIELD("speed", AS_OBJECT, task_result, speed), .fields = speed_fields},
     {FIELD("predicted", AS_OBJECT, task_result, predicted), .fields = predicted_fields},
+    {FIELD("efficiency", AS_OBJECT, task_result, efficiency), .fields = efficiency_fields},
     {FIELD("why_no_prediction", AS_CHARS, task_result, why_no_prediction)},
     {FIELD("agreement", AS_OBJECT, task_result, agreement), .fields = agreement_fields},
     {FIELD("output", AS_CHARS, task_result, output)},
@@ -182,6 +191,8 @@ json_t *json_of_result(const struct task_result *result) {
         bottleneck_add_to_json(json_object_get(object, "predicted"), &result->predicted.bottleneck);
     else
         json_object_set_new(object, "predicted", json_null());
+    if (!result->efficiency.card[0])
+        json_object_set_new(object, "efficiency", json_null());
     if (!result->agreement.shape[0])
         json_object_set_new(object, "agreement", json_null());
     json_object_set_new(object, "correct", json_of_verdict(result->verdict));

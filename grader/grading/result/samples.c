@@ -88,7 +88,7 @@ static void explain_speed(struct task_result *result) {
                      1 - result->rubric.tolerance,
                      findings_have_severity(&result->findings, SEVERITY_SLOW)
                          ? "Start with the first finding above."
-                         : "The counts do not show why: `peaklab hint` has more to try, and "
+                         : "The model finds no single fix: `peaklab hint` has more to try, and "
                            "`peaklab asm` shows what the compiler made.");
 }
 
@@ -97,6 +97,12 @@ void explain_speed_again(struct task_result *result) {
         return;
     findings_drop(&result->findings, FINDING_TOO_SLOW);
     explain_speed(result);
+}
+
+// Drops the findings of slowness, for work that has proved to be fast.
+static void drop_advice(struct findings *findings) {
+    for (enum finding_code code = FINDING_NO_TENSOR_CORES + 1; code < FINDING_CODE_COUNT; code++)
+        findings_drop(findings, code);
 }
 
 void judge_speed(struct task_result *result, const struct samples *samples, const struct work *work,
@@ -117,5 +123,7 @@ void judge_speed(struct task_result *result, const struct samples *samples, cons
         speed->state = is_wide(speed->ratio) && straddles(speed->ratio, &result->rubric)
                            ? SPEED_NOISY
                            : SPEED_MEASURED;
+    if (speed->state == SPEED_MEASURED && speed->ratio.median >= 1 - result->rubric.tolerance)
+        drop_advice(&result->findings);
     explain_speed(result);
 }

@@ -10,6 +10,16 @@ double speed_share(const struct rubric *rubric, double ratio) {
     return fmin(1, fmax(0, share));
 }
 
+double full_efficiency_ratio(const struct rubric *rubric) {
+    return 1 - rubric->tolerance - PREDICTION_MARGIN;
+}
+
+// A course's wide tolerance can put full points below the floor. The floor still holds then.
+double efficiency_share(const struct rubric *rubric, double ratio) {
+    const double span = full_efficiency_ratio(rubric) - rubric->predicted_floor;
+    return fmin(1, fmax(0, (ratio - rubric->predicted_floor) / fmax(span, rounding_slack)));
+}
+
 bool target_is_met(const struct task_result *result, const struct count_target *target) {
     return result->costs.of[target->metric] <=
            target->slack * result->reference_costs.of[target->metric];
@@ -58,22 +68,30 @@ static double groups_share(const struct task_result *result) {
     return (double)passed / (double)(result->group_count + (passed == result->group_count));
 }
 
-// Returns the efficiency points. Counts are a proxy for speed, so they never earn a smaller share
-// than speed does. If only full speed made up for a missed count, timing noise at that threshold
-// would decide the count's points.
+static double targets_share(const struct task_result *result) {
+    const struct rubric *rubric = &result->rubric;
+    if (rubric->target_count == 0 || result->counting == COUNTS_OVER_BUDGET)
+        return rubric->target_count == 0;
+    size_t met = 0;
+    while (met < rubric->target_count && target_is_met(result, &rubric->targets[met]))
+        met++;
+    return (double)met / (double)rubric->target_count;
+}
+
+// Returns the efficiency points, for the prediction or the counts, whichever earns less. Both only
+// stand in for speed, so they never earn a smaller share than speed does. If only full speed made
+// up for them, timing noise at that threshold would decide many points.
 static struct points efficient_points(const struct task_result *result, double most) {
     const struct speed *speed = &result->speed;
     const struct rubric *rubric = &result->rubric;
     const double least =
         speed->state == SPEED_MEASURED ? speed_share(rubric, speed->ratio.median) : 0;
-    if (least >= 1 || result->counting == COUNTS_OVER_BUDGET)
-        return earned(least, most);
-    if (result->counting == COUNTS_NOT_TAKEN)
+    const bool is_predicted = rubric->predicted_floor > 0;
+    if (least < 1 && ((is_predicted && !result->efficiency.card[0]) ||
+                      (rubric->target_count > 0 && result->counting == COUNTS_NOT_TAKEN)))
         return pending(most);
-    size_t met = 0;
-    while (met < rubric->target_count && target_is_met(result, &rubric->targets[met]))
-        met++;
-    return earned(fmax(least, (double)met / (double)rubric->target_count), most);
+    const double share = is_predicted ? efficiency_share(rubric, result->efficiency.ratio) : 1;
+    return earned(fmax(least, fmin(share, targets_share(result))), most);
 }
 
 static struct points fast_points(const struct task_result *result, double most) {

@@ -6,12 +6,16 @@
 
 // The version of the way that peaklab finds faults and gives points. Raise it with any change that
 // can give the same file another mark: a class then keeps its marks until it is regraded.
-enum { MARKING_RULE = 1 };
+enum { MARKING_RULE = 2 };
 
 struct score score_of(const struct task_result *result);
 
 // Returns the share of the speed points that a speed ratio earns, from 0 to 1.
 double speed_share(const struct rubric *rubric, double ratio);
+// Returns the share of the efficiency points that a predicted ratio earns, from 0 to 1.
+double efficiency_share(const struct rubric *rubric, double ratio);
+// Returns the predicted ratio from which the efficiency points are full.
+double full_efficiency_ratio(const struct rubric *rubric);
 bool target_is_met(const struct task_result *result, const struct count_target *target);
 
 void points_add(struct points *total, struct points part);

@@ -46,6 +46,13 @@ void grader_close(struct grader *grader) {
     g_free(grader);
 }
 
+void grader_mark_for_card(struct grader *grader, const char *name) {
+    struct card card;
+    if (name && kit_listed_card(&card, name, NULL) && card.capability >= OLDEST_CAPABILITY &&
+        strcmp(card.name, grader->default_card.name) != 0)
+        grader->course_card = card;
+}
+
 void result_start(struct task_result *result, const struct task *task, const char *path) {
     text_copy(result->lab, sizeof result->lab, task->lab->name);
     text_copy(result->lab_title, sizeof result->lab_title, task->lab->title);
@@ -135,24 +142,49 @@ static void show_first_stages(size_t ended, const void *count) {
         progress_show("Compiled and simulated %zu of %zu", ended, *(const size_t *)count);
 }
 
-static bool run_predict_stage(void *state, G_GNUC_UNUSED size_t index,
-                              G_GNUC_UNUSED const void *context, GError **error) {
-    struct task_job *job = state;
-    if (job->result.verdict != VERDICT_RIGHT || !rubric_grades_speed(&job->task->rubric) ||
-        job->task->kind != TASK_KERNEL)
-        return true;
-    const struct card *chosen = &job->grader->predicted_card;
-    return predict_stage(job, chosen->name[0] ? chosen : job->card, error);
+static bool has_speed_to_predict(const struct task_job *job) {
+    return job->result.verdict == VERDICT_RIGHT && job->task->kind == TASK_KERNEL &&
+           rubric_grades_speed(&job->task->rubric);
 }
 
-// A prediction that fails is only left out. It changes nothing else in the result.
+static bool run_predict_stage(void *job, G_GNUC_UNUSED size_t index,
+                              G_GNUC_UNUSED const void *context, GError **error) {
+    return !has_speed_to_predict(job) || predict_stage(job, error);
+}
+
+static void leave_prediction_out(struct task_result *result, const char *failure) {
+    result->predicted = (struct predicted_speed){0};
+    text_copy(result->why_no_prediction, sizeof result->why_no_prediction, failure);
+}
+
+// A failure leaves the verdict standing, and any points that need the prediction pending.
 static void predict_stage_done(void *state, G_GNUC_UNUSED size_t index,
                                G_GNUC_UNUSED const void *context, const char *failure) {
     struct task_result *result = &((struct task_job *)state)->result;
-    if (!failure)
+    if (!failure) {
+        result->verdict = verdict_of(result);
         return;
-    result->predicted = (struct predicted_speed){0};
-    text_copy(result->why_no_prediction, sizeof result->why_no_prediction, failure);
+    }
+    leave_prediction_out(result, failure);
+    result->efficiency = (struct efficiency){0};
+    if (result->rubric.predicted_floor > 0)
+        note_failure(result, failure);
+}
+
+static bool run_other_card(void *state, G_GNUC_UNUSED size_t index,
+                           G_GNUC_UNUSED const void *context, GError **error) {
+    struct task_job *job = state;
+    const struct grader *grader = job->grader;
+    const bool is_chosen = grader->shown_card.name[0];
+    const struct card *card = is_chosen ? &grader->shown_card : job->card;
+    return !has_speed_to_predict(job) || card == &grader->default_card ||
+           predict_other_card(job, card, error);
+}
+
+static void other_card_done(void *job, G_GNUC_UNUSED size_t index,
+                            G_GNUC_UNUSED const void *context, const char *failure) {
+    if (failure)
+        leave_prediction_out(&((struct task_job *)job)->result, failure);
 }
 
 static bool run_gpu_stage(void *state, G_GNUC_UNUSED const void *context, GError **error) {
@@ -184,9 +216,12 @@ struct task_result *grade_all(const struct grader *grader, const struct submissi
     progress_show("Compiling and simulating");
     isolate_each(&(struct jobs){count, usable_processors(), task_jobs, sizeof *task_jobs, &count,
                                 run_first_stages, first_stages_done, show_first_stages});
-    if (grader->predicts)
+    progress_show("Predicting speed");
+    isolate_each(&(struct jobs){count, usable_processors(), task_jobs, sizeof *task_jobs, NULL,
+                                run_predict_stage, .done = predict_stage_done});
+    if (grader->shown_card.name[0] || grader->conditions.on_gpu)
         isolate_each(&(struct jobs){count, usable_processors(), task_jobs, sizeof *task_jobs, NULL,
-                                    run_predict_stage, .done = predict_stage_done});
+                                    run_other_card, .done = other_card_done});
     struct task_result *results = g_new(struct task_result, count);
     for (size_t i = 0; i < count; i++) {
         go_on_to_gpu(&task_jobs[i]);

@@ -1,5 +1,5 @@
-// Grades submissions. Each is compiled, then checked and counted on the simulator, several at a
-// time. If there is a GPU, the correct ones are then checked again on it, and timed.
+// Grades submissions. Each is compiled and checked on the simulator, and has its speed predicted,
+// several at a time. If there is a GPU, the correct ones are then checked again on it, and timed.
 #ifndef GRADER_GRADING_STAGES_GRADER_H
 #define GRADER_GRADING_STAGES_GRADER_H
 
@@ -13,9 +13,9 @@ struct grader {
     struct conditions conditions;
     struct gpu_facts gpu; // if conditions.on_gpu
     struct card default_card;
-    bool predicts; // correct kernels also get a predicted speed
-    struct card
-        predicted_card; // if it has no name, each task is predicted for the card that runs it
+    // These cards have no name unless they are chosen. The course's card replaces the default card
+    // in marking. Predictions are shown for the last card, or else for the GPU.
+    struct card course_card, shown_card;
 };
 
 struct submission {
@@ -25,6 +25,8 @@ struct submission {
 
 struct grader *grader_open(enum backend backend, uint64_t seed, GError **error);
 void grader_close(struct grader *grader);
+// Has efficiency marked for the card that a course names, if the kit lists it. `name` may be NULL.
+void grader_mark_for_card(struct grader *grader, const char *name);
 
 // Fills in the fields of a result that are known before grading: names, path, kind and rubric.
 void result_start(struct task_result *result, const struct task *task, const char *path);

@@ -1,38 +1,32 @@
 #include "grader/grading/stages/predict_task.h"
 
+#include <math.h>
+
 #include "common/failure.h"
+#include "grader/analysis/forecast.h"
+#include "grader/analysis/slowness.h"
 #include "grader/grading/check/running_program.h"
 #include "grader/grading/stages/stages.h"
-#include "grader/sim/sim.h"
 #include "grader/toolchain/cache.h"
-#include "grader/toolchain/kit.h"
 
 enum { INPUT_KEY = 1 }; // fixed, so that a prediction does not depend on the run's seed
+enum { PROCESSOR_LIMIT_S = 60 };
 
-struct call {
-    struct predictor *predictor;
-    struct call_prediction *out;
-};
+// A sample's estimate of the work is trusted to be within this factor of the truth.
+static const double work_slack = 1.25;
 
 static bool on_launching(void *context, struct device *device, const struct device_launch *request,
                          const struct ptx_kernel *kernel) {
-    const struct call *call = context;
-    struct call_prediction *out = call->out;
-    const struct prediction launch =
-        predict_launch(call->predictor, &(struct coming_launch){device, request, .kernel = kernel});
-    out->state = MIN(out->state, launch.state);
-    out->time_s += launch.time_s;
-    if (launch.time_s > out->longest_s) {
-        out->longest_s = launch.time_s;
-        out->bottleneck = bottleneck_of(&launch);
-    }
+    struct forecaster *forecaster = context;
+    if (clock() < PROCESSOR_LIMIT_S * CLOCKS_PER_SEC)
+        forecast_launch(forecaster, (struct coming_launch){device, request, .kernel = kernel});
+    else
+        forecaster->state = PREDICTION_NONE;
     return false;
 }
 
-static void on_move(void *context, uint64_t read_bytes, uint64_t written_bytes) {
-    const struct call *call = context;
-    call->out->time_s += machine_move_seconds(predictor_machine(call->predictor),
-                                              (double)read_bytes, (double)written_bytes);
+static void on_move(void *forecaster, uint64_t read_bytes, uint64_t written_bytes) {
+    forecast_move(forecaster, read_bytes, written_bytes);
 }
 
 // Gives each input the values that a folded allocation keeps.
@@ -54,73 +48,138 @@ const struct spec_case *predicted_case(const struct spec_task *spec, const struc
     return shape ? shape : spec->timed;
 }
 
-static void run_call(struct call *call, const struct spec_task *spec,
-                     struct running_program *running) {
+static bool run_call(struct running_program *running, const struct spec_task *spec) {
     struct problem problem =
         problem_new(spec, predicted_case(spec, &running->device->card), INPUT_KEY);
     bool ok = problem_allocate(&problem, running->device) == DEVICE_OK;
     if (ok)
         upload_inputs(&problem);
-    *call->out = (struct call_prediction){
-        PREDICTION_MADE, .time_s = 1e-6 * predictor_machine(call->predictor)->launch_us};
     ok = ok && running_program_call(running, &problem) && running_program_run(running);
-    if (!ok || running->findings->count > 0 || call->out->longest_s == 0)
-        call->out->state = PREDICTION_NONE;
     problem_release(&problem);
+    return ok && running->findings->count == 0;
 }
 
-bool predict_call(struct call_prediction *out, const struct spec_task *spec, const char *folder,
-                  const struct card *card, const struct toolchain *toolchain, GError **error) {
-    struct program *program = program_open(folder, toolchain, error);
-    struct call call = {program ? predictor_open(program, card, false, toolchain, error) : NULL,
-                        out};
-    bool ok = call.predictor != NULL;
-    if (ok) {
-        const struct sim_options options = {
-            *card, 1, SIM_MEMORY_BASE, {&call, on_launching, .moved = on_move}, SIM_MEMORY_FOLDED};
-        struct device *device = sim_open(&options);
-        g_autofree struct findings *findings = g_new0(struct findings, 1);
-        struct running_program running;
-        ok = running_program_open(&running, device, program, toolchain, findings, error);
-        if (ok) {
-            run_call(&call, spec, &running);
-            running_program_close(&running);
-        }
-        device->ops->close(device);
+// Adds up the launches, and returns the longest, or NULL if there is none.
+static const struct launch_counts *add_up(struct call_prediction *out, const GPtrArray *launches) {
+    const struct launch_counts *longest = NULL;
+    for (guint i = 0; i < launches->len; i++) {
+        const struct launch_counts *launch = launches->pdata[i];
+        const struct amounts *amounts = &launch->predicted.amounts;
+        out->amounts.instructions += amounts->instructions;
+        out->amounts.accesses += amounts->accesses;
+        out->amounts.sectors += amounts->sectors;
+        out->amounts.flops += amounts->flops;
+        out->amounts.fp64_flops += amounts->fp64_flops;
+        out->dram_bytes += launch_work(launch).bytes;
+        if (!longest || launch->predicted.time_s > longest->predicted.time_s)
+            longest = launch;
     }
-    predictor_close(call.predictor);
+    return longest;
+}
+
+// A task's rate counts either its FLOPs or its bytes, so those are what the call has to cover.
+static double share_of_work(const struct call_prediction *call,
+                            const struct call_prediction *reference, enum speed_unit unit) {
+    const double share = unit == UNIT_GFLOPS && reference->amounts.flops > 0
+                             ? call->amounts.flops / reference->amounts.flops
+                             : call->dram_bytes / reference->dram_bytes;
+    return share * work_slack < 1 ? fmax(share, 1e-9) : 1;
+}
+
+static void explain_call(struct call_prediction *out, const struct call_prediction *reference,
+                         const struct forecaster *forecaster, const struct launch_counts *longest) {
+    explain_slowness(&out->findings, forecaster->log, &reference->amounts, NULL);
+    const bool has_passes = forecaster->log->launches->len > 1 || forecaster->moved_bytes > 0;
+    if (longest && has_passes && out->dram_bytes > work_slack * reference->dram_bytes)
+        explain_extra_bytes(&out->findings, launch_place(longest),
+                            out->dram_bytes / reference->dram_bytes,
+                            machine_move_seconds(predictor_machine(forecaster->predictor),
+                                                 out->dram_bytes - reference->dram_bytes, 0));
+    out->best_speedup = state_gains(&out->findings, out->time_s, reference->time_s);
+}
+
+static void sum_up(struct call_prediction *out, const struct call_prediction *reference,
+                   const struct forecaster *forecaster, const struct prediction_setting *setting) {
+    out->state = forecaster->state;
+    out->time_s = 1e-6 * setting->machine.launch_us + forecaster->log->device_time_s;
+    out->dram_bytes = forecaster->moved_bytes;
+    const struct launch_counts *longest = add_up(out, forecaster->log->launches);
+    out->bottleneck =
+        longest ? bottleneck_of(&longest->predicted) : (struct bottleneck){.bound = LIMIT_LAUNCH};
+    if (!reference || out->state == PREDICTION_NONE)
+        return;
+    explain_call(out, reference, forecaster, longest);
+    if (out->state == PREDICTION_MADE)
+        out->work_share = share_of_work(out, reference, setting->task->rubric.unit);
+    out->time_s /= out->work_share;
+}
+
+bool predict_call(struct call_prediction *out, const char *folder,
+                  const struct call_prediction *reference, const struct prediction_setting *setting,
+                  GError **error) {
+    *out = (struct call_prediction){PREDICTION_NONE, .work_share = 1, .best_speedup = 1};
+    const struct toolchain *toolchain = setting->toolchain;
+    const struct card *card = &setting->machine.card;
+    const struct predictor_options options = {setting->machine, .tries_fixes = reference != NULL,
+                                              .reference = reference ? &reference->amounts : NULL};
+    struct program *program = program_open(folder, toolchain, error);
+    struct predictor *predictor =
+        program ? predictor_open(program, &options, toolchain, error) : NULL;
+    bool ok = predictor != NULL;
+    if (ok) {
+        struct launch_log log = launch_log_start(card, program, &out->findings);
+        struct forecaster forecaster = forecaster_start(&log, predictor, SAMPLE_ALL);
+        struct device *device =
+            sim_open(&(struct sim_options){*card,
+                                           1,
+                                           SIM_MEMORY_BASE,
+                                           {&forecaster, on_launching, .moved = on_move},
+                                           SIM_MEMORY_FOLDED});
+        struct running_program running;
+        ok = running_program_open(&running, device, program, toolchain, &out->findings, error);
+        if (ok && run_call(&running, setting->task->spec))
+            sum_up(out, reference, &forecaster, setting);
+        if (ok)
+            running_program_close(&running);
+        device->ops->close(device);
+        forecaster_end(&forecaster);
+        launch_log_end(&log);
+    }
     program_free(program);
     return ok;
 }
 
-struct reference_job {
-    const struct task *task;
+struct cached_job {
     const char *folder;
-    const struct card *card;
-    const struct toolchain *toolchain;
+    const struct prediction_setting *setting;
 };
 
-static bool save_reference(const char *entry, const void *context, GError **error) {
-    const struct reference_job *job = context;
-    struct call_prediction made;
-    if (!predict_call(&made, job->task->spec, job->folder, job->card, job->toolchain, error))
-        return false;
+static bool save_prediction(const char *entry, const void *context, GError **error) {
+    const struct cached_job *job = context;
+    g_autofree struct call_prediction *made = g_new0(struct call_prediction, 1);
     g_autofree char *path = g_build_filename(entry, "prediction", NULL);
-    return g_file_set_contents(path, (const char *)&made, sizeof made, error);
+    return predict_call(made, job->folder, NULL, job->setting, error) &&
+           (made->state != PREDICTION_NONE ||
+            fail(error, "the kit's own code for `%s` cannot be sampled at the timed size",
+                 job->setting->task->name)) &&
+           g_file_set_contents(path, (const char *)made, sizeof *made, error);
 }
 
-bool predict_reference(struct call_prediction *out, const struct task *task,
-                       const struct card *card, const struct toolchain *toolchain, GError **error) {
-    g_autofree char *folder = reference_folder(task, card->capability, toolchain, error);
-    g_autofree char *spec = folder ? lab_spec_library(task->lab, toolchain, error) : NULL;
+bool predict_cached(struct call_prediction *out, const char *folder,
+                    const struct prediction_setting *setting, GError **error) {
+    g_autofree char *spec = lab_spec_library(setting->task->lab, setting->toolchain, error);
     if (!spec)
         return false;
-    g_autofree char *settings =
-        g_strdup_printf("%s %s %s %d %g %g", spec, folder, card->name, card->sm_count,
-                        card->clock_mhz, card->bandwidth_gbs);
-    g_autofree char *timings = kit_path("common/timings.ini");
-    const struct cache_recipe recipe = {"prediction", settings, (const char *[]){timings, NULL},
-                                        save_reference,
-                                        &(struct reference_job){task, folder, card, toolchain}};
+    g_autofree char *machine = machine_describe(&setting->machine);
+    g_autofree char *settings = g_strjoin(" ", spec, folder, machine, NULL);
+    const struct cache_recipe recipe = {"prediction", settings, (const char *[]){NULL},
+                                        save_prediction, &(struct cached_job){folder, setting}};
     return cache_read_struct(out, sizeof *out, &recipe, "prediction", error);
+}
+
+bool predict_reference(struct call_prediction *out, const struct prediction_setting *setting,
+                       GError **error) {
+    g_autofree char *folder = reference_folder(setting->task, setting->machine.card.capability,
+                                               setting->toolchain, error);
+    return folder && predict_cached(out, folder, setting, error);
 }

@@ -3,7 +3,6 @@
 
 #include "common/failure.h"
 #include "grader/analysis/library.h"
-#include "grader/analysis/slowness.h"
 #include "grader/analysis/tensor.h"
 #include "grader/grading/check/plot_data.h"
 #include "grader/grading/result/score.h"
@@ -71,20 +70,14 @@ static bool run_checked_cases(struct sim_run *sim_run, struct case_checker *chec
 }
 
 static void judge_counts(struct task_result *result, const GPtrArray *launches,
-                         const struct card *card, enum precision precision) {
+                         const struct card *card) {
     result->counting = COUNTS_TAKEN;
     result->costs = costs_of(launches, card);
-    for (guint i = 0; i < launches->len; i++) {
-        explain_slowness(&result->findings, launches->pdata[i], card);
-        if (precision != PRECISION_FP64 && !findings_have(&result->findings, FINDING_FP64_IN_FP32))
-            explain_any_fp64(&result->findings, launches->pdata[i], card);
-    }
-    for (size_t i = 0; i < result->rubric.target_count; i++) {
-        const enum metric metric = result->rubric.targets[i].metric;
-        if (!target_is_met(result, &result->rubric.targets[i]))
-            explain_cost(&result->findings, metric, result->reference_costs.of[metric], launches,
-                         card);
-    }
+    for (size_t i = 0; i < result->rubric.target_count; i++)
+        if (!target_is_met(result, &result->rubric.targets[i]) &&
+            !findings_have(&result->findings, FINDING_NO_TENSOR_CORES))
+            explain_cost(&result->findings, result->rubric.targets[i].metric,
+                         &result->reference_costs, launches, card);
 }
 
 // Runs the counted case and judges its counts. Code that passed every checked case and runs out of
@@ -96,21 +89,21 @@ static void take_counts(struct sim_run *sim_run, struct case_checker *checker) {
     const struct problem problem = problem_new(checker->spec, &checker->spec->counted, 0);
     if (run_counted_case(sim_run, checker, budget)) {
         if (problem.call.on_tensor_cores)
-            check_tensor_work(&result->findings, sim_run->launch_log.launches, problem.call.flops,
-                              sim_run->job->card);
+            check_tensor_work(&result->findings, sim_run->launch_log.launches, problem.call.flops);
         check_own_work(sim_run, checker, &checker->spec->counted);
-        judge_counts(result, sim_run->launch_log.launches, sim_run->job->card,
-                     problem.call.arguments[problem.output].precision);
+        judge_counts(result, sim_run->launch_log.launches, sim_run->job->card);
         plot_data_add_counts(&result->plot_data, &problem, sim_run->launch_log.launches,
                              &result->findings);
     } else if (sim_run->findings.count == 1 && !sim_run->running.host.missed_deadline &&
                findings_have(&sim_run->findings, FINDING_TIMEOUT)) {
         result->counting = COUNTS_OVER_BUDGET;
-        findings_add(&result->findings, FINDING_INSTRUCTION_OVERHEAD, NOWHERE,
-                     "Counting was given up at %.0f times the reference's warp instructions. Look "
-                     "for a grid with more blocks than it needs, and for work that is repeated, or "
-                     "done by one thread of each warp.",
-                     budget / reference);
+        if (result->rubric.target_count > 0)
+            findings_add(
+                &result->findings, FINDING_INSTRUCTION_OVERHEAD, NOWHERE,
+                "Counting was given up at %.0f times the reference's warp instructions. Look "
+                "for a grid with more blocks than it needs, and for work that is repeated, or "
+                "done by one thread of each warp.",
+                budget / reference);
     } else {
         move_findings(result, &sim_run->findings, &problem);
     }

@@ -26,8 +26,10 @@ bool sim_stage(struct task_job *job, GError **error);
 bool sim_check_stage(struct task_job *job, GError **error);
 // Runs the checked cases again on the GPU, and times the submission.
 bool gpu_stage(struct task_job *job, GError **error);
-// Predicts the speed of a correct submission on a card.
-bool predict_stage(struct task_job *job, const struct card *card, GError **error);
+// Predicts the speed of a correct submission on the marking card, and says what slows it down.
+bool predict_stage(struct task_job *job, GError **error);
+// Replaces the prediction that is shown with one for another card. This changes no points.
+bool predict_other_card(struct task_job *job, const struct card *card, GError **error);
 // Grades a timer on the simulator, in place of sim_stage.
 bool timer_stage(struct task_job *job, GError **error);
 // Grades a task of formulas, in place of sim_stage and gpu_stage.

@@ -1,0 +1,122 @@
+// The causes of slowness in which an SM has too little to do while its warps wait.
+#include <math.h>
+
+#include "common/text.h"
+#include "grader/analysis/cause.h"
+
+enum { WIDEST_REQUEST_BYTES = 16 * WARP_SIZE };
+
+// With no reference, a small grid is taken for a test unless each warp runs this many instructions.
+static const double least_long_warp = 1500;
+
+static char *describe_small_grid(const struct study *study,
+                                 G_GNUC_UNUSED const struct counts *line) {
+    const struct launch_counts *launch = study->launch;
+    const double blocks = dimensions_size(launch->grid);
+    const double room = (double)launch->occupancy.blocks * study->card->sm_count;
+    if (!study->reference &&
+        counts_instructions(&launch->total) < least_long_warp * launch_warps(launch))
+        return NULL;
+    return g_strdup_printf(
+        "The grid has %s block%s of %.0f threads, and the card's %d SMs have room for %s at a "
+        "time. %s Launch more blocks, with less work for each: best of all, many times as many as "
+        "fit.",
+        text_count(blocks).text, text_plural((uint64_t)blocks), dimensions_size(launch->block),
+        study->card->sm_count, text_count(room).text,
+        blocks < study->card->sm_count ? "The other SMs stand idle."
+        : blocks < room ? "So an SM has too few warps to run while some of them wait."
+                        : "So the last wave of blocks leaves much of the card idle.");
+}
+
+static char *describe_small_blocks(const struct study *study,
+                                   G_GNUC_UNUSED const struct counts *line) {
+    const struct launch_counts *launch = study->launch;
+    return g_strdup_printf(
+        "The grid has %s blocks, and each has only %.0f threads that run %s instructions. An SM "
+        "holds at most %d blocks, and takes time to start each one. Give a block more work: more "
+        "threads, or more elements for each thread.",
+        text_count(dimensions_size(launch->grid)).text, dimensions_size(launch->block),
+        text_count(study->own.instructions / launch_warps(launch)).text,
+        study->card->sm_max_blocks);
+}
+
+static char *describe_occupancy(const struct study *study,
+                                G_GNUC_UNUSED const struct counts *line) {
+    const struct launch_counts *launch = study->launch;
+    return g_strdup_printf(
+        "An SM holds only %d block%s, or %d warps, because of %s: a thread has %d registers, and a "
+        "block %s of shared memory. When those warps wait, no others can run. Use less, so that "
+        "more blocks fit.",
+        launch->occupancy.blocks, text_plural((uint64_t)launch->occupancy.blocks),
+        launch->occupancy.warps, launch->occupancy.limited_by, launch->resources.registers,
+        text_si(launch->shared_bytes, "B").text);
+}
+
+static double load_weight(G_GNUC_UNUSED const struct study *study, const struct counts *counts) {
+    return (double)counts->global_load.requests;
+}
+
+// Bytes that threads load together, such as a coefficient, count once.
+static double load_bytes(const struct counts *total) {
+    const struct global_traffic *loads = &total->global_load;
+    return fmin(per_request(loads->bytes, loads->requests),
+                per_request(loads->least_sectors * SECTOR_BYTES, loads->requests));
+}
+
+// A kernel that works through tiles needs other advice, which is in describe_latency.
+static char *describe_narrow(const struct study *study, G_GNUC_UNUSED const struct counts *line) {
+    const struct launch_counts *launch = study->launch;
+    const double bytes = load_bytes(&launch->total);
+    if (bytes > WIDEST_REQUEST_BYTES / 2 ||
+        (double)launch->total.instructions[CLASS_BARRIER] > 16 * launch_warps(launch))
+        return NULL;
+    return g_strdup_printf(
+        "Warps wait for loads of only %.0f bytes each, so too few bytes are in flight. Ask for "
+        "more at a time: a float4 is %d bytes for a warp. Or give each thread several elements, "
+        "and start all their loads before it uses any, with no branch or store between them.",
+        bytes, WIDEST_REQUEST_BYTES);
+}
+
+static char *describe_latency(G_GNUC_UNUSED const struct study *study,
+                              G_GNUC_UNUSED const struct counts *line) {
+    return g_strdup(
+        "Warps wait for these loads, with too little to do meanwhile. Start more loads before the "
+        "first is used. In a loop over tiles, start the next tile's loads before you compute with "
+        "this one, or use more stages.");
+}
+
+static double chain_weight(G_GNUC_UNUSED const struct study *study, const struct counts *counts) {
+    return counts_arithmetic(counts) + (double)counts->instructions[CLASS_TENSOR];
+}
+
+static char *describe_chains(const struct study *study, G_GNUC_UNUSED const struct counts *line) {
+    const struct launch_counts *launch = study->launch;
+    return g_strdup_printf(
+        "Instructions wait for the results of earlier ones, and the %.0f threads on an SM have too "
+        "little else to start meanwhile. Give the SM more threads, or give each thread several "
+        "independent chains of arithmetic, side by side in an unrolled loop.",
+        launch_resident_threads(launch, study->card));
+}
+
+static double barrier_weight(G_GNUC_UNUSED const struct study *study, const struct counts *counts) {
+    return (double)counts->instructions[CLASS_BARRIER];
+}
+
+static char *describe_barriers(const struct study *study, G_GNUC_UNUSED const struct counts *line) {
+    const struct launch_counts *launch = study->launch;
+    return g_strdup_printf(
+        "A warp runs only %s instructions from one barrier to the next, and then waits for the "
+        "slowest warp of its block. Do more work between barriers, or use smaller blocks, so that "
+        "an SM has other blocks to run meanwhile.",
+        text_count(study->own.instructions /
+                   ((double)launch->total.instructions[CLASS_BARRIER] + launch_warps(launch)))
+            .text);
+}
+
+const struct cause cause_small_grid = {FINDING_LOW_PARALLELISM, NULL, describe_small_grid};
+const struct cause cause_small_blocks = {FINDING_SMALL_BLOCKS, NULL, describe_small_blocks};
+const struct cause cause_occupancy = {FINDING_LOW_OCCUPANCY, NULL, describe_occupancy};
+const struct cause cause_narrow_access = {FINDING_NARROW_ACCESS, load_weight, describe_narrow};
+const struct cause cause_memory_latency = {FINDING_MEMORY_LATENCY, load_weight, describe_latency};
+const struct cause cause_few_chains = {FINDING_LOW_PARALLELISM, chain_weight, describe_chains};
+const struct cause cause_barriers = {FINDING_BARRIER_WAIT, barrier_weight, describe_barriers};

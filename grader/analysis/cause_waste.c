@@ -1,0 +1,178 @@
+// The causes of slowness that show in a launch by itself, as requests or lanes that are wasted.
+#include "common/text.h"
+#include "grader/analysis/cause.h"
+
+// Returns the wasted sectors, or 0 if the accesses are not clearly scattered. A misaligned start
+// costs only one extra sector, and the cache hides most of that.
+static double scattered_sectors(const struct global_traffic *traffic) {
+    const uint64_t extra = traffic->sectors - MIN(traffic->sectors, traffic->least_sectors);
+    const bool is_clear = 4 * extra >= 3 * traffic->least_sectors && extra >= 2 * traffic->requests;
+    return is_clear ? (double)extra : 0;
+}
+
+static double uncoalesced_weight(G_GNUC_UNUSED const struct study *study,
+                                 const struct counts *counts) {
+    return scattered_sectors(&counts->global_load) + scattered_sectors(&counts->global_store);
+}
+
+static char *describe_uncoalesced(const struct study *study, const struct counts *counts) {
+    const bool is_store =
+        scattered_sectors(&counts->global_store) > scattered_sectors(&counts->global_load);
+    const struct global_traffic *traffic = is_store ? &counts->global_store : &counts->global_load;
+    return g_strdup_printf(
+        "Each warp's %s touches %.3g sectors where %.3g would do. Memory moves whole 32-byte "
+        "sectors, so %.0f%% of this traffic is wasted. Have neighbouring threads (threadIdx.x) %s "
+        "neighbouring elements; if the data has to change order, do that in shared memory.%s",
+        is_store ? "store" : "load", per_request(traffic->sectors, traffic->requests),
+        per_request(traffic->least_sectors, traffic->requests),
+        100 * (1 - per_request(traffic->least_sectors, traffic->sectors)),
+        is_store ? "write" : "read",
+        study->launch->total.tensor_flops
+            ? " A fragment's layout is fixed, so move its tile through shared memory."
+            : "");
+}
+
+static double conflict_weight(G_GNUC_UNUSED const struct study *study,
+                              const struct counts *counts) {
+    return counts_bank_conflicts(counts);
+}
+
+static char *describe_conflicts(const struct study *study, const struct counts *counts) {
+    const bool is_store = counts->shared_store.extra_passes > counts->shared_load.extra_passes;
+    const struct serial_traffic *traffic = is_store ? &counts->shared_store : &counts->shared_load;
+    const double extra = per_request(traffic->extra_passes, traffic->requests);
+    return g_strdup_printf(
+        "Each warp's %s shared memory takes %.3g extra pass%s. %s",
+        is_store ? "store to" : "load from", extra, extra == 1 ? "" : "es",
+        study->launch->total.tensor_flops
+            ? "The banks repeat every 128 bytes, so the same 16 bytes of rows that long all meet "
+              "in four banks. Swizzle the rows, or pad each by 16 bytes."
+            : "Float number i is in bank i % 32, and a bank serves one float a pass, so threads a "
+              "multiple of 32 floats apart take turns. Make the step between neighbouring threads "
+              "odd: 1, or a row padded by one. Where four floats move at once, count in fours, so "
+              "that they stay aligned.");
+}
+
+static double constant_weight(G_GNUC_UNUSED const struct study *study,
+                              const struct counts *counts) {
+    return (double)(counts->constant.requests + counts->constant.extra_passes);
+}
+
+static char *describe_constant(G_GNUC_UNUSED const struct study *study,
+                               const struct counts *counts) {
+    if (counts->constant.extra_passes < counts->constant.requests)
+        return g_strdup(
+            "Warps wait for the constant cache. It is small and serves one load at a time, so it "
+            "is "
+            "slow when many warps are at different places in a table. Let each value that a thread "
+            "loads serve more of its elements and unroll the loop, or keep the table in shared "
+            "memory.");
+    return g_strdup_printf(
+        "Each warp reads %.3g different addresses of constant memory, which serves one at a time. "
+        "It suits values that all threads read together. Keep a table that threads index "
+        "differently in shared or global memory.",
+        1 + per_request(counts->constant.extra_passes, counts->constant.requests));
+}
+
+static double atomic_weight(G_GNUC_UNUSED const struct study *study, const struct counts *counts) {
+    return counts_atomic_passes(counts);
+}
+
+static char *describe_atomics(G_GNUC_UNUSED const struct study *study,
+                              const struct counts *counts) {
+    const bool is_global = counts->global_atomic.requests >= counts->shared_atomic.requests;
+    const struct serial_traffic *traffic =
+        is_global ? &counts->global_atomic : &counts->shared_atomic;
+    if (traffic->extra_passes < traffic->requests)
+        return g_strdup_printf(
+            "Warps make %s atomic requests here, and those for one address take turns. Combine "
+            "more values first: in each thread, then in the warp, and then in the block.",
+            text_count((double)traffic->requests).text);
+    return g_strdup_printf(
+        "In each warp, %.3g threads update the same address of %s memory, and take turns. Combine "
+        "their values first, with shuffles in the warp and then in the block, and have one thread "
+        "do the atomic.",
+        1 + per_request(traffic->extra_passes, traffic->requests), is_global ? "global" : "shared");
+}
+
+// Returns 0 if the launch printed, since printf passes its arguments in local memory.
+static double local_weight(const struct study *study, const struct counts *counts) {
+    return study->launch->has_printed ? 0 : (double)counts->local_bytes;
+}
+
+static char *describe_local(const struct study *study, G_GNUC_UNUSED const struct counts *counts) {
+    return g_strdup_printf(
+        "Each thread moves %s bytes to and from local memory, which is as slow as global memory. "
+        "An array stays in registers only if every index is a constant once loops are unrolled: "
+        "give those loops constant bounds and #pragma unroll.",
+        text_count((double)study->launch->total.local_bytes / launch_threads(study->launch)).text);
+}
+
+static char *describe_spills(const struct study *study, G_GNUC_UNUSED const struct counts *counts) {
+    const struct kernel_resources *resources = &study->launch->resources;
+    if (resources->spill_bytes == 0)
+        return NULL;
+    return g_strdup_printf(
+        "The kernel needs more than its %d registers a thread, so the compiler spills to local "
+        "memory: %d bytes of stores and loads. Keep fewer values alive at once, or allow more "
+        "registers: smaller blocks, or fewer of them in __launch_bounds__.",
+        resources->registers, resources->spill_bytes);
+}
+
+// Any fp64 is needless where the reference has none. With no reference, only floats that are
+// widened and narrowed again count: a double accumulator narrows once, and is deliberate.
+static double fp64_weight(const struct study *study, const struct counts *counts) {
+    const struct counts *total = &study->launch->total;
+    const bool is_needless =
+        study->reference ? study->reference->fp64_flops == 0
+                         : total->widenings > 0 && 4 * total->narrowings >= total->widenings;
+    return is_needless ? counts_fp64_flops(counts) : 0;
+}
+
+static char *describe_fp64(const struct study *study, G_GNUC_UNUSED const struct counts *counts) {
+    return g_strdup_printf(
+        "This line turns floats into doubles and computes in fp64: %s FLOPs of it in the launch. "
+        "That is half as fast at best, and 1/64 on most gaming cards. A literal such as 0.3 is a "
+        "double, and so is what it touches: write 0.3f, and call sqrtf, fmaf and the like.",
+        text_count((double)study->launch->total.flops[PRECISION_FP64]).text);
+}
+
+// Returns the average share of a warp's threads that are active. Only threads that exist count: a
+// block of 16 leaves lanes idle, but not by diverging.
+static double lane_use(const struct launch_counts *launch) {
+    const double width = launch_threads(launch) / launch_warps(launch);
+    return (double)launch->total.thread_instructions /
+           (counts_instructions(&launch->total) * width);
+}
+
+// Counts the branches that split a warp. A single split in each warp, as in `if (lane == 0)`, has
+// to leave more lanes idle than repeated splits before it is reported.
+static double divergence_weight(const struct study *study, const struct counts *counts) {
+    const struct counts *total = &study->launch->total;
+    const double use = lane_use(study->launch);
+    const bool is_repeated = (double)total->divergent_branches >= 2 * launch_warps(study->launch);
+    const bool is_clear = use < (is_repeated ? 0.85 : 0.7) &&
+                          per_request(counts->divergent_branches, counts->branches) >= 0.15;
+    return is_clear ? (double)counts->divergent_branches : 0;
+}
+
+static char *describe_divergence(const struct study *study, const struct counts *counts) {
+    return g_strdup_printf(
+        "This branch splits its warp %.0f%% of the time. A warp runs the two sides one after the "
+        "other, so on average only %.0f%% of its threads are working. Arrange the work so that "
+        "neighbouring threads take the same side.",
+        100 * per_request(counts->divergent_branches, counts->branches),
+        100 * lane_use(study->launch));
+}
+
+const struct cause cause_uncoalesced = {FINDING_UNCOALESCED, uncoalesced_weight,
+                                        describe_uncoalesced};
+const struct cause cause_bank_conflicts = {FINDING_BANK_CONFLICT, conflict_weight,
+                                           describe_conflicts};
+const struct cause cause_constant_memory = {FINDING_CONSTANT_SERIALIZED, constant_weight,
+                                            describe_constant};
+const struct cause cause_atomics = {FINDING_ATOMIC_CONTENTION, atomic_weight, describe_atomics};
+const struct cause cause_local_memory = {FINDING_LOCAL_MEMORY, local_weight, describe_local};
+const struct cause cause_spills = {FINDING_LOCAL_MEMORY, NULL, describe_spills};
+const struct cause cause_fp64 = {FINDING_FP64_IN_FP32, fp64_weight, describe_fp64};
+const struct cause cause_divergence = {FINDING_DIVERGENCE, divergence_weight, describe_divergence};

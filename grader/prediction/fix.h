@@ -1,0 +1,37 @@
+// Names the changes to a kernel whose gain the model can predict.
+#ifndef GRADER_PREDICTION_FIX_H
+#define GRADER_PREDICTION_FIX_H
+
+enum fix {
+    // These remove a waste that shows in the launch itself.
+    FIX_COALESCE,
+    FIX_BANK_CONFLICTS,
+    FIX_CONSTANT_MEMORY,
+    FIX_ATOMICS,
+    FIX_LOCAL_MEMORY,
+    FIX_FP64,
+    FIX_DIVERGENCE,
+    // These bring one of the launch's `amounts` down to the reference's.
+    FIX_REUSE,
+    FIX_FEWER_ACCESSES,
+    FIX_FEWER_FLOPS,
+    FIX_FEWER_INSTRUCTIONS,
+    // These give an SM more to do while it waits.
+    FIX_MORE_BLOCKS,
+    FIX_LARGER_BLOCKS,
+    FIX_OCCUPANCY,
+    FIX_BYTES_IN_FLIGHT,
+    FIX_MORE_CHAINS,
+    FIX_FEWER_BARRIERS,
+    FIX_COUNT
+};
+
+// How much work a launch asks for, as estimated from its sample.
+struct amounts {
+    double instructions; // of SASS, counted once a warp
+    double accesses;     // the loads and stores among those instructions
+    double sectors;      // of global memory, if every request were coalesced
+    double flops, fp64_flops;
+};
+
+#endif

@@ -1,0 +1,350 @@
+// Each fix edits a copy of the replay's input: the card's constants, the instructions' prices, the
+// sampled requests, or the placement of the blocks. A real fix has costs of its own, so the gains
+// are upper bounds.
+#include "grader/prediction/what_if.h"
+
+#include <math.h>
+
+#include "common/rounding.h"
+
+// Each replay is this short, as only its ratio to another of the same length is used.
+enum { TRIAL_WORK = 200000 };
+// A launch with fewer waves of blocks than this may be a small test, or have too small a grid.
+enum { FULL_WAVES = 4 };
+
+// An amount is worth a replay if the reference has at most this share of it.
+static const double excess_share = 0.87;
+// The share of a wait that is left when each thread has four times as much in flight.
+static const double hidden_share = 0.25;
+
+struct trial {
+    const struct prediction *prediction;
+    const struct amounts *reference;
+    struct machine machine;
+    struct kernel_map map;
+    struct trace trace;
+    struct placement placement;
+    double work_share; // the launch's real work for one SM, over that of the placement
+};
+
+#define EACH_PRICE(price, trial)                                                                   \
+    for (struct price *price = (trial)->map.prices;                                                \
+         price < (trial)->map.prices + (trial)->map.code_length; price++)
+#define EACH_REQUEST(request, trial)                                                               \
+    for (struct request *request = (struct request *)(trial)->trace.requests->data,                \
+                        *end = request + (trial)->trace.requests->len;                             \
+         request < end; request++)
+
+static struct touch *touches_of(struct trial *trial, const struct request *request) {
+    return &g_array_index(trial->trace.touches, struct touch, request->first_touch);
+}
+
+static uint16_t least_lines(const struct request *request) {
+    return (uint16_t)MAX(divide_up(request->size_bytes, CACHE_LINE_BYTES), 1);
+}
+
+// A scattered request takes a few of its lines whole. Its offset chooses them, so that requests
+// which shared the same lines now divide those among them.
+static bool coalesce(struct trial *trial) {
+    bool is_changed = false;
+    EACH_REQUEST (request, trial) {
+        if (request->touch_count < 2 || request->updates)
+            continue;
+        struct touch *touches = touches_of(trial, request);
+        uint32_t sectors = 0;
+        for (uint32_t i = 0; i < request->touch_count; i++)
+            sectors += lane_count(touches[i].sectors);
+        const uint32_t lines = least_lines(request);
+        if (sectors * SECTOR_BYTES < 1.75 * request->size_bytes || lines >= request->touch_count ||
+            request->touch_count > WARP_SIZE)
+            continue;
+        const uint32_t first = request->line_offset / 4 % (request->touch_count - lines + 1);
+        request->first_touch += first;
+        request->touch_count = request->passes = (uint16_t)lines;
+        for (uint32_t i = first; i < first + lines; i++)
+            touches[i].sectors = touches[i].whole_sectors = (1 << LINE_SECTORS) - 1;
+        is_changed = true;
+    }
+    return is_changed;
+}
+
+static bool remove_conflicts(struct trial *trial) {
+    EACH_REQUEST (request, trial)
+        if (request->space == SPACE_SHARED)
+            request->passes = MIN(request->passes, least_lines(request));
+    const struct counts *counts = &trial->trace.counts;
+    return counts->shared_load.extra_passes + counts->shared_store.extra_passes > 0;
+}
+
+static bool speed_up_constants(struct trial *trial) {
+    EACH_REQUEST (request, trial)
+        if (request->space == SPACE_CONSTANT)
+            request->passes = 1;
+    trial->machine.uniform_miss_cycles = 0;
+    return trial->prediction->shares[LIMIT_CONSTANT] > 0.2;
+}
+
+// A warp's worth of updates is combined into each one that is left.
+static bool combine_atomics(struct trial *trial) {
+    EACH_REQUEST (request, trial)
+        request->updates = MIN(request->updates, 1);
+    trial->machine.same_address_cycles /= WARP_SIZE;
+    trial->machine.same_integer_cycles /= WARP_SIZE;
+    trial->machine.same_line_cycles /= WARP_SIZE;
+    return trial->trace.counts.instructions[CLASS_ATOMIC] > 0;
+}
+
+// Makes an instruction cost a share of what it did.
+static void scale_price(struct price *price, double share) {
+    price->issue_cycles *= (float)share;
+    price->stall_cycles *= (float)share;
+    price->cycles *= (float)share;
+    price->latency *= (float)share;
+    memset(price->bank_reads, 0, sizeof price->bank_reads);
+}
+
+static bool keep_in_registers(struct trial *trial) {
+    bool is_changed = false;
+    EACH_PRICE (price, trial) {
+        if (price->action != ACTION_LOCAL_LOAD && price->action != ACTION_LOCAL_STORE)
+            continue;
+        scale_price(price, 0);
+        price->bytes = 0;
+        is_changed = true;
+    }
+    return is_changed;
+}
+
+static bool use_fp32(struct trial *trial) {
+    EACH_PRICE (price, trial) {
+        const struct sass_instruction *instruction = &trial->map.code[price - trial->map.prices];
+        if (sass_is(instruction, "F2F") && strstr(instruction->opcode, "F64"))
+            scale_price(price, 0);
+        else if (price->unit == LIMIT_FP64)
+            scale_price(price, 1 / price->cycles);
+    }
+    return trial->trace.counts.instructions[CLASS_FP64] > 0;
+}
+
+static void scale_load_store_unit(struct machine *machine, double share) {
+    machine->shared_pass_cycles *= share;
+    machine->shared_latency *= share;
+    machine->l1_lines_per_cycle /= share;
+    machine->l1_latency *= share;
+}
+
+static void scale_memory_latency(struct machine *machine, double share) {
+    double *const latencies[] = {&machine->l2_latency,        &machine->dram_latency,
+                                 &machine->dram_tail_latency, &machine->dram_loaded_latency,
+                                 &machine->dram_turn_latency, &machine->dram_turn_loaded_latency,
+                                 &machine->bulk_latency};
+    for (size_t i = 0; i < G_N_ELEMENTS(latencies); i++)
+        *latencies[i] *= share;
+}
+
+// Leaves a share of all the instructions, with the loads from L1 and shared memory that feed them.
+static bool scale_work(struct trial *trial, double share) {
+    EACH_PRICE (price, trial)
+        scale_price(price, share);
+    scale_load_store_unit(&trial->machine, share);
+    trial->machine.branch_cycles *= share;
+    return share <= excess_share;
+}
+
+static bool fill_lanes(struct trial *trial) {
+    const struct counts *counts = &trial->trace.counts;
+    double instructions = 0;
+    for (int kind = 0; kind < CLASS_COUNT; kind++)
+        instructions += (double)counts->instructions[kind];
+    return counts->divergent_branches > 0 &&
+           scale_work(trial, (double)counts->thread_instructions / WARP_SIZE / instructions);
+}
+
+// Returns the reference's amount as a share of the launch's, or 1 if there is nothing to compare.
+static double share_of(double reference, double own) {
+    return reference > 0 && own > reference ? reference / own : 1;
+}
+
+// With no reference, the launch is compared with one that loads each byte from global memory 8
+// times.
+static bool reuse_data(struct trial *trial) {
+    const struct prediction *prediction = trial->prediction;
+    const double distinct_bytes =
+        prediction->footprint.read_bytes + prediction->footprint.written_bytes;
+    const double share =
+        share_of(trial->reference ? trial->reference->sectors : 8 * distinct_bytes / SECTOR_BYTES,
+                 prediction->amounts.sectors);
+    struct machine *machine = &trial->machine;
+    machine_scale_l2(machine, 1 / share);
+    machine->sm_read_bytes_per_cycle /= share;
+    scale_memory_latency(machine, fmax(share, hidden_share));
+    if (trial->trace.counts.global_load.requests > trial->trace.counts.shared_load.requests)
+        scale_load_store_unit(machine, fmax(share, 0.5)); // shared memory will need the unit too
+    return share <= excess_share;
+}
+
+static bool reduce_accesses(struct trial *trial) {
+    const double share = share_of(trial->reference->accesses, trial->prediction->amounts.accesses);
+    EACH_PRICE (price, trial)
+        if (price->unit == LIMIT_LOAD_STORE)
+            scale_price(price, share);
+    scale_load_store_unit(&trial->machine, share);
+    return share <= excess_share;
+}
+
+// Twice the reference's FLOPs can come from the same method, so only more than that counts.
+static bool reduce_flops(struct trial *trial) {
+    const double share = share_of(trial->reference->flops, trial->prediction->amounts.flops);
+    return share < 0.5 && scale_work(trial, share);
+}
+
+// Takes the excess from the instructions that do no arithmetic. If those are too few, the
+// arithmetic itself is done in too many instructions.
+static bool reduce_instructions(struct trial *trial) {
+    const struct prediction *prediction = trial->prediction;
+    const double own = prediction->amounts.instructions;
+    const double share = share_of(trial->reference->instructions, own);
+    const double arithmetic = trial->trace.arithmetic / trial->trace.instructions;
+    const double share_of_others = fmax(share - arithmetic, 0) / fmax(1 - arithmetic, 1e-3);
+    EACH_PRICE (price, trial)
+        scale_price(price, price_is_arithmetic(price) ? fmin(share / fmax(arithmetic, 1e-3), 1)
+                                                      : share_of_others);
+    trial->machine.branch_cycles *= share_of_others;
+    return share <= excess_share;
+}
+
+// Spreads the launch's work evenly over all SMs, with this many blocks at a time on each.
+static void fill_card(struct trial *trial, int resident_blocks) {
+    struct placement *placement = &trial->placement;
+    const double sm_count = trial->machine.card.sm_count;
+    placement->resident_blocks = placement->room_for_blocks = resident_blocks;
+    placement->sm_blocks = (uint64_t)resident_blocks * MOST_WAVES;
+    placement->sm_share = 1 / sm_count;
+    trial->work_share = (double)placement->block_count / sm_count / (double)placement->sm_blocks;
+}
+
+static bool has_few_waves(const struct placement *placement) {
+    return placement->sm_blocks < (uint64_t)placement->room_for_blocks * FULL_WAVES;
+}
+
+static bool launch_more_blocks(struct trial *trial) {
+    const bool is_small = has_few_waves(&trial->placement);
+    fill_card(trial, trial->placement.room_for_blocks);
+    return is_small;
+}
+
+// Doubles the blocks on an SM, if it has room for their threads. Returns whether it has.
+static bool double_resident_blocks(struct trial *trial) {
+    const int blocks = 2 * trial->placement.room_for_blocks;
+    const bool fits = blocks * (int)trial->trace.warps_per_block * WARP_SIZE <=
+                      trial->machine.card.sm_max_threads;
+    if (fits)
+        fill_card(trial, blocks);
+    trial->placement.shared_bytes /= 2;
+    return fits;
+}
+
+static bool is_limited_by_blocks(const struct trial *trial) {
+    return trial->placement.room_for_blocks == trial->machine.card.sm_max_blocks;
+}
+
+static bool enlarge_blocks(struct trial *trial) {
+    if (has_few_waves(&trial->placement))
+        return false;
+    trial->machine.block_start_cycles *= hidden_share;
+    trial->machine.block_turn_cycles *= hidden_share;
+    return (is_limited_by_blocks(trial) && double_resident_blocks(trial)) ||
+           trial->prediction->shares[LIMIT_BLOCK_STARTS] > 0.3;
+}
+
+static bool raise_occupancy(struct trial *trial) {
+    return trial->placement.resident_blocks == trial->placement.room_for_blocks &&
+           !is_limited_by_blocks(trial) && double_resident_blocks(trial);
+}
+
+static bool put_more_in_flight(struct trial *trial) {
+    scale_memory_latency(&trial->machine, hidden_share);
+    return trial->prediction->shares[LIMIT_MEMORY_LATENCY] > 0.15;
+}
+
+static bool add_chains(struct trial *trial) {
+    EACH_PRICE (price, trial) {
+        price->stall_cycles = fmaxf(price->stall_cycles * (float)hidden_share, 1);
+        price->latency *= (float)hidden_share;
+    }
+    trial->machine.shared_latency *= hidden_share;
+    trial->machine.product_latency *= hidden_share;
+    return trial->prediction->shares[LIMIT_DEPENDENCIES] > 0.3;
+}
+
+// A warp that only arrives at a barrier does not wait there.
+static bool remove_barriers(struct trial *trial) {
+    EACH_PRICE (price, trial)
+        price->action = price->action == ACTION_BARRIER ? ACTION_ARRIVE : price->action;
+    return trial->prediction->shares[LIMIT_BARRIERS] > 0.15;
+}
+
+// Each function makes its fix, and returns false if the fix does not apply to the launch.
+static const struct {
+    bool (*make)(struct trial *);
+    bool needs_reference; // without one, nobody knows whether the kernel could do better
+} fixes[FIX_COUNT] = {
+    [FIX_COALESCE] = {coalesce, false},
+    [FIX_BANK_CONFLICTS] = {remove_conflicts, false},
+    [FIX_CONSTANT_MEMORY] = {speed_up_constants, false},
+    [FIX_ATOMICS] = {combine_atomics, false},
+    [FIX_LOCAL_MEMORY] = {keep_in_registers, false},
+    [FIX_FP64] = {use_fp32, false},
+    [FIX_DIVERGENCE] = {fill_lanes, false},
+    [FIX_REUSE] = {reuse_data, false},
+    [FIX_FEWER_ACCESSES] = {reduce_accesses, true},
+    [FIX_FEWER_FLOPS] = {reduce_flops, true},
+    [FIX_FEWER_INSTRUCTIONS] = {reduce_instructions, true},
+    [FIX_MORE_BLOCKS] = {launch_more_blocks, false},
+    [FIX_LARGER_BLOCKS] = {enlarge_blocks, false},
+    [FIX_OCCUPANCY] = {raise_occupancy, true},
+    [FIX_BYTES_IN_FLIGHT] = {put_more_in_flight, false},
+    [FIX_MORE_CHAINS] = {add_chains, false},
+    [FIX_FEWER_BARRIERS] = {remove_barriers, true},
+};
+
+// Returns the launch's cycles after a fix, or 0 if it does not apply. With no fix, it returns the
+// cycles to compare those with. No fix makes the launch's distinct bytes cross DRAM any faster.
+static double cycles_after(const struct trial *original, bool (*make_fix)(struct trial *)) {
+    struct trial trial = *original;
+    g_autofree struct price *prices =
+        g_memdup2(trial.map.prices, trial.map.code_length * sizeof *prices);
+    g_autoptr(GArray) requests = g_array_copy(trial.trace.requests);
+    g_autoptr(GArray) touches = g_array_copy(trial.trace.touches);
+    trial.map.prices = prices;
+    trial.trace.requests = requests;
+    trial.trace.touches = touches;
+    if (make_fix && !make_fix(&trial))
+        return 0;
+    const struct replay replay = replay_blocks(
+        &(struct replay_input){&trial.machine, &trial.map, &trial.trace, &trial.placement},
+        TRIAL_WORK, TRIAL_WORK);
+    g_free(replay.of_instruction);
+    return fmax(replay.cycles * trial.work_share, replay.least_dram_cycles);
+}
+
+// A small launch with no reference is taken for a test of a larger one. Its gains are those on a
+// full card, but for the gain from filling the card.
+void try_fixes(struct prediction *prediction, const struct replay_input *input,
+               const struct amounts *reference) {
+    const struct trial real = {prediction,    reference,         *input->machine, *input->map,
+                               *input->trace, *input->placement, .work_share = 1};
+    struct trial full = real;
+    const bool is_test = !reference && launch_more_blocks(&full);
+    const double busy_s = prediction->time_s - 1e-6 * input->machine->next_launch_us;
+    const double real_cycles = cycles_after(&real, NULL);
+    const double full_cycles = is_test ? cycles_after(&full, NULL) : 0;
+    for (enum fix fix = 0; fix < FIX_COUNT; fix++) {
+        if (fixes[fix].needs_reference && !reference)
+            continue;
+        const bool is_on_full_card = is_test && fix != FIX_MORE_BLOCKS;
+        const double before = is_on_full_card ? full_cycles : real_cycles;
+        const double after = cycles_after(is_on_full_card ? &full : &real, fixes[fix].make);
+        prediction->saved_s[fix] = after > 0 && after < before ? busy_s * (1 - after / before) : 0;
+    }
+}
