@@ -113,6 +113,10 @@ bool locked_gpu_open(struct locked_gpu *out, const struct gpu_facts *facts,
     return ok;
 }
 
+bool locked_gpu_check_idle(const struct locked_gpu *gpu, GError **error) {
+    return wait_until_idle(gpu->sensors, &gpu->device->card, error);
+}
+
 void locked_gpu_close(struct locked_gpu *gpu) {
     rig_close(gpu->rig);
     if (gpu->device)

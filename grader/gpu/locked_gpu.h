@@ -32,4 +32,7 @@ bool locked_gpu_open(struct locked_gpu *out, const struct gpu_facts *facts,
                      const struct toolchain *toolchain, GError **error);
 void locked_gpu_close(struct locked_gpu *gpu);
 
+// Fails if another program keeps the GPU busy now. Our own work must have ended.
+bool locked_gpu_check_idle(const struct locked_gpu *gpu, GError **error);
+
 #endif

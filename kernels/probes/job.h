@@ -7,9 +7,10 @@
 // The one parameter of every probe.
 struct probe_job {
     uint64_t out, in;  // addresses
-    uint64_t count;    // of the tiles at `in`, for the probes of memory
+    uint64_t count;    // of the tiles at `in` in memory.cu, and of its bytes in timings.cu
     uint64_t constant; // the bits of c in v * v + c, repeated to fill the word
     uint32_t steps;    // how often the work is repeated
+    uint32_t run_threads, stride_bytes; // the pattern of a sweep in timings.cu
 };
 
 // fma.cu. On Hopper, fp32 does best with few chains and many warps. With fewer than 8 chains of
@@ -30,5 +31,9 @@ enum { WGMMA_THREADS = 384, WGMMA_TEAM = 128, WGMMA_M = 64, WGMMA_N = 256 };
 enum { MEMORY_THREADS = 256, TILE_LOADS = 4, TILE_BYTES = MEMORY_THREADS * TILE_LOADS * 16 };
 // Word i of a buffer is (i + 1) * WORD_FACTOR. That looks random, yet its sum has a formula.
 #define WORD_FACTOR UINT64_C(0x9e3779b97f4a7c15)
+
+// timings.cu. The steps of a chain or of a sweep are a multiple of its unrolling.
+enum { TIMING_THREADS = 1024, CHAIN_UNROLL = 32, SWEEP_UNROLL = 4 };
+enum { LINE_BYTES = 128, TIMED_LOADS = 4096 };
 
 #endif
