@@ -38,6 +38,7 @@ static const struct term variables[] = {
     {"PEAKLAB_KIT", "Where the labs and solutions are."},
     {"PEAKLAB_CACHE", "Compiled references, in place of ~/.cache/peaklab. Safe to delete."},
     {"PEAKLAB_CARDS", "Your own cards, in place of ~/.config/peaklab/cards.ini."},
+    {"PEAKLAB_TIMINGS", "What `peak --timings` saves, in place of ~/.config/peaklab/timings.ini."},
     {"PEAKLAB_JOBS", "How many files are compiled and simulated at a time."},
     {"PEAKLAB_LOCK_DIR", "The GPU's lock, for users who do not share a /tmp."},
     {"PEAKLAB_TOOLCHAIN_FOLDERS", "More folders that the confined compiler may read."},

@@ -3,6 +3,7 @@
 #include "common/failure.h"
 #include "grader/output/plot.h"
 #include "grader/peak/peak_report.h"
+#include "grader/peak/timings.h"
 #include "grader/toolchain/kit.h"
 
 enum { MOST_SUSTAIN_S = 3600 };
@@ -19,6 +20,10 @@ static bool check_flags(struct peak_request *request, const struct arguments *ar
             return false;
     const bool has_card = argument_text(arguments, "card"),
                has_claim = argument_text(arguments, "claim");
+    if (argument_text(arguments, "timings") &&
+        (has_card || has_claim || sustain_s || request->names[0]))
+        return fail(error, "--timings measures this machine's GPU with its own probes, so it can "
+                           "go only with --json");
     if (sustain_s && (has_card || has_claim))
         return fail(error, "--sustain measures this machine's GPU, so it cannot go with --%s",
                     has_card ? "card" : "claim");
@@ -73,6 +78,25 @@ static json_t *report(FILE *out, struct card_peaks *peaks, const struct peak_req
     return plot_sustain(peaks, stem, out, error) ? json_of_card_peaks(peaks) : NULL;
 }
 
+// Measures the time model's constants, prints them beside the kit's, and saves them.
+static json_t *save_timings(FILE *out, struct card_peaks *peaks, GError **error) {
+    const struct peak_request request = {timings_probes, .runs_trials = true};
+    struct machine kits;
+    if (!card_peaks_measure(peaks, &request, error) || !card_peaks_check(peaks, error) ||
+        !machine_read(&kits, &peaks->card, error))
+        return NULL;
+    const struct machine measured = timings_of(peaks);
+    print_card(out, peaks);
+    print_timings(out, &measured, &kits);
+    if (!saved_timings_write(&measured, error))
+        return NULL;
+    g_autofree char *path = saved_timings_path();
+    fprintf(out, "\nSaved in %s.\n", path);
+    json_t *json = json_of_card_peaks(peaks);
+    json_object_set_new(json, "timings", json_of_timings(&measured, &kits));
+    return json;
+}
+
 static enum exit_status run(const struct arguments *arguments, GError **error) {
     struct peak_request request;
     if (!check_flags(&request, arguments, error))
@@ -80,9 +104,13 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
     const char *json_path = argument_text(arguments, "json");
     FILE *out = stream_beside_json(json_path);
     g_autofree struct card_peaks *peaks = g_new0(struct card_peaks, 1);
-    json_auto_t *json = argument_text(arguments, "claim")
-                            ? explain(out, peaks, arguments, error)
-                            : report(out, peaks, &request, arguments, error);
+    json_auto_t *json = NULL;
+    if (argument_text(arguments, "timings"))
+        json = save_timings(out, peaks, error);
+    else if (argument_text(arguments, "claim"))
+        json = explain(out, peaks, arguments, error);
+    else
+        json = report(out, peaks, &request, arguments, error);
     const bool ok = json && (!json_path || json_write(json_incref(json), json_path, error)) &&
                     card_peaks_check(peaks, error);
     return ok ? EXIT_PASSED : EXIT_FAILED;
@@ -103,6 +131,7 @@ const struct command peak_command = {
             {"sustain", "SECONDS",
              "run one probe that long, and plot its rate, clock, power and heat", 0},
             {"probe", "NAME", "only this probe or roof; also for --sustain and --claim", 0},
+            {"timings", NULL, "measure the time model's constants on this GPU, and save them", 0},
             {"out", "STEM", "--sustain writes STEM.csv, .svg and so on (default: sustain)", 0},
             {"json", "OUT", "also write the report there as JSON", 0},
             {0},

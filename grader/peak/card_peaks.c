@@ -7,6 +7,7 @@
 #include "grader/peak/timed.h"
 #include "grader/process/isolate.h"
 #include "grader/process/progress.h"
+#include "grader/toolchain/kit_program.h"
 
 // The sweep's FMAs for each element. They are closer together from 40 to 400, where cards have
 // their ridge points.
@@ -93,6 +94,8 @@ static bool measure(void *result, const void *context, GError **error) {
             ok = probe_run(&row->result, row->probe->name, &visit.gpu, visit.toolchain, error);
         }
         ok = ok && (!visit.request->sweeps || run_sweep(peaks, &visit, error));
+        ok = ok && (!visit.request->runs_trials ||
+                    trials_run(&peaks->trials, &visit.gpu, visit.toolchain, error));
     }
     progress_clear();
     locked_gpu_close(&visit.gpu);
@@ -148,6 +151,8 @@ bool card_peaks_measure(struct card_peaks *out, const struct peak_request *reque
         names[i] = out->rows[i].probe->name;
     progress_show("Compiling the probes");
     probes_prepare(names, &out->card, toolchain);
+    if (request->runs_trials)
+        kit_prepare_kernels((const char *[]){TRIALS_SOURCE, NULL}, out->card.capability, toolchain);
     const bool ok = isolate_one(out, sizeof *out, measure, &visit, error);
     progress_clear();
     return ok;

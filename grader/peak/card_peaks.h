@@ -3,7 +3,7 @@
 #define GRADER_PEAK_CARD_PEAKS_H
 
 #include "grader/peak/probe.h"
-#include "grader/peak/workload.h"
+#include "grader/peak/trials.h"
 
 enum { SWEEP_POINTS = 16, MOST_SAMPLES = 1000 };
 
@@ -35,11 +35,13 @@ struct card_peaks {
     struct peak_row rows[MOST_PROBES];
     struct sweep_point points[SWEEP_POINTS];
     struct sustain_sample samples[MOST_SAMPLES]; // of the first row's probe
+    struct trial_results trials;
 };
 
 struct peak_request {
     const char *const *names; // of probes or roofs. NULL ends the list; an empty list means all.
     bool sweeps;
+    bool runs_trials; // those of trials.h, after the probes
     double sustain_s; // if not 0, run only one probe: the first named, or the most power-hungry
 };
 

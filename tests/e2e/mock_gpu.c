@@ -89,6 +89,14 @@ TEST(a_card_that_computes_nothing_gets_no_plot) {
     CHECK(!exists(folder, "sustain.csv"));
 }
 
+TEST(no_timings_are_saved_from_a_card_that_is_busy_or_computes_nothing) {
+    const char *home = new_folder();
+    const char *command = format("PEAKLAB_TIMINGS=%s/timings.ini peaklab peak --timings", home);
+    check_refusal(format("MOCK_BUSY=97 %s", command), "the Mock GPU is busy");
+    check_refusal(command, "is wrong on this GPU");
+    CHECK(!exists(home, "timings.ini"));
+}
+
 TEST(the_facts_come_from_the_driver_and_a_rate_from_its_stopwatch) {
     const struct run run = on_mock("peaklab peak --probe launch-queued --probe host-to-device");
     CHECK_INT(run.status, 0);

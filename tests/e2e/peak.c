@@ -44,6 +44,7 @@ TEST(a_claim_above_the_listed_peak_gets_the_clock_that_it_implies) {
 TEST(flags_that_make_no_sense_together_are_refused) {
     CHECK_CONTAINS(PEAKLAB("peak", "--card", "T4", "--sustain", "5").err, "cannot go with --card");
     CHECK_CONTAINS(PEAKLAB("peak", "--card", "T4", "--probe", "dram").err, "cannot go with --card");
+    CHECK_CONTAINS(PEAKLAB("peak", "--card", "T4", "--timings").err, "only with --json");
     CHECK_CONTAINS(PEAKLAB("peak", "--probe", "fp32").err, "Choose one of fma-fp64, fma-fp32");
     CHECK_CONTAINS(PEAKLAB("peak", "--sustain", "0").err, "a whole number from 1 to 3600");
     CHECK_CONTAINS(PEAKLAB("peak", "--out", "table").err, "use --json");
@@ -171,4 +172,17 @@ TEST_UNLESS(a_sustained_run_on_this_gpu_lasts_as_long_as_was_asked, lacks_gpu) {
     json_t *samples = at(run.json, "sustain");
     CHECK(number_at(json_array_get(samples, json_array_size(samples) - 1), "time_s") >= 1);
     CHECK(number_at(samples, "0/measured") > 0);
+}
+
+TEST_UNLESS(the_timings_of_this_gpu_are_saved_and_each_cache_is_slower_than_the_last, lacks_gpu) {
+    const char *path = format("%s/timings.ini", new_folder());
+    const struct run run =
+        run_program(NULL, format("PEAKLAB_TIMINGS=%s", path),
+                    (const char *[]){"peaklab", "peak", "--timings", "--json", json_path(), NULL});
+    REQUIRE(run.status == 0);
+    json_t *timings = at(run.json, "timings");
+    CHECK(number_at(timings, "l1_latency/measured") < number_at(timings, "l2_latency/measured"));
+    CHECK(number_at(timings, "l2_latency/measured") < number_at(timings, "dram_latency/measured"));
+    CHECK_CONTAINS(read_file(path), format("[%s]\nl1_latency = %.5g\n", text_at(run.json, "card"),
+                                           number_at(timings, "l1_latency/measured")));
 }
