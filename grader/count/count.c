@@ -10,6 +10,7 @@
 #include "common/text.h"
 #include "grader/analysis/forecast.h"
 #include "grader/analysis/slowness.h"
+#include "grader/prediction/saved_timings.h"
 #include "grader/process/progress.h"
 #include "grader/process/scratch.h"
 #include "grader/ptx/kernel_names.h"
@@ -169,7 +170,7 @@ static bool run_with_predictions(struct count_result *result, const struct count
                                  const struct toolchain *toolchain, GError **error) {
     g_autoptr(GError) why_not = NULL;
     struct predictor_options options = {.is_l2_warm = true, .tries_fixes = true};
-    if (!machine_read(&options.machine, &result->card, error))
+    if (!machine_read(&options.machine, &result->card, error) || !machine_add_saved(&options.machine, error))
         return false;
     struct predictor *predictor = predictor_open(result->program, &options, toolchain, &why_not);
     if (!predictor && request->may_sample)

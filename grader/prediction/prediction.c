@@ -231,7 +231,7 @@ static struct prediction predict_anew(struct predictor *predictor,
     struct prediction prediction = {.state = PREDICTION_NONE};
     if (trace->end != SAMPLE_FAILED)
         prediction = predict_from(&input);
-    if (trace->end != SAMPLE_FAILED && predictor->options.tries_fixes)
+    if (trace->end != SAMPLE_FAILED && predictor->options.tries_fixes && !g_getenv("NOFIX"))
         try_fixes(&prediction, &input, predictor->options.reference);
     trace_free(trace);
     return prediction;

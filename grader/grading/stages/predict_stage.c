@@ -6,6 +6,7 @@
 #include "common/text.h"
 #include "grader/grading/result/score.h"
 #include "grader/grading/stages/predict_task.h"
+#include "grader/prediction/saved_timings.h"
 
 // The measured ratio is within this factor of the predicted one for about nine answers in ten.
 // docs/prediction.md has the method. The factor for other architectures than Hopper is a guess.
@@ -140,8 +141,8 @@ bool predict_other_card(struct task_job *job, const struct card *card, GError **
     g_autofree struct comparison *comparison = g_new0(struct comparison, 1);
     comparison->setting =
         (struct prediction_setting){job->task, .toolchain = job->grader->toolchain};
-    if (!machine_read(&comparison->setting.machine, card, error) ||
-        !compare(comparison, job, error))
+    struct machine *machine = &comparison->setting.machine;
+    if (!machine_read(machine, card, error) || !machine_add_saved(machine, error) || !compare(comparison, job, error))
         return false;
     if (comparison->answer.state == PREDICTION_NONE)
         return fail(error, "a sample of its blocks could not be run at the timed size");
