@@ -2,9 +2,11 @@
 
 #include "common/failure.h"
 #include "common/text.h"
+#include "grader/grading/check/plot_data.h"
 #include "grader/grading/report/grade_report.h"
 #include "grader/grading/report/plot_data_json.h"
 #include "grader/grading/result/score.h"
+#include "grader/toolchain/kit.h"
 #include "grader/workspace/stored.h"
 #include "grader/workspace/workspace.h"
 
@@ -43,6 +45,20 @@ static json_t *graded_source(const struct task_result *result) {
     return json_of_text(g_strcmp0(hash, result->source_sha256) == 0 ? text : NULL);
 }
 
+// Returns what the report draws for a task. A prediction for another card gets that card's roofs.
+static json_t *portrait_of(const struct task *task, const struct task_result *result) {
+    json_t *portrait = json_of_plot_data(&result->plot_data);
+    const char *name = result->predicted.card;
+    struct card card;
+    if (*name && strcmp(name, result->plot_data.roofs.card) != 0 && kit_card(&card, name, NULL)) {
+        g_autofree struct plot_data *other = g_new0(struct plot_data, 1);
+        plot_data_add_roofs(other, task->spec, &card);
+        json_auto_t *stored = json_of_plot_data(other);
+        json_object_set(portrait, "predicted_roofs", json_object_get(stored, "roofs"));
+    }
+    return portrait;
+}
+
 static json_t *new_attempt(const struct lab *lab, const struct task_result *results,
                            const struct conditions *conditions) {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
@@ -50,7 +66,7 @@ static json_t *new_attempt(const struct lab *lab, const struct task_result *resu
     json_t *sources = json_object(), *plots = json_object();
     for (size_t i = 0; i < lab->task_count; i++) {
         json_object_set_new(sources, lab->tasks[i].file, graded_source(&results[i]));
-        json_object_set_new(plots, lab->tasks[i].name, json_of_plot_data(&results[i].plot_data));
+        json_object_set_new(plots, lab->tasks[i].name, portrait_of(&lab->tasks[i], &results[i]));
     }
     return json_pack("{si ss so so so}", "format", FORMAT, "time", time, "grade",
                      json_of_grades(results, lab->task_count, conditions), "sources", sources,

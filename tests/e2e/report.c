@@ -29,7 +29,8 @@ static void try_source(const char *top, const char *file, const char *source) {
     REQUIRE(PEAKLAB_IN(top, "grade", format("%.2s", file), "--backend", "sim").status == 1);
 }
 
-// Lab 06: strided stores, then the last column left out, then an unpadded tile.
+// Lab 06: strided stores, then the last column left out, then an unpadded tile. Lab 05: the
+// starter, predicted for another card than the simulator's.
 static const char *graded_workspace(void) {
     static const char *top;
     if (top)
@@ -43,7 +44,7 @@ static const char *graded_workspace(void) {
                       replaced(starter, "col < cols", "col < cols - 1")));
     try_source(fresh, file,
                replaced(read_file(format("solutions/%s", file)), "TILE + 1]", "TILE]"));
-    try_source(fresh, "05-bandwidth/triad.cu", read_file("labs/05-bandwidth/triad.cu"));
+    REQUIRE(PEAKLAB_IN(fresh, "grade", "05", "--backend", "sim", "--card", "H200").status == 1);
     return top = fresh;
 }
 
@@ -61,13 +62,16 @@ TEST(the_pictures_show_what_arithmetic_predicts) {
     CHECK_CONTAINS(page, "128 never written");
 }
 
-TEST(without_a_gpu_there_is_an_intensity_and_a_bound_and_no_speed) {
+TEST(without_a_gpu_there_is_an_intensity_and_a_bound_and_only_a_predicted_speed) {
     const char *page = page_of(graded_workspace());
     CHECK_CONTAINS(page, "does 0.167 FLOPs a byte"); // 2 for 12
     CHECK_CONTAINS(page, "<b>bound by memory</b>");
     CHECK_CONTAINS(page, "only a GPU can time it");
-    CHECK(!strstr(page, "class=speeds") && !strstr(page, "<g class=own>"));
-    CHECK(!strstr(page, "of the reference"));
+    CHECK_CONTAINS(page, ">attempt 1, predicted</text>");
+    CHECK_CONTAINS(page, "Where the time goes");
+    CHECK_CONTAINS(page, "H200, with predicted speeds");
+    CHECK_CONTAINS(page, "memory 4.8 TB/s");
+    CHECK(!strstr(page, "class=speeds") && !strstr(page, ">attempt 1</text>"));
 }
 
 TEST(a_students_text_stays_text) {
@@ -122,6 +126,24 @@ static void write_timed(const char *top, int number, const char *card, double in
                card, speed, card));
 }
 
+// An attempt that was only predicted: 10^10 bytes, under roofs of 40 TFLOPS and 1 TB/s. It was
+// simulated on another card.
+static void write_predicted(const char *top, int number, const char *card, double intensity,
+                            double time_ms, const char *more) {
+    write_file(
+        top, format(".peaklab/10-sgemm-tiled/9%03d.attempt.json", number),
+        format("{\"format\": 1, \"sources\": {\"sgemm.cu\": \"%d;\\na<b;\"}, \"grade\": {\"labs\": "
+               "[{\"correct\": true, \"points\": 0, \"pending_points\": 0, \"max_points\": 100, "
+               "\"speed\": null, \"tasks\": [{\"task\": \"sgemm\", \"correct\": true, "
+               "\"predicted\": {\"card\": \"%s\", \"time_ms\": %g, \"ratio\": 0.25, \"flops\": %g, "
+               "\"bytes\": 1e10, \"file\": \"sgemm.cu\", \"line\": 2, \"busy\": {\"dram\": 0.1, "
+               "\"block-starts\": 0.6}, %s}}]}]}, \"portraits\": {\"sgemm\": {\"roofs\": "
+               "{\"card\": \"Simulated\", "
+               "\"gflops\": 7, \"gbs\": 7}, \"predicted_roofs\": {\"card\": \"%s\", \"unit\": "
+               "\"fp32\", \"gflops\": 40000, \"gbs\": 1000}}}}",
+               number, card, time_ms, 1e10 * intensity, more, card));
+}
+
 static void write_record(const char *top, const char *card, double flops) {
     write_file(
         top, format(".peaklab/bench/%s.bench.json", card),
@@ -151,6 +173,31 @@ TEST(speeds_of_one_card_are_charted_beside_its_reference_record_and_roof) {
     CHECK_CONTAINS(page, "fp32 25 TFLOPS");
     CHECK_CONTAINS(page, ">attempt 2</text>");
     CHECK(!strstr(page, ">attempt 1<"));
+}
+
+TEST(predictions_of_one_card_have_charts_of_their_own) {
+    const char *top = bare_workspace();
+    write_timed(top, 1, "Test Card", 100, 25, 200);
+    write_predicted(top, 2, "Other Card", 100, 100, "\"bound\": \"dram\"");
+    write_predicted(top, 3, "Small Card", 100, 125, "\"bound\": \"block-starts\"");
+    const char *page = page_of(top);
+    const char *predicted = strstr(page, "of the Small Card, with predicted speeds");
+    REQUIRE(predicted);
+    CHECK_CONTAINS(predicted, "fp32 40 TFLOPS");
+    CHECK_CONTAINS(predicted, ">attempt 3, predicted</text>");
+    // 10^12 FLOPs in 125 ms, and four times that rate for the reference.
+    CHECK_CONTAINS(predicted, "width:20.0%'></i></span><b>8,000</b>");
+    CHECK_CONTAINS(predicted, "width:80.0%'></i></span><b>32,000</b>");
+    CHECK_CONTAINS(predicted, "width:60.0%'></i></span><b>limit: 60%</b>");
+    CHECK_CONTAINS(predicted, "sgemm.cu:2</b>.</p><pre>a&lt;b;</pre>");
+    CHECK(strstr(page, ">attempt 1</text>") && !strstr(predicted, ">attempt 1<"));
+    CHECK(!strstr(predicted, "<circle") && !strstr(page, ">attempt 2"));
+
+    write_predicted(top, 4, "Small Card", 100, 125, "\"bound\": \"barriers\", \"at_least\": true");
+    page = page_of(top);
+    CHECK_CONTAINS(page, "the time goes in waiting");
+    CHECK_CONTAINS(page, "predicted: at most 0.25 of the reference");
+    CHECK(!strstr(page, "<b>limit: ") && !strstr(page, ">attempt 4"));
 }
 
 TEST(a_kept_bench_is_found_again_and_each_labs_record_is_a_row_of_it) {
@@ -228,6 +275,8 @@ static const char *random_workspace(uint64_t seed) {
         const double decades = (double)(random_bits(seed, i) % 100) / (seed % 3 ? 30 : 1000);
         write_timed(top, i, "Test Card", intensity, roof_gbs / pow(10, decades), 0.9 * roof_gbs);
     }
+    write_predicted(top, 200, "Test Card", intensity, 5e4 / fmin(1e3, 40e3 / intensity),
+                    "\"bound\": \"block-starts\"");
     write_record(top, "Test Card", 0.95e9 * roof_gbs * intensity);
     return top;
 }

@@ -1,5 +1,4 @@
-// Draws bar charts with a bar for each attempt: the measured speeds, and the counts that earn
-// efficiency points.
+// Draws the bar charts: each attempt's speed and graded counts, and how busy each resource is.
 #include <math.h>
 
 #include "grader/workspace/page/parts.h"
@@ -14,21 +13,11 @@ static void draw_bar(GString *out, const char *style, const char *label, double 
          style, label, 100 * CLAMP(share, 0, 1), figure);
 }
 
-// Returns the factor that converts the task's GB/s to the unit that it is graded in.
-static double unit_per_gbs(json_t *speed) {
-    static const char *const keys[UNIT_COUNT] = {
-        [UNIT_GFLOPS] = "gflops", [UNIT_GBS] = "gbs", [UNIT_RESULTS] = "mresults_per_s"};
-    for (int unit = 0; unit < UNIT_COUNT; unit++)
-        if (strcmp(field_text(speed, "unit"), speed_unit_name(unit)) == 0)
-            return field_number(speed, keys[unit]) / field_number(speed, "gbs");
-    return 1;
-}
-
-static void explain_speeds(GString *out, const struct history *history, double roof_gbs) {
-    const struct version *timed = history->timed;
+static void explain_measured(GString *out, const struct history *history) {
+    const struct version *timed = history->latest[MEASURED];
     html(out, "<p class=note>Attempt %d ran with %s", timed->number,
          field_text(timed->speed, "sizes"));
-    if (roof_gbs > 0)
+    if (timed->rates[MEASURED].roof_gbs > 0)
         html(out,
              ", at %.0f%% of the roof: what this card can do for that work at the %.0f MHz it "
              "ran at",
@@ -44,37 +33,98 @@ static void explain_speeds(GString *out, const struct history *history, double r
     html(out, "</p>");
 }
 
-void draw_speeds(GString *out, const struct history *history) {
-    if (!history->timed)
-        return;
-    json_t *speed = history->timed->speed;
-    const double share = field_number(speed, "roof_share"), scale = unit_per_gbs(speed);
+static void explain_predicted(GString *out, const struct version *version) {
+    html(out,
+         "<p class=note>Striped bars are predicted, not measured. With %s, attempt %d is likely to "
+         "reach %s to %s of the reference.</p>",
+         field_text(version->predicted, "sizes"), version->number,
+         text_ratio(field_number(version->predicted, "ratio_low")).text,
+         text_ratio(field_number(version->predicted, "ratio_high")).text);
+}
+
+void draw_speeds(GString *out, const struct history *history, enum origin origin) {
+    const struct rate *latest = &history->latest[origin]->rates[origin];
     const struct {
         const char *name;
+        enum origin origin;
         double gbs;
-    } marks[] = {{"reference", field_number(speed, "reference_gbs")},
-                 {"record", history->record_gbs},
-                 {"roof", share > 0 ? field_number(speed, "gbs") / share : 0}};
-    g_autoptr(GPtrArray) versions = versions_to_chart(history, MOST_BARS, speed_score, NULL);
+    } marks[] = {{"reference", origin, latest->reference_gbs},
+                 {"record", MEASURED, origin == MEASURED ? history->record_gbs : 0},
+                 {"roof", MEASURED, latest->roof_gbs}};
+    g_autoptr(GPtrArray) versions = versions_to_chart(history, MOST_BARS, speed_score, &origin);
     double longest = fmax(marks[0].gbs, fmax(marks[1].gbs, marks[2].gbs));
     for (guint i = 0; i < versions->len; i++)
-        longest = fmax(longest, speed_score(history, versions->pdata[i], NULL));
+        longest = fmax(longest, speed_score(history, versions->pdata[i], &origin));
 
-    html(out,
-         "<figure class=speeds><figcaption>Speed <small>%s, measured on the "
-         "%s</small></figcaption>\n",
-         field_text(speed, "unit"), history->timed->card);
+    html(out, "<figure class=%s><figcaption>Speed <small>%s, %s the %s</small></figcaption>\n",
+         origin == MEASURED ? "speeds" : "predicted", latest->unit,
+         origin == MEASURED ? "measured on" : "predicted for", latest->card);
     for (guint i = 0; i < versions->len; i++) {
         const struct version *version = versions->pdata[i];
-        const double rate = speed_score(history, version, NULL) * unit_per_gbs(version->speed);
-        draw_bar(out, "own", attempt_label(version).text, rate / scale / longest,
-                 text_figure(rate).text);
+        const double rate = version->rates[origin].gbs * version->rates[origin].unit_per_gbs;
+        draw_bar(out, "own", speed_label(attempt_label(version).text, origin).text,
+                 rate / latest->unit_per_gbs / longest, text_figure(rate).text);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
         if (marks[i].gbs > 0)
-            draw_bar(out, marks[i].name, marks[i].name, marks[i].gbs / longest,
-                     text_figure(scale * marks[i].gbs).text);
-    explain_speeds(out, history, marks[2].gbs);
+            draw_bar(out, marks[i].name, speed_label(marks[i].name, marks[i].origin).text,
+                     marks[i].gbs / longest, text_figure(latest->unit_per_gbs * marks[i].gbs).text);
+    if (origin == MEASURED)
+        explain_measured(out, history);
+    else
+        explain_predicted(out, history->latest[PREDICTED]);
+    html(out, "</figure>\n");
+}
+
+static void explain_bottleneck(GString *out, const struct bottleneck *bottleneck,
+                               const struct version *version, const char *file) {
+    g_autofree char *words = bottleneck_describe(bottleneck);
+    html(out, "<p class=note>%sIt is predicted to be <b>%s</b>.</p>",
+         bottleneck->bound < RESOURCE_COUNT
+             ? ""
+             : "No resource is busy enough to be the limit: the time goes in waiting. ",
+         words);
+    if (version->source && bottleneck->line > 0 && strcmp(bottleneck->file, file) == 0) {
+        g_autofree char *line = text_line(version->source, bottleneck->line);
+        html(out, "<pre>%s</pre>", line);
+    }
+    const json_t *speed = version->speed, *predicted = version->predicted;
+    if (speed && strcmp(version->card, field_text(predicted, "card")) == 0 &&
+        (field_number(speed, "ratio_high") < field_number(predicted, "ratio_low") ||
+         field_number(speed, "ratio_low") > field_number(predicted, "ratio_high")))
+        html(out, "<p class=note>The measured speed is outside the predicted range, so this cause "
+                  "may be wrong.</p>");
+}
+
+// Draws the resources that are at least 1% busy in the latest prediction, the busiest first.
+void draw_busy(GString *out, const struct history *history) {
+    const struct version *version = NULL;
+    for (size_t i = 0; i < history->count; i++)
+        version = history->versions[i].predicted ? &history->versions[i] : version;
+    struct bottleneck bottleneck = {0};
+    if (!version || !bottleneck_from_json(&bottleneck, version->predicted, NULL))
+        return;
+    html(out,
+         "<figure class=predicted><figcaption>Where the time goes <small>how busy each "
+         "resource is in attempt %d, predicted for the %s</small></figcaption>\n",
+         version->number, field_text(version->predicted, "card"));
+    double *busy = bottleneck.busy;
+    // The banks' share includes every issue slot, so it is shown only if the banks are the bound.
+    if (bottleneck.bound != LIMIT_REGISTER_BANKS)
+        busy[LIMIT_REGISTER_BANKS] = 0;
+    for (;;) {
+        enum limit most = 0;
+        for (enum limit limit = 1; limit < RESOURCE_COUNT; limit++)
+            most = busy[limit] > busy[most] ? limit : most;
+        if (busy[most] < 0.01)
+            break;
+        const bool is_bound = most == bottleneck.bound;
+        g_autofree char *figure =
+            g_strdup_printf("%s%.0f%%", is_bound ? "limit: " : "", 100 * fmin(busy[most], 1));
+        draw_bar(out, is_bound ? "bound" : "own", limit_title(most), busy[most], figure);
+        busy[most] = 0;
+    }
+    explain_bottleneck(out, &bottleneck, version, history->task->file);
     html(out, "</figure>\n");
 }
 
@@ -113,8 +163,8 @@ static void draw_count(GString *out, const struct history *history, enum metric 
     html(out, "</figure>\n");
 }
 
+// Draws each count that some attempt was graded on, even if the lab no longer grades it.
 void draw_counts(GString *out, const struct history *history) {
-    const struct rubric *rubric = &history->task->rubric;
-    for (size_t i = 0; i < rubric->target_count; i++)
-        draw_count(out, history, rubric->targets[i].metric);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        draw_count(out, history, metric);
 }

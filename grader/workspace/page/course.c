@@ -119,8 +119,9 @@ char *page_of_course(const struct lab_page *labs, size_t lab_count, json_t *benc
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *time = g_date_time_format(now, "%-d %B %Y at %H:%M");
     html(out,
-         "<footer>Written by <code>peaklab report</code> on %s. Every speed was measured on the "
-         "card that it names. Counts come from the simulator, and roofs from the card's listed "
+         "<footer>Written by <code>peaklab report</code> on %s. A speed was measured on the "
+         "card that it names, unless it is marked as predicted. Counts come from the simulator, "
+         "and roofs from the card's listed "
          "rates. Pending points wait for a GPU, and are not lost.</footer>\n</main>\n</html>\n",
          time);
     return g_string_free(out, false);

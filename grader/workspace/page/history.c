@@ -1,4 +1,6 @@
 // Collects one task's versions from a lab's attempts, and chooses which ones to chart.
+#include <math.h>
+
 #include "grader/workspace/page/parts.h"
 
 json_t *item_with(json_t *list, const char *key, const char *text) {
@@ -8,15 +10,65 @@ json_t *item_with(json_t *list, const char *key, const char *text) {
     return NULL;
 }
 
+json_t *roofs_for(const struct version *version, const char *card) {
+    json_t *roofs = json_object_get(version->plot_data, "roofs");
+    if (strcmp(field_text(roofs, "card"), card) != 0)
+        roofs = json_object_get(version->plot_data, "predicted_roofs");
+    return json_is_object(roofs) && strcmp(field_text(roofs, "card"), card) == 0 ? roofs : NULL;
+}
+
+// Returns a rate with no reference and no roof. `amounts` are the GFLOPS, the GB/s and the millions
+// of results a second, in the order of enum speed_unit.
+static struct rate rate_of(const char *card, const char *unit, const double amounts[UNIT_COUNT]) {
+    const double gbs = amounts[UNIT_GBS];
+    struct rate rate = {card, unit, gbs, .intensity = amounts[UNIT_GFLOPS] / gbs,
+                        .unit_per_gbs = 1};
+    for (int i = 0; i < UNIT_COUNT; i++)
+        if (strcmp(unit, speed_unit_name(i)) == 0)
+            rate.unit_per_gbs = amounts[i] / gbs;
+    return rate;
+}
+
+static struct rate measured_rate(const struct version *version) {
+    json_t *speed = version->speed;
+    const double amounts[UNIT_COUNT] = {[UNIT_GFLOPS] = field_number(speed, "gflops"),
+                                        [UNIT_GBS] = field_number(speed, "gbs"),
+                                        [UNIT_RESULTS] = field_number(speed, "mresults_per_s")};
+    struct rate rate = rate_of(version->card, field_text(speed, "unit"), amounts);
+    rate.reference_gbs = field_number(speed, "reference_gbs");
+    if (field_number(speed, "roof_share") > 0)
+        rate.roof_gbs = rate.gbs / field_number(speed, "roof_share");
+    return rate;
+}
+
+static struct rate rate_from_prediction(const struct version *version, enum speed_unit unit) {
+    json_t *predicted = version->predicted;
+    const double time_ns = 1e6 * field_number(predicted, "time_ms");
+    const double amounts[UNIT_COUNT] = {[UNIT_GFLOPS] = field_number(predicted, "flops") / time_ns,
+                                        [UNIT_GBS] = field_number(predicted, "bytes") / time_ns,
+                                        [UNIT_RESULTS] =
+                                            1e3 * field_number(predicted, "results") / time_ns};
+    struct rate rate = rate_of(field_text(predicted, "card"), speed_unit_name(unit), amounts);
+    rate.reference_gbs = rate.gbs / field_number(predicted, "ratio");
+    // With no arithmetic the division gives NaN, which fmin ignores.
+    json_t *roofs = roofs_for(version, rate.card);
+    rate.roof_gbs =
+        fmin(field_number(roofs, "gbs"), field_number(roofs, "gflops") / rate.intensity);
+    return rate;
+}
+
 static struct version version_in(json_t *attempt, const struct task *task, int number) {
     json_t *grade = json_object_get(attempt, "grade");
     json_t *lab = json_array_get(json_object_get(grade, "labs"), 0);
     json_t *result = item_with(json_object_get(lab, "tasks"), "task", task->name);
     json_t *speed = json_object_get(result, "speed");
-    const bool has_speed = json_is_true(json_object_get(result, "correct")) &&
-                           field_number(speed, "gbs") > 0 &&
-                           field_number(speed, "reference_gbs") > 0;
-    return (struct version){
+    json_t *predicted = json_object_get(result, "predicted");
+    const bool is_right = json_is_true(json_object_get(result, "correct"));
+    const bool has_speed =
+        field_number(speed, "gbs") > 0 && field_number(speed, "reference_gbs") > 0;
+    const bool has_prediction =
+        field_number(predicted, "time_ms") > 0 && field_number(predicted, "ratio") > 0;
+    struct version version = {
         .first_number = number,
         .number = number,
         .time = field_text(attempt, "time"),
@@ -26,29 +78,36 @@ static struct version version_in(json_t *attempt, const struct task *task, int n
         .on_gpu = strcmp(field_text(grade, "backend"), "gpu") == 0,
         .task = result,
         .plot_data = json_object_get(json_object_get(attempt, "portraits"), task->name),
-        .speed = has_speed ? speed : NULL,
+        .speed = is_right && has_speed ? speed : NULL,
+        .predicted = is_right && has_prediction ? predicted : NULL,
     };
+    if (version.speed)
+        version.rates[MEASURED] = measured_rate(&version);
+    else if (version.predicted && !json_is_true(json_object_get(predicted, "at_least")))
+        version.rates[PREDICTED] = rate_from_prediction(&version, task->rubric.unit);
+    return version;
 }
 
 static bool is_no_different(const struct version *a, const struct version *b) {
     return a->source && g_strcmp0(a->source, b->source) == 0 && a->on_gpu == b->on_gpu &&
            strcmp(a->card, b->card) == 0 && !a->speed == !b->speed &&
+           strcmp(field_text(a->predicted, "card"), field_text(b->predicted, "card")) == 0 &&
            field_number(a->task, "points") == field_number(b->task, "points");
 }
 
 static double find_record_gbs(const struct history *history, json_t *benches) {
-    const json_t *speed = history->timed->speed;
+    const struct rate *rate = &history->latest[MEASURED]->rates[MEASURED];
     double gbs = 0;
     for (size_t i = 0; i < json_array_size(benches); i++) {
         json_t *bench = json_array_get(benches, i);
         json_t *row = item_with(json_object_get(bench, "results"), "name", history->task->record);
         const double giga_rate = field_number(row, "rate") / 1e9;
-        if (giga_rate <= 0 || strcmp(field_text(bench, "device"), history->timed->card) != 0)
+        if (giga_rate <= 0 || strcmp(field_text(bench, "device"), rate->card) != 0)
             continue;
         if (strcmp(field_text(row, "unit"), "bytes/s") == 0)
             gbs = giga_rate;
-        else if (field_number(speed, "gflops") > 0)
-            gbs = giga_rate * field_number(speed, "gbs") / field_number(speed, "gflops");
+        else if (rate->intensity > 0)
+            gbs = giga_rate / rate->intensity;
     }
     return gbs;
 }
@@ -61,11 +120,13 @@ struct history history_of(const struct task *task, json_t *attempts, json_t *ben
             continue;
         if (history.count > 0 && is_no_different(&history.versions[history.count - 1], &version))
             version.first_number = history.versions[--history.count].first_number;
-        if (version.speed)
-            history.timed = &history.versions[history.count];
         history.versions[history.count++] = version;
     }
-    if (history.timed && task->record)
+    for (size_t i = 0; i < history.count; i++)
+        for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++)
+            if (history.versions[i].rates[origin].gbs > 0)
+                history.latest[origin] = &history.versions[i];
+    if (history.latest[MEASURED] && task->record)
         history.record_gbs = find_record_gbs(&history, benches);
     return history;
 }
@@ -76,10 +137,20 @@ struct short_text attempt_label(const struct version *version) {
     return label;
 }
 
+struct short_text speed_label(const char *name, enum origin origin) {
+    struct short_text label;
+    text_format(label.text, sizeof label.text, "%s%s", name,
+                origin == PREDICTED ? ", predicted" : "");
+    return label;
+}
+
 double speed_score(const struct history *history, const struct version *version,
-                   G_GNUC_UNUSED const void *context) {
-    const bool is_comparable = version->speed && strcmp(version->card, history->timed->card) == 0;
-    return is_comparable ? field_number(version->speed, "gbs") : 0;
+                   const void *context) {
+    const enum origin origin = *(const enum origin *)context;
+    const struct rate *rate = &version->rates[origin];
+    const bool is_comparable =
+        rate->gbs > 0 && strcmp(rate->card, history->latest[origin]->rates[origin].card) == 0;
+    return is_comparable ? rate->gbs : 0;
 }
 
 GPtrArray *versions_to_chart(const struct history *history, size_t most,

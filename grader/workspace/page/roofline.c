@@ -1,4 +1,5 @@
-// Draws a task under its card's roofs, on logarithmic axes. Only measured speeds get a point.
+// Draws a task under its card's roofs, on logarithmic axes. One picture has either measured or
+// predicted speeds, all of one card.
 #include <math.h>
 
 #include "common/ordering.h"
@@ -22,6 +23,7 @@ struct mark {
 };
 
 struct plot {
+    enum origin origin;
     const struct version *version; // the version that the roofs come from
     json_t *roofs;
     double peak_gflops, gbs, intensity;
@@ -50,13 +52,10 @@ static bool is_plottable(double value) {
 }
 
 static void add_mark(struct plot *plot, const struct mark_kind *kind, const char *name,
-                     json_t *speed, double gbs) {
-    const double intensity = field_number(speed, "gflops") / field_number(speed, "gbs");
-    if (!is_plottable(intensity) || !is_plottable(gbs))
-        return;
-    struct mark *mark = &plot->marks[plot->mark_count++];
-    *mark = (struct mark){kind, .intensity = intensity, .gflops = gbs * intensity};
-    text_copy(mark->label.text, sizeof mark->label.text, name);
+                     double intensity, double gbs) {
+    if (is_plottable(intensity) && is_plottable(gbs))
+        plot->marks[plot->mark_count++] =
+            (struct mark){kind, speed_label(name, plot->origin), intensity, gbs * intensity};
 }
 
 static int compare_marks(const void *first, const void *second) {
@@ -64,33 +63,39 @@ static int compare_marks(const void *first, const void *second) {
     return COMPARE(b->gflops, a->gflops);
 }
 
-// Adds the measured points. The arithmetic roof depends on the clock, so it is scaled to the clock
-// that was measured.
-static void add_measurements(struct plot *plot, const struct history *history) {
-    json_t *speed = history->timed->speed;
-    g_autoptr(GPtrArray) versions = versions_to_chart(history, MOST_ATTEMPTS, speed_score, NULL);
+// Adds the points. The arithmetic roof depends on the clock, so it is scaled to the clock that was
+// measured, if one was.
+static void add_speeds(struct plot *plot, const struct history *history) {
+    const enum origin origin = plot->origin;
+    const struct rate *latest = &history->latest[origin]->rates[origin];
+    g_autoptr(GPtrArray) versions = versions_to_chart(history, MOST_ATTEMPTS, speed_score, &origin);
     for (guint i = 0; i < versions->len; i++) {
         const struct version *version = versions->pdata[i];
-        add_mark(plot, &own, attempt_label(version).text, version->speed,
-                 field_number(version->speed, "gbs"));
+        const struct rate *rate = &version->rates[origin];
+        add_mark(plot, &own, attempt_label(version).text, rate->intensity, rate->gbs);
     }
-    add_mark(plot, &reference, "reference", speed, field_number(speed, "reference_gbs"));
-    add_mark(plot, &record, "record", speed, history->record_gbs);
+    add_mark(plot, &reference, "reference", latest->intensity, latest->reference_gbs);
+    if (origin == MEASURED)
+        add_mark(plot, &record, "record", latest->intensity, history->record_gbs);
     qsort(plot->marks, plot->mark_count, sizeof *plot->marks, compare_marks);
-    plot->intensity = field_number(speed, "gflops") / field_number(speed, "gbs");
-    if (field_number(speed, "clock_mhz") > 0)
-        plot->peak_gflops *=
-            field_number(speed, "clock_mhz") / field_number(plot->roofs, "clock_mhz");
+    plot->intensity = latest->intensity;
+    const double clock_mhz = field_number(history->latest[origin]->speed, "clock_mhz");
+    if (clock_mhz > 0)
+        plot->peak_gflops *= clock_mhz / field_number(plot->roofs, "clock_mhz");
 }
 
-static struct plot plot_of(const struct history *history) {
+static struct plot plot_of(const struct history *history, enum origin origin) {
+    const struct version *latest = history->latest[origin];
     struct plot plot = {0};
     for (const struct version *each = history->versions; each < history->versions + history->count;
          each++) {
-        json_t *roofs = json_object_get(each->plot_data, "roofs");
-        if (json_is_object(roofs) &&
-            (!history->timed || strcmp(field_text(roofs, "card"), history->timed->card) == 0))
-            plot = (struct plot){each, roofs, field_number(roofs, "gflops"),
+        json_t *roofs = latest ? roofs_for(each, latest->rates[origin].card)
+                               : json_object_get(each->plot_data, "roofs");
+        if (json_is_object(roofs))
+            plot = (struct plot){origin,
+                                 each,
+                                 roofs,
+                                 field_number(roofs, "gflops"),
                                  field_number(roofs, "gbs"),
                                  .intensity = field_number(roofs, "intensity")};
     }
@@ -99,20 +104,21 @@ static struct plot plot_of(const struct history *history) {
     if (moved_bytes > 2 * field_number(counted, "needed_bytes") &&
         is_plottable(field_number(counted, "needed_flops") / moved_bytes))
         plot.own_intensity = field_number(counted, "needed_flops") / moved_bytes;
-    if (plot.roofs && history->timed && history->task->rubric.unit != UNIT_RESULTS)
-        add_measurements(&plot, history);
+    if (plot.roofs && latest && history->task->rubric.unit != UNIT_RESULTS)
+        add_speeds(&plot, history);
     return plot;
 }
 
-// Chooses the ranges of the axes. The task stays within two thirds of the width, so that its labels
-// have room under the roofs.
+// Chooses the ranges of the axes. The task stays far enough left for its labels to have room under
+// the roofs. The labels of predictions are longer.
 static void choose_axes(struct plot *plot) {
     const double ridge = plot->peak_gflops / plot->gbs;
+    const double widening = plot->origin == PREDICTED ? 2.3 : 1.5;
     const double leftmost =
         fmin(plot->intensity, plot->own_intensity ? plot->own_intensity : ridge);
     plot->x_low = floor(log10(fmin(leftmost / 1.5, ridge / 10)));
     plot->x_high =
-        fmax(log10(ridge) + 1, plot->x_low + 1.5 * (log10(plot->intensity) - plot->x_low));
+        fmax(log10(ridge) + 1, plot->x_low + widening * (log10(plot->intensity) - plot->x_low));
     double lowest = fmin(roof_at(plot, leftmost) / 2, plot->peak_gflops / 20),
            highest = plot->peak_gflops;
     for (size_t i = 0; i < plot->mark_count; i++) {
@@ -171,11 +177,15 @@ static void draw_marks(GString *out, const struct plot *plot) {
         const double x = x_of(plot, mark->intensity), y = y_of(plot, mark->gflops);
         const double lowest_y = BOTTOM - 10 - LABEL_STEP * (double)(plot->mark_count - 1 - i);
         label_y = fmin(fmax(label_y + LABEL_STEP, y), lowest_y);
-        html(out,
-             "<g class=%s><path class=leader d='M%.1f %.1fL%.1f %.1f'/>"
-             "<circle cx=%.1f cy=%.1f r=%.1f /><text x=%.1f y=%.1f>%s</text></g>\n",
-             mark->kind->style, x, y, label_x - 4, label_y, x, y, mark->kind->radius, label_x,
-             label_y + 4, mark->label.text);
+        html(out, "<g class=%s><path class=leader d='M%.1f %.1fL%.1f %.1f'/>", mark->kind->style, x,
+             y, label_x - 4, label_y);
+        const double radius = mark->kind->radius, half = radius + 2;
+        if (plot->origin == MEASURED)
+            html(out, "<circle cx=%.1f cy=%.1f r=%.1f />", x, y, radius);
+        else
+            html(out, "<path class=diamond d='M%.1f %.1fL%.1f %.1f %.1f %.1f %.1f %.1fz'/>",
+                 x - half, y, x, y - half, x + half, y, x, y + half);
+        html(out, "<text x=%.1f y=%.1f>%s</text></g>\n", label_x, label_y + 4, mark->label.text);
     }
 }
 
@@ -204,21 +214,29 @@ static void explain_plot(GString *out, const struct plot *plot, const struct rub
              "each byte of the sectors that it asks for, and leaves the rest to the caches.",
              plot->version->number, text_figure(plot->own_intensity).text);
     if (plot->mark_count == 0 && rubric->unit != UNIT_RESULTS)
-        html(out, " No attempt has been timed, so no speed is plotted.");
+        html(out, " No attempt has a speed to plot.");
+    if (plot->mark_count > 0 && plot->origin == PREDICTED)
+        html(out, " &#9671;&nbsp;A diamond is a predicted speed, not a measured one.");
     html(out, "</p>");
 }
 
-void draw_roofline(GString *out, const struct history *history) {
-    struct plot plot = plot_of(history);
-    if (!is_plottable(plot.gbs) || !rubric_grades_speed(&history->task->rubric))
-        return;
+static const char *card_remark(const struct plot *plot) {
+    if (plot->origin == PREDICTED)
+        return plot->mark_count > 0 ? ", with predicted speeds" : "";
     // A task that the student's card cannot run is graded on the simulator's card instead.
     const bool is_own_card =
-        plot.version->on_gpu && strcmp(plot.version->card, field_text(plot.roofs, "card")) == 0;
+        plot->version->on_gpu && strcmp(plot->version->card, field_text(plot->roofs, "card")) == 0;
+    return is_own_card ? "" : ", which the simulator stands for";
+}
+
+void draw_roofline(GString *out, const struct history *history, enum origin origin) {
+    struct plot plot = plot_of(history, origin);
+    const bool adds_nothing = origin == PREDICTED && history->latest[MEASURED] && !plot.mark_count;
+    if (!is_plottable(plot.gbs) || !rubric_grades_speed(&history->task->rubric) || adds_nothing)
+        return;
     html(out,
          "<figure class=roofline><figcaption>Roofline <small>%sof the %s%s</small></figcaption>\n",
-         plot.intensity > 0 ? "GFLOPS " : "", field_text(plot.roofs, "card"),
-         is_own_card ? "" : ", which the simulator stands for");
+         plot.intensity > 0 ? "GFLOPS " : "", field_text(plot.roofs, "card"), card_remark(&plot));
     if (plot.intensity == 0) {
         html(out,
              "<p class=lone-roof><b>%s</b>This task does no arithmetic: 0 FLOPs a byte. It is "
@@ -226,7 +244,8 @@ void draw_roofline(GString *out, const struct history *history) {
              text_si(1e9 * plot.gbs, "B/s").text);
     } else if (is_plottable(plot.intensity) && is_plottable(plot.peak_gflops)) {
         choose_axes(&plot);
-        html(out, "<svg viewBox='0 0 %d %d' role=img aria-label=roofline>", WIDTH, HEIGHT);
+        html(out, "<svg viewBox='0 0 %d %d' role=img aria-label='roofline%s'>", WIDTH, HEIGHT,
+             card_remark(&plot));
         draw_axes(out, &plot);
         draw_roofs(out, &plot);
         draw_task_line(out, &plot);

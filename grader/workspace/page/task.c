@@ -52,6 +52,10 @@ static void draw_verdict(GString *out, const struct version *version) {
         html(out, "<span class=pill>%s</span>", json_is_false(correct) ? "wrong" : "undecided");
 }
 
+static bool is_at_least(const struct version *version) {
+    return json_is_true(json_object_get(version->predicted, "at_least"));
+}
+
 static void draw_summary(GString *out, const struct version *version) {
     html(out, "<summary><b>Attempt");
     if (version->first_number < version->number)
@@ -60,6 +64,10 @@ static void draw_summary(GString *out, const struct version *version) {
     draw_verdict(out, version);
     if (version->speed)
         html(out, " <span>%.3f of the reference</span>", field_number(version->speed, "ratio"));
+    else if (version->predicted)
+        html(out, " <span>predicted: %s%s of the reference</span>",
+             is_at_least(version) ? "at most " : "",
+             text_ratio(field_number(version->predicted, "ratio")).text);
     html(out, " <small class=when>%s, %s</small> ", time_text(version->time).text,
          version->on_gpu ? version->card : "simulator");
     html_points(out, points_in(version->task));
@@ -83,7 +91,21 @@ static void describe_groups(GString *out, const struct version *version) {
              text_figure(field_number(agreement, "gflops")).text);
 }
 
-static void describe_counts(GString *out, const struct version *version) {
+static void describe_prediction(GString *out, const struct version *version) {
+    json_t *predicted = version->predicted;
+    if (predicted)
+        html(out,
+             "<li>predicted for the %s: %s%s of the reference<li>predicted time: %s%.3g ms with %s",
+             field_text(predicted, "card"), is_at_least(version) ? "at most " : "",
+             text_ratio(field_number(predicted, "ratio")).text,
+             is_at_least(version) ? "at least " : "", field_number(predicted, "time_ms"),
+             field_text(predicted, "sizes"));
+    else if (*field_text(version->task, "why_no_prediction"))
+        html(out, "<li>no prediction: %s", field_text(version->task, "why_no_prediction"));
+}
+
+// Describes what earns the efficiency points: any graded counts, and the prediction.
+static void describe_efficiency(GString *out, const struct version *version) {
     json_t *counts = json_object_get(version->task, "counts");
     for (size_t i = 0; i < json_array_size(counts); i++) {
         json_t *count = json_array_get(counts, i);
@@ -96,8 +118,9 @@ static void describe_counts(GString *out, const struct version *version) {
             text_figure(field_number(count, "cost")).text, passed ? "within" : "over the limit of",
             text_figure(field_number(count, "slack") * field_number(count, "reference_cost")).text);
     }
-    if (json_array_size(counts) == 0)
-        html(out, "<li>not counted");
+    describe_prediction(out, version);
+    if (json_array_size(counts) == 0 && !version->predicted)
+        html(out, "<li>not rated");
 }
 
 static void describe_speed(GString *out, const struct version *version) {
@@ -119,7 +142,7 @@ static void draw_parts(GString *out, const struct version *version) {
         const char *name;
         void (*describe)(GString *, const struct version *);
     } parts[] = {
-        {"correct", describe_groups}, {"efficient", describe_counts}, {"fast", describe_speed}};
+        {"correct", describe_groups}, {"efficient", describe_efficiency}, {"fast", describe_speed}};
     html(out, "<div class=parts>");
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         const struct points points =
@@ -180,8 +203,14 @@ void draw_task(GString *out, const struct history *history, bool opens_latest) {
         return;
     html(out, "<article><h3><code>%s</code> <small>in %s</small></h3>\n<div class=charts>",
          history->task->name, history->task->file);
-    draw_roofline(out, history);
-    draw_speeds(out, history);
+    if (!history->latest[MEASURED] && !history->latest[PREDICTED])
+        draw_roofline(out, history, MEASURED);
+    for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++)
+        if (history->latest[origin]) {
+            draw_roofline(out, history, origin);
+            draw_speeds(out, history, origin);
+        }
+    draw_busy(out, history);
     draw_counts(out, history);
     html(out, "</div>\n");
     for (size_t i = history->count; i-- > 0;)
