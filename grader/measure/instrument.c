@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 
+#include "common/card.h"
 #include "common/ordering.h"
 #include "common/rounding.h"
+#include "common/text.h"
 #include "grader/runtime/tap/tap.h"
 #include "grader/sim/price.h"
 #include "grader/toolchain/program.h"
@@ -26,18 +28,27 @@ static void insert(GArray *insertions, size_t offset_bytes, char *text) {
     g_array_append_val(insertions, insertion);
 }
 
-static void add_price(struct charge *charge, const struct price *price, size_t offset_bytes) {
-    const uint64_t amounts[TAP_TOTAL_COUNT] = {price->flops[PRECISION_FP16],
-                                               price->flops[PRECISION_FP32],
-                                               price->flops[PRECISION_FP64],
-                                               price->tensor_flops,
-                                               price->loaded_bytes,
-                                               price->stored_bytes,
-                                               price->is_unpriced};
+// Returns whether each thread of an instruction touches one sector, at the address that it names.
+static bool is_mapped(const struct ptx_instruction *instruction) {
+    return text_matches("^(ldu?|st|cp\\.async\\.c[ag])\\.", instruction->opcode);
+}
+
+static void add_price(struct charge *charge, const struct price *price,
+                      const struct ptx_instruction *instruction) {
+    const uint64_t bytes = (uint64_t)price->loaded_bytes + price->stored_bytes;
+    const uint64_t amounts[TAP_TOTAL_COUNT] = {
+        price->flops[PRECISION_FP16],
+        price->flops[PRECISION_FP32],
+        price->flops[PRECISION_FP64],
+        price->tensor_flops,
+        price->loaded_bytes,
+        price->stored_bytes,
+        price->is_unpriced,
+        [TAP_UNMAPPED_BYTES] = bytes && !is_mapped(instruction) ? bytes : 0};
     for (int total = 0; total < TAP_TOTAL_COUNT; total++) {
         charge->of[total] += amounts[total];
         if (amounts[total] && !charge->offset_bytes)
-            charge->offset_bytes = offset_bytes;
+            charge->offset_bytes = instruction->offset_bytes;
     }
 }
 
@@ -97,6 +108,47 @@ static char *write_test(const char *source, const struct price *price) {
     return g_string_free(test, false);
 }
 
+// Returns a PTX function that marks a thread's sector in a map, and counts it if it was not marked.
+// `counts` is 1, or 0 to do nothing. `map` is 0 for reads and 1 for writes.
+// A load comes before the atomic, so that a sector which is used often costs few atomics. It is a
+// function because ptxas takes minutes over a kernel that has a thousand copies of this code.
+static char *write_marker(void) {
+    return g_strdup_printf(
+        ".func peaklab_mark(.param .b64 address, .param .b32 counts, .param .b32 map)\n{\n"
+        ".reg .pred is_new;\n.reg .b32 is_store, sector, bit, word;\n.reg .b64 at, base;\n"
+        "ld.param.b64 at, [address];\nld.param.b32 word, [counts];\nld.param.b32 is_store, [map];\n"
+        "shr.u64 at, at, 5;\ncvt.u32.u64 sector, at;\n"
+        "and.b32 bit, sector, 31;\nshl.b32 bit, word, bit;\n"
+        "shr.u32 word, sector, 5;\nand.b32 word, word, %d;\n"
+        "mov.u64 base, " TAP_TOTALS ";\nmad.wide.u32 at, word, 4, base;\n"
+        "mad.wide.u32 at, is_store, %d, at;\nadd.u64 at, at, %d;\n"
+        "ld.global.u32 word, [at];\nand.b32 word, word, bit;\nsetp.ne.u32 is_new, word, bit;\n"
+        "@is_new atom.global.or.b32 word, [at], bit;\nand.b32 word, word, bit;\n"
+        "setp.ne.u32 is_new, word, bit;\n"
+        "mov.u32 word, %%smid;\nand.b32 word, word, %d;\nmad.wide.u32 at, word, %d, base;\n"
+        "mad.wide.u32 at, is_store, 8, at;\n"
+        "@is_new red.global.add.u64 [at+%d], %d;\nret;\n}\n",
+        TAP_MAP_BYTES / 4 - 1, TAP_MAP_BYTES, TAP_ROWS * TAP_ROW_BYTES, TAP_ROWS - 1, TAP_ROW_BYTES,
+        8 * TAP_DISTINCT_READ_BYTES, SECTOR_BYTES);
+}
+
+// Returns PTX that calls peaklab_mark for a load or a store. `source` is the instruction's text.
+static char *write_mark(const char *source, const struct ptx_instruction *instruction,
+                        const struct price *price) {
+    const bool is_store = price->stored_bytes > 0;
+    // The global address is a store's first operand, and the second of a load or of cp.async.
+    g_autofree char *base = name_at(g_strrstr_len(source, strchr(source, ';') - source, "[") + 1);
+    g_autofree char *test = write_test(source, price);
+    return g_strdup_printf(
+        "{\n.reg .pred %%tap_counts;\n.reg .b32 %%tap_word;\n.reg .b64 %%tap_at;\n"
+        ".param .b64 tap_address;\n.param .b32 tap_counts;\n.param .b32 tap_map;\n"
+        "%sselp.u32 %%tap_word, 1, 0, %%tap_counts;\n"
+        "mov.u64 %%tap_at, %s;\nadd.s64 %%tap_at, %%tap_at, %" PRId64 ";\n"
+        "st.param.b64 [tap_address], %%tap_at;\nst.param.b32 [tap_counts], %%tap_word;\n"
+        "st.param.b32 [tap_map], %d;\ncall peaklab_mark, (tap_address, tap_counts, tap_map);\n}\n",
+        test, base, (int64_t)instruction->operands[is_store ? 0 : 1].value, is_store);
+}
+
 static void mark_labels(bool *starts_block, const struct ptx_operand *operand) {
     if (operand->kind == PTX_LABEL)
         starts_block[operand->index] = true;
@@ -129,10 +181,13 @@ static void instrument_function(GArray *insertions, const char *text, const GArr
             settle(insertions, &block, NULL);
         const bool stands_alone = instruction->guard || prices[i].if_global;
         struct charge own = {0};
-        add_price(stands_alone ? &own : &block, &prices[i], instruction->offset_bytes);
+        add_price(stands_alone ? &own : &block, &prices[i], instruction);
         g_autofree char *test =
             own.offset_bytes ? write_test(text + own.offset_bytes, &prices[i]) : NULL;
         settle(insertions, &own, test);
+        if ((prices[i].loaded_bytes || prices[i].stored_bytes) && is_mapped(instruction))
+            insert(insertions, instruction->offset_bytes,
+                   write_mark(text + instruction->offset_bytes, instruction, &prices[i]));
     }
     settle(insertions, &block, NULL);
 }
@@ -179,7 +234,8 @@ char *instrument_ptx(const char *text, const struct ptx_module *ptx, GHashTable 
     g_autoptr(GArray) insertions = g_array_new(false, false, sizeof(struct insertion));
     insert(insertions, header_end - text + strlen(last_header_line),
            g_strdup_printf(".visible .global .align %d .b8 " TAP_TOTALS "[%d];\n", TAP_ROW_BYTES,
-                           TAP_ROWS * TAP_ROW_BYTES));
+                           TAP_TOTALS_BYTES));
+    insert(insertions, header_end - text + strlen(last_header_line), write_marker());
     g_autoptr(GHashTable) prices = sim_prices(ptx);
     for (guint i = 0; i < ptx->functions->len; i++) {
         const struct ptx_function *function = ptx->functions->pdata[i];

@@ -3,6 +3,7 @@
 //
 // Each basic block adds the cost of its instructions times the threads that run it. An instruction
 // with a guard or a generic address is counted by itself, since its cost depends on the thread.
+// Each load and store also marks its sector in a map, and counts the sector if it was not marked.
 #ifndef GRADER_MEASURE_INSTRUMENT_H
 #define GRADER_MEASURE_INSTRUMENT_H
 

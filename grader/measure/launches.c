@@ -1,5 +1,7 @@
 #include "grader/measure/launches.h"
 
+#include <math.h>
+
 #include "grader/ptx/kernel_names.h"
 
 enum {
@@ -91,4 +93,16 @@ struct work measured_work(const struct measured_launch *launch) {
         .tensor_flops = (double)totals[TAP_TENSOR],
         .bytes = (double)(totals[TAP_LOADED_BYTES] + totals[TAP_STORED_BYTES]),
     };
+}
+
+double distinct_bytes(const struct measured_launch *launch) {
+    const uint64_t *totals = launch->totals;
+    if (totals[TAP_UNMAPPED_BYTES] > 0)
+        return NAN;
+    return (double)(totals[TAP_DISTINCT_READ_BYTES] + totals[TAP_DISTINCT_WRITTEN_BYTES]);
+}
+
+double dram_share(const struct measured_launch *launch, const struct card *card) {
+    const double share = distinct_bytes(launch) / launch->time_s / (1e9 * card->bandwidth_gbs);
+    return distinct_bytes(launch) > (double)card->l2_bytes && share <= 1 ? share : NAN;
 }

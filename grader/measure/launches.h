@@ -29,4 +29,11 @@ char *launch_key(const struct measured_launch *launch);
 // have served.
 struct work measured_work(const struct measured_launch *launch);
 
+// Returns the bytes of the distinct sectors that a launch read, plus those that it wrote. That is
+// its least DRAM traffic if L2 holds none of them before or after. Returns NaN if it is not known.
+double distinct_bytes(const struct measured_launch *launch);
+// Returns the share of DRAM's bandwidth that the distinct bytes need. Returns NaN if they are not
+// known, if they fit in L2, or if the launch was so fast that L2 must have held some of them.
+double dram_share(const struct measured_launch *launch, const struct card *card);
+
 #endif

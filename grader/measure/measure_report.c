@@ -1,6 +1,8 @@
 // Writes the report of `peaklab measure`, as text or JSON.
 #include "grader/measure/measurement.h"
 
+#include <math.h>
+
 #include "common/ordering.h"
 #include "common/text.h"
 #include "grader/output/terminal.h"
@@ -25,17 +27,38 @@ static void print_flops(FILE *out, const struct measured_launch *launch, const s
                       text_count(work_flops(work) / launch->time_s / 1e9).text, parts->str);
 }
 
-// Prints a launch's share of each roof. A share of over 100% of DRAM's rate means that caches
-// served some of the bytes.
+static void print_bytes(FILE *out, const struct measured_launch *launch, const struct work *work) {
+    const uint64_t *totals = launch->totals;
+    start_row(out, "requested");
+    print_wrapped(out, VALUE_COLUMN, "%s GB/s, from %s loaded and %s stored",
+                  text_count(work->bytes / launch->time_s / 1e9).text,
+                  text_si((double)totals[TAP_LOADED_BYTES], "B").text,
+                  text_si((double)totals[TAP_STORED_BYTES], "B").text);
+    start_row(out, "distinct");
+    if (isnan(distinct_bytes(launch)))
+        print_wrapped(out, VALUE_COLUMN, "not known, because wmma loads or stores global memory");
+    else
+        print_wrapped(out, VALUE_COLUMN, "%s GB/s, from %s read and %s written",
+                      text_count(distinct_bytes(launch) / launch->time_s / 1e9).text,
+                      text_si((double)totals[TAP_DISTINCT_READ_BYTES], "B").text,
+                      text_si((double)totals[TAP_DISTINCT_WRITTEN_BYTES], "B").text);
+}
+
+// Prints a launch's share of each roof. DRAM's share comes from the distinct bytes, because caches
+// can serve every request for a sector but the first.
 static void print_roofline(FILE *out, const struct measured_launch *launch, const struct work *work,
                            const struct card *card) {
     const struct roofline roofs = roofline_of(card, work, card->clock_mhz);
+    const double bytes = distinct_bytes(launch), share = dram_share(launch, card);
     g_autoptr(GString) text = g_string_new("");
-    if (work->bytes > 0)
-        g_string_printf(text, "%.3g FLOPs a byte; %.0f%% of DRAM's %s%s",
-                        work_flops(work) / work->bytes, 100 * roofs.memory_s / launch->time_s,
-                        text_si(card->bandwidth_gbs * 1e9, "B/s").text,
-                        roofs.memory_s > launch->time_s ? ", so caches serve much of it" : "");
+    if (bytes > 0)
+        g_string_printf(text, "%s FLOPs a distinct byte",
+                        text_figure(work_flops(work) / bytes).text);
+    if (share > 0)
+        text_add_item(text, "; ", "%.1f%% of DRAM's %s", 100 * share,
+                      text_si(card->bandwidth_gbs * 1e9, "B/s").text);
+    else if (bytes > 0 && card->bandwidth_gbs > 0)
+        text_add_item(text, "; ", "no share of DRAM, since L2 can hold much of the data");
     if (roofs.compute_s > 0)
         text_add_item(text, "; ", "%.0f%% of the %s peak of %s",
                       100 * roofs.compute_s / launch->time_s, roofs.compute_unit,
@@ -49,11 +72,7 @@ static void print_roofline(FILE *out, const struct measured_launch *launch, cons
 static void print_work(FILE *out, const struct measured_launch *launch, const struct card *card) {
     const struct work work = measured_work(launch);
     print_flops(out, launch, &work);
-    start_row(out, "global");
-    print_wrapped(out, VALUE_COLUMN, "%s GB/s, from %s loaded and %s stored",
-                  text_count(work.bytes / launch->time_s / 1e9).text,
-                  text_si((double)launch->totals[TAP_LOADED_BYTES], "B").text,
-                  text_si((double)launch->totals[TAP_STORED_BYTES], "B").text);
+    print_bytes(out, launch, &work);
     print_roofline(out, launch, &work, card);
     if (launch->totals[TAP_UNPRICED] > 0) {
         start_row(out, "left out");
@@ -113,7 +132,8 @@ void print_measurement(FILE *out, const struct measurement *measurement) {
         fputc('\n', out);
         print_wrapped(out, 0,
                       "%s launch%s of the program's own kernels, each timed alone on the %s. Peaks "
-                      "are at its listed %.0f MHz. Bytes are those that threads asked for. Any "
+                      "are at its listed %.0f MHz. Caches may serve requested bytes. Distinct "
+                      "bytes count each 32-byte sector once, so DRAM may move more. Any "
                       "times that the program printed include the cost of this measuring.",
                       text_count(measurement->launches->len).text,
                       measurement->launches->len == 1 ? "" : "es", measurement->card.name,
@@ -143,6 +163,14 @@ static json_t *json_of_work(const struct measured_launch *launch, const struct c
                      json_of_number(roofs.memory_s / launch->time_s));
 }
 
+static json_t *json_of_distinct(const struct measured_launch *launch, const struct card *card) {
+    const double bytes = distinct_bytes(launch);
+    const double written = isnan(bytes) ? NAN : (double)launch->totals[TAP_DISTINCT_WRITTEN_BYTES];
+    return json_pack("{so so so}", "distinct_read_bytes", json_of_number(bytes - written),
+                     "distinct_written_bytes", json_of_number(written), "dram_share",
+                     json_of_number(dram_share(launch, card)));
+}
+
 json_t *json_of_measurement(const struct measurement *measurement) {
     json_t *list = json_array();
     for (guint i = 0; i < measurement->launches->len; i++) {
@@ -151,8 +179,10 @@ json_t *json_of_measurement(const struct measurement *measurement) {
         json_t *object = json_of_launch_heading(launch->kernel, launch->grid, launch->block);
         json_object_set_new(object, "time_ms", json_of_number(1e3 * launch->time_s));
         json_object_set_new(object, "counted", json_boolean(launch->is_counted));
-        if (launch->is_counted)
+        if (launch->is_counted) {
             json_object_update_new(object, json_of_work(launch, &measurement->card));
+            json_object_update_new(object, json_of_distinct(launch, &measurement->card));
+        }
         json_array_append_new(list, object);
     }
     return json_pack("{si ss ss so so so}", "format", JSON_FORMAT, "card", measurement->card.name,

@@ -48,6 +48,27 @@ TEST_UNLESS(a_gpu_counts_what_the_simulator_counts, lacks_gpu) {
     check_like_the_simulator("tests/hardware/kernels.cu");
 }
 
+// Each launch asks for 256 MiB of `in`. With a mask of 1023, those are 4 KiB over and over.
+TEST_UNLESS(a_gpu_holds_only_distinct_bytes_against_dram, lacks_gpu) {
+    const char *path =
+        write_file(NULL, "gather.cu",
+                   "__global__ void gather(float *out, const float *in, int mask) {\n"
+                   "  int i = blockIdx.x * 256 + threadIdx.x; out[i & mask] = in[i & mask]; }\n"
+                   "int main() { const int n = 1 << 26; float *in; cudaMalloc(&in, 8ull * n);\n"
+                   "  gather<<<n / 256, 256>>>(in + n, in, n - 1); gather<<<n / 256, 256>>>(in + "
+                   "n, in, 1023);\n"
+                   "  return cudaDeviceSynchronize(); }");
+    const struct run run = PEAKLAB("measure", path, "--json", json_path());
+    CHECK_INT(run.status, 0);
+    json_t *streamed = at(run.json, "launches/0"), *cached = at(run.json, "launches/1");
+    CHECK_NEAR(number_at(streamed, "distinct_read_bytes"), 1 << 28, 0);
+    CHECK_NEAR(number_at(streamed, "distinct_written_bytes"), 1 << 28, 0);
+    CHECK_NEAR(number_at(streamed, "dram_share"), number_at(streamed, "memory_share"), 1e-9);
+    CHECK_NEAR(number_at(cached, "global_load_bytes"), 1 << 28, 0);
+    CHECK_NEAR(number_at(cached, "distinct_read_bytes"), 4096, 0);
+    CHECK(json_is_null(at(cached, "dram_share")));
+}
+
 // The kernel spins for 20 million cycles, which is 5 ms or more on any card.
 TEST_UNLESS(the_program_speaks_once_and_its_failed_launches_are_reported, lacks_gpu) {
     const char *path = write_file(

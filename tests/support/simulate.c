@@ -51,7 +51,7 @@ struct ptx_module *parse_body_text(const char *prelude, const char *body) {
 
 struct device *open_simulator(int host_threads, struct sim_observer observer) {
     struct sim_options options = {
-        .threads = host_threads, .memory_limit_bytes = 64 << 20, .observer = observer};
+        .threads = host_threads, .memory_limit_bytes = 96 << 20, .observer = observer};
     REQUIRE(card_find(&options.card, "common/cards.ini", "H100", NULL));
     return sim_open(&options);
 }

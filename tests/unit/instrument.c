@@ -1,6 +1,8 @@
 // Instrumented PTX, run on the simulator, has to add up the work that arithmetic says it does.
 #include "grader/measure/instrument.h"
 
+#include <math.h>
+
 #include "grader/measure/launches.h"
 #include "tests/support/simulate.h"
 
@@ -68,6 +70,33 @@ TEST(a_generic_access_counts_only_where_it_is_global) {
     CHECK_INT(totals[TAP_LOADED_BYTES], 16 * THREADS);
 }
 
+TEST(a_sector_is_distinct_once_for_reading_and_once_for_writing) {
+    const uint64_t *totals = totals_of(
+        "",
+        "mov.u64 g, data; mad.wide.u32 a, t, 4, g; ld.global.f32 x, [a]; ld.global.f32 y, [a+32];\n"
+        "setp.lt.u32 p, t, 9; @p st.global.f32 [a], x; @!p ld.global.f32 y, [data+1024];\n"
+        "cp.async.cg.shared.global [tile+16], [data+2016], 16; st.shared.f32 [tile], x;");
+    // The loads cover bytes 0 to 311, which is 10 sectors, and two sectors further on.
+    CHECK_INT(totals[TAP_DISTINCT_READ_BYTES], 32 * 12);
+    CHECK_INT(totals[TAP_DISTINCT_WRITTEN_BYTES], 32 * 2); // 36 bytes
+    CHECK_INT(totals[TAP_UNMAPPED_BYTES], 0);
+}
+
+TEST(only_distinct_bytes_that_l2_cannot_hold_have_a_share_of_dram) {
+    const struct card card = {.bandwidth_gbs = 1000, .l2_bytes = 50000000};
+    struct measured_launch launch = {.time_s = 1e-3,
+                                     .totals = {[TAP_LOADED_BYTES] = 9000000000,
+                                                [TAP_DISTINCT_READ_BYTES] = 200000000,
+                                                [TAP_DISTINCT_WRITTEN_BYTES] = 40000000}};
+    CHECK_NEAR(dram_share(&launch, &card), 0.24, 1e-12);
+    launch.time_s = 2e-4;
+    CHECK(isnan(dram_share(&launch, &card)));
+    launch.totals[TAP_DISTINCT_READ_BYTES] = 0;
+    CHECK(isnan(dram_share(&launch, &card)));
+    launch.totals[TAP_UNMAPPED_BYTES] = 512;
+    CHECK(isnan(distinct_bytes(&launch)));
+}
+
 TEST(a_function_is_counted_and_what_follows_a_thread_s_exit_in_it_is_not) {
     const uint64_t *totals = totals_of(
         ".func f() { .reg .b32 t; .reg .f32 x; .reg .pred p; mov.f32 x, 1.0; mul.f32 x, x, x;\n"
@@ -81,13 +110,15 @@ TEST(timed_launches_take_the_counts_of_their_twins_in_order) {
     struct device_code unit = {.ptx = ptx_parse(text, strlen(text), NULL, NULL)};
     const struct program program = {.unit_count = 1, .units = &unit};
     static struct findings findings;
-    g_autoptr(GArray) timed = launches_parse(
-        &findings,
-        "0 k 1 1 1 32 1 1 1500 0 0 0 0 0 0 0\nfailed k invalid argument\n"
-        "0 k 2 1 1 32 1 1 2500 0 0 0 0 0 0 0\n0 k 1 1 1 32 1 1 3500 0 0 0 0 0 0 0\n0 k 1 1 1 32",
-        &program);
+    g_autoptr(GArray) timed =
+        launches_parse(&findings,
+                       "0 k 1 1 1 32 1 1 1500 0 0 0 0 0 0 0 0 0 0\nfailed k invalid argument\n"
+                       "0 k 2 1 1 32 1 1 2500 0 0 0 0 0 0 0 0 0 0\n0 k 1 1 1 32 1 1 3500 0 0 0 0 0 "
+                       "0 0 0 0 0\n0 k 1 1 1 32",
+                       &program);
     g_autoptr(GArray) counted = launches_parse(
-        &findings, "0 k 2 1 1 32 1 1 9 0 20 0 0 0 0 0\n0 k 1 1 1 32 1 1 9 0 10 0 0 0 0 0\n",
+        &findings,
+        "0 k 2 1 1 32 1 1 9 0 20 0 0 0 0 0 0 0 0\n0 k 1 1 1 32 1 1 9 0 10 0 0 0 0 0 0 0 0\n",
         &program);
     launches_take_counts(timed, counted);
     REQUIRE(timed->len == 3);

@@ -97,7 +97,7 @@ TEST(memory_is_limited_and_comes_back_when_released) {
     struct bench bench;
     open_bench(&bench, NULL, "");
     CHECK_INT(allocate(&bench, SIZE_MAX, MEMORY_DEVICE), 0);
-    CHECK_INT(allocate(&bench, 65 << 20, MEMORY_DEVICE), 0);
+    CHECK_INT(allocate(&bench, 97 << 20, MEMORY_DEVICE), 0);
     for (int i = 0; i < 5000; i++) {
         const enum memory_kind kind = i % 2 ? MEMORY_DEVICE : MEMORY_SHARED_WITH_HOST;
         const device_address address = allocate(&bench, 40000, kind);

@@ -65,8 +65,8 @@ void **__wrap___cudaRegisterFatBinary(void *wrapper) {
     counted->fatbin = map_counted_binary(folder, latest_unit.index);
     void **unit = __real___cudaRegisterFatBinary(counted);
     latest_unit.totals = need(calloc(TAP_ROWS, TAP_ROW_BYTES), "calloc");
-    __cudaRegisterVar(unit, (char *)latest_unit.totals, TAP_TOTALS, TAP_TOTALS, 0,
-                      TAP_ROWS * TAP_ROW_BYTES, 0, 0);
+    __cudaRegisterVar(unit, (char *)latest_unit.totals, TAP_TOTALS, TAP_TOTALS, 0, TAP_TOTALS_BYTES,
+                      0, 0);
     if (latest_unit.index == 0)
         run_quietly();
     return unit;

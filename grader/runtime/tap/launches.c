@@ -7,7 +7,6 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 typedef cudaError_t plain_launch(const void *kernel, dim3 grid, dim3 block, void **arguments,
@@ -49,10 +48,9 @@ static struct span begin(const void *address, cudaStream_t stream) {
     if (!span.kernel)
         return span;
     pthread_mutex_lock(&turn);
-    void *totals = span.kernel->unit.totals;
-    if (totals)
-        cudaMemcpyToSymbol(totals, memset(totals, 0, TAP_ROWS * TAP_ROW_BYTES),
-                           TAP_ROWS * TAP_ROW_BYTES, 0, cudaMemcpyHostToDevice);
+    void *totals = span.kernel->unit.totals, *on_device;
+    if (totals && cudaGetSymbolAddress(&on_device, totals) == cudaSuccess)
+        cudaMemset(on_device, 0, TAP_TOTALS_BYTES);
     // Make CUDA load the kernel now, so that loading is not timed.
     cudaFuncGetAttributes(&(struct cudaFuncAttributes){0}, span.kernel->function);
     cudaEventCreate(&span.start);

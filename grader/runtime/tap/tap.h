@@ -25,9 +25,19 @@ enum tap_total {
     TAP_LOADED_BYTES, // of global memory
     TAP_STORED_BYTES,
     TAP_UNPRICED, // instructions unknown to the simulator, which may compute or move data
+    TAP_DISTINCT_READ_BYTES,    // of the sectors that were read, each counted once
+    TAP_DISTINCT_WRITTEN_BYTES, // has to follow the one above
+    TAP_UNMAPPED_BYTES,         // loaded or stored by instructions whose sectors are not known
     TAP_TOTAL_COUNT
 };
 
-enum { TAP_ROWS = 256, TAP_ROW_BYTES = 128 };
+// TAP_TOTALS holds the rows, then a map of the sectors that were read, and then one of those that
+// were written. A map has a bit for each sector in 8 GiB of addresses, and wraps round after that.
+enum {
+    TAP_ROWS = 256,
+    TAP_ROW_BYTES = 128,
+    TAP_MAP_BYTES = 32 << 20,
+    TAP_TOTALS_BYTES = TAP_ROWS * TAP_ROW_BYTES + 2 * TAP_MAP_BYTES
+};
 
 #endif
