@@ -170,7 +170,8 @@ static bool run_with_predictions(struct count_result *result, const struct count
                                  const struct toolchain *toolchain, GError **error) {
     g_autoptr(GError) why_not = NULL;
     struct predictor_options options = {.is_l2_warm = true, .tries_fixes = true};
-    if (!machine_read(&options.machine, &result->card, error) || !machine_add_saved(&options.machine, error))
+    if (!machine_read(&options.machine, &result->card, error) ||
+        !machine_add_saved(&options.machine, error))
         return false;
     struct predictor *predictor = predictor_open(result->program, &options, toolchain, &why_not);
     if (!predictor && request->may_sample)

@@ -142,7 +142,8 @@ bool predict_other_card(struct task_job *job, const struct card *card, GError **
     comparison->setting =
         (struct prediction_setting){job->task, .toolchain = job->grader->toolchain};
     struct machine *machine = &comparison->setting.machine;
-    if (!machine_read(machine, card, error) || !machine_add_saved(machine, error) || !compare(comparison, job, error))
+    if (!machine_read(machine, card, error) || !machine_add_saved(machine, error) ||
+        !compare(comparison, job, error))
         return false;
     if (comparison->answer.state == PREDICTION_NONE)
         return fail(error, "a sample of its blocks could not be run at the timed size");
