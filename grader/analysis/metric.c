@@ -104,9 +104,11 @@ struct costs costs_of(const GPtrArray *launches, const struct card *card) {
 }
 
 static struct amounts amounts_of(const struct costs *costs) {
-    return (struct amounts){costs->of[METRIC_INSTRUCTIONS], costs->of[METRIC_ACCESSES],
-                            costs->of[METRIC_SECTORS], costs->of[METRIC_FLOPS],
-                            costs->of[METRIC_FP64]};
+    return (struct amounts){.instructions = costs->of[METRIC_INSTRUCTIONS],
+                            .accesses = costs->of[METRIC_ACCESSES],
+                            .sectors = costs->of[METRIC_SECTORS],
+                            .flops = costs->of[METRIC_FLOPS],
+                            .fp64_flops = costs->of[METRIC_FP64]};
 }
 
 void explain_cost(struct findings *findings, enum metric metric,

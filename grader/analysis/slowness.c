@@ -8,6 +8,8 @@
 // a fix for waiting has to save more, since nearly every kernel waits somewhere.
 static const double least_share = 0.05, least_waiting_share = 1.0 / 3;
 
+enum { MOST_FIXES = 3 }; // for one launch or call; the gains of more depend on the first ones
+
 // The causes that each fix removes. The first that is clear in the counts gives the finding.
 static const struct cause *const causes[FIX_COUNT][2] = {
     [FIX_COALESCE] = {&cause_uncoalesced},
@@ -111,7 +113,7 @@ void explain_extra_bytes(struct findings *findings, struct source_place place, d
 double state_gains(struct findings *findings, double time_s, double least_s) {
     double best = 1;
     size_t kept = 0;
-    for (size_t i = 0; i < findings->count; i++) {
+    for (size_t i = 0; i < MIN(findings->count, MOST_FIXES); i++) {
         struct finding finding = findings->items[i];
         const double after_s = fmax(time_s - finding.cost_s, fmax(least_s, 1e-6 * time_s));
         if (after_s > (1 - least_share) * time_s)

@@ -23,7 +23,8 @@ void explain_extra_bytes(struct findings *findings, struct source_place place, d
                          double saved_s);
 
 // Ends each finding with what its fix would gain for a call that takes `time_s`, and at best
-// `least_s`. Drops those that would gain little. Returns the best fix's speed-up, or 1.
+// `least_s`. Keeps the first three, unless they would gain little. Returns the best fix's speed-up,
+// or 1.
 double state_gains(struct findings *findings, double time_s, double least_s);
 
 #endif

@@ -33,11 +33,24 @@ static struct outcome use_shared(const struct step *step, double passes) {
                       step->machine->shared_latency);
 }
 
+// Returns the cycles for which a request to global memory takes the load/store unit. The data of a
+// cp.async that skips L1 needs less of it, but each bank conflict repeats the request.
+static double global_cycles(const struct step *step) {
+    const struct machine *machine = step->machine;
+    const struct request *request = step->request;
+    double passes = request->passes;
+    if (step->price->action == ACTION_COPY && step->price->skips_l1) {
+        const double least = fmin(ceil((double)request->size_bytes / CACHE_LINE_BYTES), passes);
+        passes =
+            least * machine->copy_pass_share + (passes - least) * machine->copy_conflict_cycles;
+    }
+    return fmax(fmax(passes * machine->shared_pass_cycles, machine->global_request_cycles),
+                ceil(request->touch_count / machine->l1_lines_per_cycle));
+}
+
 static struct outcome use_global(const struct step *step, enum traffic traffic) {
     const struct request *request = step->request;
-    const double passes = fmax(request->passes * step->machine->shared_pass_cycles,
-                               ceil(request->touch_count / step->machine->l1_lines_per_cycle));
-    const double left = use_load_store(step, passes);
+    const double left = use_load_store(step, global_cycles(step));
     const double done =
         memory_path_request(step->sm->memory, traffic, request, step->warp->block->copy, left);
     if (traffic >= TRAFFIC_STORE)
@@ -80,8 +93,9 @@ static struct outcome update(const struct step *step) {
     if (!request)
         return use_shared(step, 1);
     if (request->space == SPACE_GLOBAL)
-        return use_global(step,
-                          step->price->is_real ? TRAFFIC_REAL_ATOMIC : TRAFFIC_INTEGER_ATOMIC);
+        return use_global(step, step->price->is_real        ? TRAFFIC_REAL_ATOMIC
+                                : step->price->counts_lanes ? TRAFFIC_COMBINED_ATOMIC
+                                                            : TRAFFIC_INTEGER_ATOMIC);
     if (step->price->action != ACTION_SWAP_LOOP) {
         const double turns = step->price->counts_lanes ? 1 : request->updates;
         return use_shared(step, request->passes + turns - 1);

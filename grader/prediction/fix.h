@@ -32,6 +32,7 @@ struct amounts {
     double accesses;     // the loads and stores among those instructions
     double sectors;      // of global memory, if every request were coalesced
     double flops, fp64_flops;
+    double resident_warps; // on an SM at a time
 };
 
 #endif

@@ -135,9 +135,8 @@ static void watch_requests(struct kernel_map *map) {
     for (uint32_t i = 0; i < map->code_length; i++) {
         const struct price *price = &map->prices[i];
         const uint32_t line = map->code[i].text_line;
-        const bool is_parameter =
-            price->action == ACTION_CONSTANT && strstr(map->code[i].operands, "c[0x0]");
-        if (price->action < ACTION_CONSTANT || price->action == ACTION_MBARRIER || is_parameter)
+        if (price->action < ACTION_CONSTANT || price->action == ACTION_MBARRIER ||
+            price->loads_parameter)
             continue;
         map->lines[line].request_bytes = MAX(map->lines[line].request_bytes, price->bytes);
         map->joins_requests[line] |=

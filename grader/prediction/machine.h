@@ -30,6 +30,9 @@
     X(branch_cycles)                                                                               \
     X(wide_issue_cycles)                                                                           \
     X(unit_queue_cycles)                                                                           \
+    X(global_request_cycles)                                                                       \
+    X(copy_pass_share)                                                                             \
+    X(copy_conflict_cycles)                                                                        \
     X(uniform_cache_lines)                                                                         \
     X(uniform_miss_cycles)                                                                         \
     X(l1_kib)                                                                                      \
@@ -62,6 +65,11 @@
     X(dram_turn_latency)                                                                           \
     X(dram_turn_loaded_latency)                                                                    \
     X(dram_most_busy)                                                                              \
+    X(dram_window_cycles)                                                                          \
+    X(dram_follower_share)                                                                         \
+    X(l2_burst_cycles)                                                                             \
+    X(dram_burst_cycles)                                                                           \
+    X(write_back_cycles)                                                                           \
     X(block_start_cycles)                                                                          \
     X(block_turn_cycles)                                                                           \
     X(warp_start_cycles)                                                                           \

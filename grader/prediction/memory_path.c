@@ -13,17 +13,20 @@ enum {
     LINES_OF_SLICE = 4,      // neighbouring lines that one part of L2 serves
     LEAST_SPREAD_BLOCKS = 8, // in a sample whose addresses show the extent of the whole launch's
     BACKLOG_CYCLES = 600,    // of queued work, at which the SM stops sending more
-    BUSY_WINDOW_CYCLES = 2000,
 };
+
+// With this luck a request waits for DRAM only if blocks share next to none of its allocation.
+static const double halo_luck = 0.98;
 
 // What the other SMs mean for one allocation.
 struct sharing {
     double
         dram_share; // of this SM's misses in its own share of L2, those that no other SM spares it
-    double sharers; // how many SMs use each line
-    bool is_common; // every block uses the same lines
-    bool is_irregular; // each access opens a row of DRAM for itself
-    bool needs_fill;   // sectors are written only in part, so DRAM has to read them first
+    double follower_share; // of DRAM's extra latency, what a miss waits when it is spared
+    double sharers;        // how many SMs use each line
+    bool is_common;        // every block uses the same lines
+    bool is_irregular;     // each access opens a row of DRAM for itself
+    bool needs_fill;       // sectors are written only in part, so DRAM has to read them first
 };
 
 // Reads and writes each have a port of their own, and their own way through L2.
@@ -50,6 +53,7 @@ struct memory_path {
     double dram_queue, hot_lines[HOT_LINES], atomics_done;
     bool is_scattered; // the current request's lines are many, and not neighbours
     double luck; // from 0 to 1: whether the current request is the first of all SMs' for its lines
+    double write_credit; // idle time of DRAM, in which it will have written what L2 keeps meanwhile
     double dram_busy, dram_busy_at; // DRAM's recent share of busy time, and when that was
 };
 
@@ -95,6 +99,11 @@ static struct sharing sharing_of(const struct memory_path *memory,
     sharing.needs_fill = region->block_bytes * sharing.dram_share > 1.5 * region->stored_bytes;
     if (memory->is_all_in_l2)
         sharing.dram_share = 0;
+    // A block that finds its lines in L2 catches up with the one that brings them there, and then
+    // waits with it. That does not happen once L2 has all the inputs.
+    const bool follows = !sharing.is_common && !is_irregular && sharing.dram_share > 0 &&
+                         memory->footprint.read_bytes > (double)memory->machine->card.l2_bytes;
+    sharing.follower_share = follows ? memory->machine->dram_follower_share : 0;
     return sharing;
 }
 
@@ -144,6 +153,12 @@ static double serve(double *queue, double now, double cycles) {
     return start;
 }
 
+// Serves work as `serve` does, at this SM's share of something that the whole card uses. The other
+// SMs' bursts come at other times, so time that this SM left unused makes its next burst faster.
+static double serve_share(double *queue, double now, double cycles, double burst_cycles) {
+    return fmax(serve(queue, now - burst_cycles, cycles), now);
+}
+
 // Returns a number from 0 to 1 that depends only on the line and on `use`.
 static double chance_of(uint64_t line, uint64_t use) {
     return (double)(random_bits(use, line) >> 8 & 0xffff) / 0x10000;
@@ -151,16 +166,23 @@ static double chance_of(uint64_t line, uint64_t use) {
 
 // Moves sectors to or from DRAM, for the share of them that is this SM's to move.
 static double use_dram(struct memory_path *memory, unsigned sectors, const struct sharing *sharing,
-                       double efficiency, double now) {
+                       bool is_write, double now) {
+    const struct machine *machine = memory->machine;
+    const double efficiency = is_write ? memory->dram_write_share : machine->dram_read_share;
     const double row_bytes =
         sharing->is_irregular || memory->is_scattered ? memory->machine->dram_row_bytes : 0;
     const double bytes = lane_count(sectors) * SECTOR_BYTES / efficiency + row_bytes;
     const double cycles = sharing->dram_share * bytes / memory->dram_bytes_per_cycle;
-    const double start = serve(&memory->dram_queue, now, cycles);
+    const double unused = fmax(now - machine->dram_burst_cycles - memory->dram_queue, 0);
+    memory->write_credit = fmin(memory->write_credit + unused, machine->write_back_cycles);
+    const double deferred = is_write ? fmin(cycles, memory->write_credit) : 0;
+    memory->write_credit -= deferred;
+    const double start =
+        serve_share(&memory->dram_queue, now, cycles - deferred, machine->dram_burst_cycles);
     usage_add(memory->usage, LIMIT_DRAM, cycles);
     const double elapsed = start - memory->dram_busy_at;
-    memory->dram_busy =
-        memory->dram_busy / (1 + elapsed / BUSY_WINDOW_CYCLES) + cycles / BUSY_WINDOW_CYCLES;
+    memory->dram_busy = memory->dram_busy / (1 + elapsed / memory->machine->dram_window_cycles) +
+                        cycles / memory->machine->dram_window_cycles;
     memory->dram_busy_at = start;
     return start;
 }
@@ -172,7 +194,8 @@ static double use_l2(struct memory_path *memory, struct direction *direction, do
     const double busiest = fmax(memory->reads.busy, memory->writes.busy);
     direction->busy += fmax(port_cycles, cycles);
     usage_add(memory->usage, LIMIT_L2, fmax(direction->busy - busiest, 0));
-    return serve(&direction->l2, serve(&direction->port, now, port_cycles), cycles);
+    return serve_share(&direction->l2, serve(&direction->port, now, port_cycles), cycles,
+                       memory->machine->l2_burst_cycles);
 }
 
 // Makes sure that L2 has the sectors, and returns when they are back in the SM.
@@ -186,7 +209,7 @@ static double fetch(struct memory_path *memory, uint64_t line, unsigned sectors,
             : 0;
     const double spread = 1 + machine->latency_spread * (2 * chance_of(line, 0) - 1);
     if (missing && sharing->dram_share > 0) {
-        const double start = use_dram(memory, missing, sharing, machine->dram_read_share, now);
+        const double start = use_dram(memory, missing, sharing, false, now);
         const double busy = fmin(memory->dram_busy, machine->dram_most_busy);
         const bool waits = memory->luck < sharing->dram_share;
         const double tail = chance_of(line / LINE_SECTORS, 3) < machine->dram_tail_share
@@ -196,7 +219,10 @@ static double fetch(struct memory_path *memory, uint64_t line, unsigned sectors,
             machine->dram_latency + tail + memory->turns * machine->dram_turn_latency +
             (machine->dram_loaded_latency + memory->turns * machine->dram_turn_loaded_latency) *
                 busy / (1 - busy);
-        entry->ready = start + (waits ? latency : machine->l2_latency) * spread;
+        const double spared =
+            machine->l2_latency +
+            sharing->follower_share * (machine->dram_latency - machine->l2_latency);
+        entry->ready = start + (waits ? latency : spared) * spread;
     }
     entry->sectors |= missing;
     return MAX(entry->ready, now + machine->l2_latency * spread);
@@ -229,9 +255,8 @@ static void make_dirty(struct memory_path *memory, uint64_t line, unsigned secto
     const unsigned fresh = sectors & ~entry->dirty_sectors;
     if (fresh && sharing->dram_share > 0) {
         if (sharing->needs_fill && fresh & ~entry->sectors)
-            use_dram(memory, machine_whole_atoms(machine, fresh), sharing, machine->dram_read_share,
-                     now);
-        use_dram(memory, fresh, sharing, memory->dram_write_share, now);
+            use_dram(memory, machine_whole_atoms(machine, fresh), sharing, false, now);
+        use_dram(memory, fresh, sharing, true, now);
     }
     entry->dirty_sectors |= fresh;
     entry->sectors |= machine_whole_atoms(machine, fresh);
@@ -262,7 +287,7 @@ static double update_line(struct memory_path *memory, uint64_t line, struct touc
                           const struct sharing *sharing, double turn_cycles, double now) {
     const struct machine *machine = memory->machine;
     const double sectors = lane_count(touch.sectors);
-    const double line_cycles = fmax(fmax(machine->same_address_cycles, touch.updates * turn_cycles),
+    const double line_cycles = fmax(fmax(touch.updates, 1) * turn_cycles,
                                     sectors / LINE_SECTORS * machine->same_line_cycles);
     const double card_cycles = fmax(sectors / machine->atomic_sectors_per_cycle,
                                     touch.updates * turn_cycles / machine->atomic_units);
@@ -290,6 +315,9 @@ double memory_path_request(struct memory_path *memory, enum traffic traffic,
     double done = now + memory->machine->l1_latency;
     memory->is_scattered = is_scattered(touches, request->touch_count);
     memory->luck = request->touch_count ? chance_of(touches->line + copy, 1) : 0;
+    // A few lanes that read on their own usually fetch a halo, which a neighbouring block owns.
+    if (request->touch_count == 1 && request->size_bytes <= SECTOR_BYTES)
+        memory->luck = fmax(memory->luck, halo_luck);
     for (const struct touch *touch = touches; touch < touches + request->touch_count; touch++) {
         const struct sharing *sharing = &memory->regions[touch->region];
         const uint64_t line = touch->line | (sharing->is_common ? 0 : (uint64_t)copy << COPY_SHIFT);
@@ -302,6 +330,10 @@ double memory_path_request(struct memory_path *memory, enum traffic traffic,
         else if (traffic == TRAFFIC_INTEGER_ATOMIC)
             back = update_line(memory, line, *touch, sharing, memory->machine->same_integer_cycles,
                                now);
+        else if (traffic == TRAFFIC_COMBINED_ATOMIC)
+            back =
+                update_line(memory, line, (struct touch){.sectors = touch->sectors, .updates = 1},
+                            sharing, memory->machine->same_integer_cycles, now);
         else
             back = load_line(memory, line, touch->sectors, sharing, traffic == TRAFFIC_LOAD, now);
         done = MAX(done, back);
@@ -309,8 +341,7 @@ double memory_path_request(struct memory_path *memory, enum traffic traffic,
     return done;
 }
 
-// A store to the stack stays in L1, and goes on to L2 only when its line is replaced. That is
-// charged when the line comes in.
+// A store to the stack stays in L1 for later loads, and also goes through to L2.
 double memory_path_local_request(struct memory_path *memory, bool is_store, uint64_t line,
                                  double now) {
     memory->is_scattered = false;
@@ -319,18 +350,20 @@ double memory_path_local_request(struct memory_path *memory, bool is_store, uint
     if (!is_store)
         return load_line(memory, line, whole.sectors, sharing, true, now);
     struct cache_line *entry = cache_use(&memory->l1, line);
-    const bool was_dirty = entry->dirty_sectors;
-    entry->sectors = entry->dirty_sectors = whole.sectors;
-    return was_dirty ? now : store_line(memory, line, whole, sharing, now);
+    entry->sectors = whole.sectors;
+    return store_line(memory, line, whole, sharing, now);
 }
 
 double memory_path_accepts_from(const struct memory_path *memory) {
-    return MAX(MAX(memory->writes.l2, memory->reads.l2), memory->dram_queue - BACKLOG_CYCLES) -
+    return MAX(MAX(MAX(memory->writes.l2, memory->reads.l2),
+                   MAX(memory->writes.port, memory->reads.port)),
+               memory->dram_queue - BACKLOG_CYCLES) -
            BACKLOG_CYCLES;
 }
 
 double memory_path_idle_from(const struct memory_path *memory) {
-    return fmax(fmax(memory->writes.l2, memory->dram_queue), memory->atomics_done);
+    return fmax(fmax(fmax(memory->writes.l2, memory->writes.port), memory->dram_queue),
+                memory->atomics_done);
 }
 
 struct footprint memory_path_footprint(const struct memory_path *memory) {

@@ -30,7 +30,8 @@ enum traffic {
     TRAFFIC_LOAD_PAST_L1,
     TRAFFIC_STORE,
     TRAFFIC_REAL_ATOMIC,
-    TRAFFIC_INTEGER_ATOMIC
+    TRAFFIC_INTEGER_ATOMIC,
+    TRAFFIC_COMBINED_ATOMIC // on integers, with one update for all the lanes
 };
 
 // Serves a request that leaves the load/store unit at `now`, and returns when its result is back.

@@ -204,6 +204,8 @@ static struct prediction predict_from(const struct replay_input *input) {
         trace->end == SAMPLE_COMPLETE ? PREDICTION_MADE : PREDICTION_AT_LEAST,
         .footprint = replay.footprint, .count_scale = grid_scale * trace->count_scale,
         .amounts = amounts_of(trace, grid_scale)};
+    prediction.amounts.resident_warps =
+        (double)input->placement->resident_blocks * trace->warps_per_block;
     explain(&prediction, &replay, input->map);
     g_free(replay.of_instruction);
 
@@ -231,7 +233,7 @@ static struct prediction predict_anew(struct predictor *predictor,
     struct prediction prediction = {.state = PREDICTION_NONE};
     if (trace->end != SAMPLE_FAILED)
         prediction = predict_from(&input);
-    if (trace->end != SAMPLE_FAILED && predictor->options.tries_fixes && !g_getenv("NOFIX"))
+    if (trace->end != SAMPLE_FAILED && predictor->options.tries_fixes)
         try_fixes(&prediction, &input, predictor->options.reference);
     trace_free(trace);
     return prediction;

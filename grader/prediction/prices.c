@@ -160,9 +160,21 @@ static void read_modifiers(struct price *price, const struct sass_instruction *i
                       has(instruction, ".STRONG.SYS");
     price->is_real = has(instruction, ".F") || has(instruction, ".BF");
     price->counts_lanes = has(instruction, ".POPC");
+    price->loads_parameter =
+        price->action == ACTION_CONSTANT && strstr(instruction->operands, "c[0x0]");
     price->follows_copies = sass_is(instruction, "ARRIVES");
     price->number = number_in(instruction);
     price->bytes = bytes_of(instruction);
+}
+
+// Where all lanes update one address, ptxas has them vote, and one lane do the atomic for all.
+static bool follows_vote(const GArray *code, guint index) {
+    enum { SEARCHED = 16 };
+    const struct sass_instruction *all = (const void *)code->data;
+    for (guint i = index - MIN(index, SEARCHED); i < index; i++)
+        if (all[i].text_line == all[index].text_line && sass_is(&all[i], "VOTE VOTEU"))
+            return all[index].is_guarded;
+    return false;
 }
 
 struct price *prices_of(const GArray *code, const struct machine *machine) {
@@ -187,6 +199,7 @@ struct price *prices_of(const GArray *code, const struct machine *machine) {
                                                                     : machine->shuffle_cycles);
         count_bank_reads(price, instruction, cached);
         read_modifiers(price, instruction);
+        price->counts_lanes |= price->action == ACTION_ATOMIC && follows_vote(code, i);
     }
     return prices;
 }

@@ -47,8 +47,10 @@ struct price {
     bool ends_group; // a wgmma that is the last before a commit
     bool may_be_global;
     bool skips_l1;
-    bool is_real;        // an atomic on floating-point numbers
-    bool counts_lanes;   // an atomic that adds 1 for all the lanes on an address at once
+    bool is_real;      // an atomic on floating-point numbers
+    bool counts_lanes; // an atomic that updates an address once for all its lanes
+    bool
+        loads_parameter; // of the kernel; ptxas may give it the line of an instruction that uses it
     bool follows_copies; // an arrival that waits for the warp's asynchronous copies
     // The register reads from each bank: [0] after an instruction of another warp, and [1] after
     // the same warp's, which can leave operands in the reuse cache.

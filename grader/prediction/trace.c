@@ -240,6 +240,8 @@ static void follow_route(struct warp_trace *warp, struct recorder *recorder,
                 continue;
             const uint32_t index = action == ACTION_BARRIER || action == ACTION_ARRIVE
                                        ? barrier_request(recorder, &map->prices[at], barrier_uses)
+                                   : map->prices[at].loads_parameter
+                                       ? NO_REQUEST
                                        : match_request(matcher, &map->code[at],
                                                        action == ACTION_MBARRIER, first, leg.end);
             g_array_append_val(warp->requests, index);

@@ -129,6 +129,7 @@ static bool use_fp32(struct trial *trial) {
 static void scale_load_store_unit(struct machine *machine, double share) {
     machine->shared_pass_cycles *= share;
     machine->shared_latency *= share;
+    machine->global_request_cycles *= share;
     machine->l1_lines_per_cycle /= share;
     machine->l1_latency *= share;
 }
@@ -183,21 +184,6 @@ static bool reuse_data(struct trial *trial) {
     return share <= excess_share;
 }
 
-static bool reduce_accesses(struct trial *trial) {
-    const double share = share_of(trial->reference->accesses, trial->prediction->amounts.accesses);
-    EACH_PRICE (price, trial)
-        if (price->unit == LIMIT_LOAD_STORE)
-            scale_price(price, share);
-    scale_load_store_unit(&trial->machine, share);
-    return share <= excess_share;
-}
-
-// Twice the reference's FLOPs can come from the same method, so only more than that counts.
-static bool reduce_flops(struct trial *trial) {
-    const double share = share_of(trial->reference->flops, trial->prediction->amounts.flops);
-    return share < 0.5 && scale_work(trial, share);
-}
-
 // Takes the excess from the instructions that do no arithmetic. If those are too few, the
 // arithmetic itself is done in too many instructions.
 static bool reduce_instructions(struct trial *trial) {
@@ -211,6 +197,25 @@ static bool reduce_instructions(struct trial *trial) {
                                                       : share_of_others);
     trial->machine.branch_cycles *= share_of_others;
     return share <= excess_share;
+}
+
+// Half as many accesses take more results for each thread, which spreads other overhead too.
+static bool reduce_accesses(struct trial *trial) {
+    const double share = share_of(trial->reference->accesses, trial->prediction->amounts.accesses);
+    EACH_PRICE (price, trial)
+        if (price->unit == LIMIT_LOAD_STORE)
+            scale_price(price, share);
+    scale_load_store_unit(&trial->machine, share);
+    if (share <= 0.5)
+        reduce_instructions(trial);
+    return share <= excess_share;
+}
+
+// Twice the reference's FLOPs can come from the same method, so only more than that counts.
+static bool reduce_flops(struct trial *trial) {
+    const double share = share_of(trial->reference->flops, trial->prediction->amounts.flops);
+    scale_memory_latency(&trial->machine, fmax(share, hidden_share));
+    return share < 0.5 && scale_work(trial, share);
 }
 
 // Spreads the launch's work evenly over all SMs, with this many blocks at a time on each.
@@ -257,14 +262,20 @@ static bool enlarge_blocks(struct trial *trial) {
            trial->prediction->shares[LIMIT_BLOCK_STARTS] > 0.3;
 }
 
+// Fast kernels often need all the registers, so this applies only if the reference has more warps.
 static bool raise_occupancy(struct trial *trial) {
-    return trial->placement.resident_blocks == trial->placement.room_for_blocks &&
+    return trial->prediction->amounts.resident_warps < trial->reference->resident_warps &&
+           trial->placement.resident_blocks == trial->placement.room_for_blocks &&
            !is_limited_by_blocks(trial) && double_resident_blocks(trial);
 }
 
+// Loads that start earlier also hide the time that their bytes take. A wait for a copy of the
+// block's may show as a wait at a barrier.
 static bool put_more_in_flight(struct trial *trial) {
     scale_memory_latency(&trial->machine, hidden_share);
-    return trial->prediction->shares[LIMIT_MEMORY_LATENCY] > 0.15;
+    trial->machine.sm_read_bytes_per_cycle /= hidden_share;
+    const double *shares = trial->prediction->shares;
+    return shares[LIMIT_MEMORY_LATENCY] + shares[LIMIT_BARRIERS] > 0.15;
 }
 
 static bool add_chains(struct trial *trial) {

@@ -34,7 +34,8 @@ GArray *corpus_read(struct card *card, const char *path, const char *const *word
             text_match_groups("^\"(\\w+/([^/.]*)[^\"]*)\",\"(.*)\",([^,]+)(,.*)$", *line);
         if (!cells || !is_chosen(*line, words))
             continue;
-        struct corpus_row row = {.is_set_aside = g_str_has_prefix(cells[1], "set_aside/"),
+        struct corpus_row row = {.advice = "",
+                                 .is_set_aside = g_str_has_prefix(cells[1], "set_aside/"),
                                  .time_s = 1e-3 * g_ascii_strtod(cells[4], NULL),
                                  .reference_time_s = 1e-3 * g_ascii_strtod(cells[5] + 1, NULL)};
         text_copy(row.file, sizeof row.file, cells[1]);
@@ -102,13 +103,7 @@ static bool predict_answer(struct corpus_row *row, const struct setting *setting
     row->predicted_reference_s = reference.time_s;
     row->bound = answer.bottleneck.bound;
     row->efficiency_share = efficiency_share(&task->rubric, reference.time_s / answer.time_s);
-    for (size_t i = 0; i < answer.findings.count; i++)
-        text_format(row->advice, sizeof row->advice, "%s%s%s:%.2f", row->advice, i ? " " : "",
-                    finding_name(answer.findings.items[i].code),
-                    answer.findings.items[i].cost_s / answer.time_s);
-    text_format(row->advice, sizeof row->advice, "%s W%.2f/%.2f", row->advice,
-                answer.dram_bytes / reference.dram_bytes,
-                answer.amounts.flops / reference.amounts.flops);
+    row->advice = answer.findings.count ? finding_name(answer.findings.items[0].code) : "";
     return true;
 }
 

@@ -14,7 +14,7 @@ struct corpus_row {
     double predicted_s, predicted_reference_s; // 0 if there is no prediction
     enum limit bound;
     double efficiency_share; // of an answer's points
-    char advice[256];        // the codes of an answer's findings, in order
+    const char *advice;      // the code of an answer's first finding, or ""
     double predicting_s;     // of processor time
 };
 

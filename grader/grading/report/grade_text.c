@@ -185,6 +185,9 @@ static void print_prediction(FILE *out, const struct task_result *result,
     } else if (result->why_no_prediction[0]) {
         g_string_printf(text, "none: %s", result->why_no_prediction);
     }
+    if (predicted->card[0] && !result_was_timed(result) && result->findings.count == 0 &&
+        predicted->ratio.median < 1 - result->rubric.tolerance)
+        g_string_append(text, "\nthe model finds no single fix; `peaklab hint` has more to try");
     if (measurement_disagrees(result, conditions))
         g_string_append(text,
                         "\nthe measured speed is outside that range, so this cause may be wrong");

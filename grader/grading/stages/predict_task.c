@@ -70,6 +70,7 @@ static const struct launch_counts *add_up(struct call_prediction *out, const GPt
         out->amounts.sectors += amounts->sectors;
         out->amounts.flops += amounts->flops;
         out->amounts.fp64_flops += amounts->fp64_flops;
+        out->amounts.resident_warps = fmax(out->amounts.resident_warps, amounts->resident_warps);
         out->dram_bytes += launch_work(launch).bytes;
         if (!longest || launch->predicted.time_s > longest->predicted.time_s)
             longest = launch;
@@ -80,7 +81,7 @@ static const struct launch_counts *add_up(struct call_prediction *out, const GPt
 // A task's rate counts either its FLOPs or its bytes, so those are what the call has to cover.
 static double share_of_work(const struct call_prediction *call,
                             const struct call_prediction *reference, enum speed_unit unit) {
-    const double share = unit == UNIT_GFLOPS && reference->amounts.flops > 0
+    const double share = unit == UNIT_GFLOPS && call->amounts.flops > 0
                              ? call->amounts.flops / reference->amounts.flops
                              : call->dram_bytes / reference->dram_bytes;
     return share * work_slack < 1 ? fmax(share, 1e-9) : 1;
