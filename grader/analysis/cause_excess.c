@@ -45,7 +45,8 @@ static char *describe_accesses(const struct study *study, G_GNUC_UNUSED const st
         study->launch->total.tensor_flops
             ? "Move 16 bytes a lane or more at a time, and give each warp more sums to hold, so "
               "that what it loads feeds more products."
-            : "Give each thread more results to hold in registers, so that a value is loaded once "
+            : "Give each thread more results to hold in registers, or use larger tiles, so that a "
+              "value is loaded once "
               "and used many times. Lay the data out so that one load can take four floats: "
               "neighbours, the first at a multiple of 16 bytes. A padded row can prevent that.");
 }

@@ -208,7 +208,7 @@ static bool reduce_accesses(struct trial *trial) {
     scale_load_store_unit(&trial->machine, share);
     if (share <= 0.5)
         reduce_instructions(trial);
-    return share <= excess_share;
+    return share <= excess_share && trial->trace.accesses > 0.02 * trial->trace.instructions;
 }
 
 // Twice the reference's FLOPs can come from the same method, so only more than that counts.

@@ -24,9 +24,10 @@ static void print_rows(const GArray *rows, const struct card *card) {
 static void print_errors(const char *title, struct corpus_errors errors) {
     if (errors.count > 0)
         g_printerr("%s: %d kernels, mean error %.1f%%, %.0f%% within 30%%; %d answers, %.0f%% with "
-                   "a ratio within 0.1\n",
+                   "a ratio within 0.1, %d fast but docked, %d slow but with all the points\n",
                    title, errors.count, 100 * errors.mean, 100 * errors.within_30_percent,
-                   errors.answers, 100 * errors.ratios_within_a_tenth);
+                   errors.answers, 100 * errors.ratios_within_a_tenth, errors.fast_but_docked,
+                   errors.slow_but_full);
 }
 
 int main(int argc, char **argv) {
@@ -44,6 +45,6 @@ int main(int argc, char **argv) {
     }
     print_rows(rows, &card);
     print_errors("set aside", corpus_errors_of(rows, true));
-    print_errors("tuned on", corpus_errors_of(rows, false));
-    return 0;
+    print_errors("others", corpus_errors_of(rows, false));
+    return corpus_count_unrewarded_steps(rows) > 0;
 }

@@ -175,6 +175,28 @@ bool corpus_predict(GArray *rows, const struct card *card, GError **error) {
     return true;
 }
 
+static double measured_ratio(const struct corpus_row *row) {
+    return row->reference_time_s / row->time_s;
+}
+
+int corpus_count_unrewarded_steps(const GArray *rows) {
+    int count = 0;
+    for (guint i = 1; i < rows->len; i++) {
+        const struct corpus_row *step = &g_array_index(rows, struct corpus_row, i);
+        const struct corpus_row *before = step - 1;
+        if (!g_str_has_prefix(step->file, "steps/") || strcmp(step->file, before->file) != 0)
+            continue;
+        const double gain = step->efficiency_share - before->efficiency_share;
+        const bool is_due =
+            measured_ratio(step) >= 1.1 * measured_ratio(before) && before->efficiency_share < 1;
+        if (gain < 0 || (is_due && gain == 0)) {
+            g_printerr("%s %s is not rewarded\n", step->file, step->variant);
+            count++;
+        }
+    }
+    return count;
+}
+
 // A row with no prediction counts as an error of 100%.
 struct corpus_errors corpus_errors_of(const GArray *rows, bool is_set_aside) {
     struct corpus_errors errors = {0};
@@ -187,9 +209,11 @@ struct corpus_errors corpus_errors_of(const GArray *rows, bool is_set_aside) {
         errors.mean += error;
         errors.within_30_percent += error <= 0.3;
         errors.answers += is_answer(row);
+        errors.fast_but_docked += measured_ratio(row) >= 0.9 && row->efficiency_share < 0.9;
+        errors.slow_but_full += measured_ratio(row) < 0.6 && row->efficiency_share >= 1;
         errors.ratios_within_a_tenth +=
-            is_answer(row) && fabs(row->predicted_reference_s / row->predicted_s -
-                                   row->reference_time_s / row->time_s) <= 0.1;
+            is_answer(row) &&
+            fabs(row->predicted_reference_s / row->predicted_s - measured_ratio(row)) <= 0.1;
     }
     errors.mean /= MAX(errors.count, 1);
     errors.within_30_percent /= MAX(errors.count, 1);

@@ -30,8 +30,14 @@ struct corpus_errors {
     double mean, within_30_percent; // of the time
     int answers;
     double ratios_within_a_tenth; // a share of the answers
+    int fast_but_docked;          // measured at 0.9 or more, and over a tenth short of the points
+    int slow_but_full;            // measured under 0.6, with all the efficiency points
 };
 
 struct corpus_errors corpus_errors_of(const GArray *rows, bool set_aside);
+
+// Returns the number of the handouts' steps that earn less than the one before, or that are 10%
+// faster and earn no more although points are left. Each is also printed.
+int corpus_count_unrewarded_steps(const GArray *rows);
 
 #endif

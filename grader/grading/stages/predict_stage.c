@@ -44,7 +44,8 @@ static double ratio_of(const struct comparison *comparison) {
 }
 
 // Adds a prediction's advice, in place of earlier findings with the same codes. An answer that is
-// predicted to earn the speed points gets none.
+// predicted to earn the speed points gets none, and nor does one that has yet to use the tensor
+// cores.
 static void add_advice(struct task_result *result, const struct comparison *comparison) {
     const struct call_prediction *answer = &comparison->answer;
     if (answer->work_share < 0.5)
@@ -53,7 +54,8 @@ static void add_advice(struct task_result *result, const struct comparison *comp
                      "predicted time is scaled up to all of it. Look for a grid that is capped, or "
                      "an index that overflows.",
                      result->predicted.shape, 100 * answer->work_share);
-    else if (ratio_of(comparison) >= 1 - result->rubric.tolerance)
+    else if (ratio_of(comparison) >= 1 - result->rubric.tolerance ||
+             findings_have(&result->findings, FINDING_NO_TENSOR_CORES))
         return;
     for (size_t i = 0; i < answer->findings.count; i++)
         findings_drop(&result->findings, answer->findings.items[i].code);

@@ -3,17 +3,20 @@
 #include <stddef.h>
 
 constexpr int THREADS = 256;
-constexpr int BLOCKS = 512;
+constexpr int BLOCKS = 8192;
+constexpr int EACH = 8; // loads that a thread has in flight
 
 __device__ float block_totals[BLOCKS];
 
-// A thread owns every (gridDim.x * THREADS)-th element. Block b writes totals[b].
+// Block b owns every gridDim.x-th piece of THREADS * EACH elements, and writes totals[b].
 __global__ void add_up(float *totals, const float *in, size_t n) {
     __shared__ float cells[THREADS];
     const int t = threadIdx.x;
     float total = 0;
-    for (size_t i = (size_t)blockIdx.x * THREADS + t; i < n; i += (size_t)gridDim.x * THREADS)
-        total += in[i];
+    const size_t piece = THREADS * EACH;
+    for (size_t first = blockIdx.x * piece + t; first < n; first += gridDim.x * piece)
+        for (int e = 0; e < EACH; e++)
+            total += first + e * THREADS < n ? in[first + e * THREADS] : 0;
     cells[t] = total;
     for (int gap = THREADS / 2; gap > 0; gap /= 2) {
         __syncthreads(); // a round reads what the one before wrote
@@ -27,6 +30,8 @@ __global__ void add_up(float *totals, const float *in, size_t n) {
 extern "C" void sum(float *out, const float *in, size_t n) {
     float *totals = NULL;
     cudaGetSymbolAddress((void **)&totals, block_totals);
-    add_up<<<BLOCKS, THREADS>>>(totals, in, n);
-    add_up<<<1, THREADS>>>(out, totals, BLOCKS);
+    const size_t pieces = (n - 1) / (THREADS * EACH) + 1;
+    const int blocks = pieces < BLOCKS ? pieces : BLOCKS;
+    add_up<<<blocks, THREADS>>>(totals, in, n);
+    add_up<<<1, THREADS>>>(out, totals, blocks);
 }
