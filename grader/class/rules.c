@@ -38,7 +38,7 @@ static char *hash_task(const struct task *task, uint64_t seed, const char *card)
         g_string_append_printf(text, " %s %g", metric_name(task->rubric.targets[i].metric),
                                task->rubric.targets[i].slack);
     if (task->rubric.predicted_floor > 0) {
-        g_string_append_printf(text, " %s", card ? card : "");
+        g_string_append_printf(text, " %s", card);
         hash_file(text, kit_root(), "common/timings.ini");
     }
     hash_spec(text, task->lab);
@@ -50,8 +50,9 @@ void rules_hash_tasks(struct class *class) {
     for (guint i = 0; i < class->course->labs->len; i++) {
         const struct lab *lab = class->course->labs->pdata[i];
         for (struct task *task = lab->tasks; task < lab->tasks + lab->task_count; task++)
-            g_hash_table_insert(class->task_hashes, task,
-                                hash_task(task, class->file->seed, class->course->card));
+            g_hash_table_insert(
+                class->task_hashes, task,
+                hash_task(task, class->file->seed, class->course->marking_card.name));
     }
 }
 
@@ -62,7 +63,7 @@ char *rules_of_lab(const struct lab *lab) {
     for (size_t t = 0; plain && t < plain->task_count; t++) {
         const struct task *task = &plain->tasks[t];
         const struct rubric *rubric = &task->rubric;
-        g_autofree char *hash = hash_task(task, 0, NULL);
+        g_autofree char *hash = hash_task(task, 0, "");
         g_string_append_printf(text, " %s %s %g %g %g %g %g %g", task->name, hash,
                                rubric->correct_points, rubric->efficient_points,
                                rubric->fast_points, rubric->tolerance, rubric->floor_ratio,

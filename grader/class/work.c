@@ -89,7 +89,7 @@ static bool is_settled(const struct class *class, const struct grader *grader,
 static struct grader grader_for(const struct gpu_grader *member, const struct course *course,
                                 const struct task *task) {
     struct grader grader = *member->grader;
-    grader_mark_for_card(&grader, course->card);
+    grader.course_card = course->marking_card;
     if (!would_time(&grader, task)) {
         grader.conditions.on_gpu = false;
         text_copy(grader.conditions.card, sizeof grader.conditions.card, grader.default_card.name);

@@ -43,7 +43,7 @@ struct grader *grader_for_course(const struct arguments *arguments, const struct
     if (grader && argument_text(arguments, "course"))
         toolchain_hide(grader->toolchain, argument_text(arguments, "course"));
     if (grader)
-        grader_mark_for_card(grader, course->card);
+        grader->course_card = course->marking_card;
     if (grader && course->has_seed)
         grader->conditions.seed = course->seed;
     return grader;

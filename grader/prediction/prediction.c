@@ -212,7 +212,8 @@ static struct prediction predict_from(const struct replay_input *input) {
     const bool is_hot =
         prediction.shares[LIMIT_TENSOR] > hot_tensor_share && card->tensor_clock_mhz > 0;
     prediction.time_s =
-        1e-6 * (replay.cycles / (is_hot ? card->tensor_clock_mhz : card->clock_mhz) +
+        1e-6 * (fmax(replay.cycles / (is_hot ? card->tensor_clock_mhz : card->clock_mhz),
+                     replay.least_dram_cycles / card->clock_mhz) +
                 machine->next_launch_us);
     prediction.shares[LIMIT_LAUNCH] = 1e-6 * machine->next_launch_us / prediction.time_s;
     prediction.shares[LIMIT_IDLE_SMS] = 1 - 1 / input->placement->sm_share / card->sm_count;

@@ -5,6 +5,7 @@
 #include "grader/grading/course/dates.h"
 #include "grader/grading/result/samples.h"
 #include "grader/grading/result/score.h"
+#include "grader/toolchain/kit.h"
 
 enum { FORMAT = 1 };
 static const char lab_prefix[] = "lab ";
@@ -157,6 +158,14 @@ static uint64_t seed_from_text(const char *text) {
     return g_ascii_strtoull(hash, NULL, 16);
 }
 
+static struct card marking_card_named(const char *name) {
+    struct card card, usual;
+    const bool is_other = name && kit_listed_card(&card, name, NULL) &&
+                          kit_card(&usual, NULL, NULL) && card.capability >= OLDEST_CAPABILITY &&
+                          strcmp(card.name, usual.name) != 0;
+    return is_other ? card : (struct card){0};
+}
+
 static void read_course_section(struct course *course, struct ini *ini) {
     ini->section = "course";
     if (ini_number_or(ini, "format", 1, G_MAXINT, FORMAT) > FORMAT)
@@ -164,6 +173,7 @@ static void read_course_section(struct course *course, struct ini *ini) {
     ini_allow_only(ini,
                    (const char *[]){"format", "labs", "card", "seed", "column", SHARED_KEYS, NULL});
     course->card = optional_text(ini, "card");
+    course->marking_card = marking_card_named(course->card);
     course->column = optional_text(ini, "column");
     course->due = read_due(ini, NULL);
     g_autofree char *seed = optional_text(ini, "seed");

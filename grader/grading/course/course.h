@@ -23,7 +23,9 @@ typedef struct course {
     GPtrArray *labs;   // with the course's points and tolerances in their rubrics
     GHashTable *terms; // maps each lab to its struct terms
     char *card;        // or NULL
-    char *column;      // the gradebook's column, or NULL
+    // That card, if the kit lists it and it is not the default card. Otherwise it has no name.
+    struct card marking_card;
+    char *column; // the gradebook's column, or NULL
     bool has_seed;
     uint64_t seed;
     bool allows_libraries; // overrides every lab's terms; the course file never sets this

@@ -1,7 +1,6 @@
 #include "grader/grading/report/grade_report.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "common/text.h"
 #include "grader/grading/result/samples.h"
@@ -18,11 +17,10 @@ size_t lab_span(struct points *total, const struct task_result *results, size_t 
     return span;
 }
 
-// Writes a ratio rounded down, so that one which is short of a threshold never seems to reach it.
 static struct short_text ratio_text(double ratio) {
-    struct short_text text = text_ratio(ratio);
+    struct short_text text = text_ratio(rounded_ratio(ratio));
     if (ratio >= 0.1)
-        snprintf(text.text, sizeof text.text, "%.2f", floor(100 * ratio + 1e-9) / 100);
+        snprintf(text.text, sizeof text.text, "%.2f", rounded_ratio(ratio));
     return text;
 }
 
@@ -105,8 +103,7 @@ static char *describe_efficiency(const struct task_result *result) {
     const struct rubric *rubric = &result->rubric;
     GString *text = g_string_new("");
     if (rubric->predicted_floor > 0 && result->efficiency.card[0])
-        g_string_printf(text,
-                        "predicted at %s of the reference on the %s; points run from %g to %g\n",
+        g_string_printf(text, "predicted ratio %s on the %s; points run from %g to %g\n",
                         ratio_text(result->efficiency.ratio).text, result->efficiency.card,
                         rubric->predicted_floor, full_efficiency_ratio(rubric));
     else if (rubric->predicted_floor > 0)

@@ -14,10 +14,18 @@ double full_efficiency_ratio(const struct rubric *rubric) {
     return 1 - rubric->tolerance - PREDICTION_MARGIN;
 }
 
+double rounded_ratio(double ratio) {
+    const double scale = ratio < 0.1 && ratio > 0 ? pow(10, 1 - floor(log10(ratio))) : 100;
+    return round(ratio * scale) / scale;
+}
+
 // A course's wide tolerance can put full points below the floor. The floor still holds then.
 double efficiency_share(const struct rubric *rubric, double ratio) {
     const double span = full_efficiency_ratio(rubric) - rubric->predicted_floor;
-    return fmin(1, fmax(0, (ratio - rubric->predicted_floor) / fmax(span, rounding_slack)));
+    const double above = rounded_ratio(ratio) - rubric->predicted_floor;
+    if (above < rounding_slack)
+        return 0;
+    return above < span - rounding_slack ? above / span : 1;
 }
 
 bool target_is_met(const struct task_result *result, const struct count_target *target) {

@@ -12,6 +12,8 @@ struct score score_of(const struct task_result *result);
 
 // Returns the share of the speed points that a speed ratio earns, from 0 to 1.
 double speed_share(const struct rubric *rubric, double ratio);
+// Rounds a predicted ratio as it is shown and marked: to two decimals, or to two digits below 0.1.
+double rounded_ratio(double ratio);
 // Returns the share of the efficiency points that a predicted ratio earns, from 0 to 1.
 double efficiency_share(const struct rubric *rubric, double ratio);
 // Returns the predicted ratio from which the efficiency points are full.

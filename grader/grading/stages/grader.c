@@ -46,13 +46,6 @@ void grader_close(struct grader *grader) {
     g_free(grader);
 }
 
-void grader_mark_for_card(struct grader *grader, const char *name) {
-    struct card card;
-    if (name && kit_listed_card(&card, name, NULL) && card.capability >= OLDEST_CAPABILITY &&
-        strcmp(card.name, grader->default_card.name) != 0)
-        grader->course_card = card;
-}
-
 void result_start(struct task_result *result, const struct task *task, const char *path) {
     text_copy(result->lab, sizeof result->lab, task->lab->name);
     text_copy(result->lab_title, sizeof result->lab_title, task->lab->title);

@@ -25,8 +25,6 @@ struct submission {
 
 struct grader *grader_open(enum backend backend, uint64_t seed, GError **error);
 void grader_close(struct grader *grader);
-// Has efficiency marked for the card that a course names, if the kit lists it. `name` may be NULL.
-void grader_mark_for_card(struct grader *grader, const char *name);
 
 // Fills in the fields of a result that are known before grading: names, path, kind and rubric.
 void result_start(struct task_result *result, const struct task *task, const char *path);
