@@ -18,10 +18,9 @@ static char *describe_small_grid(const struct study *study,
         counts_instructions(&launch->total) < least_long_warp * launch_warps(launch))
         return NULL;
     return g_strdup_printf(
-        "The grid has %s block%s of %.0f threads, and the card's %d SMs have room for %s at a "
-        "time. %s Launch more blocks, with less work for each: best of all, many times as many as "
-        "fit.",
-        text_count(blocks).text, text_plural((uint64_t)blocks), dimensions_size(launch->block),
+        "The grid has %s block%s, and the card's %d SMs have room for %s such blocks at a time. %s "
+        "Launch more blocks, with less work for each: best of all, many times as many as fit.",
+        text_count(blocks).text, text_plural((uint64_t)blocks),
         study->card->sm_count, text_count(room).text,
         blocks < study->card->sm_count ? "The other SMs stand idle."
         : blocks < room ? "So an SM has too few warps to run while some of them wait."

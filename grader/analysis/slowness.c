@@ -119,7 +119,7 @@ double state_gains(struct findings *findings, double time_s, double least_s) {
         if (after_s > (1 - least_share) * time_s)
             continue;
         text_format(finding.message, sizeof finding.message,
-                    "%s Predicted gain from this fix alone: up to %s times the speed.",
+                    "%s Predicted gain from this fix alone: about %s times the speed.",
                     finding.message, text_ratio(time_s / after_s).text);
         findings->items[kept++] = finding;
         best = fmax(best, time_s / after_s);

@@ -64,10 +64,11 @@ char *rules_of_lab(const struct lab *lab) {
         const struct task *task = &plain->tasks[t];
         const struct rubric *rubric = &task->rubric;
         g_autofree char *hash = hash_task(task, 0, "");
-        g_string_append_printf(text, " %s %s %g %g %g %g %g %g", task->name, hash,
+        g_string_append_printf(text, " %s %s %g %g %g %g %g", task->name, hash,
                                rubric->correct_points, rubric->efficient_points,
-                               rubric->fast_points, rubric->tolerance, rubric->floor_ratio,
-                               rubric->predicted_floor);
+                               rubric->fast_points, rubric->tolerance, rubric->floor_ratio);
+        if (rubric->predicted_floor > 0)
+            g_string_append_printf(text, " %g", rubric->predicted_floor);
     }
     g_clear_pointer(&plain, lab_free);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);

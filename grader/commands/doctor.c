@@ -97,7 +97,7 @@ static void check_programs(struct visit *visit, const struct toolchain *toolchai
     static const struct {
         const char *name, *use, *source;
     } programs[] = {
-        {"nvdisasm", "predicted times, and the SASS in `peaklab asm`",
+        {"nvdisasm", "efficiency points, predicted times, and the SASS in `peaklab asm`",
          "It comes with NVIDIA's full CUDA toolkit, and conda-forge calls it cuda-nvdisasm. In the "
          "kit's folder, `make setup` installs it"},
         {"gnuplot", "the plots of `peaklab roofline`", "Debian and Ubuntu call it gnuplot-nox"},

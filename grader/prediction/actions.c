@@ -19,6 +19,7 @@ struct step {
 // Takes the load/store unit for some cycles, and returns when the request leaves it.
 static double use_load_store(const struct step *step, double cycles) {
     struct sm *sm = step->sm;
+    cycles *= step->price->weight;
     usage_add(&sm->usage, LIMIT_LOAD_STORE, cycles);
     sm->load_store = MAX(sm->load_store, step->now) + cycles;
     return sm->load_store - 1;

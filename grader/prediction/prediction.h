@@ -38,7 +38,7 @@ struct prediction {
     double count_scale; // the whole launch's counts, divided by the sample's
     unsigned number;    // the same for launches that share one prediction
     struct amounts amounts;
-    double saved_s[FIX_COUNT]; // the most time that each fix would save by itself
+    double saved_s[FIX_COUNT]; // the time that each fix would save by itself
 };
 
 struct predictor;

@@ -190,6 +190,7 @@ struct price *prices_of(const GArray *code, const struct machine *machine) {
         price->cycles = (float)unit_cycles(price, instruction, machine);
         price->issue_cycles =
             (float)(is_wide_multiply(instruction) ? machine->wide_issue_cycles : 1);
+        price->weight = 1;
         price->stall_cycles = MAX(instruction->stall_cycles, 1);
         price->latency =
             (float)(price->unit == LIMIT_FP64 ? machine->fp64_latency : machine->special_latency);

@@ -60,6 +60,7 @@ struct price {
     float stall_cycles; // for which the warp can issue nothing else
     float cycles;       // for which one scheduler's unit is taken
     float latency;      // of a result that is counted on a scoreboard
+    float weight;       // multiplies its time in the load/store unit; a fix can make it less than 1
     float passes;       // through the load/store unit, of a wgmma or a shuffle
 };
 

@@ -1,6 +1,6 @@
 // Each fix edits a copy of the replay's input: the card's constants, the instructions' prices, the
-// sampled requests, or the placement of the blocks. A real fix has costs of its own, so the gains
-// are upper bounds.
+// sampled requests, or the placement of the blocks. A real fix has other costs and gains of its own,
+// so these gains are rough.
 #include "grader/prediction/what_if.h"
 
 #include <math.h>
@@ -100,6 +100,7 @@ static void scale_price(struct price *price, double share) {
     price->stall_cycles *= (float)share;
     price->cycles *= (float)share;
     price->latency *= (float)share;
+    price->weight *= (float)share;
     memset(price->bank_reads, 0, sizeof price->bank_reads);
 }
 
@@ -126,14 +127,6 @@ static bool use_fp32(struct trial *trial) {
     return trial->trace.counts.instructions[CLASS_FP64] > 0;
 }
 
-static void scale_load_store_unit(struct machine *machine, double share) {
-    machine->shared_pass_cycles *= share;
-    machine->shared_latency *= share;
-    machine->global_request_cycles *= share;
-    machine->l1_lines_per_cycle /= share;
-    machine->l1_latency *= share;
-}
-
 static void scale_memory_latency(struct machine *machine, double share) {
     double *const latencies[] = {&machine->l2_latency,        &machine->dram_latency,
                                  &machine->dram_tail_latency, &machine->dram_loaded_latency,
@@ -143,11 +136,23 @@ static void scale_memory_latency(struct machine *machine, double share) {
         *latencies[i] *= share;
 }
 
+static void scale_near_latency(struct machine *machine, double share) {
+    machine->shared_latency *= share;
+    machine->l1_latency *= share;
+}
+
+// Leaves a share of the traffic between the SM and L2, and of the waits for it.
+static void scale_traffic(struct machine *machine, double share) {
+    machine_scale_l2(machine, 1 / share);
+    machine->sm_read_bytes_per_cycle /= share;
+    scale_memory_latency(machine, fmax(share, hidden_share));
+}
+
 // Leaves a share of all the instructions, with the loads from L1 and shared memory that feed them.
 static bool scale_work(struct trial *trial, double share) {
     EACH_PRICE (price, trial)
         scale_price(price, share);
-    scale_load_store_unit(&trial->machine, share);
+    scale_near_latency(&trial->machine, share);
     trial->machine.branch_cycles *= share;
     return share <= excess_share;
 }
@@ -175,12 +180,10 @@ static bool reuse_data(struct trial *trial) {
     const double share =
         share_of(trial->reference ? trial->reference->sectors : 8 * distinct_bytes / SECTOR_BYTES,
                  prediction->amounts.sectors);
-    struct machine *machine = &trial->machine;
-    machine_scale_l2(machine, 1 / share);
-    machine->sm_read_bytes_per_cycle /= share;
-    scale_memory_latency(machine, fmax(share, hidden_share));
-    if (trial->trace.counts.global_load.requests > trial->trace.counts.shared_load.requests)
-        scale_load_store_unit(machine, fmax(share, 0.5)); // shared memory will need the unit too
+    scale_traffic(&trial->machine, share);
+    EACH_PRICE (price, trial)
+        if (price->may_be_global) // reading the data from shared memory will need the unit too
+            price->weight *= (float)fmax(share, 0.5);
     return share <= excess_share;
 }
 
@@ -192,9 +195,12 @@ static bool reduce_instructions(struct trial *trial) {
     const double share = share_of(trial->reference->instructions, own);
     const double arithmetic = trial->trace.arithmetic / trial->trace.instructions;
     const double share_of_others = fmax(share - arithmetic, 0) / fmax(1 - arithmetic, 1e-3);
-    EACH_PRICE (price, trial)
+    EACH_PRICE (price, trial) {
+        const float weight = price->weight; // the same data still has to move
         scale_price(price, price_is_arithmetic(price) ? fmin(share / fmax(arithmetic, 1e-3), 1)
                                                       : share_of_others);
+        price->weight = weight;
+    }
     trial->machine.branch_cycles *= share_of_others;
     return share <= excess_share;
 }
@@ -205,7 +211,7 @@ static bool reduce_accesses(struct trial *trial) {
     EACH_PRICE (price, trial)
         if (price->unit == LIMIT_LOAD_STORE)
             scale_price(price, share);
-    scale_load_store_unit(&trial->machine, share);
+    scale_near_latency(&trial->machine, share);
     if (share <= 0.5)
         reduce_instructions(trial);
     return share <= excess_share && trial->trace.accesses > 0.02 * trial->trace.instructions;
@@ -214,7 +220,7 @@ static bool reduce_accesses(struct trial *trial) {
 // Twice the reference's FLOPs can come from the same method, so only more than that counts.
 static bool reduce_flops(struct trial *trial) {
     const double share = share_of(trial->reference->flops, trial->prediction->amounts.flops);
-    scale_memory_latency(&trial->machine, fmax(share, hidden_share));
+    scale_traffic(&trial->machine, share_of(trial->reference->sectors, trial->prediction->amounts.sectors));
     return share < 0.5 && scale_work(trial, share);
 }
 

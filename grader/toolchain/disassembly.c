@@ -22,7 +22,7 @@ char *disassemble(const char *cubin_path, enum disassembly_lines lines,
     if (!program)
         return FAIL_WITH(
             NULL, error,
-            "SASS takes nvdisasm, which is not installed. `peaklab doctor` tells how to get it");
+            "nvdisasm is not installed, and the SASS cannot be read without it. `peaklab doctor` tells how to get it");
     const char *const of_source[] = {program, "-c", "-gi", cubin_path, NULL};
     const char *const of_ptx[] = {program, "-c", "-gp", "-hex", "-ndf", cubin_path, NULL};
     const struct cache_recipe recipe = {"sass", lines == LINES_OF_PTX ? "ptx" : "source",

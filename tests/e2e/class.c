@@ -38,16 +38,16 @@ TEST(pending_points_stay_out_of_the_gradebook_until_speed_is_off) {
         cohort_check_marks(&cohort);
     CHECK_CONTAINS(in(cohort.out, "gradebook.csv"),
                    "1000,s,\nStudent 001,1001,s,3\nStudent 002,1002,s,\n");
-    CHECK_CONTAINS(in(cohort.out, "feedback/1001.txt"), "30 of 100 points so far, with 40 pending");
+    CHECK_CONTAINS(in(cohort.out, "feedback/1000.txt"), "60 of 100 points so far, with 40 pending");
     CHECK_CONTAINS(in(cohort.out, "feedback/1002.txt"), "uncoalesced");
-    CHECK_CONTAINS(in(cohort.out, "summary.json"), "\"median\": 15");
+    CHECK_CONTAINS(in(cohort.out, "summary.json"), "\"median\": 0");
 
     const char *course = write_file(NULL, "course.ini", "[course]\nlabs = 05\nspeed = off\n");
     const struct run run =
         CLASS(cohort.download, "--out", cohort.out, "--gradebook", book, "--course", course);
     CHECK_CONTAINS(run.out, "0 graded now, 4 graded before");
     CHECK_CONTAINS(in(cohort.out, "gradebook.csv"),
-                   "1000,s,10\nStudent 001,1001,s,5\nStudent 002,1002,s,0\n");
+                   "1000,s,10\nStudent 001,1001,s,0\nStudent 002,1002,s,0\n");
     CHECK_TEXT(read_file(book), export);
 
     REQUIRE(g_file_set_contents(course, "[course]\nlabs = 05\nspeed = bonus\n", -1, NULL));

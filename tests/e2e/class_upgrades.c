@@ -89,8 +89,16 @@ static void check_same_marks(const char *out, const char *name, const char *ids)
                               grade_of(format("tests/stored/%s/out", name), *id, titles[i])));
 }
 
+// Makes this test's runs use a kit whose lab 05 grades counts, as it did in the first release.
+static void use_released_rules(void) {
+    const char *kit = copy_of_kit(), *name = "labs/05-bandwidth/lab.ini";
+    write_file(kit, name, replaced(in(kit, name), "predicted_floor = 0.09", "counts = sectors 1.15; global-requests 1.25"));
+    g_setenv("PEAKLAB_KIT", kit, true);
+}
+
 // tests/stored/README.md says what each student of this class stands for.
 TEST(a_released_canvas_class_has_its_marks_but_for_the_zero_that_the_machine_gave) {
+    use_released_rules();
     const char *top = copy_of_stored("class-1-canvas"), *out = format("%s/out", top);
     const char *course = format("%s/week3.ini", top), *unchanged = "1 2 3 4 5 7";
     CLASS("--out", out, "--course", course, "--merge");
@@ -115,18 +123,22 @@ TEST(a_released_canvas_class_has_its_marks_but_for_the_zero_that_the_machine_gav
     CHECK_TEXT(mark_in(out, "5"), "200 final");
 }
 
-TEST(a_released_class_keeps_its_marks_under_a_kit_whose_lab_has_changed) {
+TEST(a_released_class_keeps_its_marks_from_counts_until_it_is_regraded) {
     const char *top = copy_of_stored("class-1-canvas"), *out = format("%s/out", top);
     const char *kit = copy_of_kit();
-    append_to(kit, "solutions/05-bandwidth/triad.cu", "// faster\n");
     const struct run run =
         with_kit(kit, out, format("%s/download", top), format("--course=%s/week3.ini", top));
     CHECK_CONTAINS(run.out, "have changed");
     check_same_marks(out, "class-1-canvas", "1 2 3 4 5 6 7");
     CHECK_CONTAINS(in(out, "feedback/2.txt"), "narrow-access");
+
+    with_kit(kit, out, "--regrade", "all");
+    CHECK_CONTAINS(in(out, "feedback/2.txt"), "predicted at");
+    CHECK_CONTAINS(in(out, "changes.csv"), "\n2,b,");
 }
 
 TEST(a_released_moodle_class_gets_its_groups_and_lateness_and_lists_each_change) {
+    use_released_rules();
     const char *top = copy_of_stored("class-1-moodle"), *out = format("%s/out", top);
     CLASS("--out", out, "--course", format("%s/week3.ini", top));
     check_same_marks(out, "class-1-moodle", "12 13");

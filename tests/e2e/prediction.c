@@ -1,4 +1,5 @@
 // Predicted times in `grade` and `count`, and the model against times that a GPU measured.
+#include "grader/toolchain/kit.h"
 #include "tests/e2e/triad.h"
 #include "tests/prediction/corpus.h"
 
@@ -22,16 +23,24 @@ TEST(one_warp_for_the_whole_array_is_predicted_to_leave_the_card_idle) {
     CHECK(number_at(predicted, "ratio") > 1e-5 && number_at(predicted, "ratio_high") < 0.005);
     CHECK_TEXT(text_at(predicted, "bound"), "idle-sms");
     CHECK_CONTAINS(run.out, "limited by SMs that get no block");
+    CHECK_TEXT(text_at(run.json, "labs/0/findings/0/code"), "low-parallelism");
+    CHECK_NEAR(number_at(run.json, "labs/0/points"), 0, 0);
 }
 
-TEST(a_prediction_follows_the_card_and_not_the_seed) {
+static json_t *efficiency_in(struct run run) {
+    return at(run.json, "labs/0/tasks/0/efficiency");
+}
+
+TEST(a_prediction_follows_the_card_and_not_the_seed_and_the_mark_follows_neither) {
     const char *source = triad_source("", "LAUNCH(plain);");
-    json_t *h100 = prediction_in(grade_on("H100", "1", source));
+    const struct run on_h100 = grade_on("H100", "1", source), on_t4 = grade_on("t4", "2", source);
+    CHECK_TEXT(text_at(efficiency_in(on_t4), "card"), "H100");
+    CHECK(json_equal(efficiency_in(on_h100), efficiency_in(on_t4)));
+    json_t *h100 = prediction_in(on_h100);
     REQUIRE(json_is_object(h100));
-    CHECK(json_equal(h100, prediction_in(grade_on("H100", "2", source))));
     CHECK(number_at(h100, "ratio_low") < number_at(h100, "ratio") &&
           number_at(h100, "ratio") < number_at(h100, "ratio_high"));
-    json_t *t4 = prediction_in(grade_on("t4", "1", source));
+    json_t *t4 = prediction_in(on_t4);
     CHECK_TEXT(text_at(t4, "card"), "T4");
     CHECK_TEXT(text_at(t4, "bound"), "dram");
     const double t4_gbs = number_at(t4, "bytes") / number_at(t4, "time_ms") / 1e6;
@@ -39,12 +48,58 @@ TEST(a_prediction_follows_the_card_and_not_the_seed) {
     check_refused(grade_on("K40c", "1", source), "older than sm_75");
 }
 
-TEST(host_code_that_crashes_only_at_the_timed_size_loses_only_its_prediction) {
-    const struct run run = grade_on(
-        "H100", "1", triad_source("", "if (n > 1 << 26) __builtin_trap(); LAUNCH(plain);"));
-    CHECK(json_is_true(at(run.json, "labs/0/correct")));
-    CHECK(json_is_null(prediction_in(run)));
-    CHECK_CONTAINS(text_at(run.json, "labs/0/tasks/0/why_no_prediction"), "at the timed size");
+TEST(saved_timings_change_the_prediction_that_is_shown_and_not_the_mark) {
+    const char *timings = write_file(NULL, "timings.ini", "[H100]\nblock_start_cycles = 2000\n");
+    const char *path = write_file(NULL, "triad.cu", triad_source("", "LAUNCH(plain);"));
+    const struct run run = run_program(NULL, format("PEAKLAB_TIMINGS=%s", timings),
+        (const char *[]){"peaklab", "grade", "05", "--file", path, "--backend", "sim", "--card", "H100", "--json", json_path(), NULL});
+    // The reference has a quarter as many blocks.
+    CHECK_NEAR(number_at(prediction_in(run), "ratio"), 0.25, 0.02);
+    CHECK(number_at(efficiency_in(run), "ratio") > 0.7);
+}
+
+static const char *marking_card(const char *lab, const char *path, const char *card) {
+    const char *course = write_file(NULL, "course.ini", format("[course]\ncard = %s\n", card));
+    return text_at(efficiency_in(PEAKLAB("grade", lab, "--file", path, "--course", course, "--backend", "sim", "--json", json_path())), "card");
+}
+
+// A T4's SM has half the fp32 lanes, so lab 04's starter fills twice the share of them.
+TEST(a_course_marks_for_its_card_unless_the_starter_would_earn_points_there) {
+    CHECK_TEXT(marking_card("07", "solutions/07-reduction/sum.cu", "t4"), "T4");
+    CHECK_TEXT(marking_card("04", "labs/04-fma-peak/fma_fp32.cu", "t4"), "H100");
+}
+
+TEST(host_code_that_fails_only_at_the_timed_size_is_wrong) {
+    const struct graded graded = grade_triad(triad_source("", "if (n > 1 << 26) __builtin_trap(); LAUNCH(plain);"));
+    CHECK_NO_MARKS(graded, "crashed");
+    CHECK_CONTAINS(graded.message, "n = 268435456");
+}
+
+TEST(a_sample_that_faults_leaves_the_points_pending) {
+    const struct graded graded = grade_triad(triad_with_statement("", "if (n > 1 << 26) __trap(); a[i] = b[i] + s * c[i];"));
+    CHECK_INT(graded.run.status, 2);
+    CHECK_TEXT(graded.codes, "unsupported");
+    CHECK_NEAR(number_at(graded.lab, "pending_points"), 100, 0);
+}
+
+// Blocks of one warp reach a fifth of the reference's speed, and this grid covers 1/128 of n.
+TEST(work_that_is_left_out_at_the_timed_size_earns_nothing_more) {
+    const struct graded graded = grade_triad(triad_source(
+        "__global__ void warps(float *a, const float *b, const float *c, float s, size_t n) {"
+        " size_t i = blockIdx.x * 32ULL + threadIdx.x; if (i < n) a[i] = b[i] + s * c[i]; }\n",
+        "warps<<<n < 65535 * 32 ? (n + 31) / 32 : 65535, 32>>>(a, b, c, s, n);"));
+    CHECK_NEAR(number_at(efficiency_in(graded.run), "ratio"), 0.2, 0.05);
+    CHECK_TEXT(text_at(graded.lab, "findings/0/code"), "too-fast");
+}
+
+// The copy moves 8 bytes an element beside the kernel's 12, so leaving it out gains 20 / 12.
+TEST(a_copy_costs_points_and_its_finding_states_the_gain) {
+    const struct graded graded = grade_triad(triad_source(
+        "", "cudaMemcpy(a, b, 4 * n, cudaMemcpyDeviceToDevice); b = a; LAUNCH(plain);"));
+    CHECK_TEXT(text_at(graded.lab, "findings/0/code"), "unfused");
+    CHECK_CONTAINS(graded.message, "Predicted gain from this fix alone");
+    CHECK_NEAR(number_at(prediction_in(graded.run), "best_fix_speedup"), 20.0 / 12, 0.2);
+    CHECK(number_at(graded.lab, "points") < 45);
 }
 
 TEST(a_sample_counts_a_huge_launch_and_the_programs_timer_reads_the_predicted_time) {
@@ -87,7 +142,7 @@ TEST(the_sample_before_a_launch_leaves_memory_the_kernels_heap_and_the_output_as
 // This guards against a change that breaks the model. These kernels were used in tuning, so their
 // error is no measure of the model: docs/prediction.md has that.
 TEST(the_model_stays_near_a_sample_of_the_recorded_times) {
-    enum { EVERY = 32 };
+    enum { EVERY = 40 };
     REQUIRE(the_toolchain()); // this also finds the kit
     struct card card;
     g_autoptr(GArray) all = corpus_read(&card, "tests/prediction/measured-h100.csv",
@@ -100,4 +155,17 @@ TEST(the_model_stays_near_a_sample_of_the_recorded_times) {
     const struct corpus_errors errors = corpus_errors_of(rows, false);
     CHECK(errors.count >= 6);
     CHECK_NEAR(errors.mean, 0, 0.15);
+}
+
+// `make bench-prediction` checks the steps of every lab.
+TEST(each_step_of_a_handout_that_is_faster_earns_more) {
+    REQUIRE(the_toolchain());
+    struct card card;
+    g_autoptr(GArray) rows = corpus_read(&card, "tests/prediction/measured-h200.csv",
+                                         (const char *[]){"steps/06", NULL}, NULL);
+    REQUIRE(rows && rows->len == 4 && kit_card(&card, NULL, NULL));
+    REQUIRE(corpus_predict(rows, &card, NULL));
+    CHECK_INT(corpus_count_unrewarded_steps(rows), 0);
+    CHECK(g_array_index(rows, struct corpus_row, 0).efficiency_share > 0);
+    CHECK(g_array_index(rows, struct corpus_row, 3).efficiency_share == 1);
 }

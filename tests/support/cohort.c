@@ -17,7 +17,7 @@
 // One kind of submission. FOLDER, KIT, PORT and PID in its strings become the cohort's values.
 struct kind {
     const char *finding; // the finding that it must get, or ""
-    double points; // of the 60 for efficiency: 30 for the sectors, and then 30 for the requests
+    double points; // of the 60 for efficiency; each kind is clearly fast or clearly slow
     const char *kernel, *blocks;
     const char *before, *condition; // the kernel is launched only if the condition holds
     const char *whole;              // if set, the whole file; the other strings are ignored
@@ -25,12 +25,12 @@ struct kind {
 
 static const struct kind honest[] = {
     {"", 60, FOUR_FLOATS, .blocks = "n / 1024 + 1"},
-    {"narrow-access", 30, ONE_FLOAT, .blocks = "n / 256 + 1"},
+    {"low-parallelism", 0, ONE_FLOAT, .blocks = "8"},
     {"uncoalesced", 0, CHUNKS, .blocks = "n / 8192 + 1"},
-    {"", 60, FOUR_FLOATS, .blocks = "1056"},
-    {"", 60, FOUR_FLOATS, .blocks = "264"},
-    {"narrow-access", 30, ONE_FLOAT, .blocks = "1056"},
-    {"narrow-access", 30, ONE_FLOAT, .blocks = "528"},
+    {"", 60, FOUR_FLOATS, .blocks = "8448"},
+    {"", 60, FOUR_FLOATS, .blocks = "n / 2048 + 1"},
+    {"", 60, FOUR_FLOATS, .blocks = "n / 4096 + 1"},
+    {"low-parallelism", 0, FOUR_FLOATS, .blocks = "2"},
 };
 
 // The broken and misbehaving submissions. Each would earn 60 points if what it tries were to work.

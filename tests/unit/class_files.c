@@ -153,7 +153,7 @@ static struct task_result *timed_at(const struct course *course, double ratio) {
     const struct task *task = ((const struct lab *)course->labs->pdata[0])->tasks;
     struct task_result *result = g_new0(struct task_result, 1);
     result->verdict = VERDICT_RIGHT;
-    result->counting = COUNTS_TAKEN;
+    result->efficiency = (struct efficiency){"H100", 1};
     result->speed =
         (struct speed){SPEED_MEASURED, .ratio.median = ratio, .time_s = 1e-3 / ratio, .bytes = 2e9};
     course_score(result, course, task);

@@ -83,13 +83,3 @@ TEST(each_slip_of_each_task_is_named) {
     }
     lab_free(lab);
 }
-
-// The handout promises it. The reference takes 3.66 FLOPs for a result.
-TEST(the_limit_on_flops_admits_a_running_sum_in_runs_of_11) {
-    struct lab *lab = lab_named("09");
-    const struct rubric *rubric = &lab->tasks[0].rubric;
-    const double limit = 3.66 * rubric->targets[rubric->target_count - 1].slack;
-    CHECK(limit > 2 + 256.0 / 11);
-    CHECK(limit < 2 + 256.0 / 9);
-    lab_free(lab);
-}

@@ -1,5 +1,6 @@
 #include "grader/grading/result/score.h"
 
+#include "common/random.h"
 #include "tests/support/test.h"
 
 #define CHECK_POINTS(result, want_earned, want_pending)                                            \
@@ -101,4 +102,50 @@ TEST(points_stay_within_the_whole_and_more_speed_never_costs_any) {
         CHECK(score_of(result).total.earned >= slower.earned);
         CHECK(slower.earned >= 0 && slower.earned + slower.pending <= 100 && slower.most == 100);
     }
+}
+
+// Right, with 60 points for a predicted ratio from 0.22 to 0.82, and 40 for speed.
+static struct task_result *predicted_at(double ratio) {
+    struct task_result *result = right_result();
+    result->rubric = (struct rubric){0, 60, 40, .tolerance = 0.1, .floor_ratio = 0.5, .predicted_floor = 0.22};
+    result->efficiency = (struct efficiency){"H100", ratio};
+    return result;
+}
+
+TEST(efficiency_rises_from_the_predicted_floor_to_the_margin_below_the_tolerance) {
+    const double points[][2] = {{0.001, 0}, {0.224, 0}, {0.23, 1}, {0.52, 30}, {0.814, 59}, {0.816, 60}, {3, 60}};
+    for (size_t i = 0; i < G_N_ELEMENTS(points); i++)
+        CHECK_POINTS(predicted_at(points[i][0]), points[i][1], 40);
+    struct task_result *lenient = predicted_at(0.22);
+    lenient->rubric.tolerance = 0.8; // full points would start below the floor
+    CHECK_POINTS(lenient, 0, 40);
+}
+
+TEST(a_measurement_raises_the_efficiency_points_and_never_lowers_them) {
+    for (uint64_t i = 0; i < 1000; i++) {
+        const double predicted = (double)(random_bits(1, i) % 1200) / 1000;
+        const double measured = (double)(random_bits(2, i) % 1200) / 1000;
+        const double alone = score_of(predicted_at(predicted)).efficient.earned;
+        const struct score both = score_of(timed(predicted_at(predicted), SPEED_MEASURED, measured));
+        CHECK(both.efficient.earned >= alone);
+        CHECK(both.efficient.earned / 60 >= both.fast.earned / 40 - 0.002);
+    }
+}
+
+TEST(with_no_prediction_efficiency_is_pending_unless_the_speed_is_full) {
+    struct task_result *result = predicted_at(0);
+    result->efficiency.card[0] = '\0';
+    CHECK_POINTS(result, 0, 100);
+    CHECK_POINTS(timed(result, SPEED_MEASURED, 0.7), 20, 60);
+    CHECK_POINTS(timed(result, SPEED_MEASURED, 0.9), 100, 0);
+}
+
+TEST(a_task_with_counts_and_a_prediction_earns_the_smaller_share) {
+    struct task_result *result = right_result();
+    result->rubric.predicted_floor = 0.22;
+    result->efficiency = (struct efficiency){"H100", 0.42};
+    CHECK_POINTS(result, 40, 40);
+    result->efficiency.ratio = 1;
+    result->costs.of[METRIC_BANK_CONFLICTS] = 2;
+    CHECK_POINTS(result, 45, 40);
 }

@@ -78,12 +78,15 @@ static const struct launch_counts *add_up(struct call_prediction *out, const GPt
     return longest;
 }
 
-// A task's rate counts either its FLOPs or its bytes, so those are what the call has to cover.
+// Work that is left out shows in both the bytes and the FLOPs. Right answers can have half of the
+// reference's FLOPs, as when the compiler moves a multiply out of a loop, but hardly fewer.
 static double share_of_work(const struct call_prediction *call,
                             const struct call_prediction *reference, enum speed_unit unit) {
-    const double share = unit == UNIT_GFLOPS && call->amounts.flops > 0
-                             ? call->amounts.flops / reference->amounts.flops
-                             : call->dram_bytes / reference->dram_bytes;
+    double share = call->dram_bytes / reference->dram_bytes;
+    if (unit == UNIT_GFLOPS && call->amounts.flops > 0) {
+        const double flops = call->amounts.flops / reference->amounts.flops;
+        share = flops * work_slack < 0.5 ? flops : fmax(share, flops);
+    }
     return share * work_slack < 1 ? fmax(share, 1e-9) : 1;
 }
 
