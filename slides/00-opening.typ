@@ -234,7 +234,7 @@
     "lll",
     ([is it], [judged by], [needs a GPU]),
     ([*correct?*], [every element, on awkward sizes, with no race], [no]),
-    ([*efficient?*], [counts from a simulator, by source line], [no]),
+    ([*efficient?*], [its predicted speed on an H100, against ours], [no]),
     ([*fast?*], [a stopwatch, against our own kernel on the same card], [yes]),
   )
   ```
@@ -244,6 +244,7 @@
   ```
 ][
   The message is a real one, from lab 06's starter. Nothing counts until the answer is right.
+  Efficiency comes from a model of the card, so say that it is predicted, and not measured.
   Without a GPU the speed points are pending, which means neither given nor lost. Say how your
   course settles them. Speed is a ratio to the reference on the same card, so an expensive GPU earns
   nothing extra.

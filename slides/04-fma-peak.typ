@@ -249,6 +249,7 @@
   Results are compared bit for bit, so every step has to be taken.
 ][
   It takes about two hours. The starters are right already, so being right earns nothing, but
-  nothing counts without it. The simulator's counts earn 60 points with no GPU, and reaching 90% of
-  the reference's speed earns the other 40.
+  nothing counts without it. The speed that the grader predicts for an H100 earns 60 points with no
+  GPU, all of them at 0.82 of the reference's. Reaching 90% of the reference's measured speed earns
+  the other 40.
 ]

@@ -200,7 +200,7 @@
   + *Widen.* Move a `float4` with each access, and mind the tail.
   The reference measures *#num(fast.rate) GB/s*, and `cudaMemcpy` #num(fast.peer_rate).
 ][
-  It takes about an hour and a half. The simulator counts sectors and requests for 60 points, with
-  no GPU. The usual slips are at the end of the array: a tail that nobody owns, or a `float4` that
-  runs past it. The grader names both.
+  It takes about an hour and a half. Step 1 earns the 60 points for predicted speed, with no GPU,
+  and step 2 is for the measured speed. The usual slips are at the end of the array: a tail that
+  nobody owns, or a `float4` that runs past it. The grader names both.
 ]

@@ -236,20 +236,20 @@
   Several elements for each thread put more bytes in flight only if their loads overlap. With an
   `if` round the load and the store, a thread waits for each load before it starts the next. So
   count the loop from 0 to a constant, and store 0 in the cells that lie outside the matrix. Those
-  cells never reach `out`, since the second loop keeps its test. The timeline is a sketch. The
-  simulator's counts cannot see this step or the one before it, so only a GPU rewards them.
+  cells never reach `out`, since the second loop keeps its test. The timeline is a sketch.
 ]
 
 #assignment(lab, from: (starter, reference))[
   Make `transpose` nearly as fast as a copy, for any `rows` and `cols`.
   + *Tile.* Get it right on shapes that are neither square nor multiples of 32.
   + *Pad.* Remove the bank conflicts.
-  + *More bytes in flight.* Give each thread several elements.
-  + *Start all the loads together.* Use a fixed count, and no `if`.
+  + *More bytes in flight.* Move a 64 × 64 tile with 64 × 8 threads.
+  + *Start all the loads together.* Use a fixed count, and load with no `if`.
   From *#num(starter.rows.first().rate) GB/s* to the reference's
   *#num(reference.rows.first().rate)*.
 ][
   It takes about two hours. Advise drawing one tile on paper, with unequal sides, before writing any
   index. Square matrices hide a swap of `rows` and `cols`. The stretch task removes the conflicts
-  with no spare column, which is an idea that lab 13 needs.
+  with no spare column, which is an idea that lab 13 needs. Steps 1 to 3 earn the 60 points for
+  predicted speed, with no GPU.
 ]

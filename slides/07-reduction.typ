@@ -279,7 +279,7 @@
   The reference measures *#num(reference.rows.first().rate) GB/s*, and NVIDIA's CUB
   #num(reference.rows.first().peer_rate).
 ][
-  It takes about two hours. Have students grade after each step, and watch the count of atomic
-  updates fall. The starter clears `*out` before the launch, and that line has to stay. The stretch
-  task asks for the same bits on every run.
+  It takes about two hours. Have students grade after each step, and watch the predicted speed rise.
+  Its 60 points take all three steps. The starter clears `*out` before the launch, and that line has
+  to stay. The stretch task asks for the same bits on every run.
 ]

@@ -211,7 +211,7 @@
   Once the loop is nearly all FMAs, what is left is outside it. Each point costs an address, a load,
   a store and two tests against `n`. Lab 05 used `float4` to put more bytes in flight, and here it
   also saves instructions. The whole block takes the same branch, so no warp diverges on it. This is
-  the last step of the task, and the points for speed need it.
+  the last step of the task, and the points for measured speed need it.
 ]
 
 #predict[Three predictions][
@@ -258,7 +258,8 @@
   At k = 128, go from *#num(at("starter", 128).gflops) GFLOPS* to the reference's
   *#num(at("reference", 128).gflops)*.
 ][
-  It takes about two hours. The model earns 40 points and the kernel's counts 36, both with no GPU,
-  and speed earns 24, which takes the last step. Results are compared bit for bit, so each element's
-  FMAs must keep their order. There are k + 1 coefficients, which is easy to get wrong by one.
+  It takes about two hours. `model.c` earns 40 points and the kernel's predicted speed 36, both with
+  no GPU. The measured speed earns 24, which takes the last step. Results are compared bit for bit,
+  so each element's FMAs must keep their order. There are k + 1 coefficients, which is easy to get
+  wrong by one.
 ]

@@ -250,7 +250,8 @@
     *#num(pick(stages, kernels: "all three").time_ms, digits: 2) ms* to
     *#num(fused.time_ms, digits: 2)*.
 ][
-  It takes two to three hours. The grader's counts come in the order of work, and each earns its
-  points only after those above it. Warn about the `f` on constants: `0.25` is a double, and turns
-  the arithmetic round it into fp64. The handout also asks what prefix sums cost in accuracy.
+  It takes two to three hours. The scan and the fused kernel earn the 60 points for predicted speed,
+  with no GPU. Warn about the `f` on constants: `0.25` is a double, and turns the arithmetic round
+  it into fp64. An H100 hides that behind its DRAM, so it costs no efficiency points, but a gaming
+  card has far fewer fp64 lanes. The handout also asks what prefix sums cost in accuracy.
 ]

@@ -270,8 +270,9 @@
   + *Fetch early,* and leave room for two blocks.
   The reference measures *#num(after.rate) GFLOPS*, which is #percent(after.ratio, 1) of cuBLAS.
 ][
-  It takes about three hours. Steps 1 to 3 earn 60 points with no GPU, and step 4 is for the speed.
-  Warn about step 3: a row starts at a multiple of 16 bytes only if the rows' length is a multiple
-  of 4, and the grader tries others. One function that loads four floats of any matrix keeps that in
-  one place.
+  It takes about three hours. Steps 1 to 3 earn the 60 points for predicted speed, with no GPU, and
+  step 4 is for the measured speed. The grader reports step 1's copies as `uncoalesced` until
+  step 3. Warn about that step: a row starts at a multiple of 16 bytes only if the rows' length is a
+  multiple of 4, and the grader tries others. One function that loads four floats of any matrix
+  keeps that in one place.
 ]

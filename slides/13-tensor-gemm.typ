@@ -313,7 +313,7 @@
   From *#num(slow.rate) GFLOPS* to the reference's *#num(fast.rate)*, which is #percent(fast.ratio,
   1) of cuBLAS.
 ][
-  This is a project of about five hours, and the first step is most of it. Steps 1 and 2 earn 60
-  points with no GPU. Every loop that indexes the sums or the fragments must be unrolled. On Hopper,
-  cuBLAS uses lab 14's instructions, so it is out of reach here.
+  This is a project of about five hours, and the first step is most of it. Steps 1 and 2 earn the 60
+  points for predicted speed, with no GPU. Every loop that indexes the sums or the fragments must be
+  unrolled. On Hopper, cuBLAS uses lab 14's instructions, so it is out of reach here.
 ]

@@ -273,6 +273,7 @@
     *#num(gemm.rate) GFLOPS*, which is #percent(gemm.ratio, 1) of cuBLAS.
 ][
   This is a project of about six hours. Each starter begins with the wrappers that it needs, so
-  students should read those first. Steps 1 and 2 earn 60 points with no GPU. A wrong count at an
-  mbarrier hangs a GPU, so advise `--backend sim` until the answer is right.
+  students should read those first. The 60 points for predicted speed need no GPU, and take
+  everything but the blocks' order. A wrong count at an mbarrier hangs a GPU, so advise
+  `--backend sim` until the answer is right.
 ]
