@@ -20,8 +20,8 @@ static char *describe_small_grid(const struct study *study,
     return g_strdup_printf(
         "The grid has %s block%s, and the card's %d SMs have room for %s such blocks at a time. %s "
         "Launch more blocks, with less work for each: best of all, many times as many as fit.",
-        text_count(blocks).text, text_plural((uint64_t)blocks),
-        study->card->sm_count, text_count(room).text,
+        text_count(blocks).text, text_plural((uint64_t)blocks), study->card->sm_count,
+        text_count(room).text,
         blocks < study->card->sm_count ? "The other SMs stand idle."
         : blocks < room ? "So an SM has too few warps to run while some of them wait."
                         : "So the last wave of blocks leaves much of the card idle.");

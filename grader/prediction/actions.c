@@ -30,7 +30,8 @@ static struct outcome leaving_at(double left, double latency) {
 }
 
 static struct outcome use_shared(const struct step *step, double passes) {
-    return leaving_at(use_load_store(step, passes * step->machine->shared_pass_cycles),
+    return leaving_at(use_load_store(step, fmax(passes * step->machine->shared_pass_cycles,
+                                                step->machine->shared_request_cycles)),
                       step->machine->shared_latency);
 }
 

@@ -23,6 +23,7 @@
     X(match_cycles)                                                                                \
     X(reduce_cycles)                                                                               \
     X(l1_lines_per_cycle)                                                                          \
+    X(shared_request_cycles)                                                                       \
     X(swap_cycles)                                                                                 \
     X(swap_latency)                                                                                \
     X(mma_share)                                                                                   \

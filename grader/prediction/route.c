@@ -76,7 +76,10 @@ static uint32_t run_block(uint64_t *cost, const struct search *search, uint32_t 
         search->left[quotas[i].segment] = quotas[i].most;
     for (; end < search->length && search->left[segment_at(search, end)] > 0; end++)
         search->left[segment_at(search, end)]--;
-    *cost += block->end - block->first;
+    // However long a block is, running it must cost less than skipping the segments that it
+    // matches.
+    *cost +=
+        MIN(block->end - block->first, (uint64_t)COST_SKIPPED / 2 * MAX(end - search->position, 1));
     for (guint i = 0; i < quota_count; i++) {
         const uint32_t used = quotas[i].most - search->left[quotas[i].segment];
         *cost += used < quotas[i].least ? (uint64_t)COST_UNUSED * (quotas[i].least - used) : 0;

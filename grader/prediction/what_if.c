@@ -1,6 +1,6 @@
 // Each fix edits a copy of the replay's input: the card's constants, the instructions' prices, the
-// sampled requests, or the placement of the blocks. A real fix has other costs and gains of its own,
-// so these gains are rough.
+// sampled requests, or the placement of the blocks. A real fix has other costs and gains of its
+// own, so these gains are rough.
 #include "grader/prediction/what_if.h"
 
 #include <math.h>
@@ -220,7 +220,8 @@ static bool reduce_accesses(struct trial *trial) {
 // Twice the reference's FLOPs can come from the same method, so only more than that counts.
 static bool reduce_flops(struct trial *trial) {
     const double share = share_of(trial->reference->flops, trial->prediction->amounts.flops);
-    scale_traffic(&trial->machine, share_of(trial->reference->sectors, trial->prediction->amounts.sectors));
+    scale_traffic(&trial->machine,
+                  share_of(trial->reference->sectors, trial->prediction->amounts.sectors));
     return share < 0.5 && scale_work(trial, share);
 }
 
@@ -346,7 +347,8 @@ static double cycles_after(const struct trial *original, bool (*make_fix)(struct
 }
 
 // A small launch with no reference is taken for a test of a larger one. Its gains are those on a
-// full card, but for the gain from filling the card.
+// full card, but for the gain from filling the card. What it would wait for at full size is
+// unknown.
 void try_fixes(struct prediction *prediction, const struct replay_input *input,
                const struct amounts *reference) {
     const struct trial real = {prediction,    reference,         *input->machine, *input->map,
@@ -357,7 +359,7 @@ void try_fixes(struct prediction *prediction, const struct replay_input *input,
     const double real_cycles = cycles_after(&real, NULL);
     const double full_cycles = is_test ? cycles_after(&full, NULL) : 0;
     for (enum fix fix = 0; fix < FIX_COUNT; fix++) {
-        if (fixes[fix].needs_reference && !reference)
+        if ((fixes[fix].needs_reference && !reference) || (is_test && fix > FIX_MORE_BLOCKS))
             continue;
         const bool is_on_full_card = is_test && fix != FIX_MORE_BLOCKS;
         const double before = is_on_full_card ? full_cycles : real_cycles;

@@ -20,9 +20,9 @@ char *disassemble(const char *cubin_path, enum disassembly_lines lines,
                   const struct toolchain *toolchain, GError **error) {
     g_autofree char *program = toolchain_program(toolchain, "nvdisasm");
     if (!program)
-        return FAIL_WITH(
-            NULL, error,
-            "nvdisasm is not installed, and the SASS cannot be read without it. `peaklab doctor` tells how to get it");
+        return FAIL_WITH(NULL, error,
+                         "nvdisasm is not installed, and the SASS cannot be read without it. "
+                         "`peaklab doctor` tells how to get it");
     const char *const of_source[] = {program, "-c", "-gi", cubin_path, NULL};
     const char *const of_ptx[] = {program, "-c", "-gp", "-hex", "-ndf", cubin_path, NULL};
     const struct cache_recipe recipe = {"sass", lines == LINES_OF_PTX ? "ptx" : "source",

@@ -89,10 +89,12 @@ static void check_same_marks(const char *out, const char *name, const char *ids)
                               grade_of(format("tests/stored/%s/out", name), *id, titles[i])));
 }
 
-// Makes this test's runs use a kit whose lab 05 grades counts, as it did in the first release.
+// Sets PEAKLAB_KIT to a kit whose lab 05 grades counts, as it did in the first release.
 static void use_released_rules(void) {
     const char *kit = copy_of_kit(), *name = "labs/05-bandwidth/lab.ini";
-    write_file(kit, name, replaced(in(kit, name), "predicted_floor = 0.09", "counts = sectors 1.15; global-requests 1.25"));
+    write_file(kit, name,
+               replaced(in(kit, name), "predicted_floor = 0.09",
+                        "counts = sectors 1.15; global-requests 1.25"));
     g_setenv("PEAKLAB_KIT", kit, true);
 }
 
@@ -121,11 +123,12 @@ TEST(a_released_canvas_class_has_its_marks_but_for_the_zero_that_the_machine_gav
                format("%s5,05,,,,,triad_v2.cu,\n", in(out, "adjustments.csv")));
     CLASS("--out", out);
     CHECK_TEXT(mark_in(out, "5"), "200 final");
+    g_unsetenv("PEAKLAB_KIT");
 }
 
 TEST(a_released_class_keeps_its_marks_from_counts_until_it_is_regraded) {
     const char *top = copy_of_stored("class-1-canvas"), *out = format("%s/out", top);
-    const char *kit = copy_of_kit();
+    const char *kit = ".";
     const struct run run =
         with_kit(kit, out, format("%s/download", top), format("--course=%s/week3.ini", top));
     CHECK_CONTAINS(run.out, "have changed");
@@ -151,4 +154,5 @@ TEST(a_released_moodle_class_gets_its_groups_and_lateness_and_lists_each_change)
                             "Blue in the downloads, and was that of Red.");
     CHECK_CONTAINS(changes, "\n13,Cc Three,100,160,final,final,\"The student's work is now that of "
                             "Red in the downloads, and was that of Blue.");
+    g_unsetenv("PEAKLAB_KIT");
 }

@@ -107,9 +107,9 @@ TEST(each_kind_of_slowness_is_named_at_its_line_and_the_costliest_first) {
         CHECK_CONTAINS(lines[(int)number_at(finding, "line") - 1],
                        format("// finding: %s", text_at(finding, "code")));
     }
-    // Both kernels make as many requests: one takes 31 extra passes for each, the other 28 sectors.
+    // One warp for the whole array loses far more time than any of the launches that fill SMs.
     const char *codes = codes_of(run.json);
-    CHECK(strstr(codes, "bank-conflict") < strstr(codes, "uncoalesced"));
+    CHECK(g_str_has_prefix(codes, "low-parallelism"));
 }
 
 TEST(a_race_is_found_although_the_program_is_content) {

@@ -51,8 +51,10 @@ TEST(a_prediction_follows_the_card_and_not_the_seed_and_the_mark_follows_neither
 TEST(saved_timings_change_the_prediction_that_is_shown_and_not_the_mark) {
     const char *timings = write_file(NULL, "timings.ini", "[H100]\nblock_start_cycles = 2000\n");
     const char *path = write_file(NULL, "triad.cu", triad_source("", "LAUNCH(plain);"));
-    const struct run run = run_program(NULL, format("PEAKLAB_TIMINGS=%s", timings),
-        (const char *[]){"peaklab", "grade", "05", "--file", path, "--backend", "sim", "--card", "H100", "--json", json_path(), NULL});
+    const struct run run =
+        run_program(NULL, format("PEAKLAB_TIMINGS=%s", timings),
+                    (const char *[]){"peaklab", "grade", "05", "--file", path, "--backend", "sim",
+                                     "--card", "H100", "--json", json_path(), NULL});
     // The reference has a quarter as many blocks.
     CHECK_NEAR(number_at(prediction_in(run), "ratio"), 0.25, 0.02);
     CHECK(number_at(efficiency_in(run), "ratio") > 0.7);
@@ -60,23 +62,27 @@ TEST(saved_timings_change_the_prediction_that_is_shown_and_not_the_mark) {
 
 static const char *marking_card(const char *lab, const char *path, const char *card) {
     const char *course = write_file(NULL, "course.ini", format("[course]\ncard = %s\n", card));
-    return text_at(efficiency_in(PEAKLAB("grade", lab, "--file", path, "--course", course, "--backend", "sim", "--json", json_path())), "card");
+    return text_at(efficiency_in(PEAKLAB("grade", lab, "--file", path, "--course", course,
+                                         "--backend", "sim", "--json", json_path())),
+                   "card");
 }
 
 // A T4's SM has half the fp32 lanes, so lab 04's starter fills twice the share of them.
 TEST(a_course_marks_for_its_card_unless_the_starter_would_earn_points_there) {
-    CHECK_TEXT(marking_card("07", "solutions/07-reduction/sum.cu", "t4"), "T4");
+    CHECK_TEXT(marking_card("07", "solutions/07-reduction/sum.cu", "a100"), "A100");
     CHECK_TEXT(marking_card("04", "labs/04-fma-peak/fma_fp32.cu", "t4"), "H100");
 }
 
 TEST(host_code_that_fails_only_at_the_timed_size_is_wrong) {
-    const struct graded graded = grade_triad(triad_source("", "if (n > 1 << 26) __builtin_trap(); LAUNCH(plain);"));
+    const struct graded graded =
+        grade_triad(triad_source("", "if (n > 1 << 26) __builtin_trap(); LAUNCH(plain);"));
     CHECK_NO_MARKS(graded, "crashed");
     CHECK_CONTAINS(graded.message, "n = 268435456");
 }
 
 TEST(a_sample_that_faults_leaves_the_points_pending) {
-    const struct graded graded = grade_triad(triad_with_statement("", "if (n > 1 << 26) __trap(); a[i] = b[i] + s * c[i];"));
+    const struct graded graded =
+        grade_triad(triad_with_statement("", "if (n > 1 << 26) __trap(); a[i] = b[i] + s * c[i];"));
     CHECK_INT(graded.run.status, 2);
     CHECK_TEXT(graded.codes, "unsupported");
     CHECK_NEAR(number_at(graded.lab, "pending_points"), 100, 0);
@@ -122,6 +128,19 @@ TEST(a_sample_counts_a_huge_launch_and_the_programs_timer_reads_the_predicted_ti
     CHECK(time_ms > 2.0 * (1 << 30) / 3352e6); // the H100's listed bandwidth
     CHECK_NEAR(g_ascii_strtod(run.out, NULL), time_ms, 0.05 * time_ms);
     CHECK_CONTAINS(run.err, "Only a sample of 501 launches ran");
+}
+
+// A warp issues 6,000 FMAs, and each of an H100's 528 schedulers gets 64 warps at 1,980 MHz.
+TEST(a_long_stretch_of_straight_code_is_not_left_out) {
+    const char *path = write_file(
+        NULL, "long.cu",
+        "__global__ void chain(float *x) { float v = x[threadIdx.x]; if (v < 0) return;\n"
+        "#pragma unroll\n for (int i = 0; i < 6000; i++) v = v * v + 0.25f;\n x[threadIdx.x] = v; "
+        "}\n"
+        "int main() { float *x; cudaMalloc(&x, 1024); cudaMemset(x, 0, 1024); chain<<<132 * 32, "
+        "256>>>(x); }\n");
+    const struct run run = PEAKLAB("count", path, "--sample", "--json", json_path());
+    CHECK_NEAR(number_at(run.json, "launches/0/predicted/time_ms"), 6000 * 64 / 1980e3, 0.02);
 }
 
 TEST(the_sample_before_a_launch_leaves_memory_the_kernels_heap_and_the_output_as_they_were) {

@@ -23,7 +23,10 @@ __global__ void one_bank(float *y, const float *x) {
 
 __global__ void double_literal(float *y, const float *x) {
     const int i = thread_index();
-    y[i] = x[i] * 0.3; // finding: fp64-in-fp32
+    float v = x[i];
+    for (int step = 0; step < 20; step++)
+        v = v * 0.3 + 1; // finding: fp64-in-fp32
+    y[i] = v;
 }
 
 __global__ void odd_and_even(float *y, const float *x) {
@@ -43,16 +46,24 @@ __global__ void one_address(float *y, const float *x) {
     atomicAdd(y, x[thread_index()]); // finding: atomic-contention
 }
 
+__global__ void warp_sum(float *y, const float *x) {
+    float sum = x[thread_index()];
+    for (int half = 16; half > 0; half /= 2)
+        sum += __shfl_down_sync(~0U, sum, half);
+    if (threadIdx.x % 32 == 0)
+        atomicAdd(y, sum); // finding: atomic-contention
+}
+
 __global__ void own_constant(float *y) {
     y[thread_index()] = table[threadIdx.x % 64]; // finding: constant-serialized
 }
 
 __global__ void indexed_array(float *y, const float *x) {
     const int i = thread_index();
-    float own[16];
-    for (int j = 0; j < 16; j++)
-        own[j] = x[i] + j; // finding: local-memory
-    y[i] = own[(int)x[i] % 16];
+    float own[64] = {};
+    for (int j = 0; j < 40; j++)
+        own[((int)x[i] + j) % 64] += j; // finding: local-memory
+    y[i] = own[(int)x[i] % 64];
 }
 
 __global__ void one_block(float *y, const float *x) { // finding: low-parallelism
@@ -88,15 +99,7 @@ __global__ void block_sum(float *y, const float *x) {
             parts[threadIdx.x] += parts[threadIdx.x + half];
     }
     if (threadIdx.x == 0)
-        atomicAdd(y, parts[0]);
-}
-
-__global__ void warp_sum(float *y, const float *x) {
-    float sum = x[thread_index()];
-    for (int half = 16; half > 0; half /= 2)
-        sum += __shfl_down_sync(~0U, sum, half);
-    if (threadIdx.x % 32 == 0)
-        atomicAdd(y, sum);
+        y[blockIdx.x] = parts[0];
 }
 
 __global__ void double_accumulator(float *y, const float *x) {

@@ -17,7 +17,7 @@
 // One kind of submission. FOLDER, KIT, PORT and PID in its strings become the cohort's values.
 struct kind {
     const char *finding; // the finding that it must get, or ""
-    double points; // of the 60 for efficiency; each kind is clearly fast or clearly slow
+    double points;       // of the 60 for efficiency; each kind is clearly fast or clearly slow
     const char *kernel, *blocks;
     const char *before, *condition; // the kernel is launched only if the condition holds
     const char *whole;              // if set, the whole file; the other strings are ignored

@@ -107,13 +107,15 @@ TEST(points_stay_within_the_whole_and_more_speed_never_costs_any) {
 // Right, with 60 points for a predicted ratio from 0.22 to 0.82, and 40 for speed.
 static struct task_result *predicted_at(double ratio) {
     struct task_result *result = right_result();
-    result->rubric = (struct rubric){0, 60, 40, .tolerance = 0.1, .floor_ratio = 0.5, .predicted_floor = 0.22};
+    result->rubric =
+        (struct rubric){0, 60, 40, .tolerance = 0.1, .floor_ratio = 0.5, .predicted_floor = 0.22};
     result->efficiency = (struct efficiency){"H100", ratio};
     return result;
 }
 
 TEST(efficiency_rises_from_the_predicted_floor_to_the_margin_below_the_tolerance) {
-    const double points[][2] = {{0.001, 0}, {0.224, 0}, {0.23, 1}, {0.52, 30}, {0.814, 59}, {0.816, 60}, {3, 60}};
+    const double points[][2] = {{0.001, 0},  {0.224, 0},  {0.23, 1}, {0.52, 30},
+                                {0.814, 59}, {0.816, 60}, {3, 60}};
     for (size_t i = 0; i < G_N_ELEMENTS(points); i++)
         CHECK_POINTS(predicted_at(points[i][0]), points[i][1], 40);
     struct task_result *lenient = predicted_at(0.22);
@@ -126,7 +128,8 @@ TEST(a_measurement_raises_the_efficiency_points_and_never_lowers_them) {
         const double predicted = (double)(random_bits(1, i) % 1200) / 1000;
         const double measured = (double)(random_bits(2, i) % 1200) / 1000;
         const double alone = score_of(predicted_at(predicted)).efficient.earned;
-        const struct score both = score_of(timed(predicted_at(predicted), SPEED_MEASURED, measured));
+        const struct score both =
+            score_of(timed(predicted_at(predicted), SPEED_MEASURED, measured));
         CHECK(both.efficient.earned >= alone);
         CHECK(both.efficient.earned / 60 >= both.fast.earned / 40 - 0.002);
     }

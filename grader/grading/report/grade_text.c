@@ -103,7 +103,9 @@ static char *describe_efficiency(const struct task_result *result) {
     const struct rubric *rubric = &result->rubric;
     GString *text = g_string_new("");
     if (rubric->predicted_floor > 0 && result->efficiency.card[0])
-        g_string_printf(text, "predicted at %s of the reference's speed, on the %s\n%g earns no points, and %g earns all\n",
+        g_string_printf(text,
+                        "predicted at %s of the reference's speed, on the %s\n%g earns no points, "
+                        "and %g earns all\n",
                         ratio_text(result->efficiency.ratio).text, result->efficiency.card,
                         rubric->predicted_floor, full_efficiency_ratio(rubric));
     else if (rubric->predicted_floor > 0)
