@@ -12,9 +12,39 @@
 #ifndef ROWS
 #define ROWS 4
 #endif
+// FIX=1 moves float4s in place of floats.
+#ifndef FIX
+#define FIX 0
+#endif
 
 constexpr int COLS = 4096;
 
+#if FIX == 1
+// A thread owns ROWS float4s of one column. The first threads also take the last n % 4 floats.
+__global__ void triad_kernel(float *__restrict__ a, const float *__restrict__ b,
+                             const float *__restrict__ c, float s, size_t n) {
+    const size_t top = (blockIdx.y * HIGH + threadIdx.y) * ROWS;
+    const size_t first = top * COLS + blockIdx.x * WIDE + threadIdx.x;
+    float4 results[ROWS] = {};
+    for (int row = 0; row < ROWS; row++) {
+        const size_t i = first + row * COLS;
+        if (i < n / 4) {
+            const float4 p = ((const float4 *)b)[i], q = ((const float4 *)c)[i];
+            results[row] = {p.x + s * q.x, p.y + s * q.y, p.z + s * q.z, p.w + s * q.w};
+        }
+    }
+    for (int row = 0; row < ROWS; row++)
+        if (first + row * COLS < n / 4)
+            ((float4 *)a)[first + row * COLS] = results[row];
+    if (first < n % 4)
+        a[n - 1 - first] = b[n - 1 - first] + s * c[n - 1 - first];
+}
+
+extern "C" void triad(float *a, const float *b, const float *c, float s, size_t n) {
+    const dim3 grid(COLS / WIDE, (n - 1) / (4 * COLS * HIGH * ROWS) + 1);
+    triad_kernel<<<grid, dim3(WIDE, HIGH)>>>(a, b, c, s, n);
+}
+#else
 // A thread owns ROWS elements of one column.
 __global__ void triad_kernel(float *__restrict__ a, const float *__restrict__ b,
                              const float *__restrict__ c, float s, size_t n) {
@@ -34,3 +64,4 @@ extern "C" void triad(float *a, const float *b, const float *c, float s, size_t 
     const dim3 grid(COLS / WIDE, (n - 1) / (COLS * HIGH * ROWS) + 1);
     triad_kernel<<<grid, dim3(WIDE, HIGH)>>>(a, b, c, s, n);
 }
+#endif

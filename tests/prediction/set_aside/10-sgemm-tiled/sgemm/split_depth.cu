@@ -9,7 +9,43 @@
 #ifndef SPLITS
 #define SPLITS 2
 #endif
+// FIX=1 gives each thread 2 x 2 results.
+#ifndef FIX
+#define FIX 0
+#endif
 
+#if FIX == 1
+// A block owns every SPLITS-th phase of 2 x 2 tiles of c, and a thread one element of each tile.
+__global__ void sgemm_kernel(float *c, const float *a, const float *b, int m, int n, int k) {
+    __shared__ float a_tiles[2][TILE][TILE], b_tiles[2][TILE][TILE];
+    const int x = threadIdx.x, y = threadIdx.y;
+    const int top = blockIdx.y * 2 * TILE + y, left = blockIdx.x * 2 * TILE + x;
+    float totals[2][2] = {};
+    for (int first = blockIdx.z * TILE; first < k; first += SPLITS * TILE) {
+        for (int t = 0; t < 2; t++) {
+            const int row = top + t * TILE, col = left + t * TILE;
+            a_tiles[t][y][x] = row < m && first + x < k ? a[row * k + first + x] : 0;
+            b_tiles[t][y][x] = col < n && first + y < k ? b[(first + y) * n + col] : 0;
+        }
+        __syncthreads(); // below, a thread reads cells that others filled
+        for (int i = 0; i < TILE; i++)
+            for (int p = 0; p < 2; p++)
+                for (int q = 0; q < 2; q++)
+                    totals[p][q] += a_tiles[p][y][i] * b_tiles[q][i][x];
+        __syncthreads(); // the next phase overwrites cells that others may still be reading
+    }
+    for (int p = 0; p < 2; p++)
+        for (int q = 0; q < 2; q++)
+            if (top + p * TILE < m && left + q * TILE < n)
+                atomicAdd(&c[(top + p * TILE) * n + left + q * TILE], totals[p][q]);
+}
+
+extern "C" void sgemm(float *c, const float *a, const float *b, int m, int n, int k) {
+    cudaMemsetAsync(c, 0, sizeof(float) * m * n);
+    const dim3 grid((n - 1) / (2 * TILE) + 1, (m - 1) / (2 * TILE) + 1, SPLITS);
+    sgemm_kernel<<<grid, dim3(TILE, TILE)>>>(c, a, b, m, n, k);
+}
+#else
 // A block owns every SPLITS-th phase of one tile of c, and a thread one element of that tile.
 __global__ void sgemm_kernel(float *c, const float *a, const float *b, int m, int n, int k) {
     __shared__ float a_tile[TILE][TILE], b_tile[TILE][TILE];
@@ -33,3 +69,4 @@ extern "C" void sgemm(float *c, const float *a, const float *b, int m, int n, in
     const dim3 grid((n - 1) / TILE + 1, (m - 1) / TILE + 1, SPLITS);
     sgemm_kernel<<<grid, dim3(TILE, TILE)>>>(c, a, b, m, n, k);
 }
+#endif
