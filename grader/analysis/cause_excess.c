@@ -43,7 +43,8 @@ static char *describe_accesses(const struct study *study, G_GNUC_UNUSED const st
         "Warps run %s times as many loads and stores as in the reference. %s",
         text_ratio(study->own.accesses / study->reference->accesses).text,
         study->launch->total.tensor_flops
-            ? "Move 16 bytes a lane or more at a time, and give each warp more sums to hold, so "
+            ? "Move 16 bytes a lane or more at a time, as ldmatrix does, or give each warp more "
+              "sums to hold, so "
               "that what it loads feeds more products."
             : "Give each thread more results to hold in registers, or use larger tiles, so that a "
               "value is loaded once "

@@ -19,7 +19,8 @@ static char *describe_small_grid(const struct study *study,
         return NULL;
     return g_strdup_printf(
         "The grid has %s block%s, and the card's %d SMs have room for %s such blocks at a time. %s "
-        "Launch more blocks, with less work for each: best of all, many times as many as fit.",
+        "Launch more blocks, with less work for each: best of all, let their number grow with the "
+        "problem.",
         text_count(blocks).text, text_plural((uint64_t)blocks), study->card->sm_count,
         text_count(room).text,
         blocks < study->card->sm_count ? "The other SMs stand idle."
@@ -30,13 +31,17 @@ static char *describe_small_grid(const struct study *study,
 static char *describe_small_blocks(const struct study *study,
                                    G_GNUC_UNUSED const struct counts *line) {
     const struct launch_counts *launch = study->launch;
-    return g_strdup_printf(
-        "The grid has %s blocks, and each has only %.0f threads that run %s instructions. An SM "
-        "holds at most %d blocks, and takes time to start each one. Give a block more work: more "
-        "threads, or more elements for each thread.",
-        text_count(dimensions_size(launch->grid)).text, dimensions_size(launch->block),
-        text_count(study->own.instructions / launch_warps(launch)).text,
-        study->card->sm_max_blocks);
+    if (launch->predicted.shares[LIMIT_BLOCK_STARTS] < 0.3)
+        return g_strdup_printf(
+            "An SM holds at most %d blocks, so with blocks of %.0f threads it has too few warps to "
+            "run while some of them wait. Give a block more threads.",
+            study->card->sm_max_blocks, dimensions_size(launch->block));
+    return g_strdup_printf("The grid has %s blocks, and each has only %.0f threads that run %s "
+                           "instructions. An SM cannot start blocks as fast as they end. Give a "
+                           "block more work: more threads, or more elements for each thread.",
+                           text_count(dimensions_size(launch->grid)).text,
+                           dimensions_size(launch->block),
+                           text_count(study->own.instructions / launch_warps(launch)).text);
 }
 
 static char *describe_occupancy(const struct study *study,
@@ -90,11 +95,12 @@ static double chain_weight(G_GNUC_UNUSED const struct study *study, const struct
 
 static char *describe_chains(const struct study *study, G_GNUC_UNUSED const struct counts *line) {
     const struct launch_counts *launch = study->launch;
+    const double threads = launch_resident_threads(launch, study->card);
     return g_strdup_printf(
         "Instructions wait for the results of earlier ones, and the %.0f threads on an SM have too "
-        "little else to start meanwhile. Give the SM more threads, or give each thread several "
-        "independent chains of arithmetic, side by side in an unrolled loop.",
-        launch_resident_threads(launch, study->card));
+        "little else to start meanwhile. Give each thread several independent chains of "
+        "arithmetic, side by side in an unrolled loop%s.",
+        threads, threads <= study->card->sm_max_threads / 2 ? ", or give the SM more threads" : "");
 }
 
 static double barrier_weight(G_GNUC_UNUSED const struct study *study, const struct counts *counts) {

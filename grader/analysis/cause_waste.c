@@ -22,7 +22,8 @@ static char *describe_uncoalesced(const struct study *study, const struct counts
     return g_strdup_printf(
         "Each warp's %s touches %.3g sectors where %.3g would do. Memory moves whole 32-byte "
         "sectors, so %.0f%% of this traffic is wasted. Have neighbouring threads (threadIdx.x) %s "
-        "neighbouring elements; if the data has to change order, do that in shared memory.%s",
+        "neighbouring elements; if the data has to change order, do that in a padded tile of "
+        "shared memory.%s",
         is_store ? "store" : "load", per_request(traffic->sectors, traffic->requests),
         per_request(traffic->least_sectors, traffic->requests),
         100 * (1 - per_request(traffic->least_sectors, traffic->sectors)),

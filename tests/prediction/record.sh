@@ -3,6 +3,7 @@
 # timed by `peaklab grade`, and a program's kernels by `peaklab measure`. It needs jq.
 #
 # usage: tests/prediction/record.sh PEAKLAB set_aside tuned_on >tests/prediction/measured-CARD.csv
+#        tests/prediction/record.sh PEAKLAB fixes.csv    times the fixed variant of each row of that table
 set -euo pipefail
 peaklab=$(realpath "$1")
 shift
@@ -38,7 +39,9 @@ export -f time_answer time_program
 echo "# $(nvidia-smi --id=0 --query-gpu=name --format=csv,noheader): tests/prediction/record.sh"
 echo file,variant,time_ms,reference_time_ms
 # shellcheck disable=SC2016 # the inner shell expands its own arguments
-{
+if [[ $1 == *.csv ]]; then
+    awk -F '"' '$8 { print $2 ":// variant: " $8 }' "$1" | sort -u | sed 's/^/time_answer\n/'
+else
     find "$@" -maxdepth 1 -name '*.cu' -printf 'time_program\n%p\n'
     grep -r '^// variant:' "$@" | sed 's/^/time_answer\n/'
-} | xargs -d '\n' -n 2 -P "$(nproc)" bash -c '"$0" "$1"' | LC_ALL=C sort
+fi | xargs -d '\n' -n 2 -P "$(nproc)" bash -c '"$0" "$1"' | LC_ALL=C sort
