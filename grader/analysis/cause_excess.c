@@ -2,6 +2,8 @@
 #include "common/text.h"
 #include "grader/analysis/cause.h"
 
+enum { MANY_REGISTERS = 100 };
+
 // With no reference, a launch lacks reuse if it loads each byte this often.
 static const double least_rereads = 32;
 
@@ -38,18 +40,30 @@ static double access_weight(G_GNUC_UNUSED const struct study *study, const struc
     return counts_global_requests(counts) + counts_shared_requests(counts);
 }
 
+// More results for each thread save accesses, but need registers. Wider accesses are the way if the
+// bytes are about the reference's already, or if a thread has no registers to spare.
+static const char *advise_on_accesses(const struct study *study) {
+    const double times = study->own.accesses / study->reference->accesses;
+    const double bytes_times = study->own.access_bytes / study->reference->access_bytes;
+    const bool are_narrow =
+        bytes_times < 1.15 ||
+        (times > 1.3 * bytes_times && study->launch->resources.registers >= MANY_REGISTERS);
+    if (study->launch->total.tensor_flops)
+        return are_narrow ? "Move 16 bytes a lane at a time, as ldmatrix and cp.async do."
+                          : "Give each warp more sums to hold, so that what it loads feeds more "
+                            "products. Move 16 bytes a lane at a time.";
+    if (are_narrow)
+        return "Lay the data out so that one load can take four floats: neighbours, the first at a "
+               "multiple of 16 bytes. A row that is padded by one prevents that.";
+    return "Give each thread more elements or results to hold in registers, so that a value that "
+           "it loads is used many times. Larger tiles help too, and so do loads of four floats at "
+           "a time.";
+}
+
 static char *describe_accesses(const struct study *study, G_GNUC_UNUSED const struct counts *line) {
-    return g_strdup_printf(
-        "Warps run %s times as many loads and stores as in the reference. %s",
-        text_ratio(study->own.accesses / study->reference->accesses).text,
-        study->launch->total.tensor_flops
-            ? "Move 16 bytes a lane or more at a time, as ldmatrix does, or give each warp more "
-              "sums to hold, so "
-              "that what it loads feeds more products."
-            : "Give each thread more results to hold in registers, or use larger tiles, so that a "
-              "value is loaded once "
-              "and used many times. Lay the data out so that one load can take four floats: "
-              "neighbours, the first at a multiple of 16 bytes. A padded row can prevent that.");
+    return g_strdup_printf("Warps run %s times as many loads and stores as in the reference. %s",
+                           text_ratio(study->own.accesses / study->reference->accesses).text,
+                           advise_on_accesses(study));
 }
 
 static double flop_weight(G_GNUC_UNUSED const struct study *study, const struct counts *counts) {

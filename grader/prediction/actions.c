@@ -36,7 +36,8 @@ static struct outcome use_shared(const struct step *step, double passes) {
 }
 
 // Returns the cycles for which a request to global memory takes the load/store unit. The data of a
-// cp.async that skips L1 needs less of it, but each bank conflict repeats the request.
+// cp.async that skips L1 needs less of it, but each bank conflict repeats the request. A load's
+// lanes each get their own copy, even if they all read one address.
 static double global_cycles(const struct step *step) {
     const struct machine *machine = step->machine;
     const struct request *request = step->request;
@@ -45,6 +46,8 @@ static double global_cycles(const struct step *step) {
         const double least = fmin(ceil((double)request->size_bytes / CACHE_LINE_BYTES), passes);
         passes =
             least * machine->copy_pass_share + (passes - least) * machine->copy_conflict_cycles;
+    } else {
+        passes = fmax(passes, (double)request->size_bytes / CACHE_LINE_BYTES);
     }
     return fmax(fmax(passes * machine->shared_pass_cycles, machine->global_request_cycles),
                 ceil(request->touch_count / machine->l1_lines_per_cycle));

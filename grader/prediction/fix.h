@@ -30,6 +30,7 @@ enum fix {
 struct amounts {
     double instructions; // of SASS, counted once a warp
     double accesses;     // the loads and stores among those instructions
+    double access_bytes; // that each lane moves in those
     double sectors;      // of global memory, if every request were coalesced
     double flops, fp64_flops;
     double resident_warps; // on an SM at a time

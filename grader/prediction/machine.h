@@ -27,6 +27,7 @@
     X(swap_cycles)                                                                                 \
     X(swap_latency)                                                                                \
     X(mma_share)                                                                                   \
+    X(least_product_cycles)                                                                        \
     X(barrier_cycles)                                                                              \
     X(branch_cycles)                                                                               \
     X(wide_issue_cycles)                                                                           \

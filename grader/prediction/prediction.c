@@ -14,7 +14,7 @@ enum { REPLAY_WORK = 2000000, REPLAY_LIMIT = 12000000 };
 // A resource that is busy for this share of the time is the bound, whatever warps wait for.
 static const double saturated_share = 0.7;
 // Tensor cores that are busy for this share of the time lower the clock to tensor_clock_mhz.
-static const double hot_tensor_share = 0.3;
+static const double hot_tensor_share = 0.05;
 
 // How often one kernel is sampled: in one shape with different arguments, and in all.
 enum { MOST_SAMPLES_OF_SHAPE = 6, MOST_SAMPLES_OF_KERNEL = 24 };
@@ -188,6 +188,7 @@ static struct amounts amounts_of(const struct trace *trace, double grid_scale) {
         flops += counts->flops[precision];
     return (struct amounts){.instructions = trace->instructions * trace->length_scale * grid_scale,
                             .accesses = trace->accesses * trace->length_scale * grid_scale,
+                            .access_bytes = trace->access_bytes * trace->length_scale * grid_scale,
                             .sectors = (double)sectors * trace->count_scale * grid_scale,
                             .flops = (double)flops * trace->count_scale * grid_scale,
                             .fp64_flops = (double)counts->flops[PRECISION_FP64] *

@@ -88,7 +88,7 @@ static double product_cycles(struct price *price, const struct sass_instruction 
         strstr(instruction->operands, "gdesc") == strchr(instruction->operands, ' ') + 1;
     price->passes =
         (float)((n / SM_SCHEDULERS + (reads_a ? m : 0)) * k * (double)input_bytes / 128);
-    return 2 * m * n * k * SM_SCHEDULERS / MAX(rate, 128);
+    return MAX(2 * m * n * k * SM_SCHEDULERS / MAX(rate, 128), machine->least_product_cycles);
 }
 
 static double unit_cycles(struct price *price, const struct sass_instruction *instruction,

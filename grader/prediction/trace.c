@@ -234,8 +234,12 @@ static void follow_route(struct warp_trace *warp, struct recorder *recorder,
         for (uint32_t at = block->first; at < block->end; at++) {
             const enum action action = map->prices[at].action;
             recorder->trace->arithmetic += price_is_arithmetic(&map->prices[at]);
-            recorder->trace->accesses +=
+            // An ldmatrix of four matrices gives each lane 16 bytes.
+            const bool is_access =
                 action == ACTION_LOAD || action == ACTION_STORE || action == ACTION_COPY;
+            recorder->trace->accesses += is_access;
+            recorder->trace->access_bytes +=
+                is_access * (strstr(map->code[at].opcode, "88.4") ? 16 : map->prices[at].bytes);
             if (!action_needs_request(action))
                 continue;
             const uint32_t index = action == ACTION_BARRIER || action == ACTION_ARRIVE

@@ -68,6 +68,7 @@ struct trace {
     // The SASS instructions in all the traces, and the loads and stores and the floating-point
     // arithmetic among them.
     double instructions, accesses, arithmetic;
+    double access_bytes;  // of one lane, in all those loads and stores
     struct counts counts; // of what was simulated
     bool is_in_order;     // the sample is the first blocks, and is not spread over the grid
 };

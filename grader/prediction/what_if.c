@@ -81,6 +81,7 @@ static bool speed_up_constants(struct trial *trial) {
         if (request->space == SPACE_CONSTANT)
             request->passes = 1;
     trial->machine.uniform_miss_cycles = 0;
+    trial->machine.constant_cycles *= hidden_share;
     return trial->prediction->shares[LIMIT_CONSTANT] > 0.2;
 }
 
@@ -196,6 +197,8 @@ static bool reduce_instructions(struct trial *trial) {
     const double arithmetic = trial->trace.arithmetic / trial->trace.instructions;
     const double share_of_others = fmax(share - arithmetic, 0) / fmax(1 - arithmetic, 1e-3);
     EACH_PRICE (price, trial) {
+        if (price->unit == LIMIT_SPECIAL) // conversions and square roots are no overhead of a loop
+            continue;
         const float weight = price->weight; // the same data still has to move
         scale_price(price, price_is_arithmetic(price) ? fmin(share / fmax(arithmetic, 1e-3), 1)
                                                       : share_of_others);

@@ -30,16 +30,18 @@ TEST(without_a_gpu_the_speed_points_are_pending) {
         g_compute_checksum_for_string(G_CHECKSUM_SHA256, read_file(reference), -1);
     CHECK_TEXT(text_at(graded.lab, "tasks/0/source_sha256"), hash);
     // 2^20 elements of 4 bytes in each of three arrays
-    CHECK_NEAR(number_at(graded.lab, "tasks/0/counts/0/cost"), 3 * 4 * 1048576.0 / 32, 0);
+    CHECK_NEAR(number_at(graded.lab, "tasks/0/costs/sectors/0"), 3 * 4 * 1048576.0 / 32, 0);
 }
 
+// Seven blocks in eight have nothing to do.
 TEST(a_slow_answer_is_told_why_at_its_line) {
-    const struct graded graded = grade_triad(triad_source("", "LAUNCH(plain);"));
+    const struct graded graded =
+        grade_triad(triad_source("", "plain<<<(n + 31) / 32, 256>>>(a, b, c, s, n);"));
     CHECK_INT(graded.run.status, 1);
-    CHECK_TEXT(graded.codes, "narrow-access");
+    CHECK_TEXT(text_at(graded.lab, "findings/0/code"), "small-blocks");
     CHECK_NEAR(number_at(graded.lab, "findings/0/line"), 1, 0);
-    CHECK_NEAR(number_at(graded.lab, "points"), 30, 0);
-    CHECK_CONTAINS(graded.run.out, "triad.cu:1: narrow-access");
+    CHECK(number_at(graded.lab, "points") < 30);
+    CHECK_CONTAINS(graded.run.out, "triad.cu:1: small-blocks");
 }
 
 TEST(a_file_saved_on_windows_under_an_awkward_path_grades_the_same) {
@@ -54,7 +56,7 @@ TEST(a_file_saved_on_windows_under_an_awkward_path_grades_the_same) {
     CHECK_CONTAINS(clean.codes, "uncoalesced");
     CHECK_TEXT(saved.codes, clean.codes);
     CHECK_NEAR(number_at(saved.lab, "findings/0/line"), number_at(clean.lab, "findings/0/line"), 0);
-    CHECK(json_equal(at(saved.lab, "tasks/0/counts"), at(clean.lab, "tasks/0/counts")));
+    CHECK(json_equal(at(saved.lab, "tasks/0/efficiency"), at(clean.lab, "tasks/0/efficiency")));
 }
 
 TEST(an_answer_may_keep_its_own_main_state_streams_and_scratch) {

@@ -71,8 +71,8 @@ TEST(a_students_kit_has_no_answers_and_still_grades_against_the_reference) {
                                      "--json", json_path(), NULL});
     CHECK_NEAR(number_at(run.json, "labs/0/points"), 100, 0);
     CHECK_NEAR(number_at(run.json, "labs/1/pending_points"), 40, 0);
-    CHECK_NEAR(number_at(run.json, "labs/1/tasks/0/counts/0/reference_cost"),
-               3.0 * 4 * (1 << 20) / 32, 0);
+    CHECK_NEAR(number_at(run.json, "labs/1/tasks/0/costs/sectors/1"), 3.0 * 4 * (1 << 20) / 32, 0);
+    CHECK_TEXT(text_at(run.json, "labs/1/tasks/0/efficiency/card"), "H100");
     const char *top = new_folder();
     CHECK_INT(run_program(top, NULL, (const char *[]){program, "init", ".", NULL}).status, 0);
     CHECK_INT(run_program(top, NULL, (const char *[]){program, "report", NULL}).status, 0);

@@ -45,23 +45,35 @@ static bool is_own_line(const struct line_counts *line, const struct launch_coun
     return line->place.file && g_strcmp0(line->place.file, launch->kernel->file) == 0;
 }
 
-static void add_request(struct plot_data *plot_data, const GPtrArray *launches, int line_number,
+// Keeps a line's most wasteful request of one kind, in place of a less wasteful one if need be.
+// Each kind has half of the places.
+static void add_request(struct plot_data *plot_data, const struct line_counts *line,
                         enum waste_kind kind) {
-    struct plot_request request = {line_number, .kind = kind};
-    for (guint i = 0; i < launches->len; i++) {
-        const struct launch_counts *launch = launches->pdata[i];
-        for (const struct line_counts *line = launch->lines;
-             line < launch->lines + launch->line_count; line++)
-            if (line->place.line == line_number && is_own_line(line, launch) &&
-                line->worst[kind].waste > request.seen.waste)
-                request.seen = line->worst[kind];
+    enum { PLACES = PLOT_REQUESTS / WASTE_KIND_COUNT };
+    struct plot_request *places = &plot_data->requests[(size_t)kind * PLACES], *least = places;
+    for (struct plot_request *place = places; place < places + PLACES; place++)
+        least = place->seen.waste < least->seen.waste ? place : least;
+    if (line->worst[kind].waste > least->seen.waste)
+        *least = (struct plot_request){line->place.line, kind, line->worst[kind]};
+}
+
+void plot_data_keep_explained(struct plot_data *plot_data, const struct findings *findings) {
+    plot_data->request_count = 0;
+    for (size_t i = 0; i < PLOT_REQUESTS; i++) {
+        const struct plot_request request = plot_data->requests[i];
+        const enum finding_code code =
+            request.kind == WASTE_SECTORS ? FINDING_UNCOALESCED : FINDING_BANK_CONFLICT;
+        bool is_explained = false;
+        for (size_t j = 0; j < findings->count; j++)
+            is_explained |=
+                findings->items[j].code == code && findings->items[j].line == request.line;
+        if (is_explained && request.seen.waste > 0)
+            plot_data->requests[plot_data->request_count++] = request;
     }
-    if (request.seen.waste > 0 && plot_data->request_count < PLOT_REQUESTS)
-        plot_data->requests[plot_data->request_count++] = request;
 }
 
 void plot_data_add_counts(struct plot_data *plot_data, const struct problem *counted,
-                          const GPtrArray *launches, const struct findings *findings) {
+                          const GPtrArray *launches) {
     struct plot_counts *counts = &plot_data->counts;
     copy_sizes(counts->sizes, sizeof counts->sizes, counted);
     counts->needed_flops = counted->call.flops;
@@ -69,15 +81,15 @@ void plot_data_add_counts(struct plot_data *plot_data, const struct problem *cou
     for (guint i = 0; i < launches->len; i++) {
         const struct launch_counts *launch = launches->pdata[i];
         counts->sectors += counts_sectors(&launch->total);
-        for (size_t j = 0; j < launch->line_count; j++)
-            if (is_own_line(&launch->lines[j], launch))
-                add_line(counts, &launch->lines[j]);
+        for (const struct line_counts *line = launch->lines;
+             line < launch->lines + launch->line_count; line++) {
+            if (!is_own_line(line, launch))
+                continue;
+            add_line(counts, line);
+            add_request(plot_data, line, WASTE_SECTORS);
+            add_request(plot_data, line, WASTE_PASSES);
+        }
     }
-    for (const struct finding *finding = findings->items;
-         finding < findings->items + findings->count; finding++)
-        if (finding->code == FINDING_UNCOALESCED || finding->code == FINDING_BANK_CONFLICT)
-            add_request(plot_data, launches, finding->line,
-                        finding->code == FINDING_UNCOALESCED ? WASTE_SECTORS : WASTE_PASSES);
 }
 
 static enum cell judge_element(const struct problem *problem, const void *output, size_t index) {

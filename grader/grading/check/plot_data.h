@@ -8,10 +8,12 @@
 void plot_data_add_roofs(struct plot_data *plot_data, const struct spec_task *spec,
                          const struct card *card);
 
-// Stores the counts of the counted case, whose launch_counts are in `launches`. Also stores one
-// example request for each finding of uncoalesced accesses or bank conflicts.
+// Stores the counts of the counted case, whose launch_counts are in `launches`, and its most
+// wasteful requests.
 void plot_data_add_counts(struct plot_data *plot_data, const struct problem *counted,
-                          const GPtrArray *launches, const struct findings *findings);
+                          const GPtrArray *launches);
+// Keeps those requests that are an example of a finding. Call it once, when the findings are final.
+void plot_data_keep_explained(struct plot_data *plot_data, const struct findings *findings);
 
 // Stores a map of the output's wrong and unwritten elements. Does nothing if there is a map
 // already, or if the output is right or is a single element.

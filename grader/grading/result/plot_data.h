@@ -5,7 +5,7 @@
 
 #include "grader/analysis/line_columns.h"
 
-enum { PLOT_LINES = 160, PLOT_REQUESTS = 4, MAP_SIDE = 80 };
+enum { PLOT_LINES = 160, PLOT_REQUESTS = 8, MAP_SIDE = 80 };
 
 // The card's roofline at its listed clock, and the intensity of the task's timed problem.
 struct plot_roofs {

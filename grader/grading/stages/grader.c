@@ -3,6 +3,7 @@
 #include "common/failure.h"
 #include "common/text.h"
 #include "grader/gpu/locked_gpu.h"
+#include "grader/grading/check/plot_data.h"
 #include "grader/grading/result/score.h"
 #include "grader/grading/stages/stages.h"
 #include "grader/process/isolate.h"
@@ -219,6 +220,7 @@ struct task_result *grade_all(const struct grader *grader, const struct submissi
     for (size_t i = 0; i < count; i++) {
         go_on_to_gpu(&task_jobs[i]);
         results[i] = task_jobs[i].result;
+        plot_data_keep_explained(&results[i].plot_data, &results[i].findings);
         results[i].score = score_of(&results[i]);
     }
     progress_clear();

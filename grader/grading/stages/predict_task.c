@@ -67,6 +67,7 @@ static const struct launch_counts *add_up(struct call_prediction *out, const GPt
         const struct amounts *amounts = &launch->predicted.amounts;
         out->amounts.instructions += amounts->instructions;
         out->amounts.accesses += amounts->accesses;
+        out->amounts.access_bytes += amounts->access_bytes;
         out->amounts.sectors += amounts->sectors;
         out->amounts.flops += amounts->flops;
         out->amounts.fp64_flops += amounts->fp64_flops;

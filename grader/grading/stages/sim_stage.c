@@ -92,8 +92,7 @@ static void take_counts(struct sim_run *sim_run, struct case_checker *checker) {
             check_tensor_work(&result->findings, sim_run->launch_log.launches, problem.call.flops);
         check_own_work(sim_run, checker, &checker->spec->counted);
         judge_counts(result, sim_run->launch_log.launches, sim_run->job->card);
-        plot_data_add_counts(&result->plot_data, &problem, sim_run->launch_log.launches,
-                             &result->findings);
+        plot_data_add_counts(&result->plot_data, &problem, sim_run->launch_log.launches);
     } else if (sim_run->findings.count == 1 && !sim_run->running.host.missed_deadline &&
                findings_have(&sim_run->findings, FINDING_TIMEOUT)) {
         result->counting = COUNTS_OVER_BUDGET;

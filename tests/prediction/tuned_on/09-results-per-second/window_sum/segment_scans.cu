@@ -10,10 +10,6 @@
 #ifndef SEGMENTS
 #define SEGMENTS 128
 #endif
-// FIX=1 adds up the whole segments once for all the windows that start in one segment.
-#ifndef FIX
-#define FIX 0
-#endif
 
 constexpr int RESULTS = 32 * SEGMENTS - 256;
 
@@ -42,29 +38,12 @@ __global__ void window_kernel(float *out, const float *in, int w, size_t n) {
             totals[cell / 32] = so_far;
     }
     __syncthreads(); // a window spans segments that other warps scanned
-#if FIX == 1
-    __shared__ float spans[RESULTS / 32];
-    for (int segment = threadIdx.x; segment < RESULTS / 32; segment += THREADS) {
-        float span = 0;
-        for (int j = 0; j < w / 32; j++)
-            span += totals[segment + j];
-        spans[segment] = span;
-    }
-    __syncthreads(); // below, a thread reads spans that others added up
-    for (int cell = threadIdx.x; cell < RESULTS && first + cell < n; cell += THREADS) {
-        float total = before[cell + w] - before[cell] + spans[cell / 32];
-        if (lane + w % 32 >= 32)
-            total += totals[cell / 32 + w / 32];
-        out[first + cell] = total;
-    }
-#else
     for (int cell = threadIdx.x; cell < RESULTS && first + cell < n; cell += THREADS) {
         float total = before[cell + w] - before[cell];
         for (int segment = cell / 32; segment < (cell + w) / 32; segment++)
             total += totals[segment];
         out[first + cell] = total;
     }
-#endif
 }
 
 extern "C" void window_sum(float *out, const float *in, int w, size_t n) {

@@ -10,10 +10,6 @@
 #ifndef RUN
 #define RUN 31
 #endif
-// FIX=1 passes the results through shared memory, so that neighbours store neighbouring elements.
-#ifndef FIX
-#define FIX 0
-#endif
 
 // A block owns THREADS * RUN results, and a thread RUN neighbours.
 __global__ void window_kernel(float *out, const float *in, int w, size_t n) {
@@ -26,23 +22,11 @@ __global__ void window_kernel(float *out, const float *in, int w, size_t n) {
     float middle = 0;
     for (int j = 0; j < w - 1; j++)
         middle += tile[start + j];
-#if FIX == 1
-    __shared__ float results[THREADS * RUN];
-    for (int j = start; j < start + RUN && first + j < n; j++) {
-        middle += tile[j + w - 1];
-        results[j] = middle;
-        middle -= tile[j];
-    }
-    __syncthreads(); // below, a thread stores results that others computed
-    for (int cell = threadIdx.x; cell < THREADS * RUN && first + cell < n; cell += THREADS)
-        out[first + cell] = results[cell];
-#else
     for (int j = start; j < start + RUN && first + j < n; j++) {
         middle += tile[j + w - 1];
         out[first + j] = middle;
         middle -= tile[j];
     }
-#endif
 }
 
 extern "C" void window_sum(float *out, const float *in, int w, size_t n) {

@@ -12,10 +12,6 @@
 #ifndef UNROLL
 #define UNROLL 32
 #endif
-// FIX=1 loads float4s wherever they are aligned.
-#ifndef FIX
-#define FIX 0
-#endif
 
 // A warp owns a tile of 32 x 32. A lane reads one column of it and writes one row.
 __global__ void transpose_kernel(float *out, const float *in, int rows, int cols) {
@@ -23,30 +19,11 @@ __global__ void transpose_kernel(float *out, const float *in, int rows, int cols
     constexpr int UNROLLED = UNROLL;
     const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
     const int top = blockIdx.y * 32, left = (blockIdx.x * WARPS + warp) * 32;
-#if FIX == 1
-#pragma unroll UNROLLED
-    for (int done = 0; done < 32; done += 4) {
-        const int y = done + lane / 8, x = lane % 8 * 4;
-        const size_t i = (size_t)(top + y) * cols + left + x;
-        float *cells = &tiles[warp][y][x];
-        if (cols % 4 == 0 && top + y < rows && left + x < cols) {
-            const float4 four = *(const float4 *)&in[i];
-            cells[0] = four.x;
-            cells[1] = four.y;
-            cells[2] = four.z;
-            cells[3] = four.w;
-        } else {
-            for (int j = 0; j < 4; j++)
-                cells[j] = top + y < rows && left + x + j < cols ? in[i + j] : 0;
-        }
-    }
-#else
 #pragma unroll UNROLLED
     for (int y = 0; y < 32; y++) {
         const bool is_inside = top + y < rows && left + lane < cols;
         tiles[warp][y][lane] = is_inside ? in[(size_t)(top + y) * cols + left + lane] : 0;
     }
-#endif
     __syncwarp(); // below, a lane reads cells that other lanes filled
 #pragma unroll UNROLLED
     for (int x = 0; x < 32; x++)

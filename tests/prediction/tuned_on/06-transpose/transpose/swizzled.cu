@@ -13,20 +13,14 @@
 #ifndef SWIZZLE
 #define SWIZZLE 1
 #endif
-// FIX=1 pads each row of the tile by one float.
-#ifndef FIX
-#define FIX 0
-#endif
-
-constexpr int PITCH = FIX == 1 ? TILE + 1 : TILE;
 
 __device__ int cell(int row, int col) {
-    return row * PITCH + (SWIZZLE ? col ^ row : col);
+    return row * TILE + (SWIZZLE ? col ^ row : col);
 }
 
 // A block owns one tile, and a thread moves TILE / HIGH of its cells.
 __global__ void transpose_kernel(float *out, const float *in, int rows, int cols) {
-    __shared__ float tile[TILE * PITCH];
+    __shared__ float tile[TILE * TILE];
     const int top = blockIdx.x * TILE, left = blockIdx.y * TILE, x = threadIdx.x;
 #pragma unroll
     for (int i = 0; i < TILE; i += HIGH) {

@@ -8,10 +8,6 @@
 #ifndef EACH
 #define EACH 12
 #endif
-// FIX=1 unrolls the loop over the coefficients of a phase.
-#ifndef FIX
-#define FIX 0
-#endif
 
 constexpr int THREADS = 256;
 
@@ -29,9 +25,6 @@ __global__ void polynomial_kernel(float *y, const float *x, const float *c, int 
         if (threadIdx.x < count)
             staged[threadIdx.x] = c[1 + done + threadIdx.x];
         __syncthreads(); // below, a thread reads coefficients that others loaded
-#if FIX == 1
-#pragma unroll 32
-#endif
         for (int j = 0; j < count; j++)
             for (int e = 0; e < EACH; e++)
                 values[e] = fmaf(values[e], points[e], staged[j]);

@@ -16,10 +16,6 @@
 #ifndef PAD
 #define PAD 4
 #endif
-// FIX=1 loads the fragments with ldmatrix, which moves 16 bytes a lane.
-#ifndef FIX
-#define FIX 0
-#endif
 
 constexpr int HIGH = 32 * DOWN, WIDE = 16 * ACROSS, DEPTH = 32, WORDS = DEPTH / 2 + PAD;
 
@@ -37,28 +33,12 @@ __device__ void fetch(unsigned (&tile)[ROWS][WORDS], const __half *from, int top
     __pipeline_commit();
 }
 
-#if FIX == 1
-// Loads four matrices of 8 x 8 halves. Each lane gives the address of one of their 32 rows.
-__device__ void load_four(unsigned (&words)[4], const unsigned *row) {
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
-                 : "r"((unsigned)__cvta_generic_to_shared(row)));
-}
-
-__device__ void mma(float (&sums)[4], const unsigned *a, const unsigned *b) {
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
-        " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
-}
-#else
 __device__ void mma(float (&sums)[4], const unsigned *a, const unsigned *b) {
     asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
         " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
         : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
         : "r"(a[0]), "r"(a[8 * WORDS]), "r"(a[4]), "r"(a[8 * WORDS + 4]), "r"(b[0]), "r"(b[4]));
 }
-#endif
 
 // A block owns HIGH x WIDE of c, and each of its four warps DOWN x ACROSS tiles of 16 x 8.
 __global__ void __launch_bounds__(128)
@@ -77,27 +57,12 @@ __global__ void __launch_bounds__(128)
             fetch(a_tiles[now ^ 1], a, top, first + DEPTH, m, k);
             fetch(b_tiles[now ^ 1], b, left, first + DEPTH, n, k);
         }
-#if FIX == 1
-        const int lane = threadIdx.x % 32;
-        unsigned a_words[4], b_words[ACROSS][4];
-        for (int j = 0; j < ACROSS; j++)
-            load_four(b_words[j], &b_tiles[now][x + 8 * j + lane % 8][lane / 8 * 4]);
-#pragma unroll
-        for (int word = 0; word < DEPTH / 2; word += 8) {
-            for (int i = 0; i < DOWN; i++) {
-                load_four(a_words, &a_tiles[now][y + 16 * i + lane % 16][word + lane / 16 * 4]);
-                for (int j = 0; j < ACROSS; j++)
-                    mma(sums[i][j], a_words, &b_words[j][word / 4]);
-            }
-        }
-#else
 #pragma unroll
         for (int word = 0; word < DEPTH / 2; word += 8)
             for (int i = 0; i < DOWN; i++)
                 for (int j = 0; j < ACROSS; j++)
                     mma(sums[i][j], &a_tiles[now][y + 16 * i + g][word + t],
                         &b_tiles[now][x + 8 * j + g][word + t]);
-#endif
     }
 #pragma unroll
     for (int i = 0; i < 2 * DOWN; i++) {

@@ -8,10 +8,6 @@
 #ifndef WARPS
 #define WARPS 4
 #endif
-// FIX=1 unrolls the loop over the lanes in full.
-#ifndef FIX
-#define FIX 0
-#endif
 
 // A warp owns ROWS x 32 of c, and a lane one column of that.
 __global__ void sgemm_kernel(float *c, const float *a, const float *b, int m, int n, int k) {
@@ -21,11 +17,7 @@ __global__ void sgemm_kernel(float *c, const float *a, const float *b, int m, in
     for (int first = 0; first < k; first += 32) {
         for (int r = 0; r < ROWS; r++)
             held[r] = top + r < m && first + lane < k ? a[(top + r) * k + first + lane] : 0;
-#if FIX == 1
-#pragma unroll
-#else
 #pragma unroll 8
-#endif
         for (int i = 0; i < 32; i++) {
             const float right = first + i < k && col < n ? b[(first + i) * n + col] : 0;
             for (int r = 0; r < ROWS; r++)

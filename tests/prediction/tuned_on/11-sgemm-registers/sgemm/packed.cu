@@ -10,10 +10,6 @@
 #ifndef DEPTH
 #define DEPTH 16
 #endif
-// FIX=1 packs a with blocks that have DEPTH times as many threads.
-#ifndef FIX
-#define FIX 0
-#endif
 
 constexpr int WIDE = 128, THREADS = HIGH / 8 * 16;
 
@@ -25,15 +21,6 @@ __global__ void pack(float *panels, const float *from, int lines, int k, int lin
     panels[(blockIdx.y * gridDim.x + step) * SIDE + threadIdx.x] =
         line < lines && step < k ? from[line * line_stride + step * step_stride] : 0;
 }
-
-#if FIX == 1
-// A block owns DEPTH steps of one panel of a, and a thread one cell.
-__global__ void pack_a(float *panels, const float *a, int m, int k) {
-    const int step = blockIdx.x * DEPTH + threadIdx.y, row = blockIdx.y * HIGH + threadIdx.x;
-    panels[(blockIdx.y * gridDim.x * DEPTH + step) * HIGH + threadIdx.x] =
-        row < m && step < k ? a[row * k + step] : 0;
-}
-#endif
 
 // A block owns HIGH x WIDE of c, and a thread four squares of 4 x 4.
 __global__ void __launch_bounds__(THREADS)
@@ -80,11 +67,7 @@ extern "C" void sgemm(float *c, const float *a, const float *b, int m, int n, in
         room = cells;
     }
     float *b_panels = a_panels + (size_t)depth * down * HIGH;
-#if FIX == 1
-    pack_a<<<dim3(depth / DEPTH, down), dim3(HIGH, DEPTH)>>>(a_panels, a, m, k);
-#else
     pack<HIGH><<<dim3(depth, down), HIGH>>>(a_panels, a, m, k, k, 1);
-#endif
     pack<WIDE><<<dim3(depth, across), WIDE>>>(b_panels, b, n, k, 1, n);
     multiply<<<dim3(across, down), THREADS>>>(c, (float4 *)a_panels, (float4 *)b_panels, m, n,
                                               depth);
