@@ -20,14 +20,21 @@ static void scale_counts(struct counts *counts, double scale) {
         members[i] = (uint64_t)MIN((double)members[i] * scale + 0.5, 0x1p62);
 }
 
-// Turns the counts of a sample into estimates for the whole launch.
-static void scale_launch(struct launch_counts *launch, const struct prediction *prediction) {
+// Returns estimates of a whole launch's counts, from those of its sample or an earlier launch's.
+static struct launch_counts *scaled_launch(const struct launch_counts *sample,
+                                           const struct device_launch *request,
+                                           const struct prediction *prediction) {
+    struct launch_counts *launch =
+        g_memdup2(sample, sizeof *sample + sample->line_count * sizeof *sample->lines);
+    memcpy(launch->grid, request->grid, sizeof launch->grid);
+    memcpy(launch->block, request->block, sizeof launch->block);
     scale_counts(&launch->total, prediction->count_scale);
     for (size_t i = 0; i < launch->line_count; i++)
         scale_counts(&launch->lines[i].counts, prediction->count_scale);
     launch->distinct_bytes_read = (uint64_t)prediction->footprint.read_bytes;
     launch->distinct_bytes_written = (uint64_t)prediction->footprint.written_bytes;
     launch->is_sampled = true;
+    return launch;
 }
 
 struct forecaster forecaster_start(struct launch_log *log, struct predictor *predictor,
@@ -58,10 +65,8 @@ bool forecast_launch(struct forecaster *forecaster, struct coming_launch launch)
     void *key = GUINT_TO_POINTER(prediction.number);
     forecaster->log->coming = prediction;
     forecaster->state = MIN(forecaster->state, prediction.state);
-    if (sample.counts) {
-        scale_launch(sample.counts, &prediction);
+    if (sample.counts)
         g_hash_table_insert(forecaster->samples, key, sample.counts);
-    }
     const bool is_long =
         forecaster->sampling == SAMPLE_ALL || prediction.state == PREDICTION_AT_LEAST ||
         forecaster->simulated_instructions + prediction.amounts.instructions > whole_instructions;
@@ -72,8 +77,6 @@ bool forecast_launch(struct forecaster *forecaster, struct coming_launch launch)
     forecaster->sampled_launches++;
     const struct launch_counts *counts = g_hash_table_lookup(forecaster->samples, key);
     if (counts)
-        launch_log_add(
-            forecaster->log,
-            g_memdup2(counts, sizeof *counts + counts->line_count * sizeof *counts->lines));
+        launch_log_add(forecaster->log, scaled_launch(counts, launch.request, &prediction));
     return false;
 }

@@ -36,4 +36,7 @@ struct amounts {
     double resident_warps; // on an SM at a time
 };
 
+// Adds a multiple of one launch's work to a total, which keeps the larger `resident_warps`.
+void amounts_add(struct amounts *total, const struct amounts *part, double times);
+
 #endif

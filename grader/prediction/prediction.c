@@ -18,11 +18,14 @@ static const double hot_tensor_share = 0.05;
 
 // How often one kernel is sampled: in one shape with different arguments, and in all.
 enum { MOST_SAMPLES_OF_SHAPE = 6, MOST_SAMPLES_OF_KERNEL = 24 };
+// A kernel is not sampled again after this much work on it, which takes about two seconds.
+enum { MOST_WORK_OF_KERNEL = 8000000 };
 
 struct earlier_launch {
     struct device_launch request; // its `params` is NULL
     GBytes *params;
     struct prediction prediction;
+    double work; // the instructions and touched lines that were traced or replayed for it
 };
 
 static void clear_earlier_launch(void *launch) {
@@ -180,6 +183,16 @@ static enum limit find_bound(const struct prediction *prediction) {
     return is_saturated ? busiest : largest_share(prediction, RESOURCE_COUNT, LIMIT_IDLE_SMS);
 }
 
+void amounts_add(struct amounts *total, const struct amounts *part, double times) {
+    total->instructions += times * part->instructions;
+    total->accesses += times * part->accesses;
+    total->access_bytes += times * part->access_bytes;
+    total->sectors += times * part->sectors;
+    total->flops += times * part->flops;
+    total->fp64_flops += times * part->fp64_flops;
+    total->resident_warps = fmax(total->resident_warps, part->resident_warps);
+}
+
 static struct amounts amounts_of(const struct trace *trace, double grid_scale) {
     const struct counts *counts = &trace->counts;
     const uint64_t sectors = counts->global_load.least_sectors + counts->global_store.least_sectors;
@@ -222,7 +235,7 @@ static struct prediction predict_from(const struct replay_input *input) {
     return prediction;
 }
 
-static struct prediction predict_anew(struct predictor *predictor,
+static struct prediction predict_anew(double *work, struct predictor *predictor,
                                       const struct coming_launch *launch) {
     const struct kernel_map *map = map_of(predictor, launch->kernel);
     if (!map)
@@ -237,6 +250,9 @@ static struct prediction predict_anew(struct predictor *predictor,
         prediction = predict_from(&input);
     if (trace->end != SAMPLE_FAILED && predictor->options.tries_fixes)
         try_fixes(&prediction, &input, predictor->options.reference);
+    // Tracing takes about three times as long as replaying. A short launch is replayed whole.
+    *work = 3 * (trace->instructions + trace->touches->len) +
+            fmin(prediction.amounts.instructions * placement.sm_share, REPLAY_WORK);
     trace_free(trace);
     return prediction;
 }
@@ -251,12 +267,14 @@ static const struct earlier_launch *
 find_earlier(const GArray *all, const struct device_launch *request, GBytes *params) {
     const struct earlier_launch *of_shape = NULL, *of_kernel = NULL;
     int shape_samples = 0, kernel_samples = 0;
+    double work = 0;
     for (guint i = 0; i < all->len; i++) {
         const struct earlier_launch *earlier = &g_array_index(all, struct earlier_launch, i);
         if (earlier->request.kernel != request->kernel)
             continue;
         of_kernel = earlier;
         kernel_samples++;
+        work += earlier->work;
         if (!has_same_shape(&earlier->request, request))
             continue;
         if (g_bytes_equal(earlier->params, params))
@@ -264,28 +282,42 @@ find_earlier(const GArray *all, const struct device_launch *request, GBytes *par
         of_shape = earlier;
         shape_samples++;
     }
-    if (shape_samples < MOST_SAMPLES_OF_SHAPE && kernel_samples < MOST_SAMPLES_OF_KERNEL)
+    if (shape_samples < MOST_SAMPLES_OF_SHAPE && kernel_samples < MOST_SAMPLES_OF_KERNEL &&
+        work < MOST_WORK_OF_KERNEL)
         return NULL;
     return of_shape ? of_shape : of_kernel;
+}
+
+// Returns an earlier launch's prediction for another number of blocks. The work grows with that
+// number, and the time with the blocks of the busiest SM.
+static struct prediction scale_to_grid(const struct earlier_launch *earlier,
+                                       const struct device_launch *request,
+                                       const struct machine *machine) {
+    struct prediction prediction = earlier->prediction;
+    const double blocks = dimensions_size(request->grid),
+                 before = dimensions_size(earlier->request.grid);
+    const double time_scale =
+        ceil(blocks / machine->card.sm_count) / ceil(before / machine->card.sm_count);
+    prediction.time_s +=
+        fmax(prediction.time_s - 1e-6 * machine->next_launch_us, 0) * (time_scale - 1);
+    for (enum fix fix = 0; fix < FIX_COUNT; fix++)
+        prediction.saved_s[fix] *= time_scale;
+    prediction.amounts = (struct amounts){0};
+    amounts_add(&prediction.amounts, &earlier->prediction.amounts, blocks / before);
+    prediction.footprint.read_bytes *= blocks / before;
+    prediction.footprint.written_bytes *= blocks / before;
+    prediction.count_scale *= blocks / before;
+    return prediction;
 }
 
 struct prediction predict_launch(struct predictor *predictor, const struct coming_launch *launch) {
     const struct device_launch *request = launch->request;
     g_autoptr(GBytes) params = g_bytes_new(request->params, request->params_bytes);
     const struct earlier_launch *earlier = find_earlier(predictor->earlier, request, params);
-    if (earlier) {
-        struct prediction prediction = earlier->prediction;
-        const double scale =
-            dimensions_size(request->grid) / dimensions_size(earlier->request.grid);
-        const double launch_s = 1e-6 * predictor->options.machine.next_launch_us;
-        prediction.time_s += fmax(prediction.time_s - launch_s, 0) * (scale - 1);
-        prediction.amounts.instructions *= scale;
-        for (enum fix fix = 0; fix < FIX_COUNT; fix++)
-            prediction.saved_s[fix] *= scale;
-        return prediction;
-    }
-    struct earlier_launch made = {*request, g_steal_pointer(&params),
-                                  predict_anew(predictor, launch)};
+    if (earlier)
+        return scale_to_grid(earlier, request, &predictor->options.machine);
+    struct earlier_launch made = {*request, .params = g_steal_pointer(&params)};
+    made.prediction = predict_anew(&made.work, predictor, launch);
     made.request.params = NULL;
     made.prediction.number = predictor->earlier->len;
     g_array_append_val(predictor->earlier, made);

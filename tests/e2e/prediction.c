@@ -98,6 +98,16 @@ TEST(work_that_is_left_out_at_the_timed_size_earns_nothing_more) {
     CHECK_TEXT(text_at(graded.lab, "findings/0/code"), "too-fast");
 }
 
+// Only the first launches are sampled, and those are the smallest.
+TEST(launches_that_share_a_sample_are_scaled_to_their_own_grids) {
+    const struct graded graded = grade_triad(triad_source(
+        "",
+        "for (size_t at = 0, size = 65536; at < n; at += size, size += 65536)"
+        " plain<<<size / 256, 256>>>(a + at, b + at, c + at, s, n - at < size ? n - at : size);"));
+    // 91 launches add about 0.2 ms to the 1.2 ms of one.
+    CHECK_NEAR(number_at(prediction_in(graded.run), "time_ms"), 1.5, 0.25);
+}
+
 // The copy moves 8 bytes an element beside the kernel's 12, so leaving it out gains 20 / 12.
 TEST(a_copy_costs_points_and_its_finding_states_the_gain) {
     const struct graded graded = grade_triad(triad_source(

@@ -100,7 +100,7 @@ struct task_result {
     char failure[2048]; // what went wrong in the kit or the machine, or ""
     struct score score;
     // The time that each stage of grading took. gpu_s includes any wait for the GPU.
-    double compile_s, simulate_s, gpu_s;
+    double compile_s, simulate_s, predict_s, gpu_s;
 };
 
 // The conditions that a run's tasks were graded under.

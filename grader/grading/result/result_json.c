@@ -92,6 +92,7 @@ static const struct field agreement_fields[] = {
 static const struct field stage_fields[] = {
     {FIELD("compile", AS_REAL, task_result, compile_s)},
     {FIELD("simulate", AS_REAL, task_result, simulate_s)},
+    {FIELD("predict", AS_REAL, task_result, predict_s)},
     {FIELD("gpu", AS_REAL, task_result, gpu_s)},
     {0},
 };

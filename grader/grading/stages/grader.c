@@ -141,9 +141,11 @@ static bool has_speed_to_predict(const struct task_job *job) {
            rubric_grades_speed(&job->task->rubric);
 }
 
-static bool run_predict_stage(void *job, G_GNUC_UNUSED size_t index,
+static bool run_predict_stage(void *state, G_GNUC_UNUSED size_t index,
                               G_GNUC_UNUSED const void *context, GError **error) {
-    return !has_speed_to_predict(job) || predict_stage(job, error);
+    struct task_job *job = state;
+    return !has_speed_to_predict(job) ||
+           time_stage(&job->result.predict_s, predict_stage, job, error);
 }
 
 static void leave_prediction_out(struct task_result *result, const char *failure) {

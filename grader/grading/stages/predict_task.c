@@ -64,14 +64,7 @@ static const struct launch_counts *add_up(struct call_prediction *out, const GPt
     const struct launch_counts *longest = NULL;
     for (guint i = 0; i < launches->len; i++) {
         const struct launch_counts *launch = launches->pdata[i];
-        const struct amounts *amounts = &launch->predicted.amounts;
-        out->amounts.instructions += amounts->instructions;
-        out->amounts.accesses += amounts->accesses;
-        out->amounts.access_bytes += amounts->access_bytes;
-        out->amounts.sectors += amounts->sectors;
-        out->amounts.flops += amounts->flops;
-        out->amounts.fp64_flops += amounts->fp64_flops;
-        out->amounts.resident_warps = fmax(out->amounts.resident_warps, amounts->resident_warps);
+        amounts_add(&out->amounts, &launch->predicted.amounts, 1);
         out->dram_bytes += launch_work(launch).bytes;
         if (!longest || launch->predicted.time_s > longest->predicted.time_s)
             longest = launch;
