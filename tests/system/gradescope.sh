@@ -41,7 +41,7 @@ expect_score() {
 }
 
 make_root
-"$peaklab" package gradescope --labs 01,04,05 --out "$root/autograder.zip"
+"$peaklab" package gradescope --labs 01,04,05,11 --out "$root/autograder.zip"
 unzip -q "$root/autograder.zip" -d "$root/autograder/source"
 [[ -x $root/autograder/source/run_autograder ]]
 cp -p "$root/autograder/source/run_autograder" "$root/autograder/"
@@ -50,8 +50,8 @@ in_root bash /autograder/source/setup.sh
 echo "It installed itself in $((SECONDS - start)) s."
 [[ -z $(find "$root/autograder" -name solutions -o -name spec.c) ]]
 
-expect_score 300 solutions/01-*/*.c solutions/0[45]-*/*.cu
-expect_score 0 labs/01-*/count.c labs/0[45]-*/*.cu
+expect_score 400 solutions/01-*/*.c solutions/{04,05,11}-*/*.cu
+expect_score 0 labs/01-*/count.c labs/{04,05,11}-*/*.cu
 mkdir "$root/heavy"
 { echo '#include <cub/cub.cuh>' && cat solutions/05-*/triad.cu; } >"$root/heavy/triad.cu"
 expect_score 100 "$root/heavy/triad.cu"
