@@ -9,6 +9,37 @@
 #define EACH 4
 #endif
 
+// With FIX=1, the elements change order in a padded tile, and a block has as many threads as
+// before.
+#ifndef FIX
+#define FIX 0
+#endif
+
+#if FIX == 1
+constexpr int TILE = 32, HEIGHT = THREADS / TILE;
+
+// A block owns a TILE x TILE tile, and a thread moves TILE / HEIGHT elements.
+__global__ void transpose_kernel(float *out, const float *in, int rows, int cols) {
+    __shared__ float tile[TILE][TILE + 1];
+    const int top = blockIdx.y * TILE, left = blockIdx.x * TILE, x = threadIdx.x;
+    for (int j = 0; j < TILE; j += HEIGHT) {
+        const int y = threadIdx.y + j;
+        if (top + y < rows && left + x < cols)
+            tile[y][x] = in[(size_t)(top + y) * cols + left + x];
+    }
+    __syncthreads(); // A thread reads cells that others filled.
+    for (int j = 0; j < TILE; j += HEIGHT) {
+        const int y = threadIdx.y + j;
+        if (left + y < cols && top + x < rows)
+            out[(size_t)(left + y) * rows + top + x] = tile[x][y];
+    }
+}
+
+extern "C" void transpose(float *out, const float *in, int rows, int cols) {
+    const dim3 grid((cols - 1) / TILE + 1, (rows - 1) / TILE + 1);
+    transpose_kernel<<<grid, dim3(TILE, HEIGHT)>>>(out, in, rows, cols);
+}
+#else
 // A thread owns EACH consecutive elements of one column of in.
 __global__ void transpose_kernel(float *out, const float *in, int rows, int cols) {
     const int col = blockIdx.x * THREADS + threadIdx.x, top = blockIdx.y * EACH;
@@ -26,3 +57,4 @@ extern "C" void transpose(float *out, const float *in, int rows, int cols) {
     const dim3 grid((cols - 1) / THREADS + 1, (rows - 1) / EACH + 1);
     transpose_kernel<<<grid, THREADS>>>(out, in, rows, cols);
 }
+#endif
