@@ -24,8 +24,9 @@ struct cause {
 };
 
 // These are in cause_waste.c.
-extern const struct cause cause_uncoalesced, cause_bank_conflicts, cause_constant_memory,
-    cause_atomics, cause_local_memory, cause_spills, cause_fp64, cause_divergence;
+extern const struct cause cause_uncoalesced, cause_bank_conflicts, cause_split_copies,
+    cause_constant_memory, cause_atomics, cause_local_memory, cause_spills, cause_fp64,
+    cause_divergence;
 // These are in cause_excess.c.
 extern const struct cause cause_no_reuse, cause_accesses, cause_flops, cause_instructions;
 // These are in cause_waiting.c.

@@ -54,6 +54,17 @@ static char *describe_conflicts(const struct study *study, const struct counts *
               "that they stay aligned.");
 }
 
+static double copy_weight(G_GNUC_UNUSED const struct study *study, const struct counts *counts) {
+    return (double)MIN(counts->global_load.requests, counts->shared_store.requests);
+}
+
+static char *describe_split_copies(G_GNUC_UNUSED const struct study *study,
+                                   G_GNUC_UNUSED const struct counts *counts) {
+    return g_strdup("These copies put the two halves of a 32-byte sector into different sectors of "
+                    "shared memory, as rows that are padded by 16 bytes do. Each half is then "
+                    "fetched from L2 by itself. Swizzle the rows instead of padding them.");
+}
+
 static double constant_weight(G_GNUC_UNUSED const struct study *study,
                               const struct counts *counts) {
     return (double)(counts->constant.requests + counts->constant.extra_passes);
@@ -170,6 +181,7 @@ const struct cause cause_uncoalesced = {FINDING_UNCOALESCED, uncoalesced_weight,
                                         describe_uncoalesced};
 const struct cause cause_bank_conflicts = {FINDING_BANK_CONFLICT, conflict_weight,
                                            describe_conflicts};
+const struct cause cause_split_copies = {FINDING_UNCOALESCED, copy_weight, describe_split_copies};
 const struct cause cause_constant_memory = {FINDING_CONSTANT_SERIALIZED, constant_weight,
                                             describe_constant};
 const struct cause cause_atomics = {FINDING_ATOMIC_CONTENTION, atomic_weight, describe_atomics};

@@ -14,6 +14,7 @@ enum { MOST_FIXES = 3 }; // for one launch or call; the gains of more depend on 
 static const struct cause *const causes[FIX_COUNT][2] = {
     [FIX_COALESCE] = {&cause_uncoalesced},
     [FIX_BANK_CONFLICTS] = {&cause_bank_conflicts},
+    [FIX_ALIGN_COPIES] = {&cause_split_copies},
     [FIX_CONSTANT_MEMORY] = {&cause_constant_memory},
     [FIX_ATOMICS] = {&cause_atomics},
     [FIX_LOCAL_MEMORY] = {&cause_local_memory, &cause_spills},

@@ -4,7 +4,7 @@
 
 #include "grader/prediction/sm.h"
 
-enum { STACK_LINE_SHIFT = 16, READ_CYCLES = 4 };
+enum { STACK_LINE_SHIFT = 16, READ_CYCLES = 4, THRASHING_WARPS = 32 };
 
 // The instruction that is being carried out.
 struct step {
@@ -36,7 +36,7 @@ static struct outcome use_shared(const struct step *step, double passes) {
 }
 
 // Returns the cycles for which a request to global memory takes the load/store unit. The data of a
-// cp.async that skips L1 needs less of it, but each bank conflict repeats the request. A load's
+// cp.async that skips L1 needs less of it, but for its bank conflicts. A load's
 // lanes each get their own copy, even if they all read one address.
 static double global_cycles(const struct step *step) {
     const struct machine *machine = step->machine;
@@ -44,8 +44,7 @@ static double global_cycles(const struct step *step) {
     double passes = request->passes;
     if (step->price->action == ACTION_COPY && step->price->skips_l1) {
         const double least = fmin(ceil((double)request->size_bytes / CACHE_LINE_BYTES), passes);
-        passes =
-            least * machine->copy_pass_share + (passes - least) * machine->copy_conflict_cycles;
+        passes -= least * (1 - machine->copy_pass_share);
     } else {
         passes = fmax(passes, (double)request->size_bytes / CACHE_LINE_BYTES);
     }
@@ -60,7 +59,13 @@ static struct outcome use_global(const struct step *step, enum traffic traffic) 
         memory_path_request(step->sm->memory, traffic, request, step->warp->block->copy, left);
     if (traffic >= TRAFFIC_STORE)
         step->warp->stores_done = MAX(step->warp->stores_done, done);
-    return (struct outcome){left + READ_CYCLES, done, .is_global = true};
+    const bool is_store = traffic == TRAFFIC_STORE || traffic == TRAFFIC_MERGED_STORE;
+    step->warp->last_store = is_store ? request : NULL;
+    step->warp->last_store_instruction = step->warp->next;
+    // Nobody waits for most atomics, but only so many can be on their way.
+    const double go_on =
+        traffic >= TRAFFIC_REAL_ATOMIC ? done - step->machine->atomic_backlog_cycles : 0;
+    return (struct outcome){left + READ_CYCLES, done, go_on, .is_global = true};
 }
 
 // A warp's stacks are interleaved, so each word of a variable is one line. Spills are not in the
@@ -78,6 +83,19 @@ static struct outcome use_stack(const struct step *step, bool is_store) {
     return outcome;
 }
 
+// Returns whether a store comes straight after one of the same warp to the same lines.
+static bool joins_last_store(const struct step *step) {
+    const struct sm_warp *warp = step->warp;
+    const struct request *last = warp->last_store;
+    return last &&
+           warp->next - warp->last_store_instruction - 1 <
+               step->machine->store_merge_instructions &&
+           last->touch_count > 1 && step->request->touch_count > 1 &&
+           last->touch_count <= step->machine->store_merge_lines &&
+           (uint64_t)trace_touches(step->sm->trace, last)->line ==
+               (uint64_t)trace_touches(step->sm->trace, step->request)->line;
+}
+
 static struct outcome load_or_store(const struct step *step, bool is_store) {
     if (!step->request)
         return use_shared(step, 1);
@@ -85,9 +103,9 @@ static struct outcome load_or_store(const struct step *step, bool is_store) {
         return use_stack(step, is_store);
     if (step->request->space != SPACE_GLOBAL)
         return use_shared(step, step->request->passes);
-    return use_global(step, is_store                ? TRAFFIC_STORE
-                            : step->price->skips_l1 ? TRAFFIC_LOAD_PAST_L1
-                                                    : TRAFFIC_LOAD);
+    if (is_store)
+        return use_global(step, joins_last_store(step) ? TRAFFIC_MERGED_STORE : TRAFFIC_STORE);
+    return use_global(step, step->price->skips_l1 ? TRAFFIC_LOAD_PAST_L1 : TRAFFIC_LOAD);
 }
 
 // Lanes on one address of shared memory take turns. In a loop of compare-and-swaps, each turn is a
@@ -124,12 +142,16 @@ static struct outcome load_constant(const struct step *step) {
 
 // A uniform load at a varying address goes through a very small cache, and returns when its line is
 // there. Once many warps wait for different lines, each loses its line before its next load.
+// Measurements show that for a full SM in a loop with one such load, whose table overflows the
+// cache.
 static double load_uniform(const struct step *step, struct scheduler *scheduler) {
     struct sm *sm = step->sm;
     const uint32_t line = step->request ? step->request->constant_line : 0;
     const uint32_t wanted = (uint32_t)step->machine->uniform_cache_lines;
     const uint32_t count = CLAMP(wanted, 1U, (uint32_t)MOST_UNIFORM_LINES);
-    for (uint32_t i = 0; i < count; i++)
+    const bool thrashes = step->price->is_alone_in_loop && scheduler->constant_misses > count &&
+                          sm->warp_count > THRASHING_WARPS;
+    for (uint32_t i = 0; i < count && !thrashes; i++)
         if (scheduler->constant_lines[i].line == line)
             return scheduler->constant_lines[i].ready;
     usage_add(&sm->usage, LIMIT_CONSTANT, step->machine->uniform_miss_cycles);

@@ -6,6 +6,7 @@ enum fix {
     // These remove a waste that shows in the launch itself.
     FIX_COALESCE,
     FIX_BANK_CONFLICTS,
+    FIX_ALIGN_COPIES,
     FIX_CONSTANT_MEMORY,
     FIX_ATOMICS,
     FIX_LOCAL_MEMORY,

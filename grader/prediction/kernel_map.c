@@ -164,6 +164,18 @@ static GArray *quotas_of(const struct basic_block *block, const struct kernel_ma
     return quotas;
 }
 
+static void mark_lone_uniform_load(struct kernel_map *map, uint32_t index) {
+    const struct basic_block *block = &map->blocks[index];
+    struct price *load = NULL;
+    int count = 0;
+    for (uint32_t i = block->first; i < block->end; i++) {
+        load = map->prices[i].action == ACTION_UNIFORM_CONSTANT ? &map->prices[i] : load;
+        count += map->prices[i].action == ACTION_UNIFORM_CONSTANT;
+    }
+    if (count == 1)
+        load->is_alone_in_loop = map->code[block->end - 1].target == block->first;
+}
+
 struct kernel_map *kernel_map_new(const GArray *sass, const struct ptx_module *ptx,
                                   const struct machine *machine) {
     struct kernel_map *map = g_new0(struct kernel_map, 1);
@@ -187,8 +199,10 @@ struct kernel_map *kernel_map_new(const GArray *sass, const struct ptx_module *p
     map->block_count = blocks->len;
     map->blocks = (void *)g_array_free(blocks, false);
     map->quotas = g_new(GArray *, map->block_count);
-    for (uint32_t i = 0; i < map->block_count; i++)
+    for (uint32_t i = 0; i < map->block_count; i++) {
         map->quotas[i] = quotas_of(&map->blocks[i], map, lines);
+        mark_lone_uniform_load(map, i);
+    }
     return map;
 }
 

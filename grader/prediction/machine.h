@@ -34,7 +34,8 @@
     X(unit_queue_cycles)                                                                           \
     X(global_request_cycles)                                                                       \
     X(copy_pass_share)                                                                             \
-    X(copy_conflict_cycles)                                                                        \
+    X(store_merge_lines)                                                                           \
+    X(store_merge_instructions)                                                                    \
     X(uniform_cache_lines)                                                                         \
     X(uniform_miss_cycles)                                                                         \
     X(l1_kib)                                                                                      \
@@ -54,6 +55,7 @@
     X(same_line_cycles)                                                                            \
     X(same_integer_cycles)                                                                         \
     X(atomic_units)                                                                                \
+    X(atomic_backlog_cycles)                                                                       \
     X(dram_latency)                                                                                \
     X(latency_spread)                                                                              \
     X(dram_tail_share)                                                                             \

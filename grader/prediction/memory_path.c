@@ -50,7 +50,8 @@ struct memory_path {
     struct cache l1, l2;
     // The times from which each queue is free.
     struct direction reads, writes;
-    double dram_queue, hot_lines[HOT_LINES], atomics_done;
+    double dram_queue, hot_lines[HOT_LINES], hot_slices[HOT_LINES], atomics_done;
+    double l2_passes;  // how often each of the current request's lines crosses from L2
     bool is_scattered; // the current request's lines are many, and not neighbours
     double luck; // from 0 to 1: whether the current request is the first of all SMs' for its lines
     double write_credit; // idle time of DRAM, in which it will have written what L2 keeps meanwhile
@@ -234,7 +235,7 @@ static double load_line(struct memory_path *memory, uint64_t line, unsigned sect
     struct cache_line absent = {0}, *entry = uses_l1 ? cache_use(&memory->l1, line) : &absent;
     const unsigned missing = sectors & ~entry->sectors;
     if (missing) {
-        const double bytes = lane_count(missing) * SECTOR_BYTES;
+        const double bytes = lane_count(missing) * SECTOR_BYTES * memory->l2_passes;
         const double bytes_per_cycle = sharing->sharers >= MANY_SHARERS
                                            ? machine->l2_shared_bytes_per_cycle
                                            : machine->l2_read_bytes_per_cycle;
@@ -281,24 +282,40 @@ static double store_line(struct memory_path *memory, uint64_t line, struct touch
     return start + machine->l2_latency;
 }
 
+// Sends only the sectors that the earlier stores to the line did not have.
+static double merge_store(struct memory_path *memory, uint64_t line, struct touch touch,
+                          const struct sharing *sharing, double now) {
+    touch.sectors &= ~cache_use(&memory->l2, line)->dirty_sectors;
+    touch.whole_sectors = touch.sectors;
+    return touch.sectors ? store_line(memory, line, touch, sharing, now) : now;
+}
+
 // L2 updates one line at a time, and one address at a time within it. Each of this SM's updates
 // stands for one by every SM that shares the line.
 static double update_line(struct memory_path *memory, uint64_t line, struct touch touch,
                           const struct sharing *sharing, double turn_cycles, double now) {
     const struct machine *machine = memory->machine;
     const double sectors = lane_count(touch.sectors);
-    const double line_cycles = fmax(fmax(touch.updates, 1) * turn_cycles,
-                                    sectors / LINE_SECTORS * machine->same_line_cycles);
+    const double line_cycles = fmax(touch.updates, 1) * turn_cycles;
+    const double slice_cycles =
+        fmax(machine->same_integer_cycles, sectors / LINE_SECTORS * machine->same_line_cycles);
     const double card_cycles = fmax(sectors / machine->atomic_sectors_per_cycle,
-                                    touch.updates * turn_cycles / machine->atomic_units);
+                                    (touch.updates - 1) * turn_cycles / machine->atomic_units);
     const double arrival =
         use_l2(memory, &memory->writes, write_port_cycles(machine, sectors), card_cycles, now);
-    const double cycles = line_cycles * sharing->sharers;
-    double *queue =
-        &memory->hot_lines[(line / LINES_OF_SLICE + (line >> COPY_SHIFT) * 37) % HOT_LINES];
-    const double start = serve(queue, arrival, cycles);
-    usage_add(memory->usage, LIMIT_ATOMICS, fmax(*queue - fmax(memory->atomics_done, start), 0));
-    memory->atomics_done = fmax(memory->atomics_done, *queue);
+    const uint64_t copy = (line >> COPY_SHIFT) * 37;
+    // The blocks that update other parts of the line wait in the same queue.
+    const double parts = CACHE_LINE_BYTES / machine->dram_atom_bytes;
+    const double sharers =
+        fmin(sharing->sharers * (sharing->sharers > 1 && sectors == 1 ? parts : 1),
+             1 / memory->sm_share);
+    double *slice = &memory->hot_slices[(line / LINES_OF_SLICE + copy) % HOT_LINES];
+    double *queue = &memory->hot_lines[(line + copy) % HOT_LINES];
+    const double start =
+        serve(queue, serve(slice, arrival, slice_cycles * sharers), line_cycles * sharers);
+    const double end = fmax(*queue, *slice);
+    usage_add(memory->usage, LIMIT_ATOMICS, fmax(end - fmax(memory->atomics_done, arrival), 0));
+    memory->atomics_done = fmax(memory->atomics_done, end);
     const double done = fetch(memory, line, touch.sectors, sharing, arrival) + (start - arrival);
     make_dirty(memory, line, touch.sectors, sharing, arrival);
     return done;
@@ -313,6 +330,9 @@ double memory_path_request(struct memory_path *memory, enum traffic traffic,
                            const struct request *request, uint32_t copy, double now) {
     const struct touch *touches = trace_touches(memory->trace, request);
     double done = now + memory->machine->l1_latency;
+    // A copy that skips L1 fetches a sector for each half of it, unless it can store the sector
+    // whole.
+    memory->l2_passes = traffic == TRAFFIC_LOAD_PAST_L1 && request->splits_sectors ? 2 : 1;
     memory->is_scattered = is_scattered(touches, request->touch_count);
     memory->luck = request->touch_count ? chance_of(touches->line + copy, 1) : 0;
     // A few lanes that read on their own usually fetch a halo, which a neighbouring block owns.
@@ -324,6 +344,8 @@ double memory_path_request(struct memory_path *memory, enum traffic traffic,
         double back;
         if (traffic == TRAFFIC_STORE)
             back = store_line(memory, line, *touch, sharing, now);
+        else if (traffic == TRAFFIC_MERGED_STORE)
+            back = merge_store(memory, line, *touch, sharing, now);
         else if (traffic == TRAFFIC_REAL_ATOMIC)
             back = update_line(memory, line, *touch, sharing, memory->machine->same_address_cycles,
                                now);
@@ -345,6 +367,7 @@ double memory_path_request(struct memory_path *memory, enum traffic traffic,
 double memory_path_local_request(struct memory_path *memory, bool is_store, uint64_t line,
                                  double now) {
     memory->is_scattered = false;
+    memory->l2_passes = 1;
     const struct touch whole = {.sectors = 15, .whole_sectors = 15};
     const struct sharing *sharing = &memory->regions[LOCAL_REGION];
     if (!is_store)

@@ -29,6 +29,7 @@ enum traffic {
     TRAFFIC_LOAD,
     TRAFFIC_LOAD_PAST_L1,
     TRAFFIC_STORE,
+    TRAFFIC_MERGED_STORE, // joins the warp's previous store, to the same lines, on its way to L2
     TRAFFIC_REAL_ATOMIC,
     TRAFFIC_INTEGER_ATOMIC,
     TRAFFIC_COMBINED_ATOMIC // on integers, with one update for all the lanes

@@ -153,6 +153,7 @@ static void requested(void *warp, const struct sampled_request *sampled) {
     struct request *request = open_request(listener, sampled->text_line, sampled->execution, joins);
     if (!joins || sampled->space != SPACE_GLOBAL)
         request->passes = (uint16_t)MIN(request->passes + sampled->passes, UINT16_MAX);
+    request->splits_sectors |= sampled->splits_sectors;
     if (request->space != SPACE_GLOBAL || sampled->space == SPACE_GLOBAL) {
         request->space = sampled->space;
         request->is_store = sampled->is_store;

@@ -27,6 +27,7 @@ struct request {
     uint8_t updates;
     uint8_t space;
     bool is_store, awaits_event;
+    bool splits_sectors; // see struct sampled_request
 };
 
 // Stands for the request of an instruction whose predicate was false in all lanes.

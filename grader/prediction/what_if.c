@@ -76,6 +76,15 @@ static bool remove_conflicts(struct trial *trial) {
     return counts->shared_load.extra_passes + counts->shared_store.extra_passes > 0;
 }
 
+static bool align_copies(struct trial *trial) {
+    bool is_changed = false;
+    EACH_REQUEST (request, trial) {
+        is_changed |= request->splits_sectors && request->space == SPACE_GLOBAL;
+        request->splits_sectors = false;
+    }
+    return is_changed;
+}
+
 static bool speed_up_constants(struct trial *trial) {
     EACH_REQUEST (request, trial)
         if (request->space == SPACE_CONSTANT)
@@ -312,6 +321,7 @@ static const struct {
 } fixes[FIX_COUNT] = {
     [FIX_COALESCE] = {coalesce, false},
     [FIX_BANK_CONFLICTS] = {remove_conflicts, false},
+    [FIX_ALIGN_COPIES] = {align_copies, false},
     [FIX_CONSTANT_MEMORY] = {speed_up_constants, false},
     [FIX_ATOMICS] = {combine_atomics, false},
     [FIX_LOCAL_MEMORY] = {keep_in_registers, false},

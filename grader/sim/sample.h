@@ -26,6 +26,8 @@ struct sampled_request {
     uint64_t address;    // of one lane
     uint32_t size_bytes; // of all the lanes together
 
+    bool splits_sectors; // in shared memory: lanes 2i and 2i + 1 move 16 bytes each, in two sectors
+
     // Only a request to global memory has the members below.
     bool is_irregular; // the distances between neighbouring lanes' addresses follow no pattern
     device_address allocation;

@@ -114,6 +114,10 @@ void sample_see_request(struct warp *warp, struct access *access) {
         count_atomic(&updates, access);
         request.updates = 1 + (uint32_t)updates.extra_passes;
     }
+    if (access->space == SPACE_SHARED && access->bytes == SECTOR_BYTES / 2)
+        EACH_LANE (lane, access->lanes & access->lanes >> 1 & 0x55555555)
+            request.splits_sectors |=
+                access->address[lane] / SECTOR_BYTES != access->address[lane + 1] / SECTOR_BYTES;
     request.address = access->address[0];
     if (access->space == SPACE_GLOBAL)
         describe_global(&request, warp, access);
