@@ -55,7 +55,7 @@ static char *describe_conflicts(const struct study *study, const struct counts *
 }
 
 static double copy_weight(G_GNUC_UNUSED const struct study *study, const struct counts *counts) {
-    return (double)MIN(counts->global_load.requests, counts->shared_store.requests);
+    return (double)counts->global_load.sectors;
 }
 
 static char *describe_split_copies(G_GNUC_UNUSED const struct study *study,
