@@ -11,29 +11,15 @@
 #define BLOCKS 1000000
 #endif
 
-// With FIX=1, each access moves a float4.
-#ifndef FIX
-#define FIX 0
-#endif
-
 // A thread owns pairs that are a grid apart. The first thread also owns an odd last element.
 __global__ void triad_kernel(float *a, const float *b, const float *c, float s, size_t n) {
     const size_t thread = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
-#if FIX == 1
-    for (size_t i = thread; i < n / 4; i += (size_t)gridDim.x * blockDim.x) {
-        const float4 p = ((const float4 *)b)[i], q = ((const float4 *)c)[i];
-        ((float4 *)a)[i] = make_float4(p.x + s * q.x, p.y + s * q.y, p.z + s * q.z, p.w + s * q.w);
-    }
-    if (thread < n % 4)
-        a[n - 1 - thread] = b[n - 1 - thread] + s * c[n - 1 - thread];
-#else
     for (size_t i = thread; i < n / 2; i += (size_t)gridDim.x * blockDim.x) {
         const float2 p = ((const float2 *)b)[i], q = ((const float2 *)c)[i];
         ((float2 *)a)[i] = make_float2(p.x + s * q.x, p.y + s * q.y);
     }
     if (thread == 0 && n % 2)
         a[n - 1] = b[n - 1] + s * c[n - 1];
-#endif
 }
 
 extern "C" void triad(float *a, const float *b, const float *c, float s, size_t n) {

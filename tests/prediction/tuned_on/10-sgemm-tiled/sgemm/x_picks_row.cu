@@ -10,19 +10,10 @@
 #define PAD 0
 #endif
 
-// With FIX=1, threadIdx.x picks the column, so a warp's copies run along rows.
-#ifndef FIX
-#define FIX 0
-#endif
-
 // A block owns a TILE x TILE square of c, and a thread owns one element.
 __global__ void sgemm_kernel(float *c, const float *a, const float *b, int m, int n, int k) {
     __shared__ float as[TILE][TILE + PAD], bs[TILE][TILE + PAD];
-#if FIX == 1
-    const int x = threadIdx.y, y = threadIdx.x;
-#else
     const int x = threadIdx.x, y = threadIdx.y;
-#endif
     const int row = blockIdx.x * TILE + x, col = blockIdx.y * TILE + y;
     float total = 0;
     for (int start = 0; start < k; start += TILE) {

@@ -10,11 +10,6 @@
 #define PAD 4
 #endif
 
-// With FIX=1, the next tiles' loads start before the products of the current tiles.
-#ifndef FIX
-#define FIX 0
-#endif
-
 // Returns four neighbours of a row, with zeros outside the matrix.
 __device__ float4 load_four(const float *matrix, int row, int col, int rows, int cols) {
     if (row < rows && col < cols && cols % 4 == 0)
@@ -33,42 +28,18 @@ __global__ void __launch_bounds__(256, 2)
     const int top = blockIdx.y * 128, left = blockIdx.x * 128;
     const int y = threadIdx.x / 16 * 4, x = threadIdx.x % 16 * 4;
     float sums[8][8] = {};
-#if FIX == 1
-    float4 next_a[DEPTH / 8], next_b[DEPTH / 8];
-    const auto fetch = [&](int start) {
-#pragma unroll
-        for (int copy = 0; copy < DEPTH / 8; copy++) {
-            const int i = 4 * (copy * 256 + threadIdx.x);
-            next_a[copy] = load_four(a, top + i / DEPTH, start + i % DEPTH, m, k);
-            next_b[copy] = load_four(b, start + i / 128, left + i % 128, k, n);
-        }
-    };
-    fetch(0);
-#endif
     for (int start = 0; start < k; start += DEPTH) {
 #pragma unroll
         for (int copy = 0; copy < DEPTH / 8; copy++) {
             const int i = 4 * (copy * 256 + threadIdx.x), row = i / DEPTH, d = i % DEPTH;
-#if FIX == 1
-            const float4 four = next_a[copy];
-#else
             const float4 four = load_four(a, top + row, start + d, m, k);
-#endif
             as[d][row] = four.x;
             as[d + 1][row] = four.y;
             as[d + 2][row] = four.z;
             as[d + 3][row] = four.w;
-#if FIX == 1
-            *(float4 *)&bs[i / 128][i % 128] = next_b[copy];
-#else
             *(float4 *)&bs[i / 128][i % 128] = load_four(b, start + i / 128, left + i % 128, k, n);
-#endif
         }
         __syncthreads(); // A thread reads cells that others filled.
-#if FIX == 1
-        if (start + DEPTH < k)
-            fetch(start + DEPTH);
-#endif
 #pragma unroll
         for (int d = 0; d < DEPTH; d++)
             for (int i = 0; i < 8; i++)

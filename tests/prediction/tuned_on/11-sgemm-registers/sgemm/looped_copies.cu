@@ -17,58 +17,29 @@
 #define RESIDENT 2
 #endif
 
-// With FIX=1, the tile of a is transposed, and each load from a tile takes four floats. TM and TN
-// must be multiples of 4.
-#ifndef FIX
-#define FIX 0
-#endif
-
 constexpr int ROWS = 16 * TM, COLS = 16 * TN;
 
 // A block owns ROWS x COLS of c, and a thread owns TM x TN neighbouring elements.
 __global__ void __launch_bounds__(256, RESIDENT)
     sgemm_kernel(float *c, const float *a, const float *b, int m, int n, int k) {
-#if FIX == 1
-    __shared__ __align__(16) float as[DEPTH][ROWS + 4]; // Padding by four keeps the rows aligned.
-    __shared__ __align__(16) float bs[DEPTH][COLS];
-#else
     __shared__ float as[ROWS][DEPTH], bs[DEPTH][COLS];
-#endif
     const int top = blockIdx.y * ROWS, left = blockIdx.x * COLS;
     const int y = threadIdx.x / 16 * TM, x = threadIdx.x % 16 * TN;
     float sums[TM][TN] = {};
     for (int start = 0; start < k; start += DEPTH) {
         for (int i = threadIdx.x; i < ROWS * DEPTH; i += 256) {
             const int row = top + i / DEPTH, col = start + i % DEPTH;
-#if FIX == 1
-            as[i % DEPTH][i / DEPTH] = row < m && col < k ? a[row * k + col] : 0.0f;
-#else
             as[i / DEPTH][i % DEPTH] = row < m && col < k ? a[row * k + col] : 0.0f;
-#endif
         }
         for (int i = threadIdx.x; i < DEPTH * COLS; i += 256) {
             const int row = start + i / COLS, col = left + i % COLS;
             bs[i / COLS][i % COLS] = row < k && col < n ? b[row * n + col] : 0.0f;
         }
         __syncthreads(); // A thread reads cells that others filled.
-#if FIX == 1
-        for (int d = 0; d < DEPTH; d++) {
-            __align__(16) float from_a[TM];
-            __align__(16) float from_b[TN];
-            for (int i = 0; i < TM; i += 4)
-                *(float4 *)&from_a[i] = *(const float4 *)&as[d][y + i];
-            for (int j = 0; j < TN; j += 4)
-                *(float4 *)&from_b[j] = *(const float4 *)&bs[d][x + j];
-            for (int i = 0; i < TM; i++)
-                for (int j = 0; j < TN; j++)
-                    sums[i][j] += from_a[i] * from_b[j];
-        }
-#else
         for (int d = 0; d < DEPTH; d++)
             for (int i = 0; i < TM; i++)
                 for (int j = 0; j < TN; j++)
                     sums[i][j] += as[y + i][d] * bs[d][x + j];
-#endif
         __syncthreads(); // The next phase overwrites the tiles.
     }
     for (int i = 0; i < TM; i++)

@@ -13,29 +13,11 @@
 #define REAL float
 #endif
 
-// With FIX=1, each load reads a float4.
-#ifndef FIX
-#define FIX 0
-#endif
-
 // A thread owns elements that are a grid apart, and a warp makes one atomic addition.
 __global__ void sum_kernel(float *out, const float *in, size_t n) {
     REAL total = 0;
-#if FIX == 1
-    const size_t thread = blockIdx.x * blockDim.x + threadIdx.x;
-    for (size_t i = thread; i < n / 4; i += gridDim.x * blockDim.x) {
-        const float4 four = ((const float4 *)in)[i];
-        total += four.x;
-        total += four.y;
-        total += four.z;
-        total += four.w;
-    }
-    if (thread < n % 4)
-        total += in[n - 1 - thread];
-#else
     for (size_t i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
         total += in[i];
-#endif
     for (int mask = 1; mask < 32; mask *= 2)
         total += __shfl_xor_sync(0xffffffff, total, mask);
     if (threadIdx.x % 32 == 0)

@@ -9,27 +9,8 @@
 #define EACH 2
 #endif
 
-// With FIX=1, a thread's results are a block's width apart.
-#ifndef FIX
-#define FIX 0
-#endif
-
 // A thread owns EACH consecutive results.
 __global__ void motion_kernel(float *out, const float *a, const float *b, size_t n) {
-#if FIX == 1
-    const size_t first = (size_t)blockIdx.x * THREADS * EACH + threadIdx.x;
-    float d[EACH][3];
-    for (int e = 0; e < EACH; e++) {
-        const size_t i = first + e * THREADS;
-        for (int tap = 0; tap < 3; tap++)
-            d[e][tap] = i < n ? a[i + tap] - b[i + tap] : 0.0f;
-    }
-    for (int e = 0; e < EACH; e++) {
-        const float smooth = 0.25f * d[e][0] + 0.5f * d[e][1] + 0.25f * d[e][2];
-        if (first + e * THREADS < n)
-            out[first + e * THREADS] = smooth * smooth;
-    }
-#else
     const size_t first = ((size_t)blockIdx.x * THREADS + threadIdx.x) * EACH;
     float d[EACH + 2];
     for (int e = 0; e < EACH + 2; e++)
@@ -39,7 +20,6 @@ __global__ void motion_kernel(float *out, const float *a, const float *b, size_t
         if (first + e < n)
             out[first + e] = smooth * smooth;
     }
-#endif
 }
 
 extern "C" void motion(float *out, const float *a, const float *b, size_t n) {

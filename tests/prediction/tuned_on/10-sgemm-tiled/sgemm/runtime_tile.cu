@@ -11,19 +11,9 @@
 #define REAL float
 #endif
 
-// With FIX=1, one load takes four floats from the tile of a. TILE must be a multiple of 4.
-// With FIX=2, the loop over a tile has a constant length, and is unrolled.
-#ifndef FIX
-#define FIX 0
-#endif
-
 // A block owns a square of c as large as itself, and a thread owns one element.
 __global__ void sgemm_kernel(float *c, const float *a, const float *b, int m, int n, int k) {
-#if FIX == 1
-    extern __shared__ __align__(16) float tiles[];
-#else
     extern __shared__ float tiles[];
-#endif
     const int side = blockDim.x, x = threadIdx.x, y = threadIdx.y;
     float *as = tiles, *bs = tiles + side * side;
     const int row = blockIdx.y * side + y, col = blockIdx.x * side + x;
@@ -32,22 +22,8 @@ __global__ void sgemm_kernel(float *c, const float *a, const float *b, int m, in
         as[y * side + x] = row < m && start + x < k ? a[row * k + start + x] : 0.0f;
         bs[y * side + x] = start + y < k && col < n ? b[(start + y) * n + col] : 0.0f;
         __syncthreads(); // A thread reads cells that others filled.
-#if FIX == 1
-        for (int i = 0; i < side; i += 4) {
-            const float4 four = *(const float4 *)&as[y * side + i];
-            total += four.x * bs[i * side + x];
-            total += four.y * bs[(i + 1) * side + x];
-            total += four.z * bs[(i + 2) * side + x];
-            total += four.w * bs[(i + 3) * side + x];
-        }
-#elif FIX == 2
-#pragma unroll
-        for (int i = 0; i < TILE; i++)
-            total += as[y * TILE + i] * bs[i * TILE + x];
-#else
         for (int i = 0; i < side; i++)
             total += as[y * side + i] * bs[i * side + x];
-#endif
         __syncthreads(); // The next phase overwrites the tiles.
     }
     if (row < m && col < n)

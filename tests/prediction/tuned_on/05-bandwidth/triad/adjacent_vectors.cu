@@ -10,26 +10,8 @@
 #define VECTORS 2
 #endif
 
-// With FIX=1, a thread's float4s are a block's width apart.
-#ifndef FIX
-#define FIX 0
-#endif
-
 // A thread owns 4 * VECTORS consecutive elements.
 __global__ void triad_kernel(float *a, const float *b, const float *c, float s, size_t n) {
-#if FIX == 1
-    const size_t start = (size_t)blockIdx.x * THREADS * 4 * VECTORS;
-    if (start + THREADS * 4 * VECTORS > n) {
-        for (size_t i = start + threadIdx.x; i < n; i += THREADS)
-            a[i] = b[i] + s * c[i];
-        return;
-    }
-    for (int v = 0; v < VECTORS; v++) {
-        const size_t i = start + 4 * (v * THREADS + threadIdx.x);
-        const float4 p = *(const float4 *)&b[i], q = *(const float4 *)&c[i];
-        *(float4 *)&a[i] = make_float4(p.x + s * q.x, p.y + s * q.y, p.z + s * q.z, p.w + s * q.w);
-    }
-#else
     const size_t first = ((size_t)blockIdx.x * THREADS + threadIdx.x) * 4 * VECTORS;
     if (first + 4 * VECTORS > n) {
         for (size_t i = first; i < n; i++)
@@ -41,7 +23,6 @@ __global__ void triad_kernel(float *a, const float *b, const float *c, float s, 
         const float4 p = *(const float4 *)&b[i], q = *(const float4 *)&c[i];
         *(float4 *)&a[i] = make_float4(p.x + s * q.x, p.y + s * q.y, p.z + s * q.z, p.w + s * q.w);
     }
-#endif
 }
 
 extern "C" void triad(float *a, const float *b, const float *c, float s, size_t n) {

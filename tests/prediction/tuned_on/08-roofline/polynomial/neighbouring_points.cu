@@ -13,45 +13,25 @@
 #define UNROLL 16
 #endif
 
-// With FIX=1, a thread's points are a block's width apart.
-#ifndef FIX
-#define FIX 0
-#endif
-
 constexpr int STEPS_PER_TRIP = UNROLL;
 
 __constant__ float table[1025];
 
 // A thread owns POINTS consecutive points.
 __global__ void horner(float *y, const float *x, int k, size_t n) {
-#if FIX == 1
-    const size_t first = (size_t)blockIdx.x * THREADS * POINTS + threadIdx.x;
-    float point[POINTS], value[POINTS];
-    for (int p = 0; p < POINTS; p++) {
-        point[p] = first + p * THREADS < n ? x[first + p * THREADS] : 0.0f;
-        value[p] = table[0];
-    }
-#else
     const size_t first = ((size_t)blockIdx.x * THREADS + threadIdx.x) * POINTS;
     float point[POINTS], value[POINTS];
     for (int p = 0; p < POINTS; p++) {
         point[p] = first + p < n ? x[first + p] : 0.0f;
         value[p] = table[0];
     }
-#endif
 #pragma unroll STEPS_PER_TRIP
     for (int j = 1; j <= k; j++)
         for (int p = 0; p < POINTS; p++)
             value[p] = fmaf(value[p], point[p], table[j]);
-#if FIX == 1
-    for (int p = 0; p < POINTS; p++)
-        if (first + p * THREADS < n)
-            y[first + p * THREADS] = value[p];
-#else
     for (int p = 0; p < POINTS; p++)
         if (first + p < n)
             y[first + p] = value[p];
-#endif
 }
 
 extern "C" void polynomial(float *y, const float *x, const float *c, int k, size_t n) {

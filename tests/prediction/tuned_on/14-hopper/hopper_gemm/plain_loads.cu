@@ -6,16 +6,10 @@
 #define GROUPS 1
 #endif
 
-// With FIX=1, the next tiles' loads start before the products of the current tiles.
-// With FIX=2, a block owns 128 columns, so a thread needs half as many registers for its sums.
-#ifndef FIX
-#define FIX 0
-#endif
-
 #include <cuda_fp16.h>
 #include <stdint.h>
 
-constexpr int ROWS = 64 * GROUPS, COLS = FIX == 2 ? 128 : 256, THREADS = 128 * GROUPS;
+constexpr int ROWS = 64 * GROUPS, THREADS = 128 * GROUPS;
 
 __device__ inline unsigned shared_address(const void *pointer) {
     return (unsigned)__cvta_generic_to_shared(pointer);
@@ -32,20 +26,6 @@ __device__ inline uint64_t describe(const uint4 *start) {
 #define SUMS_16(i) SUMS_4(i), SUMS_4(i + 1), SUMS_4(i + 2), SUMS_4(i + 3)
 #define SUMS_64(i) SUMS_16(i), SUMS_16(i + 4), SUMS_16(i + 8), SUMS_16(i + 12)
 
-#if FIX == 2
-// The warpgroup starts sums (64 x 128) += a (64 x 16) * transpose(b (128 x 16)).
-__device__ inline void start_product(float (&sums)[16][4], const uint4 *a, const uint4 *b) {
-    asm volatile("wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"
-                 "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, "
-                 "%17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, "
-                 "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, "
-                 "%47, %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, "
-                 "%62, %63 "
-                 "}, %64, %65, 1, 1, 1, 0, 0;"
-                 : SUMS_64(0)
-                 : "l"(describe(a)), "l"(describe(b)));
-}
-#else
 // The warpgroup starts sums (64 x 256) += a (64 x 16) * transpose(b (256 x 16)). Its warp w has
 // rows 16w to 16w + 15, as 32 tiles of 16 x 8 that are dealt out as in mma.sync.
 __device__ inline void start_product(float (&sums)[32][4], const uint4 *a, const uint4 *b) {
@@ -63,7 +43,6 @@ __device__ inline void start_product(float (&sums)[32][4], const uint4 *a, const
                  : SUMS_64(0), SUMS_64(16)
                  : "l"(describe(a)), "l"(describe(b)));
 }
-#endif
 
 // Goes before each group of products. It hands the sums' registers to the tensor cores.
 __device__ inline void begin_products() {
@@ -82,45 +61,15 @@ template <int PENDING> __device__ void await_products() {
 
 // The compiler does not know that the sums change behind its back. It moves no use of one across
 // this, so call it after you clear them, and again after the last wait.
-#if FIX == 2
-__device__ inline void pin(float (&sums)[16][4]) {
-    asm volatile("" : SUMS_64(0) : : "memory");
-}
-#else
 __device__ inline void pin(float (&sums)[32][4]) {
     asm volatile("" : SUMS_64(0), SUMS_64(16) : : "memory");
 }
-#endif
 
 // Lets the tensor cores and the copy engine see what this thread has written to shared memory.
 __device__ inline void publish() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
-#if FIX == 1
-// Loads this thread's chunks of a tile, with zeros outside the matrix.
-template <int COUNT>
-__device__ void fetch(uint4 (&held)[COUNT], const __half *matrix, int top, int start, int rows,
-                      int k) {
-    const int col = start + threadIdx.x % 8 * 8;
-#pragma unroll
-    for (int i = 0; i < COUNT; i++) {
-        const int row = top + threadIdx.x / 8 + i * (THREADS / 8);
-        held[i] = make_uint4(0, 0, 0, 0);
-        if (row < rows && col < k)
-            held[i] = *(const uint4 *)&matrix[row * k + col];
-    }
-}
-
-// Stores this thread's chunks in a swizzled tile.
-template <int COUNT> __device__ void fill(uint4 (*tile)[8], const uint4 (&held)[COUNT]) {
-#pragma unroll
-    for (int i = 0; i < COUNT; i++) {
-        const int row = threadIdx.x / 8 + i * (THREADS / 8);
-        tile[row][(threadIdx.x % 8) ^ (row % 8)] = held[i];
-    }
-}
-#else
 // Fills a swizzled tile of `height` rows, with zeros outside the matrix.
 __device__ inline void fill(uint4 (*tile)[8], int height, const __half *matrix, int top, int start,
                             int rows, int k) {
@@ -132,33 +81,19 @@ __device__ inline void fill(uint4 (*tile)[8], int height, const __half *matrix, 
         tile[row][chunk ^ (row % 8)] = value;
     }
 }
-#endif
 
-// A block owns ROWS x COLS of c, and a warpgroup owns 64 of its rows.
+// A block owns ROWS x 256 of c, and a warpgroup owns 64 of its rows.
 __global__ void __launch_bounds__(THREADS)
     gemm_kernel(float *c, const __half *a, const __half *b, int m, int n, int k) {
-    __shared__ __align__(1024) uint4 tiles[ROWS + COLS][8];
-    const int top = blockIdx.y * ROWS, left = blockIdx.x * COLS;
-    float sums[COLS / 8][4] = {};
+    __shared__ __align__(1024) uint4 tiles[ROWS + 256][8];
+    const int top = blockIdx.y * ROWS, left = blockIdx.x * 256;
+    float sums[32][4] = {};
     pin(sums);
-#if FIX == 1
-    uint4 next_a[ROWS * 8 / THREADS], next_b[COLS * 8 / THREADS];
-    fetch(next_a, a, top, 0, m, k);
-    fetch(next_b, b, left, 0, n, k);
-    for (int start = 0; start < k; start += 64) {
-        fill(tiles, next_a);
-        fill(tiles + ROWS, next_b);
-        publish();
-        __syncthreads(); // The products read chunks that all the threads stored.
-        fetch(next_a, a, top, start + 64, m, k);
-        fetch(next_b, b, left, start + 64, n, k);
-#else
     for (int start = 0; start < k; start += 64) {
         fill(tiles, ROWS, a, top, start, m, k);
-        fill(tiles + ROWS, COLS, b, left, start, n, k);
+        fill(tiles + ROWS, 256, b, left, start, n, k);
         publish();
         __syncthreads(); // The products read chunks that all the threads stored.
-#endif
         begin_products();
 #pragma unroll
         for (int chunk = 0; chunk < 8; chunk += 2)
@@ -170,7 +105,7 @@ __global__ void __launch_bounds__(THREADS)
     pin(sums);
     const int row = top + threadIdx.x / 32 * 16 + threadIdx.x % 32 / 4;
 #pragma unroll
-    for (int j = 0; j < COLS / 8; j++) {
+    for (int j = 0; j < 32; j++) {
         const int col = left + 8 * j + threadIdx.x % 4 * 2;
         if (row < m && col < n)
             *(float2 *)&c[row * n + col] = make_float2(sums[j][0], sums[j][1]);
@@ -180,5 +115,5 @@ __global__ void __launch_bounds__(THREADS)
 }
 
 extern "C" void hopper_gemm(float *c, const __half *a, const __half *b, int m, int n, int k) {
-    gemm_kernel<<<dim3((n - 1) / COLS + 1, (m - 1) / ROWS + 1), THREADS>>>(c, a, b, m, n, k);
+    gemm_kernel<<<dim3((n - 1) / 256 + 1, (m - 1) / ROWS + 1), THREADS>>>(c, a, b, m, n, k);
 }

@@ -11,11 +11,6 @@
 #define RUN 15
 #endif
 
-// With FIX=1, the scan goes up a tree and down again, and works out each partial sum once.
-#ifndef FIX
-#define FIX 0
-#endif
-
 constexpr int CELLS = THREADS * RUN, RESULTS = CELLS - 256;
 
 // A block owns RESULTS results, and a thread scans a run of RUN cells.
@@ -32,27 +27,12 @@ __global__ void window_kernel(float *out, const float *in, int w, size_t n) {
     for (int r = 0; r < RUN; r++)
         total += cells[t * RUN + r];
     totals[t] = total;
-#if FIX == 1
-    for (int gap = 1; gap < THREADS; gap *= 2) {
-        __syncthreads(); // This round reads what the last one wrote.
-        const int i = 2 * gap * (t + 1) - 1;
-        if (i < THREADS)
-            totals[i] += totals[i - gap];
-    }
-    for (int gap = THREADS / 4; gap > 0; gap /= 2) {
-        __syncthreads(); // This round reads what the last one wrote.
-        const int i = 2 * gap * (t + 1) - 1;
-        if (i + gap < THREADS)
-            totals[i + gap] += totals[i];
-    }
-#else
     for (int gap = 1; gap < THREADS; gap *= 2) {
         __syncthreads(); // This round reads what the last one wrote.
         const float earlier = t >= gap ? totals[t - gap] : 0.0f;
         __syncthreads(); // All reads come before the totals change.
         totals[t] += earlier;
     }
-#endif
     __syncthreads(); // A thread reads its neighbour's total.
     float so_far = t > 0 ? totals[t - 1] : 0.0f;
     for (int r = 0; r < RUN; r++) {

@@ -10,11 +10,6 @@
 #define PAD 1
 #endif
 
-// With FIX=1, the loop of copies is unrolled, and its index arithmetic is done beforehand.
-#ifndef FIX
-#define FIX 0
-#endif
-
 #include <cuda_fp16.h>
 
 constexpr int DOWN = SIDE / 32, ACROSS = SIDE / 16;
@@ -74,20 +69,6 @@ __global__ void hgemm_kernel(float *c, const __half *a, const __half *b, int m, 
     const int top = blockIdx.y * SIDE, left = blockIdx.x * SIDE, lane = threadIdx.x % 32;
     const int y = threadIdx.x / 64 * (SIDE / 2), x = threadIdx.x / 32 % 2 * (SIDE / 2);
     float sums[DOWN][ACROSS][4] = {};
-#if FIX == 1
-    const int chunk = threadIdx.x % 8, first_row = threadIdx.x / 8;
-    const int rows_of_a = m - top - first_row, rows_of_b = n - left - first_row;
-    const __half *from_a = &a[(top + first_row) * k + 8 * chunk];
-    const __half *from_b = &b[(left + first_row) * k + 8 * chunk];
-    for (int start = 0; start < k; start += 64, from_a += 64, from_b += 64) {
-        const bool in_depth = start + 8 * chunk < k;
-#pragma unroll
-        for (int r = 0; r < SIDE; r += 16) {
-            const bool in_a = r < rows_of_a && in_depth, in_b = r < rows_of_b && in_depth;
-            start_copy(&as[first_row + r][chunk], in_a ? from_a + r * k : a, in_a);
-            start_copy(&bs[first_row + r][chunk], in_b ? from_b + r * k : b, in_b);
-        }
-#else
     for (int start = 0; start < k; start += 64) {
         const int chunk = threadIdx.x % 8, col = start + 8 * chunk;
         for (int row = threadIdx.x / 8; row < SIDE; row += 16) {
@@ -95,7 +76,6 @@ __global__ void hgemm_kernel(float *c, const __half *a, const __half *b, int m, 
             start_copy(&as[row][chunk], in_a ? &a[(top + row) * k + col] : a, in_a);
             start_copy(&bs[row][chunk], in_b ? &b[(left + row) * k + col] : b, in_b);
         }
-#endif
         await_copies();
         __syncthreads(); // A warp reads chunks that others copied.
 #pragma unroll
