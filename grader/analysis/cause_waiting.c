@@ -71,7 +71,7 @@ static double load_bytes(const struct counts *total) {
 static char *describe_narrow(const struct study *study, G_GNUC_UNUSED const struct counts *line) {
     const struct launch_counts *launch = study->launch;
     const double bytes = load_bytes(&launch->total);
-    if (bytes > WIDEST_REQUEST_BYTES / 2 ||
+    if (2 * bytes > WIDEST_REQUEST_BYTES ||
         (double)launch->total.instructions[CLASS_BARRIER] > 16 * launch_warps(launch))
         return NULL;
     return g_strdup_printf(
@@ -100,7 +100,7 @@ static char *describe_chains(const struct study *study, G_GNUC_UNUSED const stru
         "Instructions wait for the results of earlier ones, and the %.0f threads on an SM have too "
         "little else to start meanwhile. Give each thread several independent chains of "
         "arithmetic, side by side in an unrolled loop%s.",
-        threads, threads <= study->card->sm_max_threads / 2 ? ", or give the SM more threads" : "");
+        threads, 2 * threads <= study->card->sm_max_threads ? ", or give the SM more threads" : "");
 }
 
 static double barrier_weight(G_GNUC_UNUSED const struct study *study, const struct counts *counts) {

@@ -27,10 +27,11 @@ struct trial {
     double work_share; // the launch's real work for one SM, over that of the placement
 };
 
-#define EACH_PRICE(price, trial)                                                                   \
+// These loops have the variables `price` and `request`.
+#define EACH_PRICE(trial)                                                                          \
     for (struct price *price = (trial)->map.prices;                                                \
          price < (trial)->map.prices + (trial)->map.code_length; price++)
-#define EACH_REQUEST(request, trial)                                                               \
+#define EACH_REQUEST(trial)                                                                        \
     for (struct request *request = (struct request *)(trial)->trace.requests->data,                \
                         *end = request + (trial)->trace.requests->len;                             \
          request < end; request++)
@@ -47,7 +48,7 @@ static uint16_t least_lines(const struct request *request) {
 // which shared the same lines now divide those among them.
 static bool coalesce(struct trial *trial) {
     bool is_changed = false;
-    EACH_REQUEST (request, trial) {
+    EACH_REQUEST (trial) {
         if (request->touch_count < 2 || request->updates)
             continue;
         struct touch *touches = touches_of(trial, request);
@@ -69,7 +70,7 @@ static bool coalesce(struct trial *trial) {
 }
 
 static bool remove_conflicts(struct trial *trial) {
-    EACH_REQUEST (request, trial)
+    EACH_REQUEST (trial)
         if (request->space == SPACE_SHARED)
             request->passes = MIN(request->passes, least_lines(request));
     const struct counts *counts = &trial->trace.counts;
@@ -78,7 +79,7 @@ static bool remove_conflicts(struct trial *trial) {
 
 static bool align_copies(struct trial *trial) {
     bool is_changed = false;
-    EACH_REQUEST (request, trial) {
+    EACH_REQUEST (trial) {
         is_changed |= request->splits_sectors && request->space == SPACE_GLOBAL;
         request->splits_sectors = false;
     }
@@ -86,7 +87,7 @@ static bool align_copies(struct trial *trial) {
 }
 
 static bool speed_up_constants(struct trial *trial) {
-    EACH_REQUEST (request, trial)
+    EACH_REQUEST (trial)
         if (request->space == SPACE_CONSTANT)
             request->passes = 1;
     trial->machine.uniform_miss_cycles = 0;
@@ -96,7 +97,7 @@ static bool speed_up_constants(struct trial *trial) {
 
 // A warp's worth of updates is combined into each one that is left.
 static bool combine_atomics(struct trial *trial) {
-    EACH_REQUEST (request, trial)
+    EACH_REQUEST (trial)
         request->updates = MIN(request->updates, 1);
     trial->machine.same_address_cycles /= WARP_SIZE;
     trial->machine.same_integer_cycles /= WARP_SIZE;
@@ -116,7 +117,7 @@ static void scale_price(struct price *price, double share) {
 
 static bool keep_in_registers(struct trial *trial) {
     bool is_changed = false;
-    EACH_PRICE (price, trial) {
+    EACH_PRICE (trial) {
         if (price->action != ACTION_LOCAL_LOAD && price->action != ACTION_LOCAL_STORE)
             continue;
         scale_price(price, 0);
@@ -127,7 +128,7 @@ static bool keep_in_registers(struct trial *trial) {
 }
 
 static bool use_fp32(struct trial *trial) {
-    EACH_PRICE (price, trial) {
+    EACH_PRICE (trial) {
         const struct sass_instruction *instruction = &trial->map.code[price - trial->map.prices];
         if (sass_is(instruction, "F2F") && strstr(instruction->opcode, "F64"))
             scale_price(price, 0);
@@ -160,7 +161,7 @@ static void scale_traffic(struct machine *machine, double share) {
 
 // Leaves a share of all the instructions, with the loads from L1 and shared memory that feed them.
 static bool scale_work(struct trial *trial, double share) {
-    EACH_PRICE (price, trial)
+    EACH_PRICE (trial)
         scale_price(price, share);
     scale_near_latency(&trial->machine, share);
     trial->machine.branch_cycles *= share;
@@ -191,7 +192,7 @@ static bool reuse_data(struct trial *trial) {
         share_of(trial->reference ? trial->reference->sectors : 8 * distinct_bytes / SECTOR_BYTES,
                  prediction->amounts.sectors);
     scale_traffic(&trial->machine, share);
-    EACH_PRICE (price, trial)
+    EACH_PRICE (trial)
         if (price->may_be_global) // reading the data from shared memory will need the unit too
             price->weight *= (float)fmax(share, 0.5);
     return share <= excess_share;
@@ -205,7 +206,7 @@ static bool reduce_instructions(struct trial *trial) {
     const double share = share_of(trial->reference->instructions, own);
     const double arithmetic = trial->trace.arithmetic / trial->trace.instructions;
     const double share_of_others = fmax(share - arithmetic, 0) / fmax(1 - arithmetic, 1e-3);
-    EACH_PRICE (price, trial) {
+    EACH_PRICE (trial) {
         if (price->unit == LIMIT_SPECIAL) // conversions and square roots are no overhead of a loop
             continue;
         const float weight = price->weight; // the same data still has to move
@@ -220,7 +221,7 @@ static bool reduce_instructions(struct trial *trial) {
 // Half as many accesses take more results for each thread, which spreads other overhead too.
 static bool reduce_accesses(struct trial *trial) {
     const double share = share_of(trial->reference->accesses, trial->prediction->amounts.accesses);
-    EACH_PRICE (price, trial)
+    EACH_PRICE (trial)
         if (price->unit == LIMIT_LOAD_STORE)
             scale_price(price, share);
     scale_near_latency(&trial->machine, share);
@@ -298,7 +299,7 @@ static bool put_more_in_flight(struct trial *trial) {
 }
 
 static bool add_chains(struct trial *trial) {
-    EACH_PRICE (price, trial) {
+    EACH_PRICE (trial) {
         price->stall_cycles = fmaxf(price->stall_cycles * (float)hidden_share, 1);
         price->latency *= (float)hidden_share;
     }
@@ -309,7 +310,7 @@ static bool add_chains(struct trial *trial) {
 
 // A warp that only arrives at a barrier does not wait there.
 static bool remove_barriers(struct trial *trial) {
-    EACH_PRICE (price, trial)
+    EACH_PRICE (trial)
         price->action = price->action == ACTION_BARRIER ? ACTION_ARRIVE : price->action;
     return trial->prediction->shares[LIMIT_BARRIERS] > 0.15;
 }
