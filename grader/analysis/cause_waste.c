@@ -145,7 +145,8 @@ static char *describe_fp64(const struct study *study, G_GNUC_UNUSED const struct
     return g_strdup_printf(
         "This line turns floats into doubles and computes in fp64: %s FLOPs of it in the launch. "
         "That is half as fast at best, and 1/64 on most gaming cards. A literal such as 0.3 is a "
-        "double, and so is what it touches: write 0.3f, and call sqrtf, fmaf and the like.",
+        "double, and so is what it touches: write 0.3f, and call sqrtf, fmaf and the like. Declare "
+        "sums as float too.",
         text_count((double)study->launch->total.flops[PRECISION_FP64]).text);
 }
 

@@ -39,6 +39,7 @@ struct line {
     uint32_t segment;
     const struct marker_kind *kind; // or NULL
     int copies;                     // in the SASS
+    int loops_left;                 // the loops round it in the PTX, less those in the SASS
     bool is_marker;
 };
 
@@ -79,6 +80,12 @@ static void cut_function(struct kernel_map *map, struct line *lines,
             *line = (struct line){map->segment_count, .kind = kind};
         map->places[code[i].text_line] = code[i].place;
     }
+    for (guint end = 0; end < length; end++)
+        for (uint32_t j = 0; j < code[end].operand_count; j++)
+            if (code[end].operands[j].kind == PTX_LABEL)
+                for (guint i = code[end].operands[j].index; i <= end; i++)
+                    if (code[i].text_line < map->line_count)
+                        lines[code[i].text_line].loops_left++;
 }
 
 // The second half of a 64-bit comparison has the modifier .EX, and is not counted.
@@ -113,10 +120,23 @@ static struct line *choose_marker(struct line *first, struct line *end) {
     return best;
 }
 
+// Rules out the lines that ptxas has moved out of a loop, since they run less often than their
+// segments. It moves only integer work, such as a test of an index that the loop does not change.
+static void drop_hoisted(const struct kernel_map *map, struct line *lines) {
+    enum { INTEGER_WEIGHT = 2 };
+    for (uint32_t end = 0; end < map->code_length; end++)
+        for (uint32_t i = map->code[end].target; i <= end && sass_is(&map->code[end], "BRA"); i++)
+            lines[map->code[i].text_line].loops_left -= is_copy_of_line(&map->code[i], lines);
+    for (struct line *line = lines; line < lines + map->line_count; line++)
+        if (line->copies == 1 && line->loops_left > 0 && line->kind->weight <= INTEGER_WEIGHT)
+            line->copies = 0;
+}
+
 // Chooses the markers, and tells the sampler to watch the segments that have one.
 static void choose_markers(struct kernel_map *map, struct line *lines) {
     for (uint32_t i = 0; i < map->code_length; i++)
         lines[map->code[i].text_line].copies += is_copy_of_line(&map->code[i], lines);
+    drop_hoisted(map, lines);
     for (size_t first = 0, end; first < map->line_count; first = end) {
         const uint32_t segment = lines[first].segment;
         for (end = first + 1; end < map->line_count; end++)

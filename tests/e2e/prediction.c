@@ -186,6 +186,18 @@ TEST(the_model_stays_near_a_sample_of_the_recorded_times) {
     CHECK_NEAR(errors.mean, 0, 0.15);
 }
 
+// ptxas moves this answer's tests of `n` out of its loop. An H100 measured 0.21 of the reference.
+TEST(a_loop_whose_tests_the_compiler_has_moved_out_is_still_followed) {
+    REQUIRE(the_toolchain());
+    struct card card;
+    g_autoptr(GArray) rows =
+        corpus_read(&card, "tests/prediction/measured-h100.csv",
+                    (const char *[]){"tested_inside.cu\",\"THREADS=32", NULL}, NULL);
+    REQUIRE(rows && rows->len == 1 && corpus_predict(rows, &card, NULL));
+    const struct corpus_row *row = (const void *)rows->data;
+    CHECK(row->predicted_s > row->time_s / 2 && row->efficiency_share == 0);
+}
+
 // `make bench-prediction` checks the steps of every lab.
 TEST(each_step_of_a_handout_that_is_faster_earns_more) {
     REQUIRE(the_toolchain());
