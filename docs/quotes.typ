@@ -136,6 +136,21 @@
   error-row("all", set-aside.rows),
 ).join("\n")
 
+// Returns the ratios to the reference in a recording of tests/prediction, by file and variant.
+#let recorded-ratios(name) = {
+  let rows = recording-at("tests/prediction/" + name).rows
+  let answers = rows.filter(row => type(row.reference_time_ms) in (int, float))
+  answers.map(row => (row.file + " " + row.variant, row.reference_time_ms / row.time_ms)).to-dict()
+}
+
+// The measured gain from following the first finding, for each answer under 0.8; 0 if none was made.
+#let advised-gains = {
+  let (before, after) = ("measured-h100.csv", "measured-fixes-h100.csv").map(recorded-ratios)
+  let rows = csv(sys.inputs.recordings + "/tests/prediction/fixes.csv", row-type: dictionary)
+  let ratio(row) = before.at(row.file + " " + row.variant)
+  rows.filter(row => ratio(row) < 0.8).map(row => after.at(row.file + " " + row.fixed_variant, default: 0) / ratio(row))
+}
+
 #let transpose = tasks-of("06-transpose").first()
 
 #let pages = (
@@ -145,6 +160,7 @@
       "measured one for {} of the {} answers",
       answers-whose-ratios((a, b) => calc.abs(a - b) <= 0.1), set-aside-answers.len(),
     ),
+    quoted("3% or more for {} of the {} answers", advised-gains.filter(gain => gain >= 1.03).len(), advised-gains.len()),
     quoted("covers {} of them", answers-whose-ratios((a, b) => calc.max(a / b, b / a) <= 1.3)),
   ),
   "README.md": (

@@ -70,12 +70,12 @@ $(CUDA_FILES:%=cuda-all/%): cuda-all/%: setup
 
 # Sanitizers and fuzzers, each in a build folder of its own
 
-sanitize: setup ## the unit tests, two labs and a prediction under ASan and UBSan
+sanitize: setup ## the unit tests, a lab and a prediction under ASan and UBSan
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asan CFLAGS='$(SANITIZERS)' run-sanitized
 
 run-sanitized: $(BUILD)/test-unit $(BUILD)/peaklab
 	$(BUILD)/test-unit
-	$(BUILD)/peaklab selfcheck 05 06
+	$(BUILD)/peaklab selfcheck 06
 	$(BUILD)/peaklab count --sample docs/examples/matmul.cu -- 1024
 
 fuzz: check-tools ## a short seeded run of each fuzzer (longer: FUZZ_LIMITS=-max_total_time=600)

@@ -67,12 +67,12 @@ extern "C" __global__ void chain_match(probe_job job) {
     chain(job, 3U << (threadIdx.x & 30), [](uint32_t v) { return __match_any_sync(~0U, v); });
 }
 
+extern "C" __global__ void chain_reduce([[maybe_unused]] probe_job job) {
 #if __CUDA_ARCH__ >= 800
-extern "C" __global__ void chain_reduce(probe_job job) {
     const uint32_t lane = threadIdx.x % 32;
     chain(job, lane, [=](uint32_t v) { return __reduce_min_sync(~0U, v) + lane; });
-}
 #endif
+}
 
 // Adding a float in shared memory is a compare-and-swap loop. Each thread has its own word, so a
 // step is one turn of that loop.

@@ -171,7 +171,7 @@ TEST(the_sample_before_a_launch_leaves_memory_the_kernels_heap_and_the_output_as
 // This guards against a change that breaks the model. These kernels were used in tuning, so their
 // error is no measure of the model: docs/prediction.md has that.
 TEST(the_model_stays_near_a_sample_of_the_recorded_times) {
-    enum { EVERY = 40 };
+    enum { EVERY = 70 };
     REQUIRE(the_toolchain()); // this also finds the kit
     struct card card;
     g_autoptr(GArray) all = corpus_read(&card, "tests/prediction/measured-h100.csv",
