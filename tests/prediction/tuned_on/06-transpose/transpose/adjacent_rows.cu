@@ -9,10 +9,6 @@
 #ifndef PAD
 #define PAD 1
 #endif
-// With FIX=1, a thread starts all its loads before it stores any.
-#ifndef FIX
-#define FIX 0
-#endif
 
 // A block owns a tile, and a thread owns EACH cells above one another. Blocks go down the input.
 __global__ void transpose_kernel(float *__restrict__ out, const float *__restrict__ in, int rows,
@@ -20,17 +16,9 @@ __global__ void transpose_kernel(float *__restrict__ out, const float *__restric
     __shared__ float tile[32][32 + PAD];
     const int top = blockIdx.x % down * 32, left = blockIdx.x / down * 32;
     const int x = threadIdx.x, y = threadIdx.y * EACH;
-#if FIX == 1
-    float values[EACH];
-    for (int j = 0; j < EACH; j++)
-        values[j] = in[(size_t)min(top + y + j, rows - 1) * cols + min(left + x, cols - 1)];
-    for (int j = 0; j < EACH; j++)
-        tile[y + j][x] = values[j];
-#else
     for (int j = 0; j < EACH; j++)
         if (top + y + j < rows && left + x < cols)
             tile[y + j][x] = in[(size_t)(top + y + j) * cols + left + x];
-#endif
     __syncthreads(); // Below, a warp reads columns that all the warps filled.
     for (int j = 0; j < EACH; j++)
         if (left + y + j < cols && top + x < rows)

@@ -12,10 +12,6 @@
 #ifndef RESIDENT
 #define RESIDENT 2
 #endif
-// With FIX=1, the next tiles are loaded into registers while the block computes.
-#ifndef FIX
-#define FIX 0
-#endif
 
 constexpr int HIGH = 16 * ROWS, WIDE = 128;
 
@@ -38,31 +34,6 @@ __global__ void __launch_bounds__(256, RESIDENT)
     const int top = blockIdx.x / across * HIGH, left = blockIdx.x % across * WIDE;
     const int t = threadIdx.x, y = t / 16 * ROWS, x = t % 16 * 4;
     float sums[ROWS][8] = {};
-#if FIX == 1
-    constexpr int A_TRIPS = HIGH * DEPTH / 1024, B_TRIPS = DEPTH / 8;
-    float4 a_next[A_TRIPS], b_next[B_TRIPS];
-    const auto start_loads = [&](int first) {
-        for (int trip = 0; trip < A_TRIPS; trip++) {
-            const int cell = 1024 * trip + 4 * t;
-            a_next[trip] = load_four(a, top + cell / DEPTH, first + cell % DEPTH, m, k);
-        }
-        for (int trip = 0; trip < B_TRIPS; trip++)
-            b_next[trip] = load_four(b, first + 8 * trip + t / 32, left + t % 32 * 4, k, n);
-    };
-    start_loads(0);
-    for (int first = 0; first < k; first += DEPTH) {
-        for (int trip = 0; trip < A_TRIPS; trip++) {
-            const int cell = 1024 * trip + 4 * t, row = cell / DEPTH, step = cell % DEPTH;
-            a_tile[step][row] = a_next[trip].x;
-            a_tile[step + 1][row] = a_next[trip].y;
-            a_tile[step + 2][row] = a_next[trip].z;
-            a_tile[step + 3][row] = a_next[trip].w;
-        }
-        for (int trip = 0; trip < B_TRIPS; trip++)
-            *(float4 *)&b_tile[8 * trip + t / 32][t % 32 * 4] = b_next[trip];
-        __syncthreads(); // The tiles must be full before they are read.
-        start_loads(first + DEPTH);
-#else
     for (int first = 0; first < k; first += DEPTH) {
         for (int trip = 0; trip < HIGH * DEPTH / 1024; trip++) {
             const int cell = 1024 * trip + 4 * t, row = cell / DEPTH, step = cell % DEPTH;
@@ -77,7 +48,6 @@ __global__ void __launch_bounds__(256, RESIDENT)
             *(float4 *)&b_tile[step][col] = load_four(b, first + step, left + col, k, n);
         }
         __syncthreads(); // The tiles must be full before they are read.
-#endif
 #pragma unroll
         for (int step = 0; step < DEPTH; step++)
             for (int i = 0; i < ROWS; i++)

@@ -9,25 +9,14 @@
 #ifndef EACH
 #define EACH 8
 #endif
-// With FIX=1, a thread's elements are a block's width apart.
-#ifndef FIX
-#define FIX 0
-#endif
 
 // A block owns THREADS * EACH elements, and a thread owns EACH neighbours.
 __global__ void sum_kernel(float *out, const float *in, size_t n) {
     __shared__ float cells[THREADS];
-#if FIX == 1
-    const size_t first = (size_t)blockIdx.x * THREADS * EACH + threadIdx.x;
-    float total = 0;
-    for (size_t i = first; i < first + THREADS * EACH && i < n; i += THREADS)
-        total += in[i];
-#else
     const size_t first = ((size_t)blockIdx.x * THREADS + threadIdx.x) * EACH;
     float total = 0;
     for (size_t i = first; i < first + EACH && i < n; i++)
         total += in[i];
-#endif
     cells[threadIdx.x] = total;
     for (unsigned gap = 1; gap < blockDim.x; gap *= 2) {
         __syncthreads(); // This round reads what the last one wrote.

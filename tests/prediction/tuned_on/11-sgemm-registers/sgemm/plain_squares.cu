@@ -16,10 +16,6 @@
 #ifndef REAL
 #define REAL float
 #endif
-// With FIX=1, the tile of a is transposed and both are aligned, so a load can take four floats.
-#ifndef FIX
-#define FIX 0
-#endif
 
 constexpr int SIDE = 16 * PATCH;
 
@@ -27,12 +23,7 @@ constexpr int SIDE = 16 * PATCH;
 __global__ void sgemm_kernel(float *c, const float *a, const float *b, int m, int n, int k,
                              int across) {
     constexpr int COPIES = UNROLL;
-#if FIX == 1
-    __shared__ __align__(16) float a_tile[DEPTH][SIDE + 4];
-    __shared__ __align__(16) float b_tile[DEPTH][SIDE];
-#else
     __shared__ float a_tile[SIDE][DEPTH], b_tile[DEPTH][SIDE];
-#endif
     const int top = blockIdx.x / across * SIDE, left = blockIdx.x % across * SIDE;
     const int y = threadIdx.x / 16 * PATCH, x = threadIdx.x % 16 * PATCH;
     REAL sums[PATCH][PATCH] = {};
@@ -40,13 +31,8 @@ __global__ void sgemm_kernel(float *c, const float *a, const float *b, int m, in
         for (int cell = threadIdx.x; cell < SIDE * DEPTH; cell += 256) {
             const int row = top + cell / DEPTH, a_col = first + cell % DEPTH;
             const int b_row = first + cell / SIDE, col = left + cell % SIDE;
-#if FIX == 1
-            a_tile[cell % DEPTH][cell / DEPTH] =
-                row < m && a_col < k ? a[(size_t)row * k + a_col] : 0;
-#else
             a_tile[cell / DEPTH][cell % DEPTH] =
                 row < m && a_col < k ? a[(size_t)row * k + a_col] : 0;
-#endif
             b_tile[cell / SIDE][cell % SIDE] =
                 b_row < k && col < n ? b[(size_t)b_row * n + col] : 0;
         }
@@ -55,11 +41,7 @@ __global__ void sgemm_kernel(float *c, const float *a, const float *b, int m, in
 #pragma unroll COPIES
             for (int i = 0; i < PATCH; i++)
                 for (int j = 0; j < PATCH; j++)
-#if FIX == 1
-                    sums[i][j] += (REAL)a_tile[step][y + i] * b_tile[step][x + j];
-#else
                     sums[i][j] += (REAL)a_tile[y + i][step] * b_tile[step][x + j];
-#endif
         }
         __syncthreads(); // The tiles must be read before they are refilled.
     }

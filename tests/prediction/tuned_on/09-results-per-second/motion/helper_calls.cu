@@ -12,10 +12,6 @@
 #ifndef REAL
 #define REAL float
 #endif
-// With FIX=1, a thread does all its loads before it stores any result.
-#ifndef FIX
-#define FIX 0
-#endif
 
 __device__ float change(const float *a, const float *b, size_t i) {
     return a[i] - b[i];
@@ -23,18 +19,6 @@ __device__ float change(const float *a, const float *b, size_t i) {
 
 // A thread owns EACH results, a block's width apart.
 __global__ void motion_kernel(float *out, const float *a, const float *b, size_t n) {
-#if FIX == 1
-    const size_t first = (size_t)blockIdx.x * EACH * THREADS + threadIdx.x;
-    float smooth[EACH];
-    for (int j = 0; j < EACH; j++) {
-        const size_t i = min(first + j * THREADS, n - 1);
-        smooth[j] = (REAL)0.25 * change(a, b, i) + (REAL)0.5 * change(a, b, i + 1) +
-                    (REAL)0.25 * change(a, b, i + 2);
-    }
-    for (int j = 0; j < EACH; j++)
-        if (first + j * THREADS < n)
-            out[first + j * THREADS] = smooth[j] * smooth[j];
-#else
     for (int j = 0; j < EACH; j++) {
         const size_t i = ((size_t)blockIdx.x * EACH + j) * THREADS + threadIdx.x;
         if (i >= n)
@@ -43,7 +27,6 @@ __global__ void motion_kernel(float *out, const float *a, const float *b, size_t
                              (REAL)0.25 * change(a, b, i + 2);
         out[i] = smooth * smooth;
     }
-#endif
 }
 
 extern "C" void motion(float *out, const float *a, const float *b, size_t n) {

@@ -8,23 +8,9 @@
 #ifndef EACH
 #define EACH 4
 #endif
-// With FIX=1, a thread's results are a block's width apart, so they share no differences.
-#ifndef FIX
-#define FIX 0
-#endif
 
 // A thread owns EACH neighbouring results.
 __global__ void motion_kernel(float *out, const float *a, const float *b, size_t n) {
-#if FIX == 1
-    const size_t first = (size_t)blockIdx.x * THREADS * EACH + threadIdx.x;
-    for (size_t i = first; i < first + THREADS * EACH && i < n; i += THREADS) {
-        float d[3];
-        for (int j = 0; j < 3; j++)
-            d[j] = a[i + j] - b[i + j];
-        const float smooth = 0.25f * d[0] + 0.5f * d[1] + 0.25f * d[2];
-        out[i] = smooth * smooth;
-    }
-#else
     const size_t first = ((size_t)blockIdx.x * THREADS + threadIdx.x) * EACH;
     if (first >= n)
         return;
@@ -36,7 +22,6 @@ __global__ void motion_kernel(float *out, const float *a, const float *b, size_t
         const float smooth = 0.25f * d[j] + 0.5f * d[j + 1] + 0.25f * d[j + 2];
         out[first + j] = smooth * smooth;
     }
-#endif
 }
 
 extern "C" void motion(float *out, const float *a, const float *b, size_t n) {

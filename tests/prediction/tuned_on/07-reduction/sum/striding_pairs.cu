@@ -9,27 +9,15 @@
 #ifndef BLOCKS
 #define BLOCKS 1056
 #endif
-// With FIX=1, the loads are float4s, and the first threads own the leftover elements.
-#ifndef FIX
-#define FIX 0
-#endif
 
 // A thread owns every pair that is a whole grid from its first. Thread 0 also owns an odd element.
 __global__ void sum_kernel(float *out, const float *in, size_t n) {
     const size_t thread = (size_t)blockIdx.x * THREADS + threadIdx.x;
-#if FIX == 1
-    float total = thread < n % 4 ? in[n - 1 - thread] : 0;
-    for (size_t i = thread; i < n / 4; i += (size_t)gridDim.x * THREADS) {
-        const float4 four = ((const float4 *)in)[i];
-        total += (four.x + four.y) + (four.z + four.w);
-    }
-#else
     float total = thread == 0 && n % 2 ? in[n - 1] : 0;
     for (size_t i = thread; i < n / 2; i += (size_t)gridDim.x * THREADS) {
         const float2 pair = ((const float2 *)in)[i];
         total += pair.x + pair.y;
     }
-#endif
     for (int offset = 16; offset > 0; offset /= 2)
         total += __shfl_down_sync(0xffffffff, total, offset);
     if (threadIdx.x % 32 == 0)

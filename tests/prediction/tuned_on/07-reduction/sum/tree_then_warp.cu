@@ -12,10 +12,6 @@
 #ifndef REAL
 #define REAL float
 #endif
-// With FIX=1, a thread starts all its loads before it adds any.
-#ifndef FIX
-#define FIX 0
-#endif
 
 // A block owns THREADS * EACH elements, and a thread owns EACH of them, a block's width apart.
 __global__ void sum_kernel(float *out, const float *in, size_t n) {
@@ -23,17 +19,9 @@ __global__ void sum_kernel(float *out, const float *in, size_t n) {
     const int t = threadIdx.x;
     const size_t first = (size_t)blockIdx.x * THREADS * EACH + t;
     REAL total = 0;
-#if FIX == 1
-    float values[EACH];
-    for (int j = 0; j < EACH; j++)
-        values[j] = first + j * THREADS < n ? in[first + j * THREADS] : 0;
-    for (int j = 0; j < EACH; j++)
-        total += values[j];
-#else
     for (int j = 0; j < EACH; j++)
         if (first + j * THREADS < n)
             total += in[first + j * THREADS];
-#endif
     totals[t] = total;
     for (int gap = THREADS / 2; gap >= 32; gap /= 2) {
         __syncthreads(); // This round reads what the last one wrote.

@@ -9,10 +9,6 @@
 #ifndef EACH
 #define EACH 1
 #endif
-// With FIX=1, neighbouring threads copy neighbouring elements into the tiles.
-#ifndef FIX
-#define FIX 0
-#endif
 
 // A block owns TILE x TILE elements of c, and a thread owns EACH neighbours in a row.
 __global__ void sgemm_kernel(float *c, const float *a, const float *b, int m, int n, int k,
@@ -23,24 +19,12 @@ __global__ void sgemm_kernel(float *c, const float *a, const float *b, int m, in
     for (int j = 0; j < EACH; j++)
         sums[y][x + j] = 0;
     for (int first = 0; first < k; first += TILE) {
-#if FIX == 1
-        for (int j = 0; j < EACH; j++) {
-            const int cell = (j * TILE + y) * (TILE / EACH) + threadIdx.x;
-            const int cell_y = cell / TILE, cell_x = cell % TILE;
-            const int a_row = row - y + cell_y, b_col = col - x + cell_x;
-            a_tile[cell_y][cell_x] =
-                a_row < m && first + cell_x < k ? a[(size_t)a_row * k + first + cell_x] : 0;
-            b_tile[cell_y][cell_x] =
-                first + cell_y < k && b_col < n ? b[(size_t)(first + cell_y) * n + b_col] : 0;
-        }
-#else
         for (int j = 0; j < EACH; j++) {
             a_tile[y][x + j] =
                 row < m && first + x + j < k ? a[(size_t)row * k + first + x + j] : 0;
             b_tile[y][x + j] =
                 first + y < k && col + j < n ? b[(size_t)(first + y) * n + col + j] : 0;
         }
-#endif
         __syncthreads(); // The tiles must be full before they are read.
         for (int j = 0; j < EACH; j++)
             for (int i = 0; i < TILE; i++)

@@ -11,10 +11,6 @@
 #ifndef SWIZZLE
 #define SWIZZLE 1
 #endif
-// With FIX=1, a second stage fills while the warps compute with the first.
-#ifndef FIX
-#define FIX 0
-#endif
 
 constexpr int SIDE = 2 * PATCH, SQUARES = PATCH / 16;
 
@@ -84,34 +80,16 @@ __device__ inline void fill(uint4 (*tile)[8], const __half *matrix, int top, int
 
 // A block owns SIDE x SIDE elements of c, and a warp owns a quarter of them.
 __global__ void hgemm_kernel(float *c, const __half *a, const __half *b, int m, int n, int k) {
-#if FIX == 1
-    extern __shared__ uint4 stages[][2][SIDE][8];
-#else
     __shared__ uint4 a_tile[SIDE][8], b_tile[SIDE][8];
-#endif
     const int lane = threadIdx.x % 32, y = threadIdx.x / 64 * PATCH,
               x = threadIdx.x / 32 % 2 * PATCH;
     const int top = blockIdx.y * SIDE, left = blockIdx.x * SIDE;
     float sums[SQUARES][2 * SQUARES][4] = {};
-#if FIX == 1
-    fill(stages[0][0], a, top, 0, m, k);
-    fill(stages[0][1], b, left, 0, n, k);
-    for (int first = 0; first < k; first += 64) {
-        const int stage = first / 64 % 2;
-        const uint4(*a_tile)[8] = stages[stage][0], (*b_tile)[8] = stages[stage][1];
-        await_copies();
-        __syncthreads(); // This stage must be full, and the other must have been read.
-        if (first + 64 < k) {
-            fill(stages[1 - stage][0], a, top, first + 64, m, k);
-            fill(stages[1 - stage][1], b, left, first + 64, n, k);
-        }
-#else
     for (int first = 0; first < k; first += 64) {
         fill(a_tile, a, top, first, m, k);
         fill(b_tile, b, left, first, n, k);
         await_copies();
         __syncthreads(); // Everybody's copies must arrive before the tiles are read.
-#endif
 #pragma unroll
         for (int chunk = 0; chunk < 8; chunk += 2) {
             unsigned a_parts[SQUARES][4], b_parts[SQUARES][4];
@@ -130,9 +108,7 @@ __global__ void hgemm_kernel(float *c, const __half *a, const __half *b, int m, 
                     mma(sums[i][j], a_parts[i], pair);
             }
         }
-#if FIX != 1
         __syncthreads(); // The tiles must be read before they are refilled.
-#endif
     }
 #pragma unroll
     for (int i = 0; i < 2 * SQUARES; i++) {
@@ -147,12 +123,5 @@ __global__ void hgemm_kernel(float *c, const __half *a, const __half *b, int m, 
 }
 
 extern "C" void hgemm(float *c, const __half *a, const __half *b, int m, int n, int k) {
-#if FIX == 1
-    constexpr int SHARED_BYTES = 2 * sizeof(uint4[2][SIDE][8]);
-    cudaFuncSetAttribute(hgemm_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, SHARED_BYTES);
-    hgemm_kernel<<<dim3((n - 1) / SIDE + 1, (m - 1) / SIDE + 1), 128, SHARED_BYTES>>>(c, a, b, m, n,
-                                                                                      k);
-#else
     hgemm_kernel<<<dim3((n - 1) / SIDE + 1, (m - 1) / SIDE + 1), 128>>>(c, a, b, m, n, k);
-#endif
 }
