@@ -28,13 +28,19 @@ extern const struct cause cause_uncoalesced, cause_bank_conflicts, cause_split_c
     cause_constant_memory, cause_atomics, cause_local_memory, cause_spills, cause_fp64,
     cause_divergence;
 // These are in cause_excess.c.
-extern const struct cause cause_no_reuse, cause_accesses, cause_flops, cause_instructions;
+extern const struct cause cause_repeated_loads, cause_no_reuse, cause_accesses, cause_flops,
+    cause_instructions;
 // These are in cause_waiting.c.
 extern const struct cause cause_small_grid, cause_small_blocks, cause_occupancy,
     cause_narrow_access, cause_memory_latency, cause_few_chains, cause_barriers;
 
 static inline double per_request(uint64_t amount, uint64_t requests) {
     return requests ? (double)amount / (double)requests : 0;
+}
+
+static inline double load_weight(G_GNUC_UNUSED const struct study *study,
+                                 const struct counts *counts) {
+    return (double)counts->global_load.requests;
 }
 
 #endif

@@ -36,6 +36,19 @@ static char *describe_no_reuse(const struct study *study, G_GNUC_UNUSED const st
         text_ratio(study->own.sectors / study->reference->sectors).text);
 }
 
+static char *describe_repeated_loads(const struct study *study,
+                                     G_GNUC_UNUSED const struct counts *line) {
+    const double share = study->own.repeated_loads / study->own.accesses;
+    if (!(share >= 0.25))
+        return NULL;
+    return g_strdup_printf(
+        "Each time round a loop, a thread loads the same addresses of global memory again. That is "
+        "%.0f%% of all its loads and stores. "
+        "Load those values once, before the loop, and keep them in registers or shared memory. The "
+        "compiler cannot do that for a load that is under a test, or beside a store or a barrier.",
+        100 * share);
+}
+
 static double access_weight(G_GNUC_UNUSED const struct study *study, const struct counts *counts) {
     return counts_global_requests(counts) + counts_shared_requests(counts);
 }
@@ -54,7 +67,11 @@ static const char *advise_on_accesses(const struct study *study) {
                             "products. Move 16 bytes a lane at a time.";
     if (are_narrow)
         return "Lay the data out so that one load can take four floats: neighbours, the first at a "
-               "multiple of 16 bytes. A row that is padded by one prevents that.";
+               "multiple of 16 bytes. A row that is padded by one prevents that, and so does a "
+               "loop that is not unrolled.";
+    if (study->reference->flops < study->reference->sectors * SECTOR_BYTES)
+        return "Give each thread more elements, and combine them in its registers before it uses "
+               "shared memory. Loads of four floats at a time help too.";
     return "Give each thread more elements or results to hold in registers, so that a value that "
            "it loads is used many times. Larger tiles help too, and so do loads of four floats at "
            "a time.";
@@ -92,7 +109,8 @@ static const char *advise_on_instructions(const struct study *study, double usef
     if (are_too_many && useful > study->own.instructions / 2)
         return "make each do more: all 32 lanes busy, and in fp16 two values to a lane with "
                "__half2.";
-    return "spread the others over more work: unroll the loop, move tests and index arithmetic out "
+    return "spread the others over more work: unroll the loop, and every loop over a thread's own "
+           "array. Then move tests and index arithmetic out "
            "of it, or give each thread more elements.";
 }
 
@@ -110,6 +128,8 @@ static char *describe_instructions(const struct study *study,
 }
 
 const struct cause cause_no_reuse = {FINDING_NO_REUSE, sector_weight, describe_no_reuse};
+const struct cause cause_repeated_loads = {FINDING_REPEATED_LOAD, load_weight,
+                                           describe_repeated_loads};
 const struct cause cause_accesses = {FINDING_FEW_RESULTS, access_weight, describe_accesses};
 const struct cause cause_flops = {FINDING_NEEDLESS_FLOPS, flop_weight, describe_flops};
 const struct cause cause_instructions = {FINDING_INSTRUCTION_OVERHEAD, instruction_weight,

@@ -19,13 +19,15 @@ static char *describe_small_grid(const struct study *study,
         return NULL;
     return g_strdup_printf(
         "The grid has %s block%s, and the card's %d SMs have room for %s such blocks at a time. %s "
-        "Launch more blocks, with less work for each: best of all, let their number grow with the "
-        "problem.",
+        "Launch more blocks, with less work for each: %s.",
         text_count(blocks).text, text_plural((uint64_t)blocks), study->card->sm_count,
         text_count(room).text,
         blocks < study->card->sm_count ? "The other SMs stand idle."
         : blocks < room ? "So an SM has too few warps to run while some of them wait."
-                        : "So the last wave of blocks leaves much of the card idle.");
+                        : "So the last wave of blocks leaves much of the card idle.",
+        launch->total.global_atomic.requests
+            ? "a few times as many as there is room for, and no more, since each adds atomics"
+            : "best of all, let their number grow with the problem");
 }
 
 static char *describe_small_blocks(const struct study *study,
@@ -36,12 +38,14 @@ static char *describe_small_blocks(const struct study *study,
             "An SM holds at most %d blocks, so with blocks of %.0f threads it has too few warps to "
             "run while some of them wait. Give a block more threads.",
             study->card->sm_max_blocks, dimensions_size(launch->block));
-    return g_strdup_printf("The grid has %s blocks, and each has only %.0f threads that run %s "
-                           "instructions. An SM cannot start blocks as fast as they end. Give a "
-                           "block more work: more threads, or more elements for each thread.",
-                           text_count(dimensions_size(launch->grid)).text,
-                           dimensions_size(launch->block),
-                           text_count(study->own.instructions / launch_warps(launch)).text);
+    return g_strdup_printf(
+        "The grid has %s blocks, and each has only %.0f threads that run %s "
+        "instructions. An SM cannot start blocks as fast as they end. Give a "
+        "block more work: %s.",
+        text_count(dimensions_size(launch->grid)).text, dimensions_size(launch->block),
+        text_count(study->own.instructions / launch_warps(launch)).text,
+        dimensions_size(launch->block) < 128 ? "more threads, or more elements for each thread"
+                                             : "more elements for each thread");
 }
 
 static char *describe_occupancy(const struct study *study,
@@ -54,10 +58,6 @@ static char *describe_occupancy(const struct study *study,
         launch->occupancy.blocks, text_plural((uint64_t)launch->occupancy.blocks),
         launch->occupancy.warps, launch->occupancy.limited_by, launch->resources.registers,
         text_si(launch->shared_bytes, "B").text);
-}
-
-static double load_weight(G_GNUC_UNUSED const struct study *study, const struct counts *counts) {
-    return (double)counts->global_load.requests;
 }
 
 // Bytes that threads load together, such as a coefficient, count once.

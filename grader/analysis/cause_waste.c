@@ -22,12 +22,15 @@ static char *describe_uncoalesced(const struct study *study, const struct counts
     return g_strdup_printf(
         "Each warp's %s touches %.3g sectors where %.3g would do. Memory moves whole 32-byte "
         "sectors, so %.0f%% of this traffic is wasted. Have neighbouring threads (threadIdx.x) %s "
-        "neighbouring elements; if the data has to change order, do that in a padded tile of "
+        "neighbouring elements%s; if the data has to change order, do that in a padded tile of "
         "shared memory.%s",
         is_store ? "store" : "load", per_request(traffic->sectors, traffic->requests),
         per_request(traffic->least_sectors, traffic->requests),
         100 * (1 - per_request(traffic->least_sectors, traffic->sectors)),
         is_store ? "write" : "read",
+        study->launch->block[0] < 8
+            ? ", and make the rows of the block and of its tile at least 32 bytes long"
+            : "",
         study->launch->total.tensor_flops
             ? " A fragment's layout is fixed, so move its tile through shared memory."
             : "");

@@ -38,14 +38,4 @@ double launch_resident_threads(const struct launch_counts *launch, const struct 
 // Returns the launch's FLOPs and bytes, assuming each distinct byte moves to or from DRAM once.
 struct work launch_work(const struct launch_counts *launch);
 
-double counts_instructions(const struct counts *counts);
-double counts_arithmetic(const struct counts *counts); // add, mul and fma instructions
-double counts_flops(const struct counts *counts);
-double counts_fp64_flops(const struct counts *counts);
-double counts_sectors(const struct counts *counts);
-double counts_global_requests(const struct counts *counts);
-double counts_shared_requests(const struct counts *counts);
-double counts_bank_conflicts(const struct counts *counts);
-double counts_atomic_passes(const struct counts *counts);
-
 #endif

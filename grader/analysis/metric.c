@@ -111,18 +111,17 @@ static struct amounts amounts_of(const struct costs *costs) {
                             .fp64_flops = costs->of[METRIC_FP64]};
 }
 
-void explain_cost(struct findings *findings, enum metric metric,
+void explain_cost(struct findings *findings, enum metric metric, const struct costs *costs,
                   const struct costs *reference_costs, const GPtrArray *launches,
                   const struct card *card) {
-    const struct costs costs = costs_of(launches, card);
     const struct amounts reference = amounts_of(reference_costs);
-    struct study study = {NULL, card, amounts_of(&costs), &reference};
+    struct study study = {NULL, card, amounts_of(costs), &reference};
     sum_over_launches(&study.launch, metric, launches, card);
     if (!study.launch)
         return;
     if (metric == METRIC_BYTES)
         explain_extra_bytes(findings, launch_place(study.launch),
-                            costs.of[metric] / reference_costs->of[metric], 0);
+                            costs->of[metric] / reference_costs->of[metric], 0);
     const enum fix *fixes = metrics[metric].fixes;
     for (size_t i = 0; i < G_N_ELEMENTS(metrics[metric].fixes) && fixes[i] != FIX_COUNT; i++)
         if (explain_fix(findings, fixes[i], &study, 0))

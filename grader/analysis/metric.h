@@ -28,7 +28,7 @@ struct costs {
 struct costs costs_of(const GPtrArray *launches, const struct card *card);
 
 // Adds a finding that says why a cost is too high.
-void explain_cost(struct findings *findings, enum metric metric,
+void explain_cost(struct findings *findings, enum metric metric, const struct costs *costs,
                   const struct costs *reference_costs, const GPtrArray *launches,
                   const struct card *card);
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "common/ordering.h"
 #include "common/text.h"
 
 // The least share of the time that a fix has to save. With no reference to show what is possible,
@@ -20,8 +21,8 @@ static const struct cause *const causes[FIX_COUNT][2] = {
     [FIX_LOCAL_MEMORY] = {&cause_local_memory, &cause_spills},
     [FIX_FP64] = {&cause_fp64},
     [FIX_DIVERGENCE] = {&cause_divergence},
-    [FIX_REUSE] = {&cause_no_reuse},
-    [FIX_FEWER_ACCESSES] = {&cause_accesses},
+    [FIX_REUSE] = {&cause_repeated_loads, &cause_no_reuse},
+    [FIX_FEWER_ACCESSES] = {&cause_repeated_loads, &cause_accesses},
     [FIX_FEWER_FLOPS] = {&cause_flops},
     [FIX_FEWER_INSTRUCTIONS] = {&cause_instructions},
     [FIX_MORE_BLOCKS] = {&cause_small_grid},
@@ -47,12 +48,13 @@ static const struct line_counts *heaviest_line(const struct cause *cause,
     return heaviest;
 }
 
+// Returns whether the cause is clear, and adds its finding unless one with that code is there.
 static bool explain_cause(struct findings *findings, const struct cause *cause,
                           const struct study *study, double saved_s) {
     const struct line_counts *line = cause->weight ? heaviest_line(cause, study) : NULL;
     g_autofree char *message =
         line || !cause->weight ? cause->describe(study, line ? &line->counts : NULL) : NULL;
-    if (message)
+    if (message && !findings_have(findings, cause->code))
         findings_add_costly(findings, cause->code, line ? line->place : launch_place(study->launch),
                             saved_s, "%s", message);
     return message != NULL;
@@ -66,17 +68,24 @@ bool explain_fix(struct findings *findings, enum fix fix, const struct study *st
     return false;
 }
 
+static int compare_savings(const void *first, const void *second, void *saved_s) {
+    const double *saved = saved_s;
+    return COMPARE(saved[*(const enum fix *)second], saved[*(const enum fix *)first]);
+}
+
+// The best fix is explained first, so that a cause which two fixes share gets the larger gain.
 static void explain_launch(struct findings *findings, const struct study *study, double repeats) {
     const struct prediction *predicted = &study->launch->predicted;
     const double busy_s = predicted->time_s * (1 - predicted->shares[LIMIT_LAUNCH]);
+    enum fix fixes[FIX_COUNT];
+    for (enum fix fix = 0; fix < FIX_COUNT; fix++)
+        fixes[fix] = fix;
+    g_qsort_with_data(fixes, FIX_COUNT, sizeof *fixes, compare_savings, (void *)predicted->saved_s);
     g_autofree struct findings *found = g_new0(struct findings, 1);
-    for (enum fix fix = 0; fix < FIX_COUNT; fix++) {
-        const bool is_guess = !study->reference && fix >= FIX_MORE_BLOCKS;
-        const bool is_said =
-            fix == FIX_MORE_CHAINS && findings_have(found, FINDING_LOW_PARALLELISM);
-        if (predicted->saved_s[fix] > (is_guess ? least_waiting_share : least_share) * busy_s &&
-            !is_said)
-            explain_fix(found, fix, study, repeats * predicted->saved_s[fix]);
+    for (const enum fix *fix = fixes; fix < fixes + FIX_COUNT; fix++) {
+        const bool is_guess = !study->reference && fix_hides_waits(*fix);
+        if (predicted->saved_s[*fix] > (is_guess ? least_waiting_share : least_share) * busy_s)
+            explain_fix(found, *fix, study, repeats * predicted->saved_s[*fix]);
     }
     if (!study->reference)
         state_gains(found, repeats * busy_s, 0);
@@ -109,6 +118,22 @@ void explain_extra_bytes(struct findings *findings, struct source_place place, d
         "keep what lies between them in registers or shared memory, even if some of it is then "
         "worked out again.",
         text_ratio(times).text);
+}
+
+void explain_many_launches(struct findings *findings, const GPtrArray *launches) {
+    double saved_s = 0;
+    for (guint i = 1; i < launches->len; i++) {
+        const struct prediction *predicted =
+            &((const struct launch_counts *)launches->pdata[i])->predicted;
+        saved_s += predicted->time_s * predicted->shares[LIMIT_LAUNCH];
+    }
+    if (saved_s > 0)
+        findings_add_costly(findings, FINDING_MANY_LAUNCHES, launch_place(launches->pdata[0]),
+                            saved_s,
+                            "The call makes %s launches. Each takes microseconds to start, and the "
+                            "card runs partly empty while one ends and the next begins. Give one "
+                            "launch more of the work, with a larger grid.",
+                            text_count(launches->len).text);
 }
 
 double state_gains(struct findings *findings, double time_s, double least_s) {

@@ -22,6 +22,9 @@ bool explain_fix(struct findings *findings, enum fix fix, const struct study *st
 void explain_extra_bytes(struct findings *findings, struct source_place place, double times,
                          double saved_s);
 
+// Adds the finding that a call would save time with one launch in place of all its `launches`.
+void explain_many_launches(struct findings *findings, const GPtrArray *launches);
+
 // Ends each finding with what its fix would gain for a call that takes `time_s`, and at best
 // `least_s`. Keeps the first three, unless they would gain little. Returns the best fix's speed-up,
 // or 1.

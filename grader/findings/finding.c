@@ -42,6 +42,7 @@ static const char *const names[FINDING_CODE_COUNT] = {
     [FINDING_NO_TENSOR_CORES] = "no-tensor-cores",
     [FINDING_UNCOALESCED] = "uncoalesced",
     [FINDING_NO_REUSE] = "no-reuse",
+    [FINDING_REPEATED_LOAD] = "repeated-load",
     [FINDING_UNFUSED] = "unfused",
     [FINDING_FEW_RESULTS] = "few-results",
     [FINDING_NARROW_ACCESS] = "narrow-access",
@@ -53,6 +54,7 @@ static const char *const names[FINDING_CODE_COUNT] = {
     [FINDING_FP64_IN_FP32] = "fp64-in-fp32",
     [FINDING_LOW_PARALLELISM] = "low-parallelism",
     [FINDING_SMALL_BLOCKS] = "small-blocks",
+    [FINDING_MANY_LAUNCHES] = "many-launches",
     [FINDING_LOW_OCCUPANCY] = "low-occupancy",
     [FINDING_MEMORY_LATENCY] = "memory-latency",
     [FINDING_BARRIER_WAIT] = "barrier-wait",
@@ -78,12 +80,16 @@ enum severity finding_severity(enum finding_code code) {
     return code < FINDING_UNSUPPORTED ? SEVERITY_WRONG : SEVERITY_SLOW;
 }
 
+bool finding_is_speed_advice(enum finding_code code) {
+    return code > FINDING_NO_TENSOR_CORES;
+}
+
 bool finding_depends_on_sizes(enum finding_code code) {
     return code > FINDING_FORBIDDEN_CALL && finding_severity(code) == SEVERITY_WRONG;
 }
 
 static bool comes_before(const struct finding *a, const struct finding *b) {
-    const bool have_costs = a->code > FINDING_NO_TENSOR_CORES && b->code > FINDING_NO_TENSOR_CORES;
+    const bool have_costs = finding_is_speed_advice(a->code) && finding_is_speed_advice(b->code);
     return have_costs && a->cost_s != b->cost_s ? a->cost_s > b->cost_s : a->code < b->code;
 }
 

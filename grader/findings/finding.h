@@ -52,6 +52,7 @@ enum finding_code {
     FINDING_NO_TENSOR_CORES,
     FINDING_UNCOALESCED,
     FINDING_NO_REUSE,
+    FINDING_REPEATED_LOAD,
     FINDING_UNFUSED,
     FINDING_FEW_RESULTS,
     FINDING_NARROW_ACCESS,
@@ -63,6 +64,7 @@ enum finding_code {
     FINDING_FP64_IN_FP32,
     FINDING_LOW_PARALLELISM,
     FINDING_SMALL_BLOCKS,
+    FINDING_MANY_LAUNCHES,
     FINDING_LOW_OCCUPANCY,
     FINDING_MEMORY_LATENCY,
     FINDING_BARRIER_WAIT,
@@ -109,6 +111,8 @@ bool findings_have_severity(const struct findings *findings, enum severity sever
 const char *finding_name(enum finding_code code);
 bool finding_code_from_name(enum finding_code *out, const char *name);
 enum severity finding_severity(enum finding_code code);
+// Returns whether a finding with this code says how to make right work faster.
+bool finding_is_speed_advice(enum finding_code code);
 // Returns whether a finding with this code should mention the sizes that the task was called with.
 bool finding_depends_on_sizes(enum finding_code code);
 

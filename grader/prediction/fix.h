@@ -2,6 +2,8 @@
 #ifndef GRADER_PREDICTION_FIX_H
 #define GRADER_PREDICTION_FIX_H
 
+#include <stdbool.h>
+
 enum fix {
     // These remove a waste that shows in the launch itself.
     FIX_COALESCE,
@@ -27,12 +29,17 @@ enum fix {
     FIX_COUNT
 };
 
+static inline bool fix_hides_waits(enum fix fix) {
+    return fix >= FIX_MORE_BLOCKS;
+}
+
 // How much work a launch asks for, as estimated from its sample.
 struct amounts {
-    double instructions; // of SASS, counted once a warp
-    double accesses;     // the loads and stores among those instructions
-    double access_bytes; // that each lane moves in those
-    double sectors;      // of global memory, if every request were coalesced
+    double instructions;   // of SASS, counted once a warp
+    double accesses;       // the loads and stores among those instructions
+    double repeated_loads; // the accesses that load what the same instruction gave that warp before
+    double access_bytes;   // that each lane moves in those
+    double sectors;        // of global memory, if every request were coalesced
     double flops, fp64_flops;
     double resident_warps; // on an SM at a time
 };

@@ -186,6 +186,7 @@ static enum limit find_bound(const struct prediction *prediction) {
 void amounts_add(struct amounts *total, const struct amounts *part, double times) {
     total->instructions += times * part->instructions;
     total->accesses += times * part->accesses;
+    total->repeated_loads += times * part->repeated_loads;
     total->access_bytes += times * part->access_bytes;
     total->sectors += times * part->sectors;
     total->flops += times * part->flops;
@@ -196,16 +197,15 @@ void amounts_add(struct amounts *total, const struct amounts *part, double times
 static struct amounts amounts_of(const struct trace *trace, double grid_scale) {
     const struct counts *counts = &trace->counts;
     const uint64_t sectors = counts->global_load.least_sectors + counts->global_store.least_sectors;
-    uint64_t flops = counts->tensor_flops;
-    for (int precision = 0; precision < PRECISION_COUNT; precision++)
-        flops += counts->flops[precision];
-    return (struct amounts){.instructions = trace->instructions * trace->length_scale * grid_scale,
-                            .accesses = trace->accesses * trace->length_scale * grid_scale,
-                            .access_bytes = trace->access_bytes * trace->length_scale * grid_scale,
-                            .sectors = (double)sectors * trace->count_scale * grid_scale,
-                            .flops = (double)flops * trace->count_scale * grid_scale,
-                            .fp64_flops = (double)counts->flops[PRECISION_FP64] *
-                                          trace->count_scale * grid_scale};
+    return (struct amounts){
+        .instructions = trace->instructions * trace->length_scale * grid_scale,
+        .accesses = trace->accesses * trace->length_scale * grid_scale,
+        .repeated_loads =
+            trace->accesses * trace_repeated_share(trace) * trace->length_scale * grid_scale,
+        .access_bytes = trace->access_bytes * trace->length_scale * grid_scale,
+        .sectors = (double)sectors * trace->count_scale * grid_scale,
+        .flops = counts_flops(counts) * trace->count_scale * grid_scale,
+        .fp64_flops = (double)counts->flops[PRECISION_FP64] * trace->count_scale * grid_scale};
 }
 
 static struct prediction predict_from(const struct replay_input *input) {

@@ -379,6 +379,27 @@ struct trace *trace_launch(const struct trace_request *request) {
     return trace;
 }
 
+double trace_repeated_share(const struct trace *trace) {
+    const GArray *indices = g_array_index(trace->blocks, struct block_trace, 0).warps[0].requests;
+    g_autoptr(GHashTable) first_requests =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    guint repeats = 0;
+    for (guint i = 0; i < indices->len; i++) {
+        const uint32_t index = g_array_index(indices, uint32_t, i);
+        const struct request *request = index == NO_REQUEST ? NULL : trace_request_at(trace, index);
+        if (!request || request->touch_count == 0 || request->is_store || request->updates)
+            continue;
+        const uint64_t address =
+            (uint64_t)trace_touches(trace, request)->line * CACHE_LINE_BYTES + request->line_offset;
+        const uint64_t key = address ^ (uint64_t)request->text_line << 44;
+        const struct request *first = g_hash_table_lookup(first_requests, &key);
+        if (!first)
+            g_hash_table_insert(first_requests, g_memdup2(&key, sizeof key), (void *)request);
+        repeats += first && first != request;
+    }
+    return (double)repeats / MAX(indices->len, 1);
+}
+
 void trace_free(struct trace *trace) {
     for (guint i = 0; i < trace->blocks->len; i++) {
         struct block_trace *block = &g_array_index(trace->blocks, struct block_trace, i);

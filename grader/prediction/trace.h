@@ -90,6 +90,10 @@ struct trace_request {
 struct trace *trace_launch(const struct trace_request *request);
 void trace_free(struct trace *trace);
 
+// Returns the share of the first warp's requests that load from global memory what the same
+// instruction has loaded before.
+double trace_repeated_share(const struct trace *trace);
+
 static inline const struct request *trace_request_at(const struct trace *trace, uint32_t index) {
     return &g_array_index(trace->requests, struct request, index);
 }

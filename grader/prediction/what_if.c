@@ -170,11 +170,9 @@ static bool scale_work(struct trial *trial, double share) {
 
 static bool fill_lanes(struct trial *trial) {
     const struct counts *counts = &trial->trace.counts;
-    double instructions = 0;
-    for (int kind = 0; kind < CLASS_COUNT; kind++)
-        instructions += (double)counts->instructions[kind];
     return counts->divergent_branches > 0 &&
-           scale_work(trial, (double)counts->thread_instructions / WARP_SIZE / instructions);
+           scale_work(trial, (double)counts->thread_instructions / WARP_SIZE /
+                                 counts_instructions(counts));
 }
 
 // Returns the reference's amount as a share of the launch's, or 1 if there is nothing to compare.
@@ -218,14 +216,15 @@ static bool reduce_instructions(struct trial *trial) {
     return share <= excess_share;
 }
 
-// Half as many accesses take more results for each thread, which spreads other overhead too.
+// Half as many accesses take more results for each thread, which spreads other overhead too. Where
+// the accesses are few among the instructions, that overhead has a cause of its own.
 static bool reduce_accesses(struct trial *trial) {
     const double share = share_of(trial->reference->accesses, trial->prediction->amounts.accesses);
     EACH_PRICE (trial)
         if (price->unit == LIMIT_LOAD_STORE)
             scale_price(price, share);
     scale_near_latency(&trial->machine, share);
-    if (share <= 0.5)
+    if (share <= 0.5 && trial->trace.accesses > 0.12 * trial->trace.instructions)
         reduce_instructions(trial);
     return share <= excess_share && trial->trace.accesses > 0.02 * trial->trace.instructions;
 }
@@ -316,42 +315,47 @@ static bool remove_barriers(struct trial *trial) {
 }
 
 // Each function makes its fix, and returns false if the fix does not apply to the launch.
-static const struct {
+static const struct trial_fix {
     bool (*make)(struct trial *);
+    bool edits_requests;  // which are then copied first
     bool needs_reference; // without one, nobody knows whether the kernel could do better
 } fixes[FIX_COUNT] = {
-    [FIX_COALESCE] = {coalesce, false},
-    [FIX_BANK_CONFLICTS] = {remove_conflicts, false},
-    [FIX_ALIGN_COPIES] = {align_copies, false},
-    [FIX_CONSTANT_MEMORY] = {speed_up_constants, false},
-    [FIX_ATOMICS] = {combine_atomics, false},
-    [FIX_LOCAL_MEMORY] = {keep_in_registers, false},
-    [FIX_FP64] = {use_fp32, false},
-    [FIX_DIVERGENCE] = {fill_lanes, false},
-    [FIX_REUSE] = {reuse_data, false},
-    [FIX_FEWER_ACCESSES] = {reduce_accesses, true},
-    [FIX_FEWER_FLOPS] = {reduce_flops, true},
-    [FIX_FEWER_INSTRUCTIONS] = {reduce_instructions, true},
-    [FIX_MORE_BLOCKS] = {launch_more_blocks, false},
-    [FIX_LARGER_BLOCKS] = {enlarge_blocks, false},
-    [FIX_OCCUPANCY] = {raise_occupancy, true},
-    [FIX_BYTES_IN_FLIGHT] = {put_more_in_flight, false},
-    [FIX_MORE_CHAINS] = {add_chains, false},
-    [FIX_FEWER_BARRIERS] = {remove_barriers, true},
+    [FIX_COALESCE] = {coalesce, .edits_requests = true},
+    [FIX_BANK_CONFLICTS] = {remove_conflicts, .edits_requests = true},
+    [FIX_ALIGN_COPIES] = {align_copies, .edits_requests = true},
+    [FIX_CONSTANT_MEMORY] = {speed_up_constants, .edits_requests = true},
+    [FIX_ATOMICS] = {combine_atomics, .edits_requests = true},
+    [FIX_LOCAL_MEMORY] = {.make = keep_in_registers},
+    [FIX_FP64] = {.make = use_fp32},
+    [FIX_DIVERGENCE] = {.make = fill_lanes},
+    [FIX_REUSE] = {.make = reuse_data},
+    [FIX_FEWER_ACCESSES] = {reduce_accesses, .needs_reference = true},
+    [FIX_FEWER_FLOPS] = {reduce_flops, .needs_reference = true},
+    [FIX_FEWER_INSTRUCTIONS] = {reduce_instructions, .needs_reference = true},
+    [FIX_MORE_BLOCKS] = {.make = launch_more_blocks},
+    [FIX_LARGER_BLOCKS] = {.make = enlarge_blocks},
+    [FIX_OCCUPANCY] = {raise_occupancy, .needs_reference = true},
+    [FIX_BYTES_IN_FLIGHT] = {.make = put_more_in_flight},
+    [FIX_MORE_CHAINS] = {.make = add_chains},
+    [FIX_FEWER_BARRIERS] = {remove_barriers, .needs_reference = true},
 };
+
+static GArray *copy_if_edited(GArray *array, const struct trial_fix *fix) {
+    return fix && fix->edits_requests ? g_array_copy(array) : g_array_ref(array);
+}
 
 // Returns the launch's cycles after a fix, or 0 if it does not apply. With no fix, it returns the
 // cycles to compare those with. No fix makes the launch's distinct bytes cross DRAM any faster.
-static double cycles_after(const struct trial *original, bool (*make_fix)(struct trial *)) {
+static double cycles_after(const struct trial *original, const struct trial_fix *fix) {
     struct trial trial = *original;
     g_autofree struct price *prices =
         g_memdup2(trial.map.prices, trial.map.code_length * sizeof *prices);
-    g_autoptr(GArray) requests = g_array_copy(trial.trace.requests);
-    g_autoptr(GArray) touches = g_array_copy(trial.trace.touches);
+    g_autoptr(GArray) requests = copy_if_edited(trial.trace.requests, fix);
+    g_autoptr(GArray) touches = copy_if_edited(trial.trace.touches, fix);
     trial.map.prices = prices;
     trial.trace.requests = requests;
     trial.trace.touches = touches;
-    if (make_fix && !make_fix(&trial))
+    if (fix && !fix->make(&trial))
         return 0;
     const struct replay replay = replay_blocks(
         &(struct replay_input){&trial.machine, &trial.map, &trial.trace, &trial.placement},
@@ -373,11 +377,11 @@ void try_fixes(struct prediction *prediction, const struct replay_input *input,
     const double real_cycles = cycles_after(&real, NULL);
     const double full_cycles = is_test ? cycles_after(&full, NULL) : 0;
     for (enum fix fix = 0; fix < FIX_COUNT; fix++) {
-        if ((fixes[fix].needs_reference && !reference) || (is_test && fix > FIX_MORE_BLOCKS))
-            continue;
         const bool is_on_full_card = is_test && fix != FIX_MORE_BLOCKS;
+        if ((fixes[fix].needs_reference && !reference) || (is_on_full_card && fix_hides_waits(fix)))
+            continue;
         const double before = is_on_full_card ? full_cycles : real_cycles;
-        const double after = cycles_after(is_on_full_card ? &full : &real, fixes[fix].make);
+        const double after = cycles_after(is_on_full_card ? &full : &real, &fixes[fix]);
         prediction->saved_s[fix] = after > 0 && after < before ? busy_s * (1 - after / before) : 0;
     }
 }

@@ -69,6 +69,15 @@ struct counts {
 };
 
 void counts_add(struct counts *total, const struct counts *part);
+double counts_instructions(const struct counts *counts);
+double counts_arithmetic(const struct counts *counts); // add, mul and fma instructions
+double counts_flops(const struct counts *counts);
+double counts_fp64_flops(const struct counts *counts);
+double counts_sectors(const struct counts *counts);
+double counts_global_requests(const struct counts *counts);
+double counts_shared_requests(const struct counts *counts);
+double counts_bank_conflicts(const struct counts *counts);
+double counts_atomic_passes(const struct counts *counts);
 
 // What a request can waste: sectors in global memory, or passes in shared memory.
 enum waste_kind { WASTE_SECTORS, WASTE_PASSES, WASTE_KIND_COUNT };

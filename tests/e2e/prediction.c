@@ -1,4 +1,5 @@
 // Predicted times in `grade` and `count`, and the model against times that a GPU measured.
+#include "common/text.h"
 #include "grader/toolchain/kit.h"
 #include "tests/e2e/triad.h"
 #include "tests/prediction/corpus.h"
@@ -116,6 +117,23 @@ TEST(a_copy_costs_points_and_its_finding_states_the_gain) {
     CHECK_CONTAINS(graded.message, "Predicted gain from this fix alone");
     CHECK_NEAR(number_at(prediction_in(graded.run), "best_fix_speedup"), 20.0 / 12, 0.2);
     CHECK(number_at(graded.lab, "points") < 45);
+}
+
+TEST(many_short_launches_are_named) {
+    const struct graded graded =
+        grade_triad(triad_source("", "for (size_t at = 0; at < n; at += 1 << 20)"
+                                     " plain<<<4096, 256>>>(a + at, b + at, c + at, s, n - at);"));
+    CHECK_TEXT(text_at(graded.lab, "findings/0/code"), "many-launches");
+    CHECK_CONTAINS(graded.message, "256 launches");
+}
+
+TEST(a_load_that_a_loop_repeats_is_named) {
+    g_autofree char *source =
+        text_read("tests/prediction/tuned_on/08-roofline/polynomial/tested_inside.cu", NULL);
+    const struct run run =
+        PEAKLAB("grade", "08", "--file", write_file(NULL, "polynomial.cu", source), "--backend",
+                "sim", "--json", json_path());
+    CHECK_TEXT(text_at(run.json, "labs/0/findings/0/code"), "repeated-load");
 }
 
 TEST(a_sample_counts_a_huge_launch_and_the_programs_timer_reads_the_predicted_time) {

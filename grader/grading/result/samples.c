@@ -101,8 +101,9 @@ void explain_speed_again(struct task_result *result) {
 
 // Drops the findings of slowness, for work that has proved to be fast.
 static void drop_advice(struct findings *findings) {
-    for (enum finding_code code = FINDING_NO_TENSOR_CORES + 1; code < FINDING_CODE_COUNT; code++)
-        findings_drop(findings, code);
+    for (enum finding_code code = 0; code < FINDING_CODE_COUNT; code++)
+        if (finding_is_speed_advice(code))
+            findings_drop(findings, code);
 }
 
 void judge_speed(struct task_result *result, const struct samples *samples, const struct work *work,

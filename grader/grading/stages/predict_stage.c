@@ -12,6 +12,8 @@
 // docs/prediction.md has the method. The factor for other architectures than Hopper is a guess.
 static const double measured_spread = 1.3, unmeasured_spread = 2;
 
+static const char no_sample[] = "a sample of its blocks could not be run at the timed size";
+
 static void describe_case(struct predicted_speed *predicted, const struct task *task,
                           const struct card *card) {
     struct problem problem = problem_new(task->spec, predicted_case(task->spec, card), 0);
@@ -31,6 +33,13 @@ struct comparison {
     struct prediction_setting setting;
     struct call_prediction answer, reference;
 };
+
+static struct comparison *comparison_new(const struct task_job *job) {
+    struct comparison *comparison = g_new0(struct comparison, 1);
+    comparison->setting =
+        (struct prediction_setting){job->task, .toolchain = job->grader->toolchain};
+    return comparison;
+}
 
 static bool compare(struct comparison *comparison, const struct task_job *job, GError **error) {
     const struct prediction_setting *setting = &comparison->setting;
@@ -106,8 +115,7 @@ static void explain_no_prediction(struct task_job *job, struct comparison *compa
     const struct spec_task *spec = job->task->spec;
     const struct problem problem =
         problem_new(spec, predicted_case(spec, &comparison->setting.machine.card), 0);
-    text_copy(job->result.why_no_prediction, sizeof job->result.why_no_prediction,
-              "a sample of its blocks could not be run at the timed size");
+    text_copy(job->result.why_no_prediction, sizeof job->result.why_no_prediction, no_sample);
     if (job->task->rubric.predicted_floor == 0)
         return;
     if (comparison->answer.findings.count == 0)
@@ -120,9 +128,7 @@ static void explain_no_prediction(struct task_job *job, struct comparison *compa
 }
 
 bool predict_stage(struct task_job *job, GError **error) {
-    g_autofree struct comparison *comparison = g_new0(struct comparison, 1);
-    comparison->setting =
-        (struct prediction_setting){job->task, .toolchain = job->grader->toolchain};
+    g_autofree struct comparison *comparison = comparison_new(job);
     if (!choose_marking_card(&comparison->setting, job->grader, error) ||
         !compare(comparison, job, error))
         return false;
@@ -131,6 +137,8 @@ bool predict_stage(struct task_job *job, GError **error) {
         return true;
     }
     show(job, comparison);
+    g_autofree char *described = machine_describe(&comparison->setting.machine);
+    text_copy(job->marking_machine, sizeof job->marking_machine, described);
     struct efficiency *efficiency = &job->result.efficiency;
     text_copy(efficiency->card, sizeof efficiency->card, job->result.predicted.card);
     efficiency->ratio = ratio_of(comparison);
@@ -140,15 +148,17 @@ bool predict_stage(struct task_job *job, GError **error) {
 bool predict_other_card(struct task_job *job, const struct card *card, GError **error) {
     if (!task_runs_on(job->task, card))
         return fail(error, "the %s cannot run this task", card->name);
-    g_autofree struct comparison *comparison = g_new0(struct comparison, 1);
-    comparison->setting =
-        (struct prediction_setting){job->task, .toolchain = job->grader->toolchain};
+    g_autofree struct comparison *comparison = comparison_new(job);
     struct machine *machine = &comparison->setting.machine;
-    if (!machine_read(machine, card, error) || !machine_add_saved(machine, error) ||
-        !compare(comparison, job, error))
+    if (!machine_read(machine, card, error) || !machine_add_saved(machine, error))
+        return false;
+    g_autofree char *described = machine_describe(machine);
+    if (strcmp(described, job->marking_machine) == 0)
+        return true; // that prediction is shown already
+    if (!compare(comparison, job, error))
         return false;
     if (comparison->answer.state == PREDICTION_NONE)
-        return fail(error, "a sample of its blocks could not be run at the timed size");
+        return fail(error, "%s", no_sample);
     show(job, comparison);
     return true;
 }

@@ -87,6 +87,7 @@ static double share_of_work(const struct call_prediction *call,
 static void explain_call(struct call_prediction *out, const struct call_prediction *reference,
                          const struct forecaster *forecaster, const struct launch_counts *longest) {
     explain_slowness(&out->findings, forecaster->log, &reference->amounts, NULL);
+    explain_many_launches(&out->findings, forecaster->log->launches);
     const bool has_passes = forecaster->log->launches->len > 1 || forecaster->moved_bytes > 0;
     if (longest && has_passes && out->dram_bytes > work_slack * reference->dram_bytes)
         explain_extra_bytes(&out->findings, launch_place(longest),

@@ -76,7 +76,7 @@ static void judge_counts(struct task_result *result, const GPtrArray *launches,
     for (size_t i = 0; i < result->rubric.target_count; i++)
         if (!target_is_met(result, &result->rubric.targets[i]) &&
             !findings_have(&result->findings, FINDING_NO_TENSOR_CORES))
-            explain_cost(&result->findings, result->rubric.targets[i].metric,
+            explain_cost(&result->findings, result->rubric.targets[i].metric, &result->costs,
                          &result->reference_costs, launches, card);
 }
 

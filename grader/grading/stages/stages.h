@@ -14,6 +14,7 @@ struct task_job {
     int sim_threads;
     char folder[PATH_MAX]; // holds the compiled submission; "" if it did not compile
     char reference_folder[PATH_MAX];
+    char marking_machine[1024]; // describes the machine that predict_stage has predicted for
     struct task_result result;
 };
 
