@@ -87,8 +87,12 @@ static void explain_launch(struct findings *findings, const struct study *study,
         if (predicted->saved_s[*fix] > (is_guess ? least_waiting_share : least_share) * busy_s)
             explain_fix(found, *fix, study, repeats * predicted->saved_s[*fix]);
     }
-    if (!study->reference)
+    if (!study->reference) {
         state_gains(found, repeats * busy_s, 0);
+        // A stray double costs little on some cards and a great deal on others, so it is always
+        // named.
+        explain_fix(found, FIX_FP64, study, 0);
+    }
     findings_merge(findings, found);
 }
 

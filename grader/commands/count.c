@@ -31,6 +31,7 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
     const bool saved = !json_path || json_write(json_of_count(result), json_path, error);
     // A program whose results are incomplete may well fail its own checks.
     const int program_status = result->sampled_launches ? 0 : result->exit_status;
+    findings_drop(&result->findings, FINDING_UNWRITTEN_OUTPUT); // here it is only advice
     const enum exit_status status =
         saved ? status_of_program(&result->findings, program_status) : EXIT_FAILED;
     count_result_free(result);

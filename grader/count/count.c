@@ -1,8 +1,6 @@
 #include "grader/count/count.h"
 
-#include <errno.h>
 #include <math.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,6 +8,7 @@
 #include "common/text.h"
 #include "grader/analysis/forecast.h"
 #include "grader/analysis/slowness.h"
+#include "grader/count/review.h"
 #include "grader/prediction/saved_timings.h"
 #include "grader/process/progress.h"
 #include "grader/process/scratch.h"
@@ -29,6 +28,7 @@ static struct {
     gint64 start_us; // 0 before the first launch
     gint64 reminded_us;
     struct forecaster forecaster;
+    char *flat_grid; // the description of the first, or NULL
 } watch;
 
 static void refuse_launch(struct launch_log *launch_log, const struct ptx_kernel *kernel,
@@ -74,6 +74,9 @@ static void on_launch(void *context, const struct launch_profile *profile) {
     progress_clear();
     struct launch_log *launch_log = context;
     launch_log_observer(launch_log).launched(launch_log, profile);
+    g_autofree char *flat_grid = review_grid(launch_log->findings, profile);
+    if (!watch.flat_grid)
+        watch.flat_grid = g_steal_pointer(&flat_grid);
     const gint64 now_us = g_get_monotonic_time();
     if (now_us - watch.reminded_us < REMINDER_INTERVAL_US || launch_log->launches->len < 2)
         return;
@@ -98,7 +101,7 @@ static uint64_t memory_limit_bytes(void) {
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 3 >> 20 << 20;
 }
 
-static bool serve(struct count_result *result, struct device *device, int arena_fd,
+static bool serve(struct count_result *result, struct device *device,
                   const struct count_request *request, GError **error) {
     struct launch_log *launch_log = &result->launch_log;
     const struct server_options options = {
@@ -113,14 +116,17 @@ static bool serve(struct count_result *result, struct device *device, int arena_
     g_auto(GStrv) argv = argv_new(result->program->host_path, request->arguments);
 
     struct host host;
-    bool ok = host_start_program(&host, server, (const char *const *)argv, arena_fd, error);
+    bool ok = host_start_program(&host, server, (const char *const *)argv, error);
     if (ok) {
         host_serve(&host);
         ok = host_explain_end(&host, &result->findings, error);
+        review_unwritten(&result->findings, watch.flat_grid);
+        server_audit_timers(server);
         if (WIFEXITED(host.process.status) && !server_is_over(server))
             result->exit_status = WEXITSTATUS(host.process.status);
     }
     result->read_clock = server_read_clock(server);
+    g_clear_pointer(&watch.flat_grid, g_free);
     host_close(&host);
     server_close(server);
     return ok;
@@ -146,22 +152,9 @@ static struct device *open_simulator(struct count_result *result,
 }
 
 static bool run(struct count_result *result, const struct count_request *request, GError **error) {
-    const size_t arena_bytes = memory_limit_bytes();
-    const int arena_fd = memfd_create("arena", MFD_CLOEXEC);
-    void *arena = arena_fd < 0 || ftruncate(arena_fd, (off_t)arena_bytes) != 0
-                      ? MAP_FAILED
-                      : mmap(NULL, arena_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE,
-                             arena_fd, 0);
-    bool ok = arena != MAP_FAILED || fail(error, "cannot map memory: %s", g_strerror(errno));
-    if (ok) {
-        struct device *device = open_simulator(result, request);
-        sim_share_memory(device, arena, WIRE_ARENA_ADDRESS, arena_bytes);
-        ok = serve(result, device, arena_fd, request, error);
-        device->ops->close(device);
-        munmap(arena, arena_bytes);
-    }
-    if (arena_fd >= 0)
-        close(arena_fd);
+    struct device *device = open_simulator(result, request);
+    const bool ok = serve(result, device, request, error);
+    device->ops->close(device);
     return ok;
 }
 
@@ -204,8 +197,9 @@ struct count_result *count_compiled(const char *folder, const struct count_reque
         count_result_free(result);
         return NULL;
     }
-    explain_slowness(&result->findings, &result->launch_log, NULL,
-                     (const char *const *)toolchain->library_folders);
+    const char *const *library_folders = (const char *const *)toolchain->library_folders;
+    review_dead_code(&result->findings, &result->launch_log, library_folders);
+    explain_slowness(&result->findings, &result->launch_log, NULL, library_folders);
     return result;
 }
 

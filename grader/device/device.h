@@ -44,6 +44,29 @@ struct device_code {
     const char *cubin_path;
 };
 
+enum use_kind { USE_READ, USE_UPDATE, USE_WRITE, USE_KIND_COUNT }; // an update is atomic
+
+// How some work has used one sector of global memory. Each mask has a bit for each byte.
+struct sector_use {
+    device_address address;
+    uint32_t bytes[USE_KIND_COUNT];
+};
+
+// Receives the sectors that a launch has used, in any order and perhaps more than once.
+struct footprint_observer {
+    void *context;
+    void (*used)(void *context, const struct sector_use *use);
+};
+
+// A copy or a fill of `height` rows. It is a fill if it has neither source.
+struct device_rows {
+    device_address to, from;
+    const void *from_host;
+    uint8_t byte;
+    uint64_t width_bytes, height;
+    uint64_t to_pitch_bytes, from_pitch_bytes; // from the start of one row to the next
+};
+
 struct device_launch {
     void *kernel; // from find_kernel
     uint32_t grid[3];
@@ -52,6 +75,7 @@ struct device_launch {
     bool cooperative;      // all blocks are resident at once and may wait for each other
     const void *params;    // laid out as the kernel's ptx_kernel says
     size_t params_bytes;
+    const struct footprint_observer *footprint; // or NULL; only the simulator calls it
 };
 
 struct device;
@@ -79,6 +103,7 @@ struct device_ops {
                                  size_t size_bytes);
     enum device_status (*download)(void *to, struct device *, device_address from,
                                    size_t size_bytes);
+    enum device_status (*move_rows)(struct device *, const struct device_rows *);
 
     // Encodes a layout, which must obey CUDA's rules, as a tensor map. Each back end has its own
     // encoding: a program only passes the bytes to its kernels. DEVICE_INVALID_VALUE does not lose

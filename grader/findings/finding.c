@@ -19,6 +19,7 @@ static const char *const names[FINDING_CODE_COUNT] = {
     [FINDING_MISALIGNED] = "misaligned",
     [FINDING_BARRIER_DIVERGENCE] = "barrier-divergence",
     [FINDING_RACE] = "race",
+    [FINDING_HOST_RACE] = "host-race",
     [FINDING_COPY_NOT_AWAITED] = "copy-not-awaited",
     [FINDING_UNINITIALIZED] = "uninitialized",
     [FINDING_INPUT_MODIFIED] = "input-modified",

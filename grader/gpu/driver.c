@@ -35,6 +35,8 @@ static const struct symbol symbols[] = {
     SYMBOL(fill, "cuMemsetD8Async"),
     SYMBOL(copy, "cuMemcpyDtoDAsync_v2"),
     SYMBOL(upload, "cuMemcpyHtoDAsync_v2"),
+    SYMBOL(fill_rows, "cuMemsetD2D8Async"),
+    SYMBOL(copy_rows, "cuMemcpy2DAsync_v2"),
     SYMBOL(download, "cuMemcpyDtoH_v2"),
     SYMBOL(queue_download, "cuMemcpyDtoHAsync_v2"),
     SYMBOL(encode_tensor_map, "cuTensorMapEncodeTiled"),

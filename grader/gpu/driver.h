@@ -8,6 +8,22 @@
 
 enum { DRIVER_NOT_READY = 600 };
 
+// One side of a CUDA_MEMCPY2D.
+struct driver_rows_side {
+    size_t x_bytes, y;
+    enum { DRIVER_HOST_MEMORY = 1, DRIVER_DEVICE_MEMORY = 2 } memory;
+    const void *host;
+    device_address device;
+    void *array;
+    size_t pitch_bytes;
+};
+
+// The layout of CUDA_MEMCPY2D.
+struct driver_rows {
+    struct driver_rows_side from, to;
+    size_t width_bytes, height;
+};
+
 // The driver's functions. Contexts, modules, functions, streams and events are all opaque pointers.
 // Each call returns a CUresult, whose numbers are those of enum device_status.
 struct driver {
@@ -38,6 +54,9 @@ struct driver {
     int (*fill)(device_address, uint8_t byte, size_t size_bytes, void *stream);
     int (*copy)(device_address to, device_address from, size_t size_bytes, void *stream);
     int (*upload)(device_address to, const void *from, size_t size_bytes, void *stream);
+    int (*fill_rows)(device_address, size_t pitch_bytes, uint8_t byte, size_t width_bytes,
+                     size_t height, void *stream);
+    int (*copy_rows)(const struct driver_rows *, void *stream);
     int (*download)(void *to, device_address from, size_t size_bytes);
     int (*queue_download)(void *to, device_address from, size_t size_bytes, void *stream);
 

@@ -110,6 +110,24 @@ static enum device_status upload(struct device *device, device_address to, const
     return GPU_CALL(gpu_of(device), upload, to, from, size_bytes, NULL);
 }
 
+static enum device_status move_rows(struct device *device, const struct device_rows *rows) {
+    if (!rows->from && !rows->from_host)
+        return GPU_CALL(gpu_of(device), fill_rows, rows->to, rows->to_pitch_bytes, rows->byte,
+                        rows->width_bytes, rows->height, NULL);
+    const struct driver_rows request = {
+        .from = {.memory = rows->from ? DRIVER_DEVICE_MEMORY : DRIVER_HOST_MEMORY,
+                 .host = rows->from_host,
+                 .device = rows->from,
+                 .pitch_bytes = rows->from_pitch_bytes},
+        .to = {.memory = DRIVER_DEVICE_MEMORY,
+               .device = rows->to,
+               .pitch_bytes = rows->to_pitch_bytes},
+        .width_bytes = rows->width_bytes,
+        .height = rows->height,
+    };
+    return GPU_CALL(gpu_of(device), copy_rows, &request, NULL);
+}
+
 // Waits for the stream to empty. The driver's own wait has no limit, so this polls.
 static enum device_status wait_for_work(struct device *device, gulong pause_us) {
     struct gpu *gpu = gpu_of(device);
@@ -196,6 +214,7 @@ static const struct device_ops ops = {
     .copy = copy,
     .upload = upload,
     .download = download,
+    .move_rows = move_rows,
     .encode_tensor_map = encode_tensor_map,
     .launch = launch,
     .finish = finish,

@@ -94,7 +94,9 @@ static struct ptx_place place_of(const struct location *location, const char *fi
                                  bool in_library) {
     if ((in_library || location->is_asm) && location->inlined_at)
         return location->inlined_at->place;
-    if (file && location->line)
+    // The compiler leaves the call site out where inlined code resumes after a branch.
+    const bool resumes = in_library && location->before->file && !location->before->in_library;
+    if (file && location->line && !resumes)
         return (struct ptx_place){file, (int)location->line, .in_library = in_library};
     struct ptx_place guess = *location->before;
     guess.is_guess = true;

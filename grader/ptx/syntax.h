@@ -92,6 +92,11 @@ struct ptx_function {
     const struct ptx_place *place;
 };
 
+// Returns the function that a kernel is part of.
+static inline const struct ptx_function *ptx_kernel_function(const struct ptx_kernel *kernel) {
+    return (const void *)((const char *)kernel - offsetof(struct ptx_function, kernel));
+}
+
 struct ptx_module {
     GPtrArray *variables; // at module scope
     GPtrArray *functions;

@@ -35,6 +35,10 @@ struct call_server *server_open(const struct server_options *options) {
         .kernels = g_array_new(false, false, sizeof(struct server_kernel)),
         .memory = memory_new(),
         .queue = queue_new(),
+        .order = order_new(),
+        .audit = audit_new(),
+        .arena = arena_open(options->device,
+                            options->timekeeper ? TIMER_ARENA_BYTES : options->arena_bytes),
     };
     struct device *device = options->device;
     for (size_t i = 0; i < program->unit_count && !server->is_over; i++)
@@ -47,6 +51,10 @@ void server_close(struct call_server *server) {
     g_array_unref(server->kernels);
     g_tree_unref(server->memory);
     g_array_unref(server->queue);
+    g_clear_pointer(&server->ledger, ledger_free);
+    audit_free(server->audit);
+    order_free(server->order);
+    arena_close(&server->arena);
     g_free(server);
 }
 
@@ -60,6 +68,19 @@ bool server_is_of_a_timer(const struct call_server *server) {
 
 bool server_read_clock(const struct call_server *server) {
     return server->read_clock;
+}
+
+bool server_timer_met_limit(const struct call_server *server) {
+    return server->timer_met_limit;
+}
+
+int server_arena_fd(const struct call_server *server) {
+    return server->arena.fd;
+}
+
+void server_audit_timers(struct call_server *server) {
+    if (!server->fault && !server->is_over)
+        audit_report(server->options.findings, server->audit);
 }
 
 static int call_describe(struct call_server *server, const struct call *call) {
@@ -79,7 +100,9 @@ static int call_describe(struct call_server *server, const struct call *call) {
         .block_max_shared_bytes = card->block_max_shared_bytes,
     };
     text_copy(facts.name, sizeof facts.name, card->name);
-    call->reply->value[0] = server->options.arena_bytes;
+    if (call->in[0])
+        races_watch(server);
+    call->reply->value[0] = server->arena.size_bytes;
     call->reply->value[1] = server_is_of_a_timer(server);
     g_byte_array_append(call->answer, (const guint8 *)&facts, sizeof facts);
     return DEVICE_OK;
@@ -88,7 +111,8 @@ static int call_describe(struct call_server *server, const struct call *call) {
 // Handles a wait, and replies with what kernels have printed and with any fault. A graded function
 // does not really wait: its work has not started, and it cannot see the results.
 static int call_synchronize(struct call_server *server, const struct call *call) {
-    clocks_wait(server, call);
+    if (!clocks_wait(server, call))
+        return WIRE_NOT_READY;
     GString *printed = server->options.printed;
     if (printed) {
         const size_t size_bytes = MIN(printed->len, WIRE_PAYLOAD_LIMIT_BYTES);
@@ -128,7 +152,16 @@ static call_handler *const handlers[WIRE_CALL_COUNT] = {
     [WIRE_RECORD_EVENT] = call_record_event,
     [WIRE_HOLD_STREAM] = call_hold_stream,
     [WIRE_ELAPSED_TIME] = call_elapsed_time,
+    [WIRE_HOST_ACCESS] = call_host_access,
 };
+
+static void begin_call(struct call_server *server, const struct wire_message *request) {
+    server->stream = request->value[WIRE_STREAM];
+    server->now_s = (double)request->time_ns / 1e9;
+    server->closing = (struct wire_range){0};
+    server->read_clock |= server->has_issued && request->clock_readings > 0;
+    audit_readings(server->audit, request->clock_readings);
+}
 
 void server_answer(struct call_server *server, struct wire_message *message, const void *payload,
                    GByteArray *answer) {
@@ -137,6 +170,7 @@ void server_answer(struct call_server *server, struct wire_message *message, con
     g_byte_array_set_size(answer, 0);
     const struct call call = {request.value, request.payload_bytes ? payload : "",
                               request.payload_bytes, message, answer};
+    begin_call(server, &request);
     if (server->is_over)
         message->code = WIRE_NOT_PERMITTED;
     else if (request.code >= WIRE_CALL_COUNT || !handlers[request.code])
@@ -146,9 +180,7 @@ void server_answer(struct call_server *server, struct wire_message *message, con
     else
         message->code = clocks_run_call(server, request.code, handlers[request.code], &call);
     message->payload_bytes = answer->len;
-    double *device_time_s = server->options.device_time_s;
-    if (device_time_s) {
-        message->device_time_ns += (uint64_t)(*device_time_s * 1e9);
-        *device_time_s = 0;
-    }
+    message->time_ns = (uint64_t)fmin(1e9 * server->now_s, 0x1p63);
+    message->closed = server->closing;
+    message->is_idle = order_is_idle(server->order);
 }

@@ -13,11 +13,13 @@
 #include "grader/runtime/timekeeper.h"
 #include "grader/toolchain/program.h"
 
-// Limits on one call of a graded function. The driver accepts this much work without blocking, so
-// all of it can be queued before the clock starts.
-enum { GRADED_MOST_OPERATIONS = 500, GRADED_UPLOAD_LIMIT_BYTES = 64 << 10 };
-// The limit on one call of a graded timer. On a GPU, this many launches take a few seconds.
-enum { TIMED_MOST_LAUNCHES = 250 };
+// Limits on one call of a graded function.
+enum { GRADED_MOST_OPERATIONS = 5000, GRADED_UPLOAD_LIMIT_BYTES = 64 << 10 };
+// The driver accepts this much work without blocking, so all of it can be queued before the clock
+// starts.
+enum { GPU_MOST_OPERATIONS = 500 };
+// The managed and pinned memory that a graded timer may have.
+enum { TIMER_ARENA_BYTES = 128 << 20 };
 // A graded function may allocate this much device memory, plus the size of the task's buffers.
 enum { GRADED_SCRATCH_LIMIT_BYTES = 256 << 20 };
 
@@ -26,7 +28,7 @@ struct server_options {
     const struct program *program;
     struct findings *findings;
     bool graded;
-    // The size of the memory that the program shares with the simulator; 0 if there is none.
+    // The size of the memory that a whole program shares with the simulator.
     uint64_t arena_bytes;
     // What kernels have printed, and their estimated time; either may be NULL. The device's
     // observer adds to both, and the server passes them on to the program.
@@ -54,6 +56,15 @@ bool server_is_of_a_timer(const struct call_server *server);
 // Returns whether the program has reported reading a clock or an elapsed time.
 bool server_read_clock(const struct call_server *server);
 
+// Returns whether a timer was stopped because it needs what this device or its timekeeper lacks.
+bool server_timer_met_limit(const struct call_server *server);
+// Returns the descriptor of the memory that the program shares with the simulator, or -1.
+int server_arena_fd(const struct call_server *server);
+// Adds the findings about a whole program's timers. Call it after the program has ended.
+void server_audit_timers(struct call_server *server);
+
+// Returns whether `address` is in managed or pinned memory.
+bool server_memory_is_shared(const struct call_server *server, device_address address);
 // Returns the name of the allocation that contains `address`, or NULL if there is none.
 const char *server_memory_name(const struct call_server *server, device_address address);
 
@@ -64,7 +75,8 @@ void server_take_back(struct call_server *server, device_address address);
 
 // Returns whether there is work in the queue, or a graded timer has launched a kernel.
 bool server_was_given_work(const struct call_server *server);
-// Submits the queued work to the device and empties the queue. Does not wait for the work to end.
+// Submits the queued work to the device and empties the queue. Does not wait for the work to end,
+// but counts it as coming before all later work.
 enum device_status server_run_queue(struct call_server *server);
 
 #endif

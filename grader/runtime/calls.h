@@ -2,7 +2,10 @@
 #ifndef GRADER_RUNTIME_CALLS_H
 #define GRADER_RUNTIME_CALLS_H
 
+#include "grader/runtime/arena.h"
 #include "grader/runtime/call_server.h"
+#include "grader/runtime/ledger.h"
+#include "grader/runtime/timer_audit.h"
 
 enum memory_owner { OWNER_PROGRAM, OWNER_MODULE, OWNER_GRADER };
 
@@ -24,16 +27,17 @@ struct server_kernel {
 // One piece of device work, which is either run at once or queued.
 struct operation {
     enum {
-        OPERATION_FILL,
-        OPERATION_COPY,
-        OPERATION_UPLOAD,
+        OPERATION_MOVE, // a fill, a copy or an upload
         OPERATION_LAUNCH,
-        OPERATION_RELEASE
+        OPERATION_RELEASE,
+        OPERATION_USE, // a download or an allocation in a stream, which the caller carries out
     } kind;
-    device_address to, from;
-    uint64_t size_bytes;
-    uint8_t byte;
-    void *data; // owned: what is uploaded, or the launch's parameters
+    struct device_rows rows; // the memory that it uses, unless it is a launch
+    // The kernel or the runtime call. An operation that has neither is in no stream.
+    const struct ptx_kernel *kernel;
+    const char *call;
+    struct stream_work *work; // its place in its stream
+    void *data;               // owned: what is uploaded, or the launch's parameters
     struct device_launch launch;
 };
 
@@ -50,9 +54,24 @@ struct call_server {
     uint64_t uploaded_bytes;
     size_t launch_count; // counted only for a graded timer
 
+    struct stream_order *order;
+    struct timer_audit *audit;
+    uint64_t stream;    // of the current call
+    double now_s;       // on the host's virtual clock
+    double call_time_s; // how long the current call's work keeps the device busy
+    double device_done_s;
+    bool has_issued; // the program has given the device work
+
+    struct arena arena;
+    struct ledger *ledger; // NULL while no race is possible, and if the device cannot show one
+    struct footprint_observer footprint;
+    struct wire_range closing; // the part of the arena that the current call's work uses
+    uint64_t host_steps;
+
     enum device_status fault; // reported to the program when it next synchronises
     bool is_over;
     bool read_clock;
+    bool timer_met_limit;
 };
 
 // One call from the program. A handler reads `in` and `payload`, fills in `reply` and `answer`, and
@@ -74,12 +93,30 @@ static inline bool server_defers(const struct call_server *server) {
 
 // clocks.c
 call_handler call_clock_read, call_record_event, call_hold_stream, call_elapsed_time;
-// Runs a call's handler, and tells the timekeeper, if there is one, of any device work. Every call
-// goes through this function.
+// Runs a call's handler, and accounts for the time of any device work. Every call goes through this
+// function.
 int clocks_run_call(struct call_server *server, enum wire_call code, call_handler *handler,
                     const struct call *call);
-// Passes a WIRE_SYNCHRONIZE call to the timekeeper, if there is one, and stores any kernel fault.
-void clocks_wait(struct call_server *server, const struct call *call);
+// Carries out a WIRE_SYNCHRONIZE call, and stores any kernel fault. Returns false if the call is a
+// query whose answer is "not ready".
+bool clocks_wait(struct call_server *server, const struct call *call);
+
+// stream_races.c
+// Starts to keep the ledger, if the device can tell which bytes a launch uses.
+void races_watch(struct call_server *server);
+// Enter an operation in the ledger. Call the first before it runs, and the second after.
+void races_begin(struct call_server *server, struct operation *operation);
+void races_end(struct call_server *server, const struct operation *operation,
+               enum device_status status);
+// Describe work for a finding. The caller frees the name.
+char *work_name(const struct stream_work *work);
+struct source_place work_place(const struct stream_work *work);
+const char *work_verb(const struct stream_work *work, enum use_kind kind);
+
+// host_races.c
+call_handler call_host_access;
+// Has the stand-in close a range that the current call's work uses, if that is in the arena.
+void guard_range(struct call_server *server, device_address address, uint64_t size_bytes);
 
 // kernels.c
 call_handler call_find_kernel, call_kernel_facts, call_set_shared_limit, call_occupancy,

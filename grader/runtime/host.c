@@ -16,6 +16,8 @@ static bool start(struct host *host, struct call_server *server, struct process_
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return fail(error, "cannot make a socket: %s", g_strerror(errno));
     options.fds[0] = ends[1];
+    options.fds[1] = server_arena_fd(server);
+    options.fd_count = options.fds[1] < 0 ? 1 : 2;
     const bool started = process_start(&host->process, &options, error);
     close(ends[1]);
     if (started)
@@ -36,7 +38,6 @@ bool host_start_graded(struct host *out, struct call_server *server, const struc
         .argv = (const char *[]){program->host_path, NULL},
         .environment = (const char *[]){libraries ? setting : NULL, NULL},
         .folder = "/",
-        .fd_count = 1,
         .limits = {HOST_CPU_LIMIT_S, (uint64_t)HOST_MEMORY_LIMIT_MIB << 20,
                    HOST_OUTPUT_LIMIT_BYTES},
         .confinement = &confinement,
@@ -45,9 +46,8 @@ bool host_start_graded(struct host *out, struct call_server *server, const struc
 }
 
 bool host_start_program(struct host *out, struct call_server *server, const char *const *argv,
-                        int arena_fd, GError **error) {
-    const struct process_options options = {
-        .argv = argv, .interactive = true, .fds[1] = arena_fd, .fd_count = 2};
+                        GError **error) {
+    const struct process_options options = {.argv = argv, .interactive = true};
     return start(out, server, options, error);
 }
 

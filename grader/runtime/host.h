@@ -34,7 +34,7 @@ bool host_start_graded(struct host *out, struct call_server *server, const struc
 // Starts the user's own program, unconfined and on this process's terminal. argv[0] is the path of
 // its host half.
 bool host_start_program(struct host *out, struct call_server *server, const char *const *argv,
-                        int arena_fd, GError **error);
+                        GError **error);
 
 // Answers the program's CUDA calls. Returns true when the program is ready for a call of its graded
 // function, or false when it has ended or had to be killed.

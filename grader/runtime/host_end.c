@@ -11,6 +11,24 @@
 
 enum { LOADER_FAILED = 127 };
 
+// Explains an access to managed or pinned memory by a graded function, which has device memory in
+// its place. A read would show the device's results, but a write may be part of a right answer.
+static void explain_shared_access(const struct host *host, struct findings *findings,
+                                  const char *memory) {
+    if (host->last_words.value[3] == WIRE_READS)
+        findings_add(findings, FINDING_FORBIDDEN_CALL, NOWHERE,
+                     "Host code reads %s, which is managed or pinned memory. A task's work belongs "
+                     "in its kernels, so its host code cannot read their results. To look at "
+                     "values, use printf in the kernel.",
+                     memory);
+    else
+        findings_add(findings, FINDING_UNSUPPORTED, NOWHERE,
+                     "Host code uses %s, which is managed or pinned memory. In a graded function "
+                     "peaklab lets only kernels and copies use that. Set it with cudaMemset, or "
+                     "with cudaMemcpy from an ordinary array.",
+                     memory);
+}
+
 static void explain_signal(const struct host *host, struct findings *findings, int signal_number) {
     const uint64_t address = host->last_words.value[1], error_number = host->last_words.value[2];
     const char *memory = server_memory_name(host->server, address);
@@ -24,6 +42,8 @@ static void explain_signal(const struct host *host, struct findings *findings, i
                      "Host code prints more than the limit of %d MiB. Take the printf out of its "
                      "loop.",
                      HOST_OUTPUT_LIMIT_BYTES >> 20);
+    else if (signal_number == SIGSEGV && server_memory_is_shared(host->server, address))
+        explain_shared_access(host, findings, memory);
     else if (signal_number == SIGSEGV && memory)
         findings_add(findings, FINDING_CRASHED, NOWHERE,
                      "Host code reads or writes %s, which is in device memory. Only a kernel can "

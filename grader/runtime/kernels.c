@@ -178,6 +178,6 @@ int call_launch(struct call_server *server, const struct call *call) {
     }
     void *params = g_malloc0(launch.params_bytes + 1);
     launch.params = memcpy(params, call->payload, call->payload_bytes);
-    return queue_submit(server,
-                        (struct operation){OPERATION_LAUNCH, .data = params, .launch = launch});
+    return queue_submit(server, (struct operation){OPERATION_LAUNCH, .kernel = kernel->ptx,
+                                                   .data = params, .launch = launch});
 }

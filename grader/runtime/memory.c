@@ -36,6 +36,11 @@ const char *server_memory_name(const struct call_server *server, device_address 
     return allocation ? allocation->name : NULL;
 }
 
+bool server_memory_is_shared(const struct call_server *server, device_address address) {
+    const struct allocation *allocation = memory_at(server, address);
+    return allocation && allocation->kind != WIRE_DEVICE;
+}
+
 void server_lend(struct call_server *server, device_address address, size_t size_bytes,
                  const char *name) {
     add(server, (struct allocation){address, size_bytes, WIRE_DEVICE, .owner = OWNER_GRADER}, name);
@@ -47,22 +52,26 @@ void server_take_back(struct call_server *server, device_address address) {
     g_tree_remove(server->memory, &address);
 }
 
-static int refuse_shared_memory(struct call_server *server) {
-    if (server->options.timekeeper)
-        return server_stop(server, FINDING_FORBIDDEN_CALL,
-                           "The function asks for managed or pinned memory, which the grader "
-                           "does not have. Use cudaMalloc, and cudaMemcpy to and from it.");
-    return server_stop(server, FINDING_FORBIDDEN_CALL,
-                       "The function asks for managed or pinned memory, through which host code "
-                       "could read the device's. A task's work belongs in its kernels: take "
-                       "scratch memory from cudaMalloc.");
+// Prepares for managed or pinned memory, or stops the program and returns false. A graded function
+// gets device memory in its place, so that its host code cannot read any results.
+static bool provide_shared_memory(struct call_server *server) {
+    if (server_defers(server))
+        return true;
+    if (server->arena.size_bytes > 0) {
+        races_watch(server);
+        return true;
+    }
+    server->timer_met_limit = server_is_of_a_timer(server);
+    server_stop(server, FINDING_UNSUPPORTED,
+                "peaklab cannot provide managed or pinned memory on this machine.");
+    return false;
 }
 
 int call_find_variable(struct call_server *server, const struct call *call) {
     const uint64_t unit = call->in[0];
     const bool is_managed = call->in[1];
-    if (is_managed && server->options.graded)
-        return refuse_shared_memory(server);
+    if (is_managed && !provide_shared_memory(server))
+        return WIRE_NOT_PERMITTED;
     g_autofree char *name = g_strndup(call->payload, call->payload_bytes);
     struct device *device = server->options.device;
     device_address address = 0;
@@ -86,24 +95,39 @@ static uint64_t free_bytes(const struct call_server *server) {
     return limit_bytes - MIN(limit_bytes, server->held_bytes);
 }
 
+// Refuses an allocation. If the card itself has the room, only peaklab's limit is in the way.
 static int refuse_size(struct call_server *server, uint64_t size_bytes) {
+    const uint64_t card_bytes = server->options.device->card.memory_bytes;
+    const uint64_t room_bytes =
+        card_bytes - MIN(card_bytes, server->held_bytes + server->lent_bytes);
+    if (size_bytes <= room_bytes)
+        return server_stop(server, FINDING_UNSUPPORTED,
+                           "An allocation of %s is more than the %s that peaklab has left for a "
+                           "task. Check that earlier allocations are freed. What a call frees "
+                           "returns only after that call.",
+                           text_si((double)size_bytes, "B").text,
+                           text_si((double)free_bytes(server), "B").text);
     findings_add(server->options.findings, FINDING_OUT_OF_MEMORY, NOWHERE,
-                 "An allocation of %s fails: %s are free%s. Check that the size has not "
+                 "An allocation of %s fails: %s are free on this card. Check that the size has not "
                  "overflowed or gone negative, and that earlier allocations are freed.",
-                 text_si((double)size_bytes, "B").text,
-                 text_si((double)free_bytes(server), "B").text,
-                 server->options.graded
-                     ? " of what a task may take, and what it frees returns only after the call"
-                     : " on this card");
+                 text_si((double)size_bytes, "B").text, text_si((double)room_bytes, "B").text);
     return DEVICE_OUT_OF_MEMORY;
+}
+
+// Returns an operation on a whole allocation. `call` is NULL unless the operation is in a stream.
+static struct operation whole(const struct allocation *allocation, const char *call) {
+    return (struct operation){
+        OPERATION_USE,
+        .rows = {allocation->address, .width_bytes = allocation->size_bytes, .height = 1},
+        .call = call};
 }
 
 int call_allocate(struct call_server *server, const struct call *call) {
     const uint64_t size_bytes = call->in[0], kind = call->in[1];
     if (size_bytes == 0 || kind < WIRE_DEVICE || kind > WIRE_PINNED)
         return DEVICE_INVALID_VALUE;
-    if (kind != WIRE_DEVICE && server->options.graded)
-        return refuse_shared_memory(server);
+    if (kind != WIRE_DEVICE && !provide_shared_memory(server))
+        return WIRE_NOT_PERMITTED;
     if (server->fault || !queue_count(server))
         return server->fault ? (int)server->fault : WIRE_NOT_PERMITTED;
     if (size_bytes > free_bytes(server))
@@ -112,7 +136,8 @@ int call_allocate(struct call_server *server, const struct call *call) {
     g_autofree char *name = g_strdup_printf("allocation %zu", ++server->allocations_made);
     struct device *device = server->options.device;
     device_address address = 0;
-    const enum memory_kind place = kind == WIRE_DEVICE ? MEMORY_DEVICE : MEMORY_SHARED_WITH_HOST;
+    const enum memory_kind place =
+        kind == WIRE_DEVICE || server_defers(server) ? MEMORY_DEVICE : MEMORY_SHARED_WITH_HOST;
     if (device->ops->allocate(&address, device, size_bytes, place, name) != DEVICE_OK)
         return server_stop(server, FINDING_UNSUPPORTED,
                            "This machine has no room for another %s of device memory. Try a "
@@ -121,7 +146,8 @@ int call_allocate(struct call_server *server, const struct call *call) {
     add(server, (struct allocation){address, size_bytes, kind, .owner = OWNER_PROGRAM}, name);
     server->held_bytes += size_bytes;
     call->reply->value[0] = address;
-    return DEVICE_OK;
+    return call->in[2] ? queue_submit(server, whole(memory_at(server, address), "cudaMallocAsync"))
+                       : DEVICE_OK;
 }
 
 int call_release(struct call_server *server, const struct call *call) {
@@ -131,8 +157,8 @@ int call_release(struct call_server *server, const struct call *call) {
         return server_refuse(
             server, "cudaFree fails: its pointer is not one that this code got from cudaMalloc, "
                     "or has been freed already.");
-    const struct operation release = {OPERATION_RELEASE, .to = address,
-                                      .size_bytes = allocation->size_bytes};
+    struct operation release = whole(allocation, call->in[1] ? "cudaFreeAsync" : NULL);
+    release.kind = OPERATION_RELEASE;
     g_tree_remove(server->memory, &address);
     return queue_submit(server, release);
 }

@@ -2,9 +2,12 @@
 #include "grader/runtime/calls.h"
 
 #include "grader/analysis/hazard.h"
+#include "grader/sim/inspect.h"
 
-static void clear_operation(void *operation) {
-    g_free(((struct operation *)operation)->data);
+static void clear_operation(void *memory) {
+    struct operation *operation = memory;
+    g_free(operation->data);
+    g_clear_pointer(&operation->work, work_release);
 }
 
 GArray *queue_new(void) {
@@ -13,37 +16,59 @@ GArray *queue_new(void) {
     return queue;
 }
 
-static enum device_status run(struct call_server *server, const struct operation *operation) {
+static enum device_status move(struct device *device, const struct device_rows *rows) {
+    if (rows->height > 1)
+        return device->ops->move_rows(device, rows);
+    if (rows->from)
+        return device->ops->copy(device, rows->to, rows->from, rows->width_bytes);
+    return rows->from_host
+               ? device->ops->upload(device, rows->to, rows->from_host, rows->width_bytes)
+               : device->ops->fill(device, rows->to, rows->byte, rows->width_bytes);
+}
+
+static enum device_status carry_out(struct call_server *server, const struct operation *operation) {
     struct device *device = server->options.device;
     switch (operation->kind) {
-    case OPERATION_FILL:
-        return device->ops->fill(device, operation->to, operation->byte, operation->size_bytes);
-    case OPERATION_COPY:
-        return device->ops->copy(device, operation->to, operation->from, operation->size_bytes);
-    case OPERATION_UPLOAD:
-        return device->ops->upload(device, operation->to, operation->data, operation->size_bytes);
+    case OPERATION_MOVE:
+        return move(device, &operation->rows);
     case OPERATION_LAUNCH:
         return device->ops->launch(device, &operation->launch);
     case OPERATION_RELEASE:
-        server->held_bytes -= operation->size_bytes;
-        return device->ops->release(device, operation->to);
+        server->held_bytes -= operation->rows.width_bytes;
+        return device->ops->release(device, operation->rows.to);
+    case OPERATION_USE:
+        return DEVICE_OK;
     }
     g_assert_not_reached();
 }
 
+static enum device_status run(struct call_server *server, struct operation *operation) {
+    races_begin(server, operation);
+    const enum device_status status = carry_out(server, operation);
+    races_end(server, operation, status);
+    return status;
+}
+
 bool queue_count(struct call_server *server) {
-    if (!server_defers(server) || ++server->operation_count <= GRADED_MOST_OPERATIONS)
+    if (!server_defers(server))
         return true;
-    server_stop(server, FINDING_TOO_MANY_CALLS,
-                "One call of the function asks for more than %d launches, copies and "
-                "allocations. Each costs microseconds, so put the loop inside a kernel.",
-                GRADED_MOST_OPERATIONS);
-    return false;
+    server->operation_count++;
+    if (server->operation_count > GPU_MOST_OPERATIONS && !sim_heap(server->options.device))
+        server_stop(server, FINDING_UNSUPPORTED,
+                    "One call of the function asks for more than %d launches, copies and "
+                    "allocations, which is all that peaklab can time on a GPU.",
+                    GPU_MOST_OPERATIONS);
+    else if (server->operation_count > GRADED_MOST_OPERATIONS)
+        server_stop(server, FINDING_TOO_MANY_CALLS,
+                    "One call of the function asks for more than %d launches, copies and "
+                    "allocations. Each costs microseconds, so put the loop inside a kernel.",
+                    GRADED_MOST_OPERATIONS);
+    return !server->is_over;
 }
 
 // Runs an operation at once. The program continues after a kernel's fault, as on a GPU. It is
 // stopped at a limit of the kit or a timeout, because it would go on to print wrong results.
-static void run_now(struct call_server *server, const struct operation *operation) {
+static void run_now(struct call_server *server, struct operation *operation) {
     const struct timekeeper *keeper = server->options.timekeeper;
     if (server->fault || (operation->kind == OPERATION_LAUNCH && keeper && keeper->skips_kernels))
         return;
@@ -53,10 +78,23 @@ static void run_now(struct call_server *server, const struct operation *operatio
     server->is_over |= server->fault == DEVICE_KIT_LIMIT || server->fault == DEVICE_TIMEOUT;
 }
 
+// Gives the operation its place in the current call's stream.
+static void issue(struct call_server *server, struct operation *operation) {
+    if (server->stream != WIRE_DEFAULT_STREAM)
+        races_watch(server);
+    operation->work = work_hold(order_issue(server->order, server->stream));
+    operation->work->kernel = operation->kernel;
+    operation->work->call = operation->call;
+    server->has_issued = true;
+    audit_work(server->audit, operation->work);
+}
+
 int queue_submit(struct call_server *server, struct operation operation) {
+    if (operation.kernel || operation.call)
+        issue(server, &operation);
     if (!server_defers(server))
         run_now(server, &operation);
-    if (server_defers(server) && queue_count(server))
+    if (server_defers(server) && (operation.kind == OPERATION_USE || queue_count(server)))
         g_array_append_val(server->queue, operation);
     else
         clear_operation(&operation);
@@ -72,6 +110,9 @@ enum device_status server_run_queue(struct call_server *server) {
     for (guint i = 0; i < server->queue->len && status == DEVICE_OK; i++)
         status = run(server, &g_array_index(server->queue, struct operation, i));
     g_array_set_size(server->queue, 0);
+    order_wait(server->order, WIRE_WAIT_DEVICE, 0);
+    if (server->ledger)
+        ledger_clear(server->ledger);
     server->operation_count = 0;
     server->uploaded_bytes = 0;
     return status;

@@ -19,7 +19,8 @@ struct device_call {
 };
 
 struct timekeeper {
-    bool skips_kernels; // launches are checked and take their time, but do not run
+    bool skips_kernels;   // launches are checked and take their time, but do not run
+    size_t most_launches; // a timer that launches more often is stopped
 
     // Called before and after the device is given a call. `end` is skipped if the call fails.
     void (*begin)(struct timekeeper *, const struct device_call *);

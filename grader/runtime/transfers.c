@@ -2,6 +2,7 @@
 #include "grader/runtime/calls.h"
 
 #include "common/text.h"
+#include "grader/sim/inspect.h"
 
 // Estimates for the virtual clock: the bandwidth of PCIe 4.0 x16, and the time to start a transfer.
 static const double host_link_gbs = 25;
@@ -25,37 +26,90 @@ static bool check_range(struct call_server *server, const char *function, device
     return size_bytes > 0 && size_bytes <= room_bytes;
 }
 
-static void take_time(const struct call *call, uint64_t size_bytes, double bandwidth_gbs) {
-    call->reply->device_time_ns =
-        TRANSFER_START_NS + (uint64_t)((double)size_bytes / MAX(bandwidth_gbs, 1));
+// Checks one side of a copy or a fill, from the start of its first row to the end of its last.
+static bool check_rows(struct call_server *server, const char *function,
+                       const struct device_rows *rows, device_address address,
+                       uint64_t pitch_bytes) {
+    if (rows->height > 1 && (pitch_bytes < rows->width_bytes || pitch_bytes > INT32_MAX)) {
+        server_refuse(server, "%s fails: a pitch has to be at least the width, and below 2^31.",
+                      function);
+        return false;
+    }
+    uint64_t span_bytes;
+    if (__builtin_mul_overflow(rows->height - 1, pitch_bytes, &span_bytes) ||
+        __builtin_add_overflow(span_bytes, rows->width_bytes, &span_bytes))
+        span_bytes = UINT64_MAX;
+    return rows->width_bytes > 0 && check_range(server, function, address, span_bytes);
+}
+
+static struct device_rows read_rows(const struct call *call) {
+    return (struct device_rows){.to = call->in[0],
+                                .width_bytes = call->in[1],
+                                .height = MAX(call->in[WIRE_HEIGHT], 1),
+                                .to_pitch_bytes = call->in[WIRE_TO_PITCH],
+                                .from_pitch_bytes = call->in[WIRE_FROM_PITCH]};
+}
+
+static void take_time(struct call_server *server, const struct device_rows *rows,
+                      double bandwidth_gbs) {
+    const double size_bytes = (double)(rows->width_bytes * rows->height);
+    server->call_time_s = 1e-9 * (TRANSFER_START_NS + size_bytes / MAX(bandwidth_gbs, 1));
+}
+
+// Adds a finding if a whole program that has launched a kernel copies back bytes that nothing
+// wrote. Of the `size_bytes`, only the first `piece_bytes` are searched, unless they hold such a
+// byte.
+static void look_for_unwritten(struct call_server *server, device_address address,
+                               uint64_t piece_bytes, uint64_t size_bytes) {
+    const struct device *device = server->options.device;
+    device_address first = 0;
+    if (server->options.graded || server->kernels->len == 0 || !sim_checks_memory(device) ||
+        findings_have(server->options.findings, FINDING_UNWRITTEN_OUTPUT) ||
+        sim_count_unwritten(&first, device, address, piece_bytes) == 0)
+        return;
+    const uint64_t count = sim_count_unwritten(&first, device, address, size_bytes);
+    g_autofree char *byte = sim_describe_address(device, first);
+    findings_add(server->options.findings, FINDING_UNWRITTEN_OUTPUT, NOWHERE,
+                 "cudaMemcpy brings back %s bytes that nothing has written, the first at %s. On a "
+                 "GPU they hold whatever was there before. That is harmless if the host ignores "
+                 "them. If they should be results, check the kernel's bounds, and round the "
+                 "number of blocks up: (n + size - 1) / size.",
+                 text_count((double)count).text, byte);
 }
 
 int call_fill(struct call_server *server, const struct call *call) {
-    const struct operation fill = {OPERATION_FILL, .to = call->in[0], .size_bytes = call->in[1],
-                                   .byte = (uint8_t)call->in[2]};
-    if (!check_range(server, "cudaMemset", fill.to, fill.size_bytes))
+    struct device_rows rows = read_rows(call);
+    rows.byte = (uint8_t)call->in[2];
+    if (!check_rows(server, "cudaMemset", &rows, rows.to, rows.to_pitch_bytes))
         return DEVICE_INVALID_VALUE;
-    take_time(call, fill.size_bytes, server->options.device->card.bandwidth_gbs);
-    return queue_submit(server, fill);
+    take_time(server, &rows, server->options.device->card.bandwidth_gbs);
+    return queue_submit(server, (struct operation){OPERATION_MOVE, rows, .call = "cudaMemset"});
 }
 
 int call_copy(struct call_server *server, const struct call *call) {
-    const struct operation copy = {OPERATION_COPY, .to = call->in[0], .size_bytes = call->in[1],
-                                   .from = call->in[2]};
-    if (!check_range(server, "cudaMemcpy", copy.to, copy.size_bytes) ||
-        !check_range(server, "cudaMemcpy", copy.from, copy.size_bytes))
+    struct device_rows rows = read_rows(call);
+    rows.from = call->in[2];
+    if (!check_rows(server, "cudaMemcpy", &rows, rows.to, rows.to_pitch_bytes) ||
+        !check_rows(server, "cudaMemcpy", &rows, rows.from, rows.from_pitch_bytes))
         return DEVICE_INVALID_VALUE;
-    const bool crosses = memory_at(server, copy.to)->kind == WIRE_PINNED ||
-                         memory_at(server, copy.from)->kind == WIRE_PINNED;
-    take_time(call, copy.size_bytes,
+    const bool to_host = memory_at(server, rows.to)->kind == WIRE_PINNED;
+    const bool crosses = to_host || memory_at(server, rows.from)->kind == WIRE_PINNED;
+    take_time(server, &rows,
               crosses ? host_link_gbs : server->options.device->card.bandwidth_gbs / 2);
-    return queue_submit(server, copy);
+    for (uint64_t row = 0; to_host && !server->options.graded && row < rows.height; row++)
+        look_for_unwritten(server, rows.from + row * rows.from_pitch_bytes, rows.width_bytes,
+                           rows.width_bytes);
+    return queue_submit(server, (struct operation){OPERATION_MOVE, rows, .call = "cudaMemcpy"});
 }
 
+// Uploads the payload, which is either the next piece of one row, or all of several rows.
 int call_upload(struct call_server *server, const struct call *call) {
-    const uint64_t left_bytes = call->in[1];
-    if (!check_range(server, "cudaMemcpy", call->in[0], left_bytes) || call->payload_bytes == 0 ||
-        call->payload_bytes > left_bytes)
+    struct device_rows rows = read_rows(call);
+    if (!check_rows(server, "cudaMemcpy", &rows, rows.to, rows.to_pitch_bytes))
+        return DEVICE_INVALID_VALUE;
+    if (rows.height == 1)
+        rows.width_bytes = MIN(rows.width_bytes, call->payload_bytes);
+    if (call->payload_bytes == 0 || call->payload_bytes != rows.width_bytes * rows.height)
         return DEVICE_INVALID_VALUE;
     server->uploaded_bytes += call->payload_bytes;
     if (server_defers(server) && server->uploaded_bytes > GRADED_UPLOAD_LIMIT_BYTES)
@@ -64,11 +118,12 @@ int call_upload(struct call_server *server, const struct call *call) {
                            "pointers are to device memory already, and its work belongs in "
                            "kernels: only small tables may be sent.",
                            GRADED_UPLOAD_LIMIT_BYTES >> 10);
-    take_time(call, call->payload_bytes, host_link_gbs);
-    return queue_submit(server,
-                        (struct operation){OPERATION_UPLOAD, .to = call->in[0],
-                                           .size_bytes = call->payload_bytes,
-                                           .data = g_memdup2(call->payload, call->payload_bytes)});
+    take_time(server, &rows, host_link_gbs);
+    void *data = g_memdup2(call->payload, call->payload_bytes);
+    rows.from_host = data;
+    rows.from_pitch_bytes = rows.width_bytes;
+    return queue_submit(
+        server, (struct operation){OPERATION_MOVE, rows, .call = "cudaMemcpy", .data = data});
 }
 
 int call_download(struct call_server *server, const struct call *call) {
@@ -84,7 +139,10 @@ int call_download(struct call_server *server, const struct call *call) {
         return server->fault;
     const size_t size_bytes = MIN(call->in[1], WIRE_PAYLOAD_LIMIT_BYTES);
     g_byte_array_set_size(call->answer, size_bytes);
-    take_time(call, size_bytes, host_link_gbs);
+    const struct device_rows rows = {.from = call->in[0], .width_bytes = size_bytes, .height = 1};
+    take_time(server, &rows, host_link_gbs);
+    look_for_unwritten(server, rows.from, size_bytes, call->in[1]);
+    queue_submit(server, (struct operation){OPERATION_USE, rows, .call = "cudaMemcpy"});
     struct device *device = server->options.device;
     return server_check(server,
                         device->ops->download(call->answer->data, device, call->in[0], size_bytes));

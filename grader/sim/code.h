@@ -167,12 +167,15 @@ struct local_span {
     uint32_t size_bytes;
 };
 
+#define NO_LINE UINT32_MAX
+
 struct function {
     const struct ptx_function *source;
     uint32_t entry;
     uint32_t slot_count;
     uint32_t lasting_slots; // the first this many slots may be read before they are written
     uint32_t local_bytes;
+    uint32_t library_line;     // the line of its code that has none in the user's files, or NO_LINE
     struct local_span *params; // the results, then the parameters
 };
 

@@ -3,6 +3,7 @@
 
 #include "common/occupancy.h"
 #include "common/rounding.h"
+#include "grader/sim/inspect.h"
 #include "grader/sim/isa/bulk.h"
 #include "grader/sim/module.h"
 #include "grader/sim/sample/sample.h"
@@ -134,16 +135,21 @@ static enum device_status fill(struct device *device, device_address address, ui
     return set_bytes(device, address, byte, size_bytes, true);
 }
 
-static enum device_status copy(struct device *device, device_address to, device_address from,
-                               size_t size_bytes) {
+static enum device_status copy_bytes(struct device *device, device_address to, device_address from,
+                                     size_t size_bytes) {
     struct range target, source;
     if (!find_range(&target, device, to, size_bytes) ||
         !find_range(&source, device, from, size_bytes))
         return refuse_range(device);
     allocation_copy(target.allocation, target.offset, source.allocation, source.offset,
                     MIN(target.size_bytes, source.size_bytes));
-    report_move(device, size_bytes, size_bytes);
     return DEVICE_OK;
+}
+
+static enum device_status copy(struct device *device, device_address to, device_address from,
+                               size_t size_bytes) {
+    report_move(device, size_bytes, size_bytes);
+    return copy_bytes(device, to, from, size_bytes);
 }
 
 static enum device_status upload(struct device *device, device_address to, const void *from,
@@ -165,6 +171,24 @@ static enum device_status download(void *to, struct device *device, device_addre
     if (size_bytes)
         memmove(to, range.bytes, range.size_bytes);
     return DEVICE_OK;
+}
+
+static enum device_status move_rows(struct device *device, const struct device_rows *rows) {
+    const uint64_t width_bytes = rows->width_bytes, size_bytes = width_bytes * rows->height;
+    if (!rows->from_host)
+        report_move(device, rows->from ? size_bytes : 0, size_bytes);
+    enum device_status status = DEVICE_OK;
+    for (uint64_t row = 0; row < rows->height && !status; row++) {
+        const device_address to = rows->to + row * rows->to_pitch_bytes;
+        const uint64_t offset = row * rows->from_pitch_bytes;
+        if (rows->from)
+            status = copy_bytes(device, to, rows->from + offset, width_bytes);
+        else if (rows->from_host)
+            status = upload(device, to, (const char *)rows->from_host + offset, width_bytes);
+        else
+            status = set_bytes(device, to, rows->byte, width_bytes, true);
+    }
+    return status;
 }
 
 static enum device_status build(struct sim *sim, struct kernel *kernel) {
@@ -304,6 +328,7 @@ static const struct device_ops ops = {
     .copy = copy,
     .upload = upload,
     .download = download,
+    .move_rows = move_rows,
     .encode_tensor_map = encode_map,
     .launch = launch_kernel,
     .finish = finish,
@@ -321,6 +346,10 @@ struct device *sim_open(const struct sim_options *options) {
     };
     sim->options.threads = MAX(options->threads, 1);
     return &sim->device;
+}
+
+const struct heap *sim_heap(const struct device *device) {
+    return device->ops == &ops ? &((const struct sim *)device)->heap : NULL;
 }
 
 void sim_set_budget(struct device *device, uint64_t instructions) {

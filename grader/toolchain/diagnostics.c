@@ -7,6 +7,7 @@
 #include "common/files.h"
 #include "common/text.h"
 #include "grader/process/stall.h"
+#include "grader/toolchain/removed.h"
 
 enum { ERRORS_SHOWN = 5 };
 enum { SHELL_SIGNAL_STATUS = 128 }; // a shell exits with this plus the signal that killed its child
@@ -100,6 +101,7 @@ static void add_error(struct findings *findings, const GMatchInfo *match,
     g_autofree char *quoted_source = g_match_info_fetch_named(match, "quote");
     const struct source_place place = {file, (int)g_ascii_strtoll(line, NULL, 10)};
     const int clash = find_clash(message, quoted_source, entry);
+    g_autofree char *advice = advice_on_removed(message, quoted_source);
     if (clash >= 0)
         add_misdeclared(findings, place, entry, clash);
     else if (entry && text_matches("No such file|Permission denied", message))
@@ -108,7 +110,7 @@ static void add_error(struct findings *findings, const GMatchInfo *match,
                      "CUDA.",
                      message);
     else
-        findings_add(findings, FINDING_COMPILE_ERROR, place, "%s", message);
+        findings_add(findings, FINDING_COMPILE_ERROR, place, "%s%s", message, advice);
 }
 
 // Adds a finding for each of the first few errors in the log. nvcc's front end writes "file(12):

@@ -16,6 +16,8 @@ enum kernel { OTHER_KERNEL = 1, STAMP_CLOCKS, COUNT_LAUNCH };
 static size_t used_bytes;
 
 SUCCEEDS(cuModuleLoad)
+SUCCEEDS(cuMemsetD2D8Async)
+SUCCEEDS(cuMemcpy2DAsync_v2)
 
 static size_t free_bytes(void) {
     return ((size_t)setting("MOCK_FREE_MIB", TOTAL_MIB) << 20) - used_bytes;

@@ -4,6 +4,7 @@
 //   MOCK_TIMES_NS   the times of the timed runs, in order, with commas between; the list repeats
 #include <string.h>
 
+#include "grader/gpu/driver.h"
 #include "grader/gpu/support.h"
 #include "grader/ptx/ptx.h"
 #include "grader/sim/sim.h"
@@ -51,6 +52,27 @@ int cuMemcpyDtoDAsync_v2(device_address to, device_address from, size_t size_byt
 
 int cuMemcpyHtoDAsync_v2(device_address to, const void *from, size_t size_bytes) {
     return sim()->ops->upload(sim(), to, from, size_bytes);
+}
+
+int cuMemsetD2D8Async(device_address to, size_t pitch_bytes, uint8_t byte, size_t width_bytes,
+                      size_t height) {
+    const struct device_rows rows = {to, .byte = byte, .width_bytes = width_bytes, .height = height,
+                                     .to_pitch_bytes = pitch_bytes};
+    return sim()->ops->move_rows(sim(), &rows);
+}
+
+int cuMemcpy2DAsync_v2(const struct driver_rows *request) {
+    const bool is_upload = request->from.memory == DRIVER_HOST_MEMORY;
+    const struct device_rows rows = {
+        .to = request->to.device,
+        .from = is_upload ? 0 : request->from.device,
+        .from_host = is_upload ? request->from.host : NULL,
+        .width_bytes = request->width_bytes,
+        .height = request->height,
+        .to_pitch_bytes = request->to.pitch_bytes,
+        .from_pitch_bytes = request->from.pitch_bytes,
+    };
+    return sim()->ops->move_rows(sim(), &rows);
 }
 
 int cuMemcpyDtoH_v2(void *to, device_address from, size_t size_bytes) {

@@ -18,6 +18,7 @@ struct gpu_call {
     struct device *gpu;
     const struct program *program;
     struct run_times times;
+    bool is_skipped;  // the timer needs shared memory or more launches than the GPU's check has
     double starved_s; // how long the timer and this worker waited for a processor
 };
 
@@ -52,9 +53,13 @@ static bool call_timer(struct gpu_call *call, const struct spec_case *shape, GEr
             real_clock_run_times(&call->times, &clock))
             keep_figures(result, &running, &problem, &call->times);
         call->starved_s = time_starved_s(&running) - starved_before_s;
+        call->is_skipped = server_timer_met_limit(running.server);
+        if (call->is_skipped)
+            findings->count = 0;
         move_findings(result, findings, &problem);
         g_autofree char *output = process_output(&running.host.process, sizeof result->output);
-        text_copy(result->output, sizeof result->output, output);
+        if (!call->is_skipped)
+            text_copy(result->output, sizeof result->output, output);
         running_program_close(&running);
     }
     real_clock_end(&clock);
@@ -104,7 +109,7 @@ bool check_timer_on_gpu(struct task_job *job, struct device *gpu, const struct p
     for (int tries = 0; tries < MOST_TRIES;) {
         if (!call_timer(&call, shape, error))
             return false;
-        if (result->findings.count > 0)
+        if (result->findings.count > 0 || call.is_skipped)
             return true;
         if (figures->time_s < least_run_s && shape > spec->timed) {
             shape = longer_case(spec, shape, figures->gflops);

@@ -11,6 +11,8 @@
 enum group { OUTPUT, WAITING, OVERHEAD, RATE, GROUP_COUNT };
 static const char *const group_names[GROUP_COUNT] = {"output", "waiting", "overhead", "rate"};
 
+enum { MANY_RUNS = 250 };
+
 static const char caveat[] = "(The simulator's clock is made up: nothing below is measured.)";
 
 // The outcome of one call of the timer.
@@ -56,10 +58,21 @@ static void review_dry_call(struct findings *findings, const struct report *repo
     explain_overflow(findings, report);
 }
 
+// Replaces a timeout by a limit of the kit, if the timer had already made many runs.
+static void excuse_many_runs(struct findings *findings, const struct conduct *conduct) {
+    if (conduct->runs < MANY_RUNS || !findings_have(findings, FINDING_TIMEOUT))
+        return;
+    findings_drop(findings, FINDING_TIMEOUT);
+    findings_add(findings, FINDING_UNSUPPORTED, NOWHERE,
+                 "The function runs its kernel more often than the simulator has time for. Look "
+                 "for a loop that never ends: a dozen runs are plenty.");
+}
+
 // Reviews a call whose kernels ran. A program that exits after a failed CUDA call is right to do
 // so, and is not reported as crashed.
 static void review_call(struct sim_run *sim_run, const struct report *report) {
     struct findings *findings = &sim_run->findings;
+    excuse_many_runs(findings, &report->conduct);
     if ((findings->count > 1 || report->conduct.asked_early) &&
         WIFEXITED(sim_run->running.host.process.status))
         findings_drop(findings, FINDING_CRASHED);

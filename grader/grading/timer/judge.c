@@ -4,9 +4,10 @@
 
 #include "common/random.h"
 #include "common/text.h"
+#include "grader/runtime/timer_audit.h"
 
 // `slack` allows for the calls around a run, which add under 0.5% to it. `delay_s` is long enough
-// to show in a mean over the most runs that are allowed.
+// to show in a mean over a thousand runs.
 static const double slack = 0.01, delay_s = 0.25;
 
 struct scenario scenario_of(enum scenario_kind kind, uint64_t key) {
@@ -24,16 +25,10 @@ static bool is_near(double value, double expected) {
 // Returns why a timer misses some of the work, judging by its calls, or NULL if they do not show.
 static const char *cause_of_missing(const struct conduct *conduct) {
     if (conduct->asked_early)
-        return "You ask cudaEventElapsedTime before the kernel finished, so it fails with "
-               "cudaErrorNotReady and gives no time. Call cudaEventSynchronize(stop) first.";
+        return timer_asked_early;
     if (conduct->read_early)
-        return "You read the clock before the kernel finished. A launch only puts the kernel in a "
-               "queue, and returns at once. Call cudaDeviceSynchronize() before you read the "
-               "host's clock, or use events.";
-    if (conduct->bypassed_run)
-        return "Your events are on another stream than the kernel, so they do not wait for it. "
-               "Record them in the stream that you launch in.";
-    return NULL;
+        return timer_read_early;
+    return conduct->bypassed_run ? timer_bypassed : NULL;
 }
 
 // Returns why a timer's rate does not change with the kernel's time.

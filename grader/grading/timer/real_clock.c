@@ -5,6 +5,8 @@
 #include "common/statistics.h"
 #include "grader/gpu/gpu.h"
 
+enum { MOST_LAUNCHES = 250 }; // which take a few seconds
+
 struct timed_launch {
     uint64_t kernel;
     void *before, *after;
@@ -61,7 +63,7 @@ static int elapsed(double *time_s, struct timekeeper *keeper, uint64_t start, ui
 // Returns a new clock. Its events are never freed here: they are destroyed with the GPU's context.
 struct real_clock real_clock_start(struct device *gpu) {
     return (struct real_clock){
-        {false, begin, end, read_s, record_event, hold, wait, elapsed},
+        {false, MOST_LAUNCHES, begin, end, read_s, record_event, hold, wait, elapsed},
         gpu,
         .events = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
         .launches = g_array_new(false, false, sizeof(struct timed_launch)),

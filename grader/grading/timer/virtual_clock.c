@@ -5,10 +5,7 @@
 // A real clock never starts at 0. Each call takes a moment, so that no two readings are the same.
 static const double start_s = 1, call_s = 2e-6;
 
-struct event {
-    double time_s;
-    int runs_before;
-};
+enum { MOST_LAUNCHES = 20000 };
 
 static struct virtual_clock *take_call(struct timekeeper *keeper) {
     struct virtual_clock *clock = (struct virtual_clock *)keeper;
@@ -20,25 +17,9 @@ static void put(GHashTable *table, uint64_t key, const void *value, size_t size_
     g_hash_table_insert(table, g_memdup2(&key, sizeof key), g_memdup2(value, size_bytes));
 }
 
-// Returns when the stream can start new work. The default and blocking streams wait for each other.
-static double free_from_s(const struct virtual_clock *clock, uint64_t stream) {
-    if (stream == WIRE_DEFAULT_STREAM)
-        return fmax(clock->now_s, fmax(clock->default_done_s, clock->blocking_done_s));
-    const double *own_s = g_hash_table_lookup(clock->streams_done_s, &stream);
-    const double default_s = stream & WIRE_NON_BLOCKING ? 0 : clock->default_done_s;
-    return fmax(clock->now_s, fmax(own_s ? *own_s : 0, default_s));
-}
-
 // Queues work of `time_s` in the stream, starting no earlier than `from_s`. Returns when it ends.
 static double occupy(struct virtual_clock *clock, uint64_t stream, double from_s, double time_s) {
-    const double done_s = fmax(from_s, free_from_s(clock, stream)) + time_s;
-    put(clock->streams_done_s, stream, &done_s, sizeof done_s);
-    if (stream == WIRE_DEFAULT_STREAM)
-        clock->default_done_s = done_s;
-    else if (!(stream & WIRE_NON_BLOCKING))
-        clock->blocking_done_s = fmax(clock->blocking_done_s, done_s);
-    clock->all_done_s = fmax(clock->all_done_s, done_s);
-    return done_s;
+    return order_occupy(clock->order, stream, fmax(clock->now_s, from_s), time_s);
 }
 
 static bool was_run(const struct virtual_clock *clock) {
@@ -98,37 +79,31 @@ static double read_s(struct timekeeper *keeper) {
 
 static void record_event(struct timekeeper *keeper, uint64_t name, uint64_t stream) {
     struct virtual_clock *clock = take_call(keeper);
-    const struct event event = {occupy(clock, stream, 0, 0), clock->conduct.runs};
-    clock->conduct.bypassed_run |= event.time_s < clock->runs_done_s;
-    put(clock->events, name, &event, sizeof event);
-}
-
-// Returns the event's time, or 0 if it was never recorded, so that nothing waits for it.
-static double event_time_s(const struct virtual_clock *clock, uint64_t name) {
-    const struct event *event = g_hash_table_lookup(clock->events, &name);
-    return event ? event->time_s : 0;
+    order_record(clock->order, name, stream, clock->now_s);
+    clock->conduct.bypassed_run |= order_event(clock->order, name)->time_s < clock->runs_done_s;
+    put(clock->runs_before_events, name, &clock->conduct.runs, sizeof clock->conduct.runs);
 }
 
 static void hold(struct timekeeper *keeper, uint64_t stream, uint64_t event) {
-    struct virtual_clock *clock = take_call(keeper);
-    occupy(clock, stream, event_time_s(clock, event), 0);
+    order_hold(take_call(keeper)->order, stream, event);
 }
 
 static enum device_status wait(struct timekeeper *keeper, enum wire_wait scope, uint64_t which) {
     struct virtual_clock *clock = take_call(keeper);
-    const double until_s = scope == WIRE_WAIT_DEVICE   ? clock->all_done_s
-                           : scope == WIRE_WAIT_STREAM ? free_from_s(clock, which)
-                                                       : event_time_s(clock, which);
-    clock->now_s = fmax(clock->now_s, until_s);
+    clock->now_s = fmax(clock->now_s, order_wait(clock->order, scope, which));
     return DEVICE_OK;
+}
+
+static int runs_before(const struct virtual_clock *clock, uint64_t event) {
+    return *(const int *)g_hash_table_lookup(clock->runs_before_events, &event);
 }
 
 // Gets the time between two events. A program that asks too early is refused once, and the clock
 // then jumps ahead, so that a polling loop ends quickly.
 static int elapsed(double *time_s, struct timekeeper *keeper, uint64_t start, uint64_t stop) {
     struct virtual_clock *clock = take_call(keeper);
-    const struct event *first = g_hash_table_lookup(clock->events, &start);
-    const struct event *last = g_hash_table_lookup(clock->events, &stop);
+    const struct event_record *first = order_event(clock->order, start);
+    const struct event_record *last = order_event(clock->order, stop);
     if (!first || !last)
         return WIRE_INVALID_HANDLE;
     const double ready_s = fmax(first->time_s, last->time_s);
@@ -137,7 +112,7 @@ static int elapsed(double *time_s, struct timekeeper *keeper, uint64_t start, ui
         clock->now_s = ready_s;
         return WIRE_NOT_READY;
     }
-    note_span(&clock->conduct, ABS(last->runs_before - first->runs_before));
+    note_span(&clock->conduct, ABS(runs_before(clock, stop) - runs_before(clock, start)));
     *time_s = last->time_s - first->time_s;
     return DEVICE_OK;
 }
@@ -149,18 +124,19 @@ static GHashTable *new_table(void) {
 struct virtual_clock virtual_clock_start(struct scenario scenario,
                                          const struct launch_log *launch_log) {
     return (struct virtual_clock){
-        {scenario.skips_kernels, begin, end, read_s, record_event, hold, wait, elapsed},
+        {scenario.skips_kernels, MOST_LAUNCHES, begin, end, read_s, record_event, hold, wait,
+         elapsed},
         scenario,
         .launch_log = launch_log,
         .now_s = start_s,
-        .streams_done_s = new_table(),
-        .events = new_table(),
+        .order = order_new(),
+        .runs_before_events = new_table(),
         .kernels_run = new_table(),
     };
 }
 
 void virtual_clock_end(struct virtual_clock *clock) {
-    g_hash_table_unref(clock->streams_done_s);
-    g_hash_table_unref(clock->events);
+    order_free(clock->order);
+    g_hash_table_unref(clock->runs_before_events);
     g_hash_table_unref(clock->kernels_run);
 }

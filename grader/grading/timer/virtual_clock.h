@@ -1,10 +1,10 @@
 // The timekeeper for a student's timer on the simulator. Time is virtual, and advances only during
-// calls, so a program reads the same times on any machine. Streams follow CUDA's rules for the
-// legacy default stream.
+// calls, so a program reads the same times on any machine.
 #ifndef GRADER_GRADING_TIMER_VIRTUAL_CLOCK_H
 #define GRADER_GRADING_TIMER_VIRTUAL_CLOCK_H
 
 #include "grader/analysis/launch_log.h"
+#include "grader/runtime/stream_order.h"
 #include "grader/runtime/timekeeper.h"
 
 // How long each operation takes in virtual time. A *run* is a launch that does arithmetic. Any
@@ -35,8 +35,8 @@ struct virtual_clock {
 
     double now_s;
     double runs_done_s;
-    double default_done_s, blocking_done_s, all_done_s;
-    GHashTable *streams_done_s, *events, *kernels_run;
+    struct stream_order *order;
+    GHashTable *runs_before_events, *kernels_run;
     int readings, runs_at_last_reading;
 };
 

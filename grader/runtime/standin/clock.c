@@ -12,9 +12,11 @@
 
 enum { NS_PER_S = 1000000000 };
 
-static _Atomic int64_t asked_ns;  // real time spent waiting for the worker
-static _Atomic int64_t waited_ns; // virtual time spent waiting for the device
-static _Atomic uint64_t device_done_ns;
+static _Atomic int64_t asked_ns;               // real time spent waiting for the worker
+static _Atomic int64_t waited_ns;              // virtual time spent waiting for the device
+static _Atomic uint64_t readings;              // of any clock, since the last call
+static uint64_t call_real_ns, call_virtual_ns; // when the current call began
+static pid_t own_pid;
 
 static int64_t to_ns(struct timespec time) {
     return (int64_t)time.tv_sec * NS_PER_S + time.tv_nsec;
@@ -24,36 +26,29 @@ static struct timespec from_ns(int64_t time_ns) {
     return (struct timespec){time_ns / NS_PER_S, time_ns % NS_PER_S};
 }
 
-uint64_t standin_real_ns(void) {
+static uint64_t real_now_ns(void) {
     struct timespec now = {0};
     syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
     return to_ns(now);
 }
 
-static uint64_t host_now_ns(void) {
-    return standin_real_ns() - asked_ns + waited_ns;
+void standin_stamp(struct wire_message *call) {
+    if (!own_pid)
+        own_pid = getpid();
+    call_real_ns = real_now_ns();
+    call->time_ns = call_virtual_ns = call_real_ns - asked_ns + waited_ns;
+    call->clock_readings = atomic_exchange(&readings, 0);
 }
 
-uint64_t standin_device_done_ns(void) {
-    const uint64_t now_ns = host_now_ns();
-    return device_done_ns > now_ns ? device_done_ns : now_ns;
+void standin_account(const struct wire_message *reply) {
+    asked_ns += (int64_t)(real_now_ns() - call_real_ns);
+    if (reply->time_ns > call_virtual_ns)
+        waited_ns += (int64_t)(reply->time_ns - call_virtual_ns);
 }
 
-void standin_account(uint64_t asking_ns, uint64_t device_time_ns) {
-    asked_ns += (int64_t)asking_ns;
-    if (device_time_ns > 0)
-        device_done_ns = standin_device_done_ns() + device_time_ns;
-}
-
-void standin_wait_until(uint64_t time_ns) {
-    const uint64_t now_ns = host_now_ns();
-    if (time_ns > now_ns)
-        waited_ns += (int64_t)(time_ns - now_ns);
-}
-
-void standin_note_time_read(void) {
-    static atomic_bool noted;
-    if (device_done_ns > 0 && !standin_worker_keeps_time() && !atomic_exchange(&noted, true))
+// Tells the worker of the readings that no call has followed. A forked child does not.
+__attribute__((destructor)) static void report_last_readings(void) {
+    if (readings > 0 && getpid() == own_pid)
         standin_ask(&(struct wire_message){.code = WIRE_CLOCK_READ});
 }
 
@@ -68,7 +63,7 @@ static int read_clock(struct timespec *time, clockid_t id) {
         return -1;
     const bool is_wall = id != CLOCK_PROCESS_CPUTIME_ID && id != CLOCK_THREAD_CPUTIME_ID;
     *time = from_ns(to_ns(*time) + waited_ns - (is_wall ? asked_ns : 0));
-    standin_note_time_read();
+    readings++;
     return 0;
 }
 

@@ -1,6 +1,7 @@
 // Implements copies and fills. Each is treated as a rectangle of bytes; most have one row.
 #include "grader/runtime/standin/standin.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct rectangle {
@@ -18,14 +19,21 @@ static struct rectangle fewest_rows(struct rectangle shape) {
     return is_packed ? one_row(shape.width_bytes * shape.height) : shape;
 }
 
-// Uploads or downloads in pieces that fit a message. Each message says how many bytes are left, so
-// a copy that is too long fails before any byte is copied.
+static struct wire_message transfer_call(enum wire_call call, const void *device, uint64_t source,
+                                         struct rectangle shape, bool waits) {
+    return (struct wire_message){call, .value = {(uint64_t)device, shape.width_bytes, source,
+                                                 shape.height, shape.to_pitch_bytes,
+                                                 shape.from_pitch_bytes, waits}};
+}
+
+// Uploads or downloads one row, in pieces that fit a message. Each message says how many bytes are
+// left, so a copy that is too long fails before any byte is copied.
 static cudaError_t copy_in_pieces(enum wire_call call, const char *device, char *host,
-                                  size_t size_bytes) {
+                                  size_t size_bytes, bool waits) {
     cudaError_t status = cudaSuccess;
     for (size_t done = 0; done < size_bytes && !status; done += WIRE_PAYLOAD_LIMIT_BYTES) {
         const size_t left = size_bytes - done;
-        struct wire_message message = {call, .value = {(uint64_t)(device + done), left}};
+        struct wire_message message = transfer_call(call, device + done, 0, one_row(left), waits);
         if (call == WIRE_UPLOAD)
             message.payload_bytes =
                 left < WIRE_PAYLOAD_LIMIT_BYTES ? left : WIRE_PAYLOAD_LIMIT_BYTES;
@@ -34,17 +42,47 @@ static cudaError_t copy_in_pieces(enum wire_call call, const char *device, char 
     return status;
 }
 
-static cudaError_t copy_row(char *to, bool to_worker, const char *from, bool from_worker,
-                            size_t size_bytes) {
-    if (to_worker && from_worker)
-        return standin_ask(
-            &(struct wire_message){WIRE_COPY, .value = {(uint64_t)to, size_bytes, (uint64_t)from}});
-    if (to_worker)
-        return copy_in_pieces(WIRE_UPLOAD, to, (char *)from, size_bytes);
-    if (from_worker)
-        return copy_in_pieces(WIRE_DOWNLOAD, from, to, size_bytes);
-    memmove(to, from, size_bytes);
-    return cudaSuccess;
+// Uploads rows that all fit in one message, with the gaps between them left out.
+static cudaError_t upload_packed(char *to, const char *from, struct rectangle shape, bool waits) {
+    char *packed = malloc(shape.width_bytes * shape.height);
+    if (!packed)
+        return cudaErrorMemoryAllocation;
+    for (size_t row = 0; row < shape.height; row++)
+        memcpy(packed + row * shape.width_bytes, from + row * shape.from_pitch_bytes,
+               shape.width_bytes);
+    struct wire_message message = transfer_call(WIRE_UPLOAD, to, 0, shape, waits);
+    message.payload_bytes = shape.width_bytes * shape.height;
+    const cudaError_t status = standin_exchange(&message, packed, NULL);
+    free(packed);
+    return status;
+}
+
+// Copies rows, of which the source, the target or both are in memory that only the host has.
+static cudaError_t copy_pageable(char *to, bool to_worker, const char *from, bool from_worker,
+                                 struct rectangle shape, bool waits) {
+    if (to_worker && shape.height > 1 &&
+        shape.height <= WIRE_PAYLOAD_LIMIT_BYTES / shape.width_bytes)
+        return upload_packed(to, from, shape, waits);
+    cudaError_t status = cudaSuccess;
+    for (size_t row = 0; row < shape.height && !status; row++) {
+        char *target = to + row * shape.to_pitch_bytes;
+        char *source = (char *)from + row * shape.from_pitch_bytes;
+        if (to_worker)
+            status = copy_in_pieces(WIRE_UPLOAD, target, source, shape.width_bytes, waits);
+        else if (from_worker)
+            status = copy_in_pieces(WIRE_DOWNLOAD, source, target, shape.width_bytes, waits);
+        else
+            memmove(target, source, shape.width_bytes);
+    }
+    return status;
+}
+
+// Returns whether a copy blocks the host. One within the device never does, and one to pageable
+// memory or within the host always does.
+static bool blocks_host(enum wire_memory to, enum wire_memory from, bool is_synchronous) {
+    if (to == WIRE_PAGEABLE || (to == WIRE_PINNED && (from == WIRE_PAGEABLE || from == to)))
+        return true;
+    return is_synchronous && (to != WIRE_DEVICE || from != WIRE_DEVICE);
 }
 
 // Returns whether CUDA accepts `kind` for these kinds of memory. CUDA takes the direction from the
@@ -67,17 +105,16 @@ static cudaError_t copy(void *to, const void *from, struct rectangle shape,
     if (!to || !from || !direction_fits(kind, to_kind, from_kind))
         return standin_ask(&(struct wire_message){WIRE_BAD_COPY, .value = {kind}});
 
-    // A copy within the device never blocks the host, and a copy to pageable memory always does.
-    waits = to_kind == WIRE_PAGEABLE || (waits && (to_kind != WIRE_DEVICE || from_kind != to_kind));
-    cudaError_t status = waits ? standin_wait(WIRE_WAIT_STREAM, 0) : cudaSuccess;
+    waits = blocks_host(to_kind, from_kind, waits);
+    const cudaError_t status = waits ? standin_wait(WIRE_WAIT_STREAM, 0) : cudaSuccess;
+    if (status != cudaSuccess)
+        return status;
     shape = fewest_rows(shape);
-    for (size_t row = 0; row < shape.height && !status; row++)
-        status = copy_row((char *)to + row * shape.to_pitch_bytes, to_kind != WIRE_PAGEABLE,
-                          (const char *)from + row * shape.from_pitch_bytes,
-                          from_kind != WIRE_PAGEABLE, shape.width_bytes);
-    if (waits)
-        standin_wait_until(standin_device_done_ns());
-    return status;
+    if (to_kind == WIRE_PAGEABLE || from_kind == WIRE_PAGEABLE)
+        return copy_pageable(to, to_kind != WIRE_PAGEABLE, from, from_kind != WIRE_PAGEABLE, shape,
+                             waits);
+    struct wire_message message = transfer_call(WIRE_COPY, to, (uint64_t)from, shape, waits);
+    return standin_ask(&message);
 }
 
 cudaError_t cudaMemcpy(void *to, const void *from, size_t size_bytes, enum cudaMemcpyKind kind) {
@@ -158,23 +195,29 @@ cudaError_t cudaGetSymbolSize(size_t *size_bytes, const void *symbol) {
     return standin_result(standin_find_variable(&address, size_bytes, symbol));
 }
 
-cudaError_t cudaMemset2D(void *to, size_t pitch_bytes, int byte, size_t width_bytes,
-                         size_t height) {
+// Fills rows. A synchronous fill blocks the host only if the memory is managed or pinned.
+static cudaError_t fill(void *to, size_t pitch_bytes, int byte, size_t width_bytes, size_t height,
+                        bool is_synchronous) {
+    if (width_bytes > pitch_bytes)
+        return cudaErrorInvalidValue;
+    if (width_bytes == 0 || height == 0)
+        return standin_fault();
     const struct rectangle shape =
         fewest_rows((struct rectangle){width_bytes, height, pitch_bytes, pitch_bytes});
-    cudaError_t status = width_bytes > pitch_bytes ? cudaErrorInvalidValue : standin_fault();
-    for (size_t row = 0; row < shape.height && shape.width_bytes > 0 && !status; row++) {
-        const uint64_t address = (uint64_t)to + row * pitch_bytes;
-        status = standin_ask(
-            &(struct wire_message){WIRE_FILL, .value = {address, shape.width_bytes, byte}});
-    }
-    return standin_result(status);
+    struct wire_message message = transfer_call(
+        WIRE_FILL, to, byte, shape, is_synchronous && standin_locate(to) != WIRE_DEVICE);
+    return standin_ask(&message);
+}
+
+cudaError_t cudaMemset2D(void *to, size_t pitch_bytes, int byte, size_t width_bytes,
+                         size_t height) {
+    return standin_result(fill(to, pitch_bytes, byte, width_bytes, height, true));
 }
 
 cudaError_t cudaMemset2DAsync(void *to, size_t pitch_bytes, int byte, size_t width_bytes,
                               size_t height, cudaStream_t stream) {
     standin_use_stream(stream);
-    return cudaMemset2D(to, pitch_bytes, byte, width_bytes, height);
+    return standin_result(fill(to, pitch_bytes, byte, width_bytes, height, false));
 }
 
 cudaError_t cudaMemset(void *to, int byte, size_t size_bytes) {
@@ -182,6 +225,5 @@ cudaError_t cudaMemset(void *to, int byte, size_t size_bytes) {
 }
 
 cudaError_t cudaMemsetAsync(void *to, int byte, size_t size_bytes, cudaStream_t stream) {
-    standin_use_stream(stream);
-    return cudaMemset(to, byte, size_bytes);
+    return cudaMemset2DAsync(to, size_bytes, byte, size_bytes, 1, stream);
 }

@@ -7,9 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+// This exists only if the program was linked with stream_flags.c.
+extern const bool standin_has_stream_flags __attribute__((weak));
 
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static struct wire_card card;
@@ -42,12 +44,13 @@ cudaError_t standin_exchange(struct wire_message *message, const void *payload, 
         return fault;
     message->value[WIRE_STREAM] = stream_in_use;
     pthread_mutex_lock(&turn);
-    const uint64_t start_ns = standin_real_ns();
+    standin_stamp(message);
     transfer(message, sizeof *message, true);
     transfer((void *)payload, message->payload_bytes, true);
     transfer(message, sizeof *message, false);
     transfer(answer, message->payload_bytes, false);
-    standin_account(standin_real_ns() - start_ns, message->device_time_ns);
+    standin_guard(message);
+    standin_account(message);
     pthread_mutex_unlock(&turn);
     return message->code;
 }
@@ -57,7 +60,7 @@ cudaError_t standin_ask(struct wire_message *message) {
 }
 
 // Waits for device work. As on a GPU, this is when kernels' output appears and faults are reported.
-cudaError_t standin_wait(enum wire_wait scope, uint64_t event) {
+static cudaError_t wait_or_query(enum wire_wait scope, uint64_t event, bool is_query) {
     if (fault)
         return fault;
     char *printed = malloc(WIRE_PAYLOAD_LIMIT_BYTES);
@@ -65,15 +68,24 @@ cudaError_t standin_wait(enum wire_wait scope, uint64_t event) {
         return cudaErrorMemoryAllocation;
     struct wire_message message;
     do {
-        message = (struct wire_message){WIRE_SYNCHRONIZE, .value = {scope, event}};
+        message = (struct wire_message){WIRE_SYNCHRONIZE, .value = {scope, event, is_query}};
         standin_exchange(&message, NULL, printed);
         fwrite(printed, 1, message.payload_bytes, stdout);
     } while (message.value[0] > 0 && !fault);
     free(printed);
-    standin_wait_until(standin_device_done_ns());
+    if (message.code == cudaErrorNotReady)
+        return cudaErrorNotReady;
     if (!fault)
         fault = message.code;
     return fault;
+}
+
+cudaError_t standin_wait(enum wire_wait scope, uint64_t event) {
+    return wait_or_query(scope, event, false);
+}
+
+cudaError_t standin_query(enum wire_wait scope, uint64_t event) {
+    return wait_or_query(scope, event, true);
 }
 
 cudaError_t standin_synchronize(void) {
@@ -97,20 +109,28 @@ bool standin_worker_keeps_time(void) {
     return worker_keeps_time;
 }
 
+uint64_t standin_new_stream(void) {
+    static _Atomic uint64_t next = 8; // CUDA reserves low values for default streams
+    return 2 * next++;
+}
+
 void standin_use_stream(cudaStream_t stream) {
-    stream_in_use = stream == cudaStreamLegacy ? WIRE_DEFAULT_STREAM : (uint64_t)stream;
+    static _Thread_local uint64_t own_stream;
+    if (stream == cudaStreamPerThread && !own_stream)
+        own_stream = standin_new_stream();
+    if (stream == cudaStreamPerThread)
+        stream_in_use = own_stream;
+    else
+        stream_in_use = stream == cudaStreamLegacy ? WIRE_DEFAULT_STREAM : (uint64_t)stream;
 }
 
 // Gets the card's description from the worker, and maps the shared memory. Runs before the
 // program's own constructors, which may already call the runtime.
 __attribute__((constructor(101))) static void connect_to_worker(void) {
     standin_catch_crashes();
-    struct wire_message message = {.code = WIRE_DESCRIBE};
+    struct wire_message message = {WIRE_DESCRIBE, .value = {&standin_has_stream_flags != NULL}};
     standin_exchange(&message, NULL, &card);
     worker_keeps_time = message.value[1];
-    void *const arena = (void *)WIRE_ARENA_ADDRESS;
-    const size_t arena_bytes = message.value[0];
-    if (arena_bytes > 0 && mmap(arena, arena_bytes, PROT_READ | PROT_WRITE,
-                                MAP_SHARED | MAP_NORESERVE, WIRE_ARENA_FD, 0) != arena)
+    if (!standin_map_arena(message.value[0]))
         give_up("cannot map the memory that stands in for managed and pinned memory");
 }

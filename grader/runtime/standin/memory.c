@@ -8,18 +8,23 @@ enum wire_memory standin_locate(const void *pointer) {
     return standin_ask(&message) == cudaSuccess ? message.value[0] : WIRE_PAGEABLE;
 }
 
-static cudaError_t allocate(void **pointer, size_t size_bytes, enum wire_memory kind) {
+static cudaError_t ask_for_memory(void **pointer, size_t size_bytes, enum wire_memory kind,
+                                  bool is_in_stream) {
     if (!pointer)
         return standin_result(cudaErrorInvalidValue);
-    struct wire_message message = {WIRE_ALLOCATE, .value = {size_bytes, kind}};
+    struct wire_message message = {WIRE_ALLOCATE, .value = {size_bytes, kind, is_in_stream}};
     const cudaError_t status = size_bytes > 0 ? standin_ask(&message) : standin_fault();
     *pointer = status == cudaSuccess ? (void *)message.value[0] : NULL;
     return standin_result(status);
 }
 
+static cudaError_t allocate(void **pointer, size_t size_bytes, enum wire_memory kind) {
+    return ask_for_memory(pointer, size_bytes, kind, false);
+}
+
 static cudaError_t release(void *pointer, bool waits) {
     const cudaError_t status = pointer && waits ? standin_synchronize() : standin_fault();
-    struct wire_message message = {WIRE_RELEASE, .value = {(uint64_t)pointer}};
+    struct wire_message message = {WIRE_RELEASE, .value = {(uint64_t)pointer, !waits}};
     return standin_result(status || !pointer ? status : standin_ask(&message));
 }
 
@@ -27,8 +32,9 @@ cudaError_t cudaMalloc(void **pointer, size_t size_bytes) {
     return allocate(pointer, size_bytes, WIRE_DEVICE);
 }
 
-cudaError_t cudaMallocAsync(void **pointer, size_t size_bytes, UNUSED cudaStream_t stream) {
-    return allocate(pointer, size_bytes, WIRE_DEVICE);
+cudaError_t cudaMallocAsync(void **pointer, size_t size_bytes, cudaStream_t stream) {
+    standin_use_stream(stream);
+    return ask_for_memory(pointer, size_bytes, WIRE_DEVICE, true);
 }
 
 cudaError_t cudaMallocPitch(void **pointer, size_t *pitch_bytes, size_t width_bytes,
@@ -55,7 +61,8 @@ cudaError_t cudaFree(void *pointer) {
     return is_pinned ? standin_result(cudaErrorInvalidValue) : release(pointer, true);
 }
 
-cudaError_t cudaFreeAsync(void *pointer, UNUSED cudaStream_t stream) {
+cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
+    standin_use_stream(stream);
     return release(pointer, false);
 }
 

@@ -1,5 +1,4 @@
-// Implements streams and events. Work runs in the order of the calls, so a stream is only a number,
-// and an event is a time on the virtual clock. If the worker keeps time, it is told of both.
+// Implements streams and events. Each is only a number, and the worker keeps their order and times.
 #include "grader/runtime/standin/standin.h"
 
 #include <stdatomic.h>
@@ -8,28 +7,15 @@
 struct CUevent_st {
     uint64_t name; // the number that identifies the event to the worker
     bool keeps_time;
-    uint64_t time_ns; // 0 until it is recorded
 };
 
 cudaError_t cudaDeviceSynchronize(void) {
     return standin_result(standin_synchronize());
 }
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
-    static _Atomic uintptr_t next = 8; // CUDA reserves low values for default streams
-    if (flags > cudaStreamNonBlocking)
-        return standin_result(cudaErrorInvalidValue);
-    *stream = (cudaStream_t)(2 * next++ + (flags ? WIRE_NON_BLOCKING : 0));
-    return standin_result(standin_fault());
-}
-
 cudaError_t cudaStreamCreate(cudaStream_t *stream) {
-    return cudaStreamCreateWithFlags(stream, cudaStreamDefault);
-}
-
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags,
-                                         UNUSED int priority) {
-    return cudaStreamCreateWithFlags(stream, flags);
+    *stream = (cudaStream_t)standin_new_stream();
+    return standin_result(standin_fault());
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
@@ -41,15 +27,20 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     return standin_result(standin_wait(WIRE_WAIT_STREAM, 0));
 }
 
-// Waits for the stream, so a program that polls is told at once that the work is done. The wait is
-// added to its virtual clock.
+// Returns a query's status. "Not ready" is an answer, so it does not become the last error.
+static cudaError_t query_result(cudaError_t status) {
+    standin_result(status == cudaErrorNotReady ? cudaSuccess : status);
+    return status;
+}
+
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-    return cudaStreamSynchronize(stream);
+    standin_use_stream(stream);
+    return query_result(standin_query(WIRE_WAIT_STREAM, 0));
 }
 
 static cudaError_t tell_of_event(enum wire_call call, cudaEvent_t event, cudaStream_t stream) {
-    if (!event || !standin_worker_keeps_time())
-        return standin_result(event ? standin_fault() : cudaErrorInvalidResourceHandle);
+    if (!event)
+        return standin_result(cudaErrorInvalidResourceHandle);
     standin_use_stream(stream);
     return standin_result(standin_ask(&(struct wire_message){call, .value = {event->name}}));
 }
@@ -64,8 +55,8 @@ cudaError_t cudaStreamIsCapturing(UNUSED cudaStream_t stream,
     return cudaSuccess;
 }
 
-cudaError_t cudaLaunchHostFunc(UNUSED cudaStream_t stream, cudaHostFn_t function, void *data) {
-    const cudaError_t status = cudaDeviceSynchronize();
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
+    const cudaError_t status = cudaStreamSynchronize(stream);
     if (status == cudaSuccess)
         function(data);
     return status;
@@ -73,7 +64,7 @@ cudaError_t cudaLaunchHostFunc(UNUSED cudaStream_t stream, cudaHostFn_t function
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void *data,
                                   UNUSED unsigned flags) {
-    function(stream, standin_synchronize(), data);
+    function(stream, cudaStreamSynchronize(stream), data);
     return cudaSuccess;
 }
 
@@ -98,8 +89,6 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-    if (event)
-        event->time_ns = standin_device_done_ns();
     return tell_of_event(WIRE_RECORD_EVENT, event, stream);
 }
 
@@ -114,25 +103,16 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-    return cudaEventSynchronize(event);
-}
-
-static bool holds_time(cudaEvent_t event) {
-    return event && event->keeps_time && event->time_ns > 0;
+    return query_result(event ? standin_query(WIRE_WAIT_EVENT, event->name)
+                              : cudaErrorInvalidResourceHandle);
 }
 
 cudaError_t cudaEventElapsedTime(float *time_ms, cudaEvent_t start, cudaEvent_t end) {
-    if (!holds_time(start) || !holds_time(end))
+    if (!start || !end || !start->keeps_time || !end->keeps_time)
         return standin_result(cudaErrorInvalidResourceHandle);
-    uint64_t time_ns = end->time_ns - start->time_ns;
-    if (standin_worker_keeps_time()) {
-        struct wire_message message = {WIRE_ELAPSED_TIME, .value = {start->name, end->name}};
-        const cudaError_t status = standin_ask(&message);
-        if (status != cudaSuccess)
-            return standin_result(status);
-        time_ns = message.value[0];
-    }
-    *time_ms = (float)((double)(int64_t)time_ns / 1e6);
-    standin_note_time_read();
-    return standin_result(standin_fault());
+    struct wire_message message = {WIRE_ELAPSED_TIME, .value = {start->name, end->name}};
+    const cudaError_t status = standin_ask(&message);
+    if (status == cudaSuccess)
+        *time_ms = (float)((double)(int64_t)message.value[0] / 1e6);
+    return standin_result(status);
 }

@@ -16,32 +16,32 @@ enum { WIRE_VALUES = 10, WIRE_PAYLOAD_LIMIT_BYTES = 1 << 20 };
 // The calls. Each note reads "call's values; call's payload -> reply's values; reply's payload". A
 // unit is the index of a compiled source file.
 enum wire_call {
-    WIRE_DESCRIBE,         // -> arena bytes, whether the worker keeps time; a wire_card
+    WIRE_DESCRIBE,         // may have non-blocking streams -> arena bytes, is a timer; a wire_card
     WIRE_FIND_KERNEL,      // unit; name -> kernel; a wire_param for each parameter
     WIRE_FIND_VARIABLE,    // unit, is managed; name -> address, bytes
     WIRE_KERNEL_FACTS,     // kernel -> registers, shared, stack, most threads, dynamic shared limit
     WIRE_SET_SHARED_LIMIT, // kernel, bytes
     WIRE_OCCUPANCY,        // kernel, threads, dynamic shared bytes -> blocks on an SM
     WIRE_LAUNCH,           // see wire_launch; parameters
-    WIRE_ALLOCATE,         // bytes, wire_memory -> address
-    WIRE_RELEASE,          // address
+    WIRE_ALLOCATE,         // bytes, wire_memory, is in a stream -> address
+    WIRE_RELEASE,          // address, is in a stream
     WIRE_LOCATE,           // address -> wire_memory, bytes of the whole allocation
     WIRE_MEMORY_INFO,      // -> free bytes
-    WIRE_FILL,             // address, bytes, byte
-    WIRE_COPY,             // to, bytes, from
-    WIRE_UPLOAD,           // to, bytes left of the whole copy; data
-    WIRE_DOWNLOAD,         // from, bytes left of the whole copy -> ; data
+    WIRE_FILL,             // address, bytes, byte, wire_transfer
+    WIRE_COPY,             // to, bytes, from, wire_transfer
+    WIRE_UPLOAD,           // to, bytes left of the row, 0, wire_transfer; data
+    WIRE_DOWNLOAD,         // from, bytes left of the row, 0, wire_transfer -> ; data
     WIRE_BAD_COPY,         // cudaMemcpyKind of a copy whose pointers do not match it
     WIRE_UNSUPPORTED,      // ; what the program asked for
-    WIRE_SYNCHRONIZE,      // wire_wait, event -> bytes of output to come; what kernels printed
+    WIRE_SYNCHRONIZE,      // wire_wait, event, is a query -> bytes to come; kernels' output
     WIRE_CLOCK_READ,       // -> the time in ns, if the worker keeps it
-    WIRE_DYING,            // signal, address or system call, errno
+    WIRE_DYING,            // signal, address or system call, errno, wire_access
     WIRE_NEXT_CALL,        // what the task's function has returned -> its next arguments
     WIRE_ENCODE_TENSOR_MAP, // ; a tensor_layout -> ; the map
-    // The next three calls are sent only to a worker that keeps time, for a graded timer.
-    WIRE_RECORD_EVENT, // event
-    WIRE_HOLD_STREAM,  // event
-    WIRE_ELAPSED_TIME, // event, later event -> ns
+    WIRE_RECORD_EVENT,      // event
+    WIRE_HOLD_STREAM,       // event
+    WIRE_ELAPSED_TIME,      // event, later event -> ns
+    WIRE_HOST_ACCESS,       // address, bytes, is a write -> wire_opening, start, end
     WIRE_CALL_COUNT
 };
 
@@ -60,6 +60,18 @@ enum wire_launch {
     WIRE_COOPERATIVE,
 };
 
+// The positions of the last values of a copy or a fill. A height of 0 means one row.
+enum wire_transfer { WIRE_HEIGHT = 3, WIRE_TO_PITCH, WIRE_FROM_PITCH, WIRE_HOLDS_HOST };
+
+// What an instruction that raised SIGSEGV was doing. Some processors do not say.
+enum wire_access { WIRE_TOUCHES, WIRE_READS, WIRE_WRITES };
+// How to open closed pages of the arena.
+enum wire_opening { WIRE_OPEN, WIRE_OPEN_TO_READ, WIRE_OPEN_ONE_STEP };
+
+struct wire_range {
+    uint64_t start, end;
+};
+
 enum wire_memory { WIRE_PAGEABLE, WIRE_DEVICE, WIRE_MANAGED, WIRE_PINNED };
 
 // A reply's code is a cudaError_t. These are the errors that come from the worker's own checks.
@@ -76,7 +88,10 @@ struct wire_message {
     uint32_t code;
     uint32_t payload_bytes;
     uint64_t value[WIRE_VALUES];
-    uint64_t device_time_ns; // in a reply: how long the work keeps the virtual device busy
+    uint64_t time_ns;         // the host's virtual clock: before the call, or in a reply after it
+    uint64_t clock_readings;  // in a call: how often the host has read a clock since the last one
+    struct wire_range closed; // in a reply: the part of the arena that the call's work uses
+    uint64_t is_idle;         // in a reply: whether the host has waited for all work
 };
 
 // The position of one kernel parameter in a launch's payload.

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "grader/sim/decode/builder.h"
+#include "grader/sim/isa/call.h"
 
 // ptxas interleaves independent arithmetic in straight-line code, but only over a limited distance.
 // The simulator models that distance as a window of this many arithmetic instructions.
@@ -57,6 +58,24 @@ static uint32_t line_of(struct builder *builder, const struct ptx_place *from) {
     return number - 1;
 }
 
+// Returns the line of a called function's library code. It is a line of its own, so that its counts
+// can be divided among the callers, and it has the place of the first call.
+static uint32_t library_line(struct builder *builder, const struct ptx_place *from) {
+    struct function *function = builder->function;
+    if (function->library_line != NO_LINE)
+        return function->library_line;
+    GArray *places = builder->program->places;
+    const struct instruction *code = (const struct instruction *)builder->code->data;
+    guint call = 0;
+    while (call < builder->code->len && call_target(&code[call]) != function->source)
+        call++;
+    const struct source_place place =
+        call < builder->code->len ? g_array_index(places, struct source_place, code[call].line)
+                                  : (struct source_place){from->file, from->line};
+    function->library_line = g_array_append_val(places, place)->len - 1;
+    return function->library_line;
+}
+
 // Decodes a function's instructions, and adds a final `ret` for code that runs off the end.
 static void decode_body(struct body *body, struct builder *builder) {
     const struct ptx_function *source = builder->function->source;
@@ -68,7 +87,10 @@ static void decode_body(struct body *body, struct builder *builder) {
         decode_instruction(&body->code[i], builder, from);
         body->code[i].source_index = i;
         body->code[i].text_line = from->text_line;
-        body->code[i].line = line_of(builder, from->place);
+        const bool is_library =
+            !source->is_kernel && (from->place->in_library || !from->place->file);
+        body->code[i].line =
+            is_library ? library_line(builder, from->place) : line_of(builder, from->place);
     }
 }
 

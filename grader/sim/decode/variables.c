@@ -61,6 +61,7 @@ static void reach_function(struct builder *builder, const struct ptx_function *s
         return;
     *function = builder_allocate(builder, sizeof **function);
     (*function)->source = source;
+    (*function)->library_line = NO_LINE;
     g_ptr_array_add(builder->reached, *function);
 }
 

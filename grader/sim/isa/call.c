@@ -5,7 +5,8 @@
 #include "grader/sim/run/block.h"
 
 struct call_site {
-    const struct builtin *builtin; // if NULL, in[0] holds the function's address
+    const struct builtin *builtin;     // if NULL, in[0] holds the function's address
+    const struct ptx_function *target; // NULL for a call through a pointer
     uint32_t result_count;
     uint32_t argument_count;
     struct local_span spans[]; // the results, then the arguments
@@ -71,6 +72,12 @@ static bool execute_call(struct warp *warp, const struct instruction *instructio
         left &= ~together;
     }
     return false;
+}
+
+const struct ptx_function *call_target(const struct instruction *instruction) {
+    const struct call_site *site =
+        instruction->execute == execute_call ? instruction->detail : NULL;
+    return site ? site->target : NULL;
 }
 
 static bool execute_builtin(struct warp *warp, const struct instruction *instruction,
@@ -167,6 +174,7 @@ static void decode_call_site(struct decoder *decoder) {
     const size_t span_count = results->item_count + arguments->item_count;
     struct call_site *site =
         decoder_allocate(decoder, sizeof *site + span_count * sizeof *site->spans);
+    site->target = target->kind == PTX_FUNCTION ? target->function : NULL;
     site->result_count = results->item_count;
     site->argument_count = arguments->item_count;
     find_spans(site->spans, decoder, results);

@@ -23,6 +23,9 @@ struct builtin {
     bool is_ordered; // its result depends on earlier calls, from any block
 };
 
+// Returns the function that an instruction calls by name, or NULL.
+const struct ptx_function *call_target(const struct instruction *instruction);
+
 const struct builtin *find_builtin(const char *name);
 
 // Reads a value at a generic address, for the calling thread. Returns false after a fault.

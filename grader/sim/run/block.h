@@ -182,9 +182,17 @@ void host_threads_run(struct launch *launch);
 // thread. Returns false if this host thread has to stop.
 bool host_thread_checkpoint(struct warp *warp, const struct instruction *instruction);
 
+// Passes the sectors that the launch has used to its request's observer, if it has one (in
+// memory/footprint.c). Call it after the blocks have run, and before their pages are forgotten.
+void footprint_report(const struct launch *launch);
+
 // Combines the host threads' results and passes them to the observer (in report.c). Returns the
 // launch's status, and describes a failure in `problem`.
 enum device_status launch_report(const struct launch *launch, char *problem, size_t problem_bytes);
+
+// Moves the counts of library functions to the lines that call them (in callers.c). `counts` has an
+// entry for each of the program's places.
+void charge_callers(struct counts *counts, const struct launch *launch);
 
 // Passes the counts so far to `counted`, whether or not the launch has failed.
 void launch_report_counts(const struct launch *launch,

@@ -197,6 +197,7 @@ void host_threads_run(struct launch *launch) {
     launch->next_progress_us = g_get_monotonic_time() + PROGRESS_INTERVAL_US;
     run_blocks(host_thread_new(launch));
     await_helpers(launch);
+    footprint_report(launch);
     for (guint i = 0; i < launch->host_threads->len; i++) {
         struct host_thread *host_thread = launch->host_threads->pdata[i];
         g_clear_pointer(&host_thread->thread, g_thread_join);

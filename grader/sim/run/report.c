@@ -69,6 +69,7 @@ static void gather_counts(struct launch_profile *profile, GArray *lines,
         profile->busiest_atomic_updates =
             MAX(profile->busiest_atomic_updates, host_thread->busiest_atomic_updates);
     }
+    charge_callers(counts, launch);
     profile->independent_chains = depths ? (double)arithmetic / (double)depths : 0;
     for (guint i = 0; i < program->places->len; i++) {
         struct line_counts line = {g_array_index(program->places, struct source_place, i),
