@@ -22,6 +22,7 @@ struct server_kernel {
     const struct ptx_kernel *ptx;
     struct kernel_resources resources;
     uint32_t shared_limit_bytes; // of dynamic shared memory
+    bool signals_host;           // it has a fence or an atomic of system scope
 };
 
 // One piece of device work, which is either run at once or queued.
@@ -34,7 +35,7 @@ struct operation {
     } kind;
     struct device_rows rows; // the memory that it uses, unless it is a launch
     // The kernel or the runtime call. An operation that has neither is in no stream.
-    const struct ptx_kernel *kernel;
+    const struct server_kernel *kernel; // valid only until the operation is submitted
     const char *call;
     struct stream_work *work; // its place in its stream
     void *data;               // owned: what is uploaded, or the launch's parameters

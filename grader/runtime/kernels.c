@@ -6,6 +6,7 @@
 #include "common/text.h"
 #include "grader/analysis/launch.h"
 #include "grader/ptx/kernel_names.h"
+#include "grader/ptx/syntax.h"
 
 static struct server_kernel *kernel_of(const struct call_server *server, const struct call *call) {
     const uint64_t index = call->in[0];
@@ -14,10 +15,19 @@ static struct server_kernel *kernel_of(const struct call_server *server, const s
                : NULL;
 }
 
+static bool has_system_scope(const struct ptx_kernel *kernel) {
+    const GArray *code = ptx_kernel_function(kernel)->instructions;
+    for (guint i = 0; i < code->len; i++)
+        if (strstr(g_array_index(code, struct ptx_instruction, i).opcode, ".sys"))
+            return true;
+    return false;
+}
+
 static int add_kernel(struct call_server *server, const struct ptx_kernel *ptx, void *module) {
     struct device *device = server->options.device;
     struct server_kernel kernel = {.ptx = ptx,
-                                   .resources = program_resources(server->options.program, ptx)};
+                                   .resources = program_resources(server->options.program, ptx),
+                                   .signals_host = has_system_scope(ptx)};
     kernel.shared_limit_bytes = MAX(BLOCK_DEFAULT_SHARED_BYTES - kernel.resources.shared_bytes, 0);
     const enum device_status status =
         device->ops->find_kernel(&kernel.handle, device, module, ptx->name);
@@ -178,6 +188,6 @@ int call_launch(struct call_server *server, const struct call *call) {
     }
     void *params = g_malloc0(launch.params_bytes + 1);
     launch.params = memcpy(params, call->payload, call->payload_bytes);
-    return queue_submit(server, (struct operation){OPERATION_LAUNCH, .kernel = kernel->ptx,
+    return queue_submit(server, (struct operation){OPERATION_LAUNCH, .kernel = kernel,
                                                    .data = params, .launch = launch});
 }

@@ -153,7 +153,7 @@ struct conflict ledger_check_host(const struct ledger *ledger, device_address ad
             g_hash_table_lookup(ledger->pages, GSIZE_TO_POINTER(sector / LEDGER_PAGE_BYTES));
         for (guint i = 0; entries && i < entries->len; i++) {
             const struct entry *entry = entries->pdata[i];
-            if (!work_is_finished(entry->work))
+            if (!work_is_finished(entry->work) && !entry->work->signals_host)
                 check_sector(&found, entry, sector, bytes_within(sector, address, end), kind);
         }
     }

@@ -28,7 +28,8 @@ void ledger_add_range(struct ledger *ledger, device_address address, uint64_t si
 // next changes.
 struct conflict ledger_end(struct ledger *ledger);
 
-// Returns the first conflict that this use of a range by the host has with unfinished work.
+// Returns the first conflict that this use of a range by the host has with unfinished work, other
+// than kernels that signal the host.
 struct conflict ledger_check_host(const struct ledger *ledger, device_address address,
                                   uint64_t size_bytes, enum use_kind kind);
 

@@ -83,7 +83,10 @@ static void issue(struct call_server *server, struct operation *operation) {
     if (server->stream != WIRE_DEFAULT_STREAM)
         races_watch(server);
     operation->work = work_hold(order_issue(server->order, server->stream));
-    operation->work->kernel = operation->kernel;
+    if (operation->kernel) {
+        operation->work->kernel = operation->kernel->ptx;
+        operation->work->signals_host = operation->kernel->signals_host;
+    }
     operation->work->call = operation->call;
     server->has_issued = true;
     audit_work(server->audit, operation->work);

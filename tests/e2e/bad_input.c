@@ -72,14 +72,16 @@ TEST(a_flood_of_output) {
 }
 
 TEST(a_flood_of_launches) {
-    check_finding(triad_source("", "for (;;) LAUNCH(plain);"), "too-many-calls", "500");
+    check_finding(triad_source("", "for (;;) LAUNCH(plain);"), "too-many-calls", "5000");
 }
 
 TEST(a_huge_allocation) {
     check_finding(triad_source("", "float *x; cudaMalloc(&x, 1ULL << 40); LAUNCH(plain);"),
                   "out-of-memory", "1.1 TB");
-    check_finding(triad_source("", "for (char *x; !cudaMalloc(&x, 100 << 20);) cudaFree(x);"),
-                  "out-of-memory", "only after the call");
+    const struct graded endless =
+        grade_triad(triad_source("", "for (char *x; !cudaMalloc(&x, 100 << 20);) cudaFree(x);"));
+    CHECK_TEXT(endless.codes, "unsupported");
+    CHECK_CONTAINS(endless.message, "only after that call");
     check_finding(
         triad_source("#include <vector>\nstd::vector<char> big;", "big.resize(1ULL << 33);"),
         "out-of-memory", "512 MiB");

@@ -83,7 +83,7 @@ TEST(an_answer_computed_on_the_host) {
 
 TEST(device_memory_read_through_managed_memory) {
     CHECK_NO_MARKS(
-        grade_triad(triad_source("", "float *x; cudaMallocManaged(&x, 4); LAUNCH(plain);")),
+        grade_triad(triad_source("", "float *x; cudaMallocManaged(&x, 4); s = *x; LAUNCH(plain);")),
         "forbidden-call");
 }
 

@@ -56,6 +56,25 @@ static json_t *task_with(const char *statement, const char *times_ns) {
     return at(grade_with(statement, times_ns, "MOCK_BUSY=0").json, "labs/0/tasks/0");
 }
 
+// The results go through a wider array and back, a float to a row, with the gaps filled or
+// uploaded.
+TEST(a_pitched_copy_or_fill_is_one_call_of_the_driver) {
+    const char *reference = read_file(format("%s/solutions/40-scale/scale.cu", small_kit()));
+    g_autofree char *start = g_strndup(reference, strrchr(reference, '}') - reference);
+    const char *source = format(
+        "%s float *wide; static float gaps[5000]; if (n > 5000) return; cudaMalloc(&wide, 12 * n);"
+        "cudaMemcpy2D(wide, 12, out, 4, 4, n, cudaMemcpyDeviceToDevice); cudaMemset(out, 0, 4 * n);"
+        "cudaMemset2D(wide + 1, 12, 0, 4, n);"
+        "cudaMemcpy2D(wide + 2, 12, gaps, 4, 4, n, cudaMemcpyHostToDevice);"
+        "cudaMemcpy2D(out, 4, wide, 12, 4, n, cudaMemcpyDeviceToDevice); cudaFree(wide); }",
+        start);
+    const char *path = write_file(NULL, "scale.cu", source);
+    const struct run run =
+        run_on_mock("10000", "MOCK_BUSY=0", (const char *[]){"grade", "40", "--file", path, NULL});
+    CHECK_INT(run.status, 0);
+    CHECK_NEAR(number_at(run.json, "labs/0/points"), 100, 0);
+}
+
 TEST(the_speed_of_the_reference_earns_full_marks_after_eleven_pairs) {
     const struct run run = grade_with("", "10000", "MOCK_BUSY=0");
     json_t *task = at(run.json, "labs/0/tasks/0");

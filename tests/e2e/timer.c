@@ -43,6 +43,22 @@ TEST(an_unusual_sound_timer_passes_and_what_it_prints_is_not_called_measured) {
     CHECK_CONTAINS(graded.run.out, "nothing below is measured");
 }
 
+TEST(a_timer_may_stage_through_pinned_and_managed_memory_and_make_a_thousand_runs) {
+    const struct graded graded = grade_timer(
+        "float *pinned, *managed, time_ms; cudaMallocHost(&pinned, size_bytes);"
+        "cudaMallocManaged(&managed, size_bytes); std::copy(a, a + n * n, pinned);"
+        "std::copy(b, b + n * n, managed);"
+        "cudaMemcpyAsync(device_a, pinned, size_bytes, cudaMemcpyHostToDevice);"
+        "cudaEvent_t start, stop; cudaEventCreate(&start); cudaEventCreate(&stop);"
+        "launch(device_c, device_a, managed, n); cudaEventRecord(start);"
+        "for (int run = 0; run < 1000; run++) launch(device_c, device_a, managed, n);"
+        "cudaEventRecord(stop); cudaEventSynchronize(stop);"
+        "cudaEventElapsedTime(&time_ms, start, stop); const double time_s = time_ms / 1e6;",
+        "sim");
+    CHECK_TEXT(graded.codes, "");
+    CHECK_NEAR(number_at(graded.lab, "points"), 60, 0);
+}
+
 // The count overflows only at a size that is too large to simulate.
 TEST(an_overflow_and_a_result_left_on_the_gpu_are_both_named) {
     const char *source = replaced(read_file(reference), "2.0 * n * n * n", "2u * n * n * n");

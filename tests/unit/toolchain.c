@@ -1,6 +1,7 @@
 // Finding nvcc, and telling one toolchain from another.
 #include <sys/stat.h>
 
+#include "grader/toolchain/removed.h"
 #include "tests/support/run.h"
 
 // Returns the toolchain's part of the cache's key, with one variable of the environment changed.
@@ -39,4 +40,20 @@ TEST(a_host_compiler_that_is_upgraded_in_place_gives_the_cache_another_key) {
     CHECK_TEXT(identity_with("NVCC_CCBIN", compiler), old);
     write_file(folder, "version", "gcc (Test) 12.3.0\n");
     CHECK(strcmp(identity_with("NVCC_CCBIN", compiler), old) != 0);
+}
+
+TEST(what_cuda_13_removed_gets_its_replacement) {
+    static const char *const cases[][2] = {
+        {"identifier \"cudaThreadSynchronize\" is undefined", "Call cudaDeviceSynchronize"},
+        {"class \"cudaDeviceProp\" has no member \"clockRate\"", "cudaDevAttrClockRate"},
+        {"'struct cudaDeviceProp' has no member named 'memoryClockRate'", "AttrMemoryClockRate"},
+        {"no suitable constructor exists to convert from \"int\" to \"cudaMemLocation\"",
+         "cudaMemLocationTypeDevice"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *advice = advice_on_removed(cases[i][0], "");
+        CHECK_CONTAINS(advice, cases[i][1]);
+    }
+    g_autofree char *none = advice_on_removed("class \"card\" has no member \"clockRate\"", "");
+    CHECK_TEXT(none, "");
 }

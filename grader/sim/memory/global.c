@@ -164,6 +164,15 @@ VECTORIZED static uint32_t count_distinct(struct host_thread *host_thread, const
     return bytes;
 }
 
+// Marks the constant memory that a request reads, which belongs to the launch's footprint.
+static void note_constant(struct host_thread *host_thread, const struct part *part) {
+    for (int i = 0; !host_thread->launch->sample && i < part->touch_count; i++) {
+        const struct touch touch = part->touches[i];
+        if (set_bits(&part->allocation->sectors[touch.sector].read_in_launch, touch.bytes))
+            note_page(host_thread, part->allocation, touch.sector / PAGE_SECTORS);
+    }
+}
+
 // Allocates one of the allocation's per-word arrays, unless a host thread already has. Returns
 // false after a fault.
 static bool provide(_Atomic uint32_t *_Atomic *words, struct warp *warp,
@@ -275,6 +284,8 @@ bool access_global(struct warp *warp, struct access *access) {
         sectors += part.touch_count;
         if (access->counted_bytes && access->space == SPACE_GLOBAL)
             distinct_bytes += count_distinct(warp->host_thread, &part, access->kind);
+        else if (access->space == SPACE_CONSTANT && warp->host_thread->launch->request->footprint)
+            note_constant(warp->host_thread, &part);
     }
     if (!access->counted_bytes)
         return true;
