@@ -20,6 +20,15 @@ static bool has_work(const struct ptx_kernel *kernel) {
     return false;
 }
 
+static bool has_real_arithmetic(const struct ptx_kernel *kernel) {
+    const GArray *code = ptx_kernel_function(kernel)->instructions;
+    for (guint i = 0; i < code->len; i++)
+        if (text_matches("^call|^(?!ld|st|mov).*f(16|32|64)",
+                         g_array_index(code, struct ptx_instruction, i).opcode))
+            return true;
+    return false;
+}
+
 // Returns the kernel's body without its comments, or NULL if the source cannot be read.
 static char *read_body(const struct ptx_kernel *kernel) {
     g_autofree char *source = text_read(kernel->file, NULL);
@@ -38,11 +47,23 @@ static char *read_body(const struct ptx_kernel *kernel) {
 }
 
 // Returns whether the source has a loop, an element of an array, or five statements. A kernel that
-// is only there to be launched has none of those, or says in its name that it warms up.
-static bool was_meant_to_work(const struct ptx_kernel *kernel, const char *name) {
-    g_autofree char *body = read_body(kernel);
-    return body && !text_matches("(?i)warm", name) &&
-           text_matches("\\b(for|while)\\b|\\w\\s*\\[|(;[^;]*){5}", body);
+// is only there to be launched has none of those.
+static bool has_work_in_source(const char *body) {
+    return text_matches("\\b(for|while)\\b|\\w\\s*\\[|(;[^;]*){5}", body);
+}
+
+// Returns whether the source declares a float or a double, and adds to it or multiplies it after
+// the start of a loop. No test may come between the two, since a constant could switch the loop
+// off.
+static bool has_arithmetic_loop(const char *body) {
+    return text_matches("(?s)\\b(?:float|double)\\b[^;]*?\\b(\\w+)\\s*=(?:(?!\\bif).)*?\\bfor\\b"
+                        "(?:(?!\\bif).)*?\\b\\1\\s*([-+*]=|=[^;]*\\b\\1\\s*[-+*,])",
+                        body);
+}
+
+static bool has_lost_work(const struct ptx_kernel *kernel) {
+    g_autofree char *body = has_real_arithmetic(kernel) ? NULL : read_body(kernel);
+    return body && (has_work(kernel) ? has_arithmetic_loop(body) : has_work_in_source(body));
 }
 
 void review_dead_code(struct findings *findings, const struct launch_log *log,
@@ -52,14 +73,16 @@ void review_dead_code(struct findings *findings, const struct launch_log *log,
         const struct launch_counts *launch = log->distinct->pdata[i];
         const struct ptx_kernel *kernel = launch->kernel;
         if (!g_hash_table_add(seen, (void *)kernel) || !kernel->file ||
-            ptx_is_library(kernel->file, library_folders) || has_work(kernel))
+            ptx_is_library(kernel->file, library_folders))
             continue;
         g_autofree char *name = kernel_name(kernel->name);
-        if (was_meant_to_work(kernel, name))
-            findings_add(findings, FINDING_DEAD_CODE, launch_place(launch),
-                         "Nothing is left of the work in `%s`. The compiler removes arithmetic and "
-                         "loads whose result never reaches global memory, loop and all, and a "
-                         "timer then measures an empty kernel. Store the result in global memory.",
-                         name);
+        if (!text_matches("(?i)warm", name) && has_lost_work(kernel))
+            findings_add(
+                findings, FINDING_DEAD_CODE, launch_place(launch),
+                "The compiler has removed the work of `%s`. It removes arithmetic and loads "
+                "whose result never reaches global memory, loop and all, and works out "
+                "beforehand what depends only on constants. A timer then measures an "
+                "empty kernel. Start from an input, and store the result.",
+                name);
     }
 }

@@ -160,16 +160,16 @@ static void set_end(struct stream_order *order, uint64_t name, struct moment end
     order->all_done_s = fmax(order->all_done_s, end.time_s);
 }
 
-struct stream_work *order_issue(struct stream_order *order, uint64_t name) {
-    struct stream *stream = stream_named(order, name);
-    struct moment moment = next_start(order, name);
+struct stream_work *order_issue(struct stream_order *order, uint64_t stream_name) {
+    struct stream *stream = stream_named(order, stream_name);
+    struct moment moment = next_start(order, stream_name);
     struct stream_work *work = g_rc_box_new(struct stream_work);
     *work = (struct stream_work){++order->issued, UINT64_MAX, stream,
                                  .earlier = g_array_ref(moment.marks)};
     g_queue_push_tail(&stream->unfinished, work);
     g_hash_table_add(order->busy, stream);
     add_marks(&moment, &(struct mark){stream, work->number}, 1);
-    set_end(order, name, moment);
+    set_end(order, stream_name, moment);
     return work;
 }
 
@@ -180,10 +180,10 @@ double order_occupy(struct stream_order *order, uint64_t stream, double from_s, 
     return moment.time_s;
 }
 
-void order_record(struct stream_order *order, uint64_t name, uint64_t stream, double now_s) {
+void order_record(struct stream_order *order, uint64_t event_name, uint64_t stream, double now_s) {
     const double time_s = order_occupy(order, stream, now_s, 0);
     struct event *event = g_new(struct event, 1);
-    *event = (struct event){name,
+    *event = (struct event){event_name,
                             {time_s, order->issued, order->latest_finished},
                             .moment = stream_named(order, stream)->end};
     const GArray *marks = g_array_ref(event->moment.marks);
@@ -193,8 +193,8 @@ void order_record(struct stream_order *order, uint64_t name, uint64_t stream, do
     g_hash_table_replace(order->events, &event->name, event);
 }
 
-void order_hold(struct stream_order *order, uint64_t stream, uint64_t name) {
-    const struct event *event = g_hash_table_lookup(order->events, &name);
+void order_hold(struct stream_order *order, uint64_t stream, uint64_t event_name) {
+    const struct event *event = g_hash_table_lookup(order->events, &event_name);
     struct moment moment = next_start(order, stream);
     if (event)
         join(&moment, &event->moment);
@@ -258,13 +258,13 @@ bool order_poll(struct stream_order *order, enum wire_wait scope, uint64_t which
     return !*was_refused;
 }
 
-const struct event_record *order_event(const struct stream_order *order, uint64_t name) {
-    const struct event *event = g_hash_table_lookup(order->events, &name);
+const struct event_record *order_event(const struct stream_order *order, uint64_t event_name) {
+    const struct event *event = g_hash_table_lookup(order->events, &event_name);
     return event ? &event->record : NULL;
 }
 
-bool order_event_is_finished(const struct stream_order *order, uint64_t name) {
-    const struct event *event = g_hash_table_lookup(order->events, &name);
+bool order_event_is_finished(const struct stream_order *order, uint64_t event_name) {
+    const struct event *event = g_hash_table_lookup(order->events, &event_name);
     return !event || are_finished(event->moment.marks);
 }
 

@@ -37,13 +37,13 @@ struct stream_order *order_new(void);
 void order_free(struct stream_order *order);
 
 // Adds work to a stream. The result lasts until it is finished, unless the caller holds it.
-struct stream_work *order_issue(struct stream_order *order, uint64_t stream);
+struct stream_work *order_issue(struct stream_order *order, uint64_t stream_name);
 // Keeps the stream busy for `time_s`, starting no earlier than `from_s`. Returns when that ends.
 double order_occupy(struct stream_order *order, uint64_t stream, double from_s, double time_s);
 // Records an event in a stream, like cudaEventRecord.
-void order_record(struct stream_order *order, uint64_t event, uint64_t stream, double now_s);
+void order_record(struct stream_order *order, uint64_t event_name, uint64_t stream, double now_s);
 // Makes the stream's later work wait for the event, like cudaStreamWaitEvent.
-void order_hold(struct stream_order *order, uint64_t stream, uint64_t event);
+void order_hold(struct stream_order *order, uint64_t stream, uint64_t event_name);
 // Has the host wait for the device, or for the stream or event `which`. Returns when the wait ends.
 double order_wait(struct stream_order *order, enum wire_wait scope, uint64_t which);
 // Asks whether a stream or an event is done. For unfinished work the answer is no once, and then
@@ -51,8 +51,8 @@ double order_wait(struct stream_order *order, enum wire_wait scope, uint64_t whi
 bool order_poll(struct stream_order *order, enum wire_wait scope, uint64_t which);
 
 // Returns NULL if the event was never recorded.
-const struct event_record *order_event(const struct stream_order *order, uint64_t event);
-bool order_event_is_finished(const struct stream_order *order, uint64_t event);
+const struct event_record *order_event(const struct stream_order *order, uint64_t event_name);
+bool order_event_is_finished(const struct stream_order *order, uint64_t event_name);
 // Returns whether all work is finished.
 bool order_is_idle(const struct stream_order *order);
 

@@ -86,6 +86,7 @@ TEST(a_timer_is_named_only_if_it_misses_its_kernel) {
 
 TEST(a_kernel_whose_work_was_removed_is_named_and_an_empty_one_is_not) {
     check_one_fault("work_is_removed", "dead-code", "`forgets_its_result`");
+    check_one_fault("work_is_folded", "dead-code", "`knows_its_result`");
 }
 
 // Half of the 16 rows of 16 ints are left.

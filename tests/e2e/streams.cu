@@ -42,6 +42,13 @@ __global__ void forgets_its_result(const int *x) {
     (void)sum;
 }
 
+__global__ void knows_its_result(float *x) {
+    float value = 1;
+    for (int i = 0; i < 16; i++)
+        value = value * 0.5f + 3;
+    x[threadIdx.x] = value;
+}
+
 __global__ void empty() {
 }
 
@@ -237,6 +244,11 @@ static bool work_is_removed() {
     return true;
 }
 
+static bool work_is_folded() {
+    knows_its_result<<<1, 32>>>((float *)device);
+    return true;
+}
+
 static bool pow_is_called() {
     powers<<<1, 32>>>((float *)device);
     return true;
@@ -279,6 +291,7 @@ int main(int argc, char **argv) {
     SCENARIO(events_are_elsewhere);
     SCENARIO(time_is_asked_early);
     SCENARIO(work_is_removed);
+    SCENARIO(work_is_folded);
     SCENARIO(pow_is_called);
     SCENARIO(grid_is_flat);
     return 2;

@@ -65,7 +65,6 @@ static void make_call(struct call_server *server, struct input *input, GByteArra
 }
 
 static struct device *open_device(void) {
-    static char arena[ARENA_BYTES];
     struct sim_options options = {
         .card = {"fuzz", .capability = 90, .sm_count = 2, .clock_mhz = 1000, .bandwidth_gbs = 100,
                  .memory_bytes = UINT64_C(1) << 32, .sm_max_threads = 1024, .sm_max_blocks = 16,
@@ -74,7 +73,6 @@ static struct device *open_device(void) {
         .memory_limit_bytes = MEMORY_BYTES,
     };
     struct device *device = sim_open(&options);
-    sim_share_memory(device, arena, WIRE_ARENA_ADDRESS, sizeof arena);
     sim_set_budget(device, BUDGET);
     return device;
 }
@@ -96,8 +94,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes) {
     findings.count = 0;
     struct device *device = open_device();
     const bool graded = take_byte(&input) & 1;
-    struct call_server *server =
-        server_open(&(struct server_options){device, the_program(), &findings, .graded = graded});
+    struct call_server *server = server_open(&(struct server_options){
+        device, the_program(), &findings, .graded = graded, .arena_bytes = ARENA_BYTES});
     g_assert(!server_is_over(server));
 
     g_autoptr(GByteArray) answer = g_byte_array_new();
