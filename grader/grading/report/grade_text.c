@@ -208,11 +208,13 @@ static void print_speed(FILE *out, const struct task_result *result,
         print_prediction(out, result, conditions);
 }
 
-static void print_agreement(FILE *out, const struct task_result *result) {
+static void print_agreement(FILE *out, const struct task_result *result,
+                            const struct conditions *conditions) {
     const struct agreement *figures = &result->agreement;
     if (!figures->shape[0]) {
         print_row(out, "agrees", STYLE_PLAIN, "-",
-                  "only a GPU has a real rate to compare with yours");
+                  conditions->on_gpu ? "your rate was not compared with a real one"
+                                     : "only a GPU has a real rate to compare with yours");
         return;
     }
     const bool agrees = !findings_have(&result->findings, FINDING_TIMER_DISAGREES);
@@ -231,7 +233,7 @@ void print_task(FILE *out, const struct task_result *result, const struct condit
         print_speed(out, result, conditions);
     if (result->kind == TASK_TIMER &&
         (result->verdict == VERDICT_RIGHT || result->agreement.shape[0]))
-        print_agreement(out, result);
+        print_agreement(out, result, conditions);
     g_autofree char *source = text_read(result->path, NULL);
     for (size_t i = 0; i < result->findings.count; i++) {
         const struct finding *finding = &result->findings.items[i];
