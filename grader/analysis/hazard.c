@@ -4,6 +4,10 @@ static const char bring_every_lane[] =
     "Every lane that the mask names has to make the call. Move it out of the branch, and let a "
     "lane with no data bring a harmless value, such as 0.";
 
+static const char put_a_barrier[] =
+    "Which comes first is chance, so the result can be right on one run and wrong on the next. Put "
+    "__syncthreads() between the two.";
+
 static const struct {
     enum finding_code code;
     const char *advice;
@@ -29,14 +33,34 @@ static const struct {
     [HAZARD_UNINITIALIZED] = {FINDING_UNINITIALIZED,
                               "Memory does not start as zeros: it holds whatever was there before. "
                               "Write every cell that is read, padding and edges too."},
-    [HAZARD_RACE] = {FINDING_RACE,
-                     "Which comes first is chance, so the result can be right on one run and wrong "
-                     "on the next. Put __syncthreads() between the two, or __syncwarp() if both "
-                     "threads are in one warp."},
-    [HAZARD_BLOCK_RACE] = {FINDING_RACE,
-                           "Blocks run in any order, and no barrier holds more than one, so the "
-                           "result is chance. Give each block its own elements, or have all of "
-                           "them use atomics. Clear a total before the launch, not in it."},
+    [HAZARD_EARLY_RETURN] = {FINDING_UNINITIALIZED,
+                             "A thread that returns early does not load its share of the tile, "
+                             "which the others need. Let every thread load and reach the barriers, "
+                             "and put the test round the final store only."},
+    [HAZARD_WRITERS_RACE] = {FINDING_RACE,
+                             "The last store wins, and which is last is chance. If each thread "
+                             "should have its own element, check the index. If they add to one "
+                             "total, use atomicAdd: a plain += loses updates."},
+    [HAZARD_RACE] = {FINDING_RACE, put_a_barrier},
+    [HAZARD_GLOBAL_RACE] = {FINDING_RACE, put_a_barrier},
+    [HAZARD_WARP_RACE] = {FINDING_RACE, "The threads of a warp need not run in step, so which "
+                                        "comes first is chance. Put __syncwarp() between the two."},
+    [HAZARD_BLOCK_RACE] =
+        {FINDING_RACE, "Blocks run in any order, and no barrier holds more than one, so the "
+                       "result is chance. Give each block its own elements, and write results to "
+                       "another array than the one that is read. What needs the work of all blocks "
+                       "belongs in a later launch. Clear a total before the launch, not in it."},
+    [HAZARD_NO_FENCE] = {FINDING_RACE,
+                         "Another block can see the atomic or the flag first, and the data only "
+                         "later. Put __threadfence() after the write, and before the signal."},
+    [HAZARD_BENIGN_RACE] =
+        {FINDING_BENIGN_RACE,
+         "Each store there writes the same constant, so this is most likely harmless. It is still "
+         "a data race in C++, which an atomic store would avoid."},
+    [HAZARD_STUCK_BLOCKS] =
+        {FINDING_BARRIER_DIVERGENCE,
+         "On a GPU that hangs: a block starts only when another has ended. Do the next step in a "
+         "second launch, or use a cooperative launch with a grid that fits."},
     [HAZARD_ABSENT_SOURCE] = {FINDING_UNINITIALIZED, bring_every_lane},
     [HAZARD_ABSENT_LANE] = {FINDING_BARRIER_DIVERGENCE, bring_every_lane},
     [HAZARD_BARRIER_DIVERGENCE] = {FINDING_BARRIER_DIVERGENCE,

@@ -47,6 +47,9 @@ enum finding_code {
     FINDING_UNCLEAR_HANDIN,
     // The output is right, but a library has done the work.
     FINDING_LIBRARY_CALL,
+    // The work is right, and these are only advice.
+    FINDING_BENIGN_RACE,
+    FINDING_SIZE_LIMIT,
     // The work is slow, or faster than is possible.
     FINDING_TOO_FAST,
     FINDING_NO_TENSOR_CORES,

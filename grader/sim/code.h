@@ -126,6 +126,8 @@ struct instruction {
     bool ends_window;      // later arithmetic cannot be issued before earlier arithmetic
     bool needs_whole_warp; // waits for all of the warp's threads, and acts as a __syncwarp
     bool acquires;         // reads memory in order to wait for another thread
+    bool has_fence;        // is, or includes, a fence that other blocks can rely on
+    bool stores_constant;  // stores a literal or a kernel parameter
     bool is_watched;       // a running sample wants to see it, as one of the next two
     bool starts_segment;   // see sample.h
     bool is_loop_test;     // compares the integers that decide whether a loop ends
@@ -199,6 +201,7 @@ struct sim_program {
     bool uses_dynamic_shared;
     bool uses_reserved_shared;
     bool has_proxy_reads;
+    bool uses_heap;       // calls malloc or free, which cannot be undone
     bool blocks_interact; // one block's control flow may depend on what another block has done
 
     GPtrArray *owned;

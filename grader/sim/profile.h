@@ -100,31 +100,39 @@ struct line_counts {
 };
 
 enum hazard_kind {
-    HAZARD_OUT_OF_BOUNDS, // ends the launch
-    HAZARD_OUTSIDE_ARRAY, // ends the launch: out of bounds in shared or local memory
-    HAZARD_BAD_POINTER,   // ends the launch: the address is not near any allocation
-    HAZARD_NO_SHARED,     // ends the launch: uses dynamic shared memory, but asked for none
-    HAZARD_MISALIGNED,    // ends the launch
+    // The launch goes on after these. A kind comes before those that may be only its symptoms.
+    HAZARD_WRONG_MASK,  // the mask of a shuffle, vote or warp barrier leaves out the caller
+    HAZARD_ABSENT_LANE, // a warp's shuffle, vote or barrier waits for a lane that never comes
+    HAZARD_BARRIER_DIVERGENCE, // ends the launch if no thread can go on
+    HAZARD_COPY_NOT_AWAITED,   // the target of an asynchronous copy was used before its wait
+    HAZARD_OPERAND_IN_USE,     // shared memory was written while a wgmma could be reading it
+    HAZARD_WRITERS_RACE,       // threads store different values to one place, on one line
+    HAZARD_RACE,               // in shared memory, between warps
+    HAZARD_WARP_RACE,          // in shared memory, within a warp
+    HAZARD_NO_PROXY_FENCE,     // no fence between a store and a wgmma or bulk copy that reads it
+    HAZARD_BLOCK_RACE,         // in global memory, between blocks
+    HAZARD_NO_FENCE,           // a block has signalled a write with no fence before the signal
+    HAZARD_GLOBAL_RACE,        // in global memory, within a block
+    HAZARD_EARLY_RETURN, // unwritten shared memory was used after threads had left before a barrier
+    HAZARD_ABSENT_SOURCE, // a value was shuffled from a lane that took no part, and then used
     HAZARD_UNINITIALIZED, // a value that nothing wrote reached global memory, a branch or an
                           // address
-    HAZARD_RACE,          // in shared memory
-    HAZARD_BLOCK_RACE,    // in global memory, between blocks
-    HAZARD_ABSENT_SOURCE, // a value was shuffled from a lane that took no part, and then used
-    HAZARD_ABSENT_LANE,   // a warp's shuffle, vote or barrier waits for a lane that never comes
-    HAZARD_BARRIER_DIVERGENCE,
-    HAZARD_STUCK_MBARRIER,   // ends the launch
-    HAZARD_WRONG_MASK,       // the mask of a shuffle, vote or warp barrier leaves out the caller
-    HAZARD_COPY_NOT_AWAITED, // the target of an asynchronous copy was used before its wait
-    HAZARD_OPERAND_IN_USE,   // shared memory was written while a wgmma could be reading it
-    HAZARD_NO_PROXY_FENCE,   // no fence between a store and a wgmma or bulk copy that reads it
-    HAZARD_TRAP,             // ends the launch: __trap, a failed assert, a stack overflow
-    HAZARD_OVER_BUDGET,      // ends the launch: see sim_set_budget
-    HAZARD_UNSUPPORTED,      // ends the launch: a limit of the kit, not a fault of the program
+    HAZARD_BENIGN_RACE,   // in global memory; all its stores write the same constant
+    // These end the launch.
+    HAZARD_OUT_OF_BOUNDS,
+    HAZARD_OUTSIDE_ARRAY, // out of bounds in shared or local memory
+    HAZARD_BAD_POINTER,   // the address is not near any allocation
+    HAZARD_NO_SHARED,     // uses dynamic shared memory, but asked for none
+    HAZARD_MISALIGNED,
+    HAZARD_STUCK_MBARRIER,
+    HAZARD_STUCK_BLOCKS, // the resident blocks all wait, and so no other block can start
+    HAZARD_TRAP,         // __trap, a failed assert, a stack overflow
+    HAZARD_OVER_BUDGET,  // see sim_set_budget
+    HAZARD_UNSUPPORTED,  // a limit of the kit, not a fault of the program
     HAZARD_KIND_COUNT
 };
 
-// A problem found in a launch. There is one for each kind and source line, and it describes the
-// occurrence in the lowest block.
+// A problem found in a launch. It describes the occurrence in the lowest block.
 struct hazard {
     enum hazard_kind kind;
     struct source_place place;
@@ -141,7 +149,7 @@ struct launch_profile {
     struct counts total;
     const struct line_counts *lines; // the lines that ran, by file and line
     size_t line_count;
-    const struct hazard *hazards;
+    const struct hazard *hazards; // at most one that let the launch go on, and one that ended it
     size_t hazard_count;
 
     uint64_t distinct_bytes_read; // of global memory; a byte counts once, however often it is read

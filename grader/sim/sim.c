@@ -5,6 +5,7 @@
 #include "common/rounding.h"
 #include "grader/sim/isa/bulk.h"
 #include "grader/sim/module.h"
+#include "grader/sim/partial.h"
 #include "grader/sim/sample/sample.h"
 
 enum { CODE_LIMIT_BYTES = 256 << 20, SHARED_LIMIT_BYTES = 16 << 20, WORKSPACE_BYTES = 64 };
@@ -115,6 +116,7 @@ static enum device_status set_bytes(struct device *device, device_address addres
         return refuse_range(device);
     memset(range.bytes, byte, range.size_bytes);
     allocation_mark(range.allocation, range.offset, size_bytes, is_written);
+    range.allocation->written_bytes += size_bytes;
     return DEVICE_OK;
 }
 
@@ -142,6 +144,10 @@ static enum device_status copy(struct device *device, device_address to, device_
         return refuse_range(device);
     allocation_copy(target.allocation, target.offset, source.allocation, source.offset,
                     MIN(target.size_bytes, source.size_bytes));
+    if (allocation_is_folded(source.allocation) || allocation_is_folded(target.allocation))
+        allocation_mark(target.allocation, target.offset, size_bytes, false);
+    source.allocation->read_bytes += size_bytes;
+    target.allocation->written_bytes += size_bytes;
     report_move(device, size_bytes, size_bytes);
     return DEVICE_OK;
 }
@@ -154,6 +160,7 @@ static enum device_status upload(struct device *device, device_address to, const
     if (size_bytes)
         memmove(range.bytes, from, range.size_bytes);
     allocation_mark(range.allocation, range.offset, size_bytes, true);
+    range.allocation->written_bytes += size_bytes;
     return DEVICE_OK;
 }
 
@@ -257,7 +264,8 @@ static enum device_status launch_kernel(struct device *device,
     enum device_status status = launch_prepare(&launch, sim, request);
     if (!status && (!observer->launching || observer->launching(observer->context, device, request,
                                                                 &launch.program->kernel->kernel))) {
-        g_assert(sim->options.memory != SIM_MEMORY_FOLDED);
+        g_assert(sim->options.memory == SIM_MEMORY_CHECKED ||
+                 sim->options.memory == SIM_MEMORY_ZEROED);
         host_threads_run(&launch);
         settle_accounts(sim, &launch);
         status = sim->lost = launch_report(&launch, device->problem, sizeof device->problem);
@@ -274,6 +282,36 @@ enum sample_end sim_sample(struct device *device, const struct device_launch *re
                                     : sample_run(&launch, sampler);
     launch_clear(&launch, sim_of(device));
     return end;
+}
+
+enum device_status sim_run_blocks(struct device *device, const struct device_launch *request,
+                                  const struct block_range *range) {
+    struct launch launch;
+    enum device_status status = launch_prepare(&launch, sim_of(device), request);
+    if (!status) {
+        launch.range = range;
+        launch.budget = range->budget;
+        launch.runs_alone = range->stored != NULL;
+        host_threads_run(&launch);
+        status = launch_report(&launch, device->problem, sizeof device->problem);
+    }
+    launch_clear(&launch, sim_of(device));
+    return status;
+}
+
+void sim_forget_writes(struct device *device) {
+    heap_forget_writes(&sim_of(device)->heap);
+}
+
+void sim_mark_input(struct device *device, device_address address) {
+    struct allocation *allocation = heap_find(&sim_of(device)->heap, address, 0);
+    allocation->is_input = true;
+    allocation->is_unknown = false;
+}
+
+struct allocation_traffic sim_traffic(struct device *device, device_address address) {
+    const struct allocation *allocation = heap_find(&sim_of(device)->heap, address, 0);
+    return (struct allocation_traffic){allocation->read_bytes, allocation->written_bytes};
 }
 
 static enum device_status finish(struct device *device) {

@@ -128,17 +128,27 @@ TEST(an_unwritten_value_that_is_dropped_is_no_fault) {
 }
 
 TEST(a_race_is_found_whichever_access_runs_first) {
-    CHECK_TEXT(FOUND(WRITE_OWN READ_OTHER(1)), "race:2");
-    CHECK_TEXT(FOUND(READ_OTHER(1) WRITE_OWN), "race:2");
-    CHECK_TEXT(FOUND(WRITE_OWN "bar.warp.sync -1;" READ_OTHER(32)), "race:1 race:2");
-    CHECK_TEXT(FOUND("st.shared.u32 [base], t;"), "race:1");
+    CHECK_TEXT(FOUND(WRITE_OWN READ_OTHER(1)), "warp-race:2");
+    CHECK_TEXT(FOUND(READ_OTHER(1) WRITE_OWN), "warp-race:2");
+    CHECK_TEXT(FOUND(WRITE_OWN "bar.warp.sync -1;" READ_OTHER(32)), "race:1");
+    CHECK_TEXT(FOUND("st.shared.u32 [base], t;"), "writers:1");
     CHECK_TEXT(FOUND("ld.shared.u32 %r1, [base]; bar.warp.sync -1;\n"
                      "setp.eq.u32 %p1, t, 63; @%p1 st.shared.u32 [base], t;"),
                "race:2");
 }
 
 TEST(a_race_is_not_also_reported_as_the_unwritten_value_that_it_gave) {
-    CHECK_TEXT(FOUND(WRITE_OWN READ_OTHER(32) "st.global.u32 [mine], %r2;"), "race:1 race:2");
+    CHECK_TEXT(FOUND(WRITE_OWN READ_OTHER(32) "st.global.u32 [mine], %r2;"), "race:1");
+}
+
+TEST(a_race_within_a_warp_is_not_reported_where_warps_race_too) {
+    CHECK_TEXT(FOUND(WRITE_OWN READ_OTHER(1) READ_OTHER(32)), "race:1");
+}
+
+TEST(an_unwritten_cell_is_blamed_on_the_threads_that_returned_before_the_barrier) {
+    CHECK_TEXT(FOUND("setp.ge.u32 %p1, t, 40; @%p1 bra end;\n" WRITE_OWN
+                     "bar.sync 0;" READ_OTHER(32) "st.global.u32 [mine], %r2;\nend: ret;"),
+               "early-return:1");
 }
 
 TEST(barriers_order_exactly_the_threads_that_take_part) {
@@ -147,11 +157,11 @@ TEST(barriers_order_exactly_the_threads_that_take_part) {
     CHECK_TEXT(FOUND(WRITE_OWN "bar.sync 0;" READ_OTHER(32)), "");
     CHECK_TEXT(FOUND(WRITE_OWN "bar.warp.sync -1;" READ_OTHER(31)), "");
     CHECK_TEXT(FOUND(format("%s%s%s", WRITE_OWN, halves, READ_OTHER(15))), "");
-    CHECK_TEXT(FOUND(format("%s%s%s", WRITE_OWN, halves, READ_OTHER(16))), "race:2");
+    CHECK_TEXT(FOUND(format("%s%s%s", WRITE_OWN, halves, READ_OTHER(16))), "warp-race:2");
     CHECK_TEXT(SIMULATE(format("%s%s%s", WRITE_OWN, pairs, READ_OTHER(32)), .threads = 128)->found,
                "");
     CHECK_TEXT(SIMULATE(format("%s%s%s", WRITE_OWN, pairs, READ_OTHER(64)), .threads = 128)->found,
-               "race:1 race:2");
+               "race:1");
 }
 
 TEST(equal_values_separate_bytes_and_atomics_do_not_race) {
@@ -164,7 +174,7 @@ TEST(equal_values_separate_bytes_and_atomics_do_not_race) {
 TEST(a_volatile_read_is_a_flag_only_if_it_is_waited_on) {
     CHECK_TEXT(FOUND("st.volatile.shared.u32 [cell], t; xor.b32 %r1, cell, 4;\n"
                      "ld.volatile.shared.u32 %r2, [%r1]; st.global.u32 [mine], %r2;"),
-               "race:2");
+               "warp-race:2");
     const struct simulated *run =
         SIMULATE(WRITE_OWN "bar.sync 0; setp.ne.u32 %p1, t, 63; @%p1 bra wait;\n"
                            "st.shared.u32 [base+4], 42; st.volatile.shared.u32 [base], 1;\n"
@@ -196,7 +206,7 @@ TEST(a_copy_may_be_used_only_after_the_wait_for_its_group) {
     CHECK_TEXT(FOUND(COPY_TWO_GROUPS "ld.shared.u32 %r1, [cell];", .blocks = 2), "");
     CHECK_TEXT(FOUND(COPY_TWO_GROUPS "bar.sync 0; ld.shared.u32 %r1, [cell+256];"),
                "not-awaited:2");
-    CHECK_TEXT(FOUND(COPY_TWO_GROUPS READ_OTHER(1)), "race:2");
+    CHECK_TEXT(FOUND(COPY_TWO_GROUPS READ_OTHER(1)), "warp-race:2");
     const struct simulated *run = SIMULATE(
         COPY_TWO_GROUPS "cp.async.wait_all; ld.shared.u32 %r1, [cell+256]; st.u32 [mine], %r1;");
     CHECK_TEXT(run->found, "");
@@ -229,33 +239,4 @@ TEST(what_is_unsupported_is_named_when_it_is_reached) {
         CHECK_TEXT(run->found, "unsupported:1");
         CHECK_CONTAINS(run->hazards[0].seen, cases[i][1]);
     }
-}
-
-#define FIRST_BLOCK "setp.lt.u32 %p1, g, 32; "
-#define LAST_BLOCK "setp.ge.u32 %p1, g, 32 * 299; "
-
-TEST(blocks_race_in_global_memory_whichever_comes_first) {
-    static const struct {
-        const char *body, *found;
-    } cases[] = {
-        {"ld.global.u32 %r1, [out]; add.u32 %r1, %r1, g; st.global.u32 [out], %r1;",
-         "block-race:1"},
-        {FIRST_BLOCK "@%p1 st.global.u32 [out], 0; red.global.add.u32 [out], 1;", "block-race:1"},
-        {LAST_BLOCK "@%p1 st.global.u32 [out], 0; red.global.add.u32 [out], 1;", "block-race:1"},
-        {LAST_BLOCK "red.global.add.u32 [out], 1; @%p1 st.global.u32 [out], 0;", "block-race:1"},
-        {"st.global.u32 [out], 1;", ""},
-        {"red.global.add.u32 [out], 1;", ""},
-        {"st.global.u32 [mine], 1; red.global.add.u32 [mine], 1; st.global.u32 [mine], g;", ""},
-        {"cvt.u64.u32 %rd1, g; shr.u64 %rd1, %rd1, 5; add.u64 %rd1, out, %rd1;"
-         "cvt.u16.u64 %h1, %rd1; st.global.u8 [%rd1], %h1;",
-         ""},
-        // Only the last block to count itself stores.
-        {"atom.global.add.u32 %r1, [out], 1; setp.eq.u32 %p1, %r1, 32 * 300 - 1;"
-         "@%p1 st.global.u32 [out], 0;",
-         ""},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        for (int threads = 1; threads <= 4; threads *= 4)
-            CHECK_TEXT(SIMULATE(cases[i].body, .blocks = 300, .host_threads = threads)->found,
-                       cases[i].found);
 }

@@ -43,20 +43,41 @@ static uint64_t address_key(const struct instruction *instruction) {
     return instruction->offsets[0] << 32 ^ ((uint64_t)base.slot * BANK_COUNT + base.bank);
 }
 
-// Marks as atomic each load from an address that a compare-and-swap also uses. In `old = *p; do ...
-// while (atomicCAS(p, old, new) != old)`, the first load is only a guess, and may safely be stale.
+// Marks as atomic each load from an address that a later compare-and-swap, min or max also uses. In
+// `if (*p < v) atomicMax(p, v)`, the load is only a guess, and may safely be stale.
 static void mark_guesses(struct body *body) {
-    g_autoptr(GHashTable) swapped =
+    g_autoptr(GHashTable) updated =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    for (uint32_t i = 0; i < body->length; i++) {
-        const uint64_t key = address_key(&body->code[i]);
-        if (body->code[i].role == ROLE_ATOMIC && strstr(body->code[i].opcode, ".cas"))
-            g_hash_table_add(swapped, g_memdup2(&key, sizeof key));
+    for (uint32_t i = body->length; i-- > 0;) {
+        struct instruction *instruction = &body->code[i];
+        const uint64_t key = address_key(instruction);
+        const char *opcode = instruction->opcode;
+        if (instruction->role == ROLE_ATOMIC &&
+            (strstr(opcode, ".cas") || strstr(opcode, ".min") || strstr(opcode, ".max")))
+            g_hash_table_add(updated, g_memdup2(&key, sizeof key));
+        if (instruction->role == ROLE_LOAD && g_hash_table_contains(updated, &key))
+            instruction->order = ORDER_ATOMIC;
     }
+}
+
+static bool is_constant(const bool *constant_slots, struct operand operand) {
+    return operand.bank == BANK_PROGRAM ||
+           (operand.bank == BANK_FRAME && constant_slots[operand.slot]);
+}
+
+// Marks the stores whose value comes from literals and parameters alone.
+static void mark_constant_stores(struct body *body) {
+    g_autofree bool *constant_slots = g_new0(bool, body->slot_count);
     for (uint32_t i = 0; i < body->length; i++) {
-        const uint64_t key = address_key(&body->code[i]);
-        if (body->code[i].role == ROLE_LOAD && g_hash_table_contains(swapped, &key))
-            body->code[i].order = ORDER_ATOMIC;
+        struct instruction *instruction = &body->code[i];
+        bool all_constant = true;
+        for (int j = instruction->role == ROLE_STORE; j < instruction->in_count; j++)
+            all_constant &= is_constant(constant_slots, instruction->in[j]);
+        instruction->stores_constant = instruction->role == ROLE_STORE && all_constant;
+        const bool computes = instruction->operation || instruction->space == SPACE_PARAM;
+        for (int j = 0; j < instruction->out_count; j++)
+            constant_slots[instruction->out[j].slot] =
+                all_constant && computes && body->writes[instruction->out[j].slot] == 1;
     }
 }
 
@@ -72,4 +93,5 @@ void mark_synchronization(struct sim_program *program, struct body *body) {
             program->blocks_interact = true;
     }
     mark_guesses(body);
+    mark_constant_stores(body);
 }

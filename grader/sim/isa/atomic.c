@@ -4,6 +4,7 @@
 
 #include "grader/sim/isa/real.h"
 #include "grader/sim/isa/transfer.h"
+#include "grader/sim/memory/release.h"
 #include "grader/sim/sample/sample.h"
 
 #define UPDATES "add min max and or xor inc dec exch cas"
@@ -94,7 +95,8 @@ static void check_unwritten(struct warp *warp, const struct access *access) {
     for (int i = 1; i < instruction->in_count; i++)
         taint_check(warp, instruction, reg_of(warp, instruction->in[i]), access->lanes,
                     "goes into an atomic update");
-    if (instruction->mode != EXCHANGE && access->suspect && access->space == SPACE_GLOBAL)
+    if (instruction->mode != EXCHANGE && access->suspect && access->space == SPACE_GLOBAL &&
+        !warp->host_thread->launch->range)
         warp_report(warp, instruction, first_lane(access->suspect), HAZARD_UNINITIALIZED,
                     "atomically updates global memory that nothing has written.");
     if (instruction->mode != EXCHANGE || access->space != SPACE_SHARED)
@@ -129,8 +131,8 @@ static bool execute_atomic(struct warp *warp, const struct instruction *instruct
             load_taint(warp, &access, instruction->out[i], i * bytes);
     }
     if (instruction->acquires)
-        race_acquire(warp, NULL);
-    race_release(warp, NULL);
+        acquire_read(warp, access.space);
+    release_write(warp, instruction, access.space);
     warp->has_polled |= instruction->acquires;
     return true;
 }

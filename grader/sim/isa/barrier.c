@@ -61,6 +61,7 @@ static void open_barrier(struct block *block, uint32_t id) {
     if (orders_all)
         races_settle(block->races);
     note_skippers(block, barrier->first);
+    block->early_exit = block->first_exit;
     barrier->first = NULL;
     barrier->warps = barrier->votes = barrier->voters = 0;
     barrier->has_passers = false;
@@ -79,6 +80,12 @@ static void review(struct warp *warp, uint32_t id) {
                             lane_count(barrier->warps) * WARP_SIZE >= barrier->expected_threads;
     if (barrier->first && barrier->warps && (has_enough || !(block->live_warps & ~barrier->warps)))
         open_barrier(block, id);
+}
+
+void barriers_see_leaving(struct warp *warp, const struct instruction *branch, uint32_t lanes) {
+    if (!warp->block->first_exit.instruction)
+        warp->block->first_exit =
+            (struct exit){branch, warp->index * WARP_SIZE + first_lane(lanes)};
 }
 
 void barriers_see_exit(struct warp *warp, uint32_t lanes) {

@@ -152,6 +152,7 @@ static void bind_builtin(struct decoder *decoder, struct call_site *site, const 
         refuse(decoder);
         return;
     }
+    decoder->builder->program->uses_heap |= site->builtin->is_ordered;
     decoder->builder->program->blocks_interact |= site->builtin->is_ordered;
     decoder->instruction->execute = execute_builtin;
 }

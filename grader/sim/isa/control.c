@@ -1,5 +1,6 @@
 // Implements branches, traps, sleeps, fences, activemask, and hints that have no effect here.
 #include "grader/sim/decode/builder.h"
+#include "grader/sim/memory/release.h"
 #include "grader/sim/sample/sample.h"
 
 // A loop that reads flags or atomics may be waiting for another thread, and must let that thread
@@ -23,6 +24,8 @@ static bool go_to(struct warp *warp, const struct instruction *instruction, uint
                   uint32_t lanes) {
     const struct instruction *next = instruction - instruction->index + target;
     enum path_state state = PATH_READY;
+    if (next->role == ROLE_LEAVE && !warp->running.frame->caller)
+        barriers_see_leaving(warp, instruction, lanes);
     if (next <= instruction) {
         if (warp->host_thread->executed >= warp->host_thread->next_checkpoint &&
             !host_thread_checkpoint(warp, instruction))
@@ -89,8 +92,7 @@ static bool execute_active_mask(struct warp *warp, const struct instruction *ins
     return true;
 }
 
-// Does nothing. That is enough for cache hints and most fences, because the simulator has no
-// caches, and a warp's accesses take effect in order.
+// Does nothing. That is enough for cache hints, because the simulator has no caches.
 bool execute_nothing(G_GNUC_UNUSED struct warp *warp,
                      G_GNUC_UNUSED const struct instruction *instruction,
                      G_GNUC_UNUSED uint32_t lanes) {
@@ -141,11 +143,21 @@ static bool execute_proxy_fence(struct warp *warp,
     return true;
 }
 
+// Accesses take effect in order here, so a fence matters only to the race checks.
+static bool execute_fence(struct warp *warp, const struct instruction *instruction,
+                          G_GNUC_UNUSED uint32_t lanes) {
+    if (instruction->has_fence)
+        release_fence(warp);
+    return true;
+}
+
 static void decode_fence(struct decoder *decoder) {
+    const bool is_proxy = take(decoder, "proxy");
+    decoder->instruction->has_fence = take(decoder, "cluster gpu gl sys") && !is_proxy;
     const bool is_only_global = take(decoder, "global");
     if (take(decoder, "async async::generic") && !is_only_global)
         decoder->instruction->execute = execute_proxy_fence;
-    take_all(decoder, "sc acq_rel acquire release cta cluster gpu gl sys proxy alias "
+    take_all(decoder, "sc acq_rel acquire release cta alias "
                       "shared::cta shared::cluster mbarrier_init sync_restrict::shared::cta "
                       "sync_restrict::shared::cluster");
 }
@@ -171,8 +183,8 @@ static const struct {
     {"brkpt", NULL, execute_trap, CLASS_BRANCH, ROLE_LEAVE},
     {"nanosleep", decode_sleep, execute_sleep, CLASS_BARRIER, ROLE_EFFECT},
     {"activemask", decode_active_mask, execute_active_mask, CLASS_WARP, ROLE_COMPUTE},
-    {"membar", decode_fence, execute_nothing, CLASS_BARRIER, ROLE_EFFECT},
-    {"fence", decode_fence, execute_nothing, CLASS_BARRIER, ROLE_EFFECT},
+    {"membar", decode_fence, execute_fence, CLASS_BARRIER, ROLE_EFFECT},
+    {"fence", decode_fence, execute_fence, CLASS_BARRIER, ROLE_EFFECT},
     {"prefetch", decode_hint, execute_nothing, CLASS_MOVE, ROLE_COMPUTE},
     {"prefetchu", decode_hint, execute_nothing, CLASS_MOVE, ROLE_COMPUTE},
     {"createpolicy", decode_hint, execute_nothing, CLASS_MOVE, ROLE_COMPUTE},

@@ -2,6 +2,7 @@
 #include "grader/sim/isa/transfer.h"
 
 #include "grader/sim/decode/builder.h"
+#include "grader/sim/memory/release.h"
 #include "grader/sim/run/block.h"
 
 void load_taint(struct warp *warp, const struct access *access, struct operand out,
@@ -52,7 +53,7 @@ static bool execute_load(struct warp *warp, const struct instruction *instructio
     for (int i = 0; i < instruction->out_count; i++)
         load_element(warp, &access, instruction->out[i], i * type_facts[instruction->type].bytes);
     if (instruction->acquires) {
-        race_acquire(warp, NULL);
+        acquire_read(warp, access.space);
         warp->has_polled = true;
     }
     warp->has_polled |= instruction->order == ORDER_VOLATILE;
@@ -115,24 +116,26 @@ static bool execute_store(struct warp *warp, const struct instruction *instructi
                       (i - 1) * type_facts[instruction->type].bytes);
     if (!request(warp, &access))
         return false;
-    if (access.suspect && access.space == SPACE_GLOBAL)
+    if (access.suspect && access.space == SPACE_GLOBAL && !warp->host_thread->launch->range)
         check_stored(warp, &access);
     if (access.space != SPACE_LOCAL)
         barriers_see_store(warp, instruction, lanes);
     if (instruction->order != ORDER_PLAIN) {
-        race_release(warp, NULL);
+        release_write(warp, instruction, access.space);
         warp->has_changed_memory = true;
     }
     return true;
 }
 
 bool take_memory_hints(struct decoder *decoder) {
-    take_all(decoder, "weak nc ca cg cs lu cv wb wt cta cluster gpu sys L2::64B L2::128B L2::256B "
+    const bool is_for_block = take(decoder, "cta"), releases = take(decoder, "release acq_rel");
+    decoder->instruction->has_fence = releases && !is_for_block;
+    take_all(decoder, "weak nc ca cg cs lu cv wb wt cluster gpu sys L2::64B L2::128B L2::256B "
                       "L1::evict_normal L1::evict_unchanged L1::evict_first L1::evict_last "
                       "L1::no_allocate L2::evict_normal L2::evict_first L2::evict_last");
     if (take(decoder, "volatile"))
         decoder->instruction->order = ORDER_VOLATILE;
-    if (take(decoder, "relaxed acquire release acq_rel"))
+    if (take(decoder, "relaxed acquire") || releases)
         decoder->instruction->order = ORDER_ATOMIC;
     return take(decoder, "L2::cache_hint");
 }

@@ -71,7 +71,7 @@ void access_aim(struct access *access, struct warp *warp, struct operand base, u
     add_offset(access->address, reg, base.form, offset);
 }
 
-static const char *verb_of(const struct access *access) {
+const char *access_verb(const struct access *access) {
     static const char *const verbs[] = {"reads", "writes", "updates"};
     return verbs[access->kind];
 }
@@ -79,8 +79,8 @@ static const char *verb_of(const struct access *access) {
 bool access_fail(struct warp *warp, const struct access *access, uint32_t lane,
                  enum hazard_kind kind, const char *where) {
     return warp_fail(warp, access->instruction, acting_lane(access->sole_lane, lane), kind,
-                     "%s %u byte%s %s.", verb_of(access), access->bytes, text_plural(access->bytes),
-                     where);
+                     "%s %u byte%s %s.", access_verb(access), access->bytes,
+                     text_plural(access->bytes), where);
 }
 
 bool access_stray(struct warp *warp, const struct access *access, uint32_t lane, const char *format,
@@ -119,7 +119,7 @@ static bool fail_misaligned(struct warp *warp, const struct access *access) {
     return warp_fail(warp, access->instruction, acting_lane(access->sole_lane, first_lane(lanes)),
                      HAZARD_MISALIGNED,
                      "%s %u bytes of %s memory at an address that is %u past a multiple of %u.",
-                     verb_of(access), access->bytes, space_name(access->space),
+                     access_verb(access), access->bytes, space_name(access->space),
                      (uint32_t)(access->address[first_lane(lanes)] % access->bytes), access->bytes);
 }
 

@@ -73,6 +73,8 @@ bool access_shared(struct warp *warp, struct access *access);
 bool access_local(struct warp *warp, struct access *access);
 bool access_param(struct warp *warp, struct access *access);
 
+// Returns "reads", "writes" or "updates".
+const char *access_verb(const struct access *access);
 // Ends the launch with a message such as "Thread ... reads 4 bytes ", followed by `where`. Returns
 // false.
 bool access_fail(struct warp *warp, const struct access *access, uint32_t lane,
@@ -93,17 +95,6 @@ bool access_missed(struct warp *warp, const struct access *access, uint32_t lane
 // far. The example's offsets count from `start`. Returns the example, or NULL if it is not kept.
 struct wasteful_request *access_note_waste(struct warp *warp, const struct access *access,
                                            enum waste_kind kind, uint32_t waste, uint64_t start);
-
-// The checks for races between blocks (in block_race.c). The given lanes must fall in `allocation`,
-// and its `writers` array must exist.
-struct allocation;
-bool block_race_applies(const struct warp *warp, const struct access *access);
-void block_race_check_store(struct warp *warp, const struct access *access,
-                            const struct allocation *allocation, uint32_t lanes);
-void block_race_note_store(const struct warp *warp, const struct access *access,
-                           const struct allocation *allocation, uint32_t lanes);
-void block_race_check_update(struct warp *warp, const struct access *access,
-                             const struct allocation *allocation, uint32_t lanes);
 
 // Returns the active lanes that access `address`. This and the next three functions are in
 // passes.c.

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "common/rounding.h"
+#include "grader/sim/memory/global_race.h"
 #include "grader/sim/sample/sample.h"
 
 struct touch {
@@ -16,18 +17,19 @@ struct part {
     struct allocation *allocation;
     uint32_t lanes;
     int touch_count;
+    bool may_race; // it touches a byte for a second time, and one of the two is a write
     struct touch touches[WARP_SIZE];
 };
 
 static uint32_t peek(const _Atomic uint32_t *bits) {
-    return atomic_load_explicit(bits, memory_order_relaxed);
+    return atomic_load(bits);
 }
 
 // Atomically sets the bits of `mask`, and returns those that were not set before.
 static uint32_t set_bits(_Atomic uint32_t *bits, uint32_t mask) {
     if (!(mask & ~peek(bits)))
         return 0;
-    return mask & ~atomic_fetch_or_explicit(bits, mask, memory_order_relaxed);
+    return mask & ~atomic_fetch_or(bits, mask);
 }
 
 static bool fail_outside(struct warp *warp, const struct access *access, uint32_t lane) {
@@ -132,24 +134,16 @@ static void mark_written(const struct access *access, const struct part *part) {
     }
 }
 
-static void note_page(struct host_thread *host_thread, struct allocation *allocation,
-                      uint64_t page) {
-    if (atomic_load_explicit(&allocation->touched_pages[page], memory_order_relaxed))
-        return;
-    atomic_store_explicit(&allocation->touched_pages[page], true, memory_order_relaxed);
-    const device_address address = allocation->address + page * PAGE_SECTORS * SECTOR_BYTES;
-    g_array_append_val(host_thread->touched_pages, address);
-}
-
 // Returns the number of distinct bytes in this part of a request. Adds the bytes that the launch
-// has not read or written before to the launch's totals.
-VECTORIZED static uint32_t count_distinct(struct host_thread *host_thread, const struct part *part,
-                                          enum access_kind kind) {
-    uint32_t bytes = 0;
+// has not read or written before to the launch's totals, and finds out whether the part may race.
+VECTORIZED static uint32_t count_distinct(struct host_thread *host_thread, struct part *part,
+                                          const struct access *access) {
+    const enum access_kind kind = access->kind;
+    uint32_t bytes = 0, repeated = 0;
     for (int i = 0; i < part->touch_count; i++) {
         const struct touch touch = part->touches[i];
         bytes += lane_count(touch.bytes);
-        if (host_thread->launch->sample)
+        if (!launch_checks_global_races(host_thread->launch))
             continue;
         struct sector *sector = &part->allocation->sectors[touch.sector];
         const uint32_t read =
@@ -157,32 +151,34 @@ VECTORIZED static uint32_t count_distinct(struct host_thread *host_thread, const
         const uint32_t written =
             kind != ACCESS_LOAD ? set_bits(&sector->written_in_launch, touch.bytes) : 0;
         if (read | written)
-            note_page(host_thread, part->allocation, touch.sector / PAGE_SECTORS);
+            launch_note_page(host_thread, part->allocation, touch.sector / PAGE_SECTORS);
         host_thread->distinct_bytes_read += lane_count(read);
         host_thread->distinct_bytes_written += lane_count(written);
+        const uint32_t rivals = kind == ACCESS_LOAD    ? peek(&sector->written_in_launch)
+                                : kind == ACCESS_STORE ? ~written | peek(&sector->read_in_launch)
+                                                       : ~(read & written);
+        repeated |= touch.sector < WATCHED_BYTES / SECTOR_BYTES ? rivals & touch.bytes : 0;
     }
+    const bool lanes_meet = kind == ACCESS_STORE && bytes < lane_count(part->lanes) * access->bytes;
+    part->may_race = repeated || (lanes_meet && launch_checks_global_races(host_thread->launch));
     return bytes;
 }
 
-// Allocates one of the allocation's per-word arrays, unless a host thread already has. Returns
-// false after a fault.
-static bool provide(_Atomic uint32_t *_Atomic *words, struct warp *warp,
-                    const struct access *access, const struct part *part) {
-    if (*words)
+// Allocates the allocation's counts of atomic updates, unless a host thread already has.
+static bool provide_updates(struct allocation *allocation) {
+    if (allocation->updates)
         return true;
     _Atomic uint32_t *none = NULL;
-    _Atomic uint32_t *made = g_try_malloc0(part->allocation->size_bytes + SECTOR_BYTES);
-    if (!made)
-        return warp_out_of_memory(warp, access->instruction, first_lane(part->lanes));
-    if (!atomic_compare_exchange_strong(words, &none, made))
+    _Atomic uint32_t *made = g_try_malloc0(allocation->size_bytes + SECTOR_BYTES);
+    if (made && !atomic_compare_exchange_strong(&allocation->updates, &none, made))
         g_free((void *)made);
-    return true;
+    return made != NULL;
 }
 
 static bool count_updates(struct warp *warp, const struct access *access, const struct part *part) {
     struct allocation *allocation = part->allocation;
-    if (!provide(&allocation->updates, warp, access, part))
-        return false;
+    if (!provide_updates(allocation))
+        return warp_out_of_memory(warp, access->instruction, first_lane(part->lanes));
     EACH_LANE (lane, part->lanes) {
         const uint64_t updates = ++allocation->updates[offset_of(part, access, lane) / 4];
         warp->host_thread->busiest_atomic_updates =
@@ -216,14 +212,22 @@ static void count_request(struct counts *counts, const struct access *access, ui
     }
 }
 
-static void store(struct warp *warp, const struct access *access, const struct part *part,
-                  bool may_race) {
-    if (may_race)
-        block_race_check_store(warp, access, part->allocation, part->lanes);
+static void store(const struct access *access, const struct part *part) {
     EACH_LANE (lane, part->lanes)
         copy_small(access->host[lane], access->data[lane], access->bytes);
-    if (may_race)
-        block_race_note_store(warp, access, part->allocation, part->lanes);
+}
+
+// Saves the pages that a part is about to write. Returns false after a fault.
+static bool save_pages(struct warp *warp, const struct access *access, const struct part *part) {
+    for (int i = 0; i < part->touch_count; i++) {
+        const uint64_t page = part->touches[i].sector / PAGE_SECTORS;
+        if (i > 0 && page == part->touches[i - 1].sector / PAGE_SECTORS)
+            continue;
+        launch_note_page(warp->host_thread, part->allocation, page);
+        if (!page_save(part->allocation, page))
+            return warp_out_of_memory(warp, access->instruction, first_lane(part->lanes));
+    }
+    return true;
 }
 
 // A sample keeps no state, and drops a store unless another block may be waiting for it.
@@ -233,7 +237,47 @@ static void sample_part(struct warp *warp, const struct access *access, const st
         return;
     sample_save_bytes(warp, access, part->lanes);
     if (access->kind == ACCESS_STORE)
-        store(warp, access, part, false);
+        store(access, part);
+}
+
+static void report_stores(const struct launch *launch, const struct access *access,
+                          const struct part *part) {
+    const bool is_final = access->kind == ACCESS_STORE && !launch->program->blocks_interact;
+    EACH_LANE (lane, part->lanes)
+        launch->range->stored(launch->range->context, access->address[lane],
+                              is_final && !has_lane(access->suspect, lane) ? access->data[lane]
+                                                                           : NULL,
+                              access->bytes);
+}
+
+// A partial run counts each allocation's traffic, and keeps no bytes of one that is folded.
+static void run_partial_part(const struct launch *launch, struct access *access,
+                             const struct part *part) {
+    struct allocation *allocation = part->allocation;
+    uint64_t bytes = 0;
+    for (int i = 0; i < part->touch_count; i++)
+        bytes += lane_count(part->touches[i].bytes);
+    if (access->kind == ACCESS_LOAD) {
+        allocation->read_bytes += bytes;
+    } else {
+        allocation->written_bytes += bytes;
+        allocation->is_unknown |= allocation_is_folded(allocation);
+        if (launch->range->stored)
+            report_stores(launch, access, part);
+    }
+    if (allocation->is_unknown && access->kind != ACCESS_STORE) {
+        access->suspect |= part->lanes;
+        EACH_LANE (lane, part->lanes)
+            access->unwritten[lane] = (1U << access->bytes) - 1;
+    }
+    if (allocation_is_folded(allocation))
+        return;
+    if (access->kind == ACCESS_STORE) {
+        store(access, part);
+        mark_written(access, part);
+    } else {
+        find_unwritten(access, part);
+    }
 }
 
 static bool access_part(struct warp *warp, struct access *access, struct part *part) {
@@ -245,17 +289,21 @@ static bool access_part(struct warp *warp, struct access *access, struct part *p
         sample_part(warp, access, part);
         return true;
     }
+    if (warp->host_thread->launch->range) {
+        run_partial_part(warp->host_thread->launch, access, part);
+        return true;
+    }
     if (access->kind != ACCESS_STORE)
         find_unwritten(access, part);
+    if (access->kind != ACCESS_LOAD && !save_pages(warp, access, part))
+        return false;
+    if (access->space == SPACE_GLOBAL &&
+        !global_race_check(warp, access, part->allocation, part->lanes))
+        return false;
     if (access->kind == ACCESS_LOAD)
         return true;
-    const bool may_race = block_race_applies(warp, access);
-    if (may_race && !provide(&part->allocation->writers, warp, access, part))
-        return false;
     if (access->kind == ACCESS_STORE)
-        store(warp, access, part, may_race);
-    else if (may_race)
-        block_race_check_update(warp, access, part->allocation, part->lanes);
+        store(access, part);
     mark_written(access, part);
     return access->kind != ACCESS_UPDATE || count_updates(warp, access, part);
 }
@@ -264,6 +312,7 @@ bool access_global(struct warp *warp, struct access *access) {
     uint32_t sectors = 0, distinct_bytes = 0;
     struct part part;
     part.lanes = 0;
+    part.may_race = false;
     for (uint32_t left = access->lanes; left; left &= ~part.lanes) {
         const uint64_t address = access->address[first_lane(left)];
         part.allocation = heap_find(warp->host_thread->launch->heap, address, access->bytes);
@@ -274,7 +323,9 @@ bool access_global(struct warp *warp, struct access *access) {
             return false;
         sectors += part.touch_count;
         if (access->counted_bytes && access->space == SPACE_GLOBAL)
-            distinct_bytes += count_distinct(warp->host_thread, &part, access->kind);
+            distinct_bytes += count_distinct(warp->host_thread, &part, access);
+        if (part.may_race && !global_race_suspect(warp, access, part.allocation))
+            return false;
     }
     if (!access->counted_bytes)
         return true;

@@ -16,17 +16,22 @@ enum {
 };
 
 static void free_contents(struct allocation *allocation) {
+    // A kernel can free its own memory in the middle of a launch.
+    for (uint64_t i = 0; allocation->owner == OWNER_KERNEL && allocation->pages &&
+                         i <= allocation->size_bytes / PAGE_BYTES;
+         i++)
+        page_clear(&allocation->pages[i]);
     if (allocation->owner != OWNER_HOST)
         g_free(allocation->bytes);
     g_free(allocation->sectors);
     g_free((void *)allocation->touched_pages);
     g_free((void *)allocation->updates);
-    g_free((void *)allocation->writers);
+    g_free(allocation->pages);
     allocation->bytes = NULL;
     allocation->sectors = NULL;
     allocation->touched_pages = NULL;
     allocation->updates = NULL;
-    allocation->writers = NULL;
+    allocation->pages = NULL;
 }
 
 static void free_allocation(void *allocation) {
@@ -146,18 +151,22 @@ static uint64_t sector_count(const struct allocation *allocation) {
 }
 
 static bool make_contents(struct allocation *allocation, const struct heap *heap) {
-    const bool is_folded = heap->memory == SIM_MEMORY_FOLDED;
+    const bool is_partial = heap->memory == SIM_MEMORY_PARTIAL;
+    allocation->is_unknown = is_partial && allocation->size_bytes > SIM_FOLD_BYTES;
+    const bool is_folded = heap->memory == SIM_MEMORY_FOLDED || allocation->is_unknown;
     const uint64_t sectors =
         MIN(sector_count(allocation), is_folded ? SIM_FOLD_BYTES / SECTOR_BYTES : UINT64_MAX);
     allocation->offset_mask = is_folded ? SIM_FOLD_BYTES - 1 : UINT64_MAX;
-    allocation->is_always_written =
-        allocation->owner == OWNER_HOST || heap->memory != SIM_MEMORY_CHECKED;
+    allocation->is_always_written = is_folded || heap->memory == SIM_MEMORY_ZEROED ||
+                                    (allocation->owner == OWNER_HOST && !is_partial);
     allocation->bytes = allocation->owner == OWNER_HOST
                             ? heap->host.bytes + (allocation->address - heap->host.address)
                             : g_try_malloc0(sectors * SECTOR_BYTES);
     allocation->sectors = g_try_new0(struct sector, sectors);
     allocation->touched_pages = g_try_malloc0(sectors / PAGE_SECTORS + 1);
-    if (!allocation->bytes || !allocation->sectors || !allocation->touched_pages)
+    allocation->pages = g_try_new0(struct page, sectors / PAGE_SECTORS + 1);
+    if (!allocation->bytes || !allocation->sectors || !allocation->touched_pages ||
+        !allocation->pages)
         return false;
     if (!allocation->is_always_written)
         memset(allocation->bytes, 0xff, allocation->size_bytes);
@@ -201,6 +210,10 @@ static uint32_t written_in(const struct allocation *allocation, uint64_t sector)
     return atomic_load_explicit(&allocation->sectors[sector].written, memory_order_relaxed);
 }
 
+bool allocation_is_written(const struct allocation *allocation, uint64_t offset) {
+    return written_in(allocation, offset / SECTOR_BYTES) >> offset % SECTOR_BYTES & 1;
+}
+
 static void set_written(struct allocation *allocation, uint64_t offset, uint64_t count,
                         uint32_t bits) {
     const uint32_t mask = byte_mask(offset, count);
@@ -216,6 +229,7 @@ static uint64_t bytes_in_sector(uint64_t offset, uint64_t left) {
 
 void allocation_mark(struct allocation *allocation, uint64_t offset, uint64_t size_bytes,
                      bool is_written) {
+    allocation->is_unknown |= allocation->is_input && allocation_is_folded(allocation);
     if (allocation->is_always_written)
         return;
     for (uint64_t done = 0, count; done < size_bytes; done += count) {
@@ -238,19 +252,10 @@ void allocation_copy(struct allocation *to, uint64_t to_offset, const struct all
     }
 }
 
-void heap_forget_page(const struct heap *heap, device_address address) {
-    struct allocation *allocation = heap_find(heap, address, 1);
-    if (!allocation)
-        return;
-    const uint64_t first = (address - allocation->address) / SECTOR_BYTES;
-    const uint64_t end = MIN(first + PAGE_SECTORS, sector_count(allocation));
-    for (uint64_t i = first; i < end; i++) {
-        atomic_store_explicit(&allocation->sectors[i].read_in_launch, 0, memory_order_relaxed);
-        atomic_store_explicit(&allocation->sectors[i].written_in_launch, 0, memory_order_relaxed);
+void heap_forget_writes(const struct heap *heap) {
+    for (guint i = 0; i < heap->allocations->len; i++) {
+        struct allocation *allocation = allocation_at(heap, i);
+        if (allocation->bytes && !allocation->is_input && !allocation->is_constant)
+            allocation_mark(allocation, 0, allocation->size_bytes, false);
     }
-    _Atomic uint32_t *const arrays[] = {allocation->updates, allocation->writers};
-    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-        if (arrays[i])
-            memset((void *)(arrays[i] + first * SECTOR_BYTES / 4), 0, (end - first) * SECTOR_BYTES);
-    allocation->touched_pages[first / PAGE_SECTORS] = false;
 }

@@ -6,7 +6,7 @@
 
 #include "grader/sim/sim.h"
 
-enum { PAGE_SECTORS = 128 };
+enum { PAGE_SECTORS = 128, PAGE_BYTES = PAGE_SECTORS * SECTOR_BYTES };
 
 enum owner {
     OWNER_DEVICE, // cudaMalloc, or a module's variable
@@ -21,6 +21,17 @@ struct sector {
     _Atomic uint32_t written_in_launch;
 };
 
+// What the current launch keeps about one page, in order to find races: see global_race.h.
+struct page {
+    gint lock;
+    bool has_constant,
+        has_other_constants; // it has stored `constant` here, and also a different one
+    uint64_t constant;
+    struct saved_page
+        *_Atomic saved; // the page as it was before the launch, once that has written it
+    struct global_cell *cells;
+};
+
 struct allocation {
     device_address address;
     uint64_t size_bytes;
@@ -28,13 +39,19 @@ struct allocation {
     uint64_t offset_mask; // an offset is cut to these bits: see SIM_MEMORY_FOLDED
     struct sector *sectors;
     _Atomic uint8_t *touched_pages; // for each page, whether this launch has touched it
-    // The next two arrays have an entry for each 4-byte word. They describe the current launch
-    // only, and are allocated when first needed.
-    _Atomic uint32_t *_Atomic updates; // the number of atomic updates
-    _Atomic uint32_t *_Atomic writers; // the block that wrote last; see block_race.c
+    struct page *pages;
+    // The current launch's number of atomic updates of each 4-byte word; allocated when first
+    // needed.
+    _Atomic uint32_t *_Atomic updates;
+    const struct sim_program *watcher; // the kernel whose accesses are checked for races, or NULL
+    uint32_t grain_bytes;              // the narrowest of those accesses
     enum owner owner;
     bool is_always_written;
     bool is_constant;
+    // Only SIM_MEMORY_PARTIAL uses the members from here to `label`.
+    bool is_input;
+    bool is_unknown; // all of it, whatever is stored there
+    _Atomic uint64_t read_bytes, written_bytes;
     char label[72];
 };
 
@@ -61,6 +78,9 @@ struct allocation *heap_allocate(struct heap *heap, uint64_t size_bytes, enum ow
                                  const char *label);
 void heap_release(struct heap *heap, struct allocation *allocation);
 
+// Makes every allocation unknown, but for inputs and constant memory.
+void heap_forget_writes(const struct heap *heap);
+
 // Returns the last allocation that starts at or below the address, even a released one, or NULL.
 struct allocation *heap_below(const struct heap *heap, device_address address);
 // Returns the live allocation that holds the whole range, or NULL.
@@ -68,13 +88,29 @@ struct allocation *heap_find(const struct heap *heap, device_address address, ui
 // Returns the allocation that an out-of-bounds address was probably meant for, or NULL.
 const struct allocation *heap_nearest(const struct heap *heap, device_address address);
 
+bool allocation_is_written(const struct allocation *allocation, uint64_t offset);
+static inline bool allocation_is_folded(const struct allocation *allocation) {
+    return allocation->size_bytes - 1 > allocation->offset_mask;
+}
+
 // Marks a range of bytes as written or as unwritten.
 void allocation_mark(struct allocation *allocation, uint64_t offset, uint64_t size_bytes,
                      bool is_written);
 // Copies bytes between allocations, together with their written or unwritten state.
 void allocation_copy(struct allocation *to, uint64_t to_offset, const struct allocation *from,
                      uint64_t from_offset, uint64_t size_bytes);
-// Clears the per-launch state (reads, writes and atomic updates) of the page at this address.
-void heap_forget_page(const struct heap *heap, device_address address);
+
+// Locks a page against the other host threads, and returns it. The functions from here on are in
+// page.c.
+struct page *page_lock(struct page *page);
+void page_unlock(struct page *page);
+// Keeps a copy of a page that the launch is about to write, unless there is one. Returns false if
+// there is no memory.
+bool page_save(struct allocation *allocation, uint64_t index);
+// Clears what the launch has kept about the page at this address. With `undoes_writes`, it first
+// puts the page back as it was.
+void heap_forget_page(const struct heap *heap, device_address address, bool undoes_writes);
+// Frees what a launch has kept about a page.
+void page_clear(struct page *page);
 
 #endif

@@ -47,8 +47,6 @@ static void report(struct warp *warp, const struct access *access, uint32_t lane
                 is_load ? "reads %s, which was stored on line %d, with no proxy fence since."
                         : "writes %s while the product on line %d may be reading it.",
                 where, line);
-    if (!is_load)
-        note_other_line(warp->host_thread, other_line);
 }
 
 static void check_read(struct warp *warp, const struct access *access, uint32_t lane,

@@ -7,9 +7,6 @@
 
 enum { CHUNK_BYTES = 256, LOGGED_FOR_WARP = 256 };
 
-// One access, packed from the top bit down: 32 bits of time, 20 of line, 2 of enum order and 10 of
-// thread. The stamp 0 is ordered before every access.
-typedef uint64_t stamp;
 #define NOT_YET UINT32_MAX // the time of a copy that has not been waited for
 
 struct cell {
@@ -39,6 +36,9 @@ struct warp_knowledge {
 struct races {
     uint32_t time;
     uint32_t settled; // every access before this time is ordered before all later ones
+    // The most that any warp has acquired from other blocks, and that all of them have.
+    uint32_t most_acquired, settled_acquired;
+    uint32_t warp_count;
     int grain_shift;
     struct cell *cells;
     struct chunk *chunks;
@@ -59,6 +59,7 @@ struct races *races_new(uint32_t size_bytes, uint32_t grain_bytes, uint32_t warp
     *races = (struct races){
         .time = 1,
         .settled = 1,
+        .warp_count = warp_count,
         .grain_shift = __builtin_ctz(grain_bytes),
         .cells = g_try_new0(struct cell, size_bytes / grain_bytes + 1),
         .chunks = g_try_new0(struct chunk, size_bytes / CHUNK_BYTES + 1),
@@ -79,30 +80,10 @@ void races_free(struct races *races) {
     g_free(races);
 }
 
-static uint32_t time_of(stamp access) {
-    return access >> 32;
-}
-
-static uint32_t line_of(stamp access) {
-    return (uint32_t)access >> 12;
-}
-
-static enum order order_of(stamp access) {
-    return access >> 10 & 3;
-}
-
-static uint32_t thread_of(stamp access) {
-    return access % BLOCK_MAX_THREADS;
-}
-
-static uint32_t warp_of(stamp access) {
-    return thread_of(access) / WARP_SIZE;
-}
-
 static stamp stamp_first_lane(const struct warp *warp, const struct instruction *instruction,
                               enum order order) {
     const uint64_t time = order == ORDER_ASYNC ? NOT_YET : warp->block->races->time;
-    return time << 32 | instruction->line << 12 | order << 10 | warp->index * WARP_SIZE;
+    return stamp_of_warp(time, instruction->line, order, warp->index);
 }
 
 static bool is_past(const struct races *races, stamp access) {
@@ -121,9 +102,11 @@ static bool happens_before(const struct races *races, stamp earlier, stamp now) 
 }
 
 static bool conflicts(const struct races *races, stamp earlier, stamp now) {
-    const bool are_atomic = (order_of(earlier) == ORDER_ATOMIC || order_of(now) == ORDER_ATOMIC) &&
-                            order_of(earlier) % ORDER_ASYNC && order_of(now) % ORDER_ASYNC;
-    return !are_atomic && !happens_before(races, earlier, now);
+    return !are_atomic(earlier, now) && !happens_before(races, earlier, now);
+}
+
+bool race_is_ordered(const struct warp *warp, stamp earlier, stamp now) {
+    return happens_before(warp->block->races, earlier, now);
 }
 
 // One access to one cell.
@@ -134,10 +117,19 @@ struct visit {
     stamp now;
 };
 
+static enum hazard_kind kind_of_race(const struct visit *visit, stamp other) {
+    if (time_of(other) == NOT_YET)
+        return HAZARD_COPY_NOT_AWAITED;
+    if (visit->access->kind == ACCESS_STORE && other == visit->cell->write &&
+        line_of(other) == line_of(visit->now))
+        return HAZARD_WRITERS_RACE;
+    return warp_of(other) == visit->warp->index ? HAZARD_WARP_RACE : HAZARD_RACE;
+}
+
 static void report(const struct visit *visit, stamp other, const char *deed) {
     struct warp *warp = visit->warp;
     const struct instruction *instruction = visit->access->instruction;
-    const enum hazard_kind kind = time_of(other) == NOT_YET ? HAZARD_COPY_NOT_AWAITED : HAZARD_RACE;
+    const enum hazard_kind kind = kind_of_race(visit, other);
     const struct races *races = warp->block->races;
     const uint32_t offset = (visit->cell - races->cells) << races->grain_shift;
     if (proxy_explain_race(warp, visit->access, visit->now % WARP_SIZE, offset, line_of(other)) ||
@@ -163,7 +155,6 @@ static void report(const struct visit *visit, stamp other, const char *deed) {
                     "%s %s, which thread %s%s %s on line %d, with no barrier between them.", verb,
                     where, thread.text, warp_of(other) == warp->index ? " of the same warp" : "",
                     deed, line);
-    note_other_line(warp->host_thread, line_of(other));
 }
 
 static void check(const struct visit *visit, stamp earlier, const char *deed) {
@@ -334,12 +325,21 @@ static uint32_t tick(struct races *races) {
 
 void races_settle(struct races *races) {
     races->settled = tick(races);
+    races->settled_acquired = races->most_acquired;
     races->log_length = 0;
+}
+
+void races_start_block(struct races *races) {
+    for (uint32_t i = 0; i < races->warp_count; i++)
+        races->known[i].warps.acquired = 0;
+    races->most_acquired = races->released.acquired = 0;
+    races_settle(races);
 }
 
 static void learn(struct knowledge *restrict into, const struct knowledge *restrict from) {
     for (int i = 0; i < MAX_WARPS; i++)
         into->before[i] = MAX(into->before[i], from->before[i]);
+    into->acquired = MAX(into->acquired, from->acquired);
 }
 
 void race_join_lanes(struct warp *warp, uint32_t lanes) {
@@ -369,4 +369,24 @@ void race_release(struct warp *warp, struct knowledge *into) {
 void race_acquire(struct warp *warp, const struct knowledge *from) {
     struct races *races = warp->block->races;
     learn(&races->known[warp->index].warps, from ? from : &races->released);
+}
+
+struct horizon race_horizon(struct warp *warp) {
+    struct races *races = warp->block->races;
+    struct horizon horizon = {warp->index, tick(races), races->settled};
+    for (uint32_t i = 0; i < races->warp_count; i++)
+        if (i != warp->index)
+            horizon.others_time =
+                MAX(horizon.others_time, races->known[warp->index].warps.before[i]);
+    return horizon;
+}
+
+void race_set_acquired(struct warp *warp, uint32_t acquired) {
+    struct races *races = warp->block->races;
+    races->most_acquired = races->known[warp->index].warps.acquired = acquired;
+}
+
+uint32_t race_acquired(const struct warp *warp) {
+    const struct races *races = warp->block->races;
+    return MAX(races->settled_acquired, races->known[warp->index].warps.acquired);
 }

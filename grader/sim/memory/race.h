@@ -8,6 +8,7 @@
 #define GRADER_SIM_MEMORY_RACE_H
 
 #include "grader/sim/memory/access.h"
+#include "grader/sim/memory/stamp.h"
 
 enum { MAX_WARPS = BLOCK_MAX_THREADS / WARP_SIZE };
 
@@ -15,6 +16,13 @@ enum { MAX_WARPS = BLOCK_MAX_THREADS / WARP_SIZE };
 // happened.
 struct knowledge {
     uint32_t before[MAX_WARPS];
+    uint32_t acquired; // the releases of other blocks that are numbered below this; see release.h
+};
+
+// The accesses of a block that are ordered before one moment of one of its warps.
+struct horizon {
+    uint32_t warp;
+    uint32_t own_time, others_time; // before which that warp's accesses are, and those of the rest
 };
 
 // One warp's request to shared memory, with the byte offset of each lane.
@@ -50,6 +58,16 @@ void race_finish_copy(struct races *races, const struct shared_request *request,
                       uint32_t time);
 uint32_t races_time(const struct races *races);
 
+// Returns whether an earlier access of the warp's block is ordered before an access of the warp.
+bool race_is_ordered(const struct warp *warp, stamp earlier, stamp now);
+// Returns what is ordered before this moment of the warp.
+struct horizon race_horizon(struct warp *warp);
+// These two functions set and return the `acquired` of the warp's knowledge.
+void race_set_acquired(struct warp *warp, uint32_t acquired);
+uint32_t race_acquired(const struct warp *warp);
+
+// Forgets the block that ran before.
+void races_start_block(struct races *races);
 // Orders everything that the block has done so far before everything that it does next.
 void races_settle(struct races *races);
 // Orders everything that these lanes of a warp have done so far before everything that they do

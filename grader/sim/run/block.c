@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "common/random.h"
 #include "common/rounding.h"
 
 enum { MOST_SLEEPY_ROUNDS = 16 };
@@ -94,6 +95,7 @@ struct block *block_new(struct host_thread *host_thread, uint64_t index) {
     const struct function *kernel = kernel_of(launch->program);
     struct block *block = g_new0(struct block, 1);
     block->host_thread = host_thread;
+    block->fences = g_array_new(false, false, sizeof(struct horizon));
     block->warp_count = divide_up(launch->block_threads, WARP_SIZE);
     block->warps = g_new0(struct warp, block->warp_count);
     const size_t warp_registers = WARP_REGISTER_COUNT + kernel->slot_count;
@@ -121,6 +123,7 @@ void block_free(struct block *block) {
     block_reserve(block, -block->scratch_bytes);
     g_clear_pointer(&block->mbarriers, g_hash_table_unref);
     g_clear_pointer(&block->races, races_free);
+    g_array_unref(block->fences);
     g_free(block->proxy);
     g_free(block->shared);
     free(block->regs);
@@ -153,6 +156,7 @@ void block_start(struct block *block, uint64_t index) {
     block->live_warps = first_lanes(block->warp_count);
     block->cycles_offset = launch->start_cycles;
     block->skipper.store = block->skipper.barrier = NULL;
+    block->first_exit = block->early_exit = (struct exit){0};
     EACH_LANE (id, block->used_barriers)
         block->barriers[id] = (struct barrier){0};
     block->used_barriers = 0;
@@ -162,7 +166,8 @@ void block_start(struct block *block, uint64_t index) {
     set_register(block, BLOCK_SM, index % MAX(launch->options->card.sm_count, 1));
     mbarriers_reset(block);
     shared_reset(block);
-    races_settle(block->races);
+    races_start_block(block->races);
+    g_array_set_size(block->fences, 0);
     proxy_fence(block->proxy);
     for (uint32_t i = 0; i < block->warp_count && !block->host_thread->is_stopped; i++)
         start_warp(&block->warps[i], launch->block_threads - i * WARP_SIZE);
@@ -213,6 +218,35 @@ static bool run_warps(struct block *block) {
         }
     }
     return true;
+}
+
+uint64_t block_spinning_hash(const struct block *block) {
+    uint64_t hash = block->index;
+    EACH_LANE (index, block->live_warps) {
+        const struct warp *warp = &block->warps[index];
+        for (const struct path *path = warp->parked; path < warp->parked + warp->parked_count;
+             path++) {
+            const uint32_t slots =
+                path->state == PATH_ASLEEP ? path->frame->function->slot_count : 0;
+            hash = random_bits(hash, (uint64_t)path->next->index << 32 | path->lanes);
+            for (uint32_t slot = 0; slot < slots; slot++)
+                for (int lane = 0; lane < WARP_SIZE; lane++)
+                    hash = 31 * hash + path->frame->regs[slot].u64[lane];
+        }
+    }
+    return hash;
+}
+
+void block_fail_stuck(struct block *block, guint resident_blocks) {
+    struct warp *warp = find_warp_with(block, PATH_ASLEEP);
+    const struct path *path = warp->parked;
+    while (path->state != PATH_ASLEEP)
+        path++;
+    warp_fail(warp, path->next, first_lane(path->lanes), HAZARD_STUCK_BLOCKS,
+              "waits forever for a block that cannot start. The grid has %s blocks, and the card "
+              "holds at most %s at a time.",
+              text_count((double)block->host_thread->launch->block_count).text,
+              text_count(resident_blocks).text);
 }
 
 // The block's clock stands still while other blocks run.

@@ -5,6 +5,7 @@
 #include "common/text.h"
 #include "grader/sim/memory/heap.h"
 #include "grader/sim/memory/proxy.h"
+#include "grader/sim/partial.h"
 #include "grader/sim/run/warp.h"
 #include "grader/sim/sim.h"
 
@@ -22,7 +23,8 @@ struct launch {
     const struct device_launch *request;
     const struct sim_program *program;
     struct heap *heap;
-    struct sample *sample; // NULL unless only a sample of the blocks is running
+    struct sample *sample;           // NULL unless only a sample of the blocks is running
+    const struct block_range *range; // NULL unless only these blocks are running
     uint8_t *params;
     device_address workspace; // in a cooperative launch, the memory of the grid's barrier
     uint64_t block_count;
@@ -37,6 +39,10 @@ struct launch {
     _Atomic uint64_t spent;
     _Atomic int64_t scratch_bytes; // registers, stacks and shared memory of the running blocks
     _Atomic bool is_cancelled;
+
+    bool runs_alone;      // on one host thread, since a race would let their timing show
+    GHashTable *releases; // a GArray for each block that has any; see memory/release.h
+    uint32_t release_count;
 
     GPtrArray *host_threads; // the host threads; the first is the one that called `launch`
     gint64 next_progress_us;
@@ -55,8 +61,6 @@ struct tally {
 struct seen_hazard {
     struct hazard hazard;
     uint64_t block;
-    uint32_t line;
-    uint32_t other_line; // for a race, the line of the other access
 };
 
 // The output of one printf call: its block, and its range in the host thread's `text`.
@@ -65,12 +69,20 @@ struct printed {
     size_t start, size_bytes;
 };
 
+// A host thread's request to run the launch again: with an allocation watched, or else alone.
+struct restart {
+    bool is_wanted;
+    struct allocation *watched;
+    uint32_t grain_bytes;
+};
+
 // One host thread that runs blocks, and the results that it has collected.
 struct host_thread {
     struct launch *launch;
     GThread *thread;
     bool is_helper;
     bool is_stopped;
+    struct restart restart;
     enum device_status status; // of the block that failed
     uint64_t failed_block;
     uint64_t executed; // warp instructions executed
@@ -118,6 +130,12 @@ struct barrier {
     struct knowledge knowledge;
 };
 
+// Where a thread has left the kernel.
+struct exit {
+    const struct instruction *instruction; // the branch to the kernel's end; NULL if there is none
+    uint32_t thread;
+};
+
 struct block {
     struct host_thread *host_thread;
     uint64_t index;
@@ -130,6 +148,7 @@ struct block {
     uint8_t *shared;
     uint8_t *shared_states;
     struct races *races;
+    GArray *fences;      // of horizon: those that no release has followed yet
     struct proxy *proxy; // NULL if the program does not use the async proxy
 
     struct barrier barriers[BARRIER_COUNT];
@@ -142,6 +161,9 @@ struct block {
         const struct instruction *barrier; // the barrier that those threads skipped
     } skipper;
 
+    struct exit first_exit,
+        early_exit; // the second is set once a barrier has opened after the first
+
     bool has_progressed;
     uint64_t cycles_offset; // see block_cycles
 };
@@ -150,6 +172,10 @@ struct block {
 // instruction takes its whole latency there.
 static inline uint64_t block_cycles(const struct block *block) {
     return block->host_thread->executed * INSTRUCTION_LATENCY_CYCLES + block->cycles_offset;
+}
+
+static inline bool launch_checks_global_races(const struct launch *launch) {
+    return !launch->sample && !launch->range;
 }
 
 static inline double cycles_per_nanosecond(const struct launch *launch) {
@@ -169,11 +195,16 @@ void block_start(struct block *block, uint64_t index);
 // Runs a block. Returns false if it has paused to wait for something that only another block can
 // do.
 bool block_run(struct block *block);
+// Returns a hash of the registers and places of a paused block's spinning threads.
+uint64_t block_spinning_hash(const struct block *block);
+// Ends the launch, because this block and all the others that the card holds spin for ever.
+void block_fail_stuck(struct block *block, guint resident_blocks);
 // Charges `size_bytes` to the memory that running blocks may use; a negative size gives memory
 // back. Returns false if the total is over the limit.
 bool block_reserve(struct block *block, int64_t size_bytes);
 
-// Adds a host thread to the launch. This and the next three functions are in host_threads.c.
+// Adds a host thread to the launch. The functions from here to launch_note_page are in
+// host_threads.c.
 struct host_thread *host_thread_new(struct launch *launch);
 void host_thread_free(void *memory);
 // Runs all the blocks of a launch on host threads, and returns when they have finished.
@@ -181,6 +212,13 @@ void host_threads_run(struct launch *launch);
 // Checks the instruction budget, and whether the launch was cancelled or has failed on another host
 // thread. Returns false if this host thread has to stop.
 bool host_thread_checkpoint(struct warp *warp, const struct instruction *instruction);
+// Stops the launch, to be undone and run again with an allocation watched. Always returns false.
+bool launch_restart(struct warp *warp, struct allocation *watched, uint32_t grain_bytes);
+// Keeps the launch to one host thread. Returns false if it has more, and so has to run again.
+bool launch_run_alone(struct warp *warp);
+// Notes that the launch has state to clear in a page of an allocation.
+void launch_note_page(struct host_thread *host_thread, struct allocation *allocation,
+                      uint64_t page);
 
 // Combines the host threads' results and passes them to the observer (in report.c). Returns the
 // launch's status, and describes a failure in `problem`.
@@ -199,17 +237,15 @@ bool is_reported(const struct host_thread *host_thread, const struct instruction
 void host_thread_fail(struct host_thread *host_thread, uint64_t block,
                       const struct instruction *instruction, enum hazard_kind kind,
                       const char *seen);
-// Reports a hazard that no single thread caused. `seen` is the whole message.
-void block_report(struct warp *warp, const struct instruction *instruction, enum hazard_kind kind,
-                  const char *seen);
-// Adds the line of the other access to the race that was just reported.
-void note_other_line(struct host_thread *host_thread, uint32_t line);
 bool warp_out_of_memory(struct warp *warp, const struct instruction *instruction, uint32_t lane);
+struct short_text block_name(const struct launch *launch, uint64_t block);
 struct short_text thread_name(const struct launch *launch, uint32_t thread); // such as "(1,0,0)"
 
-// Waits until all four warps of the warpgroup have arrived. This and the next two functions are in
-// isa/barrier.c.
+// Waits until all four warps of the warpgroup have arrived. This and the next three functions are
+// in isa/barrier.c.
 execute_function barriers_join_warpgroup;
+// Notes that these lanes branch to the end of the kernel.
+void barriers_see_leaving(struct warp *warp, const struct instruction *branch, uint32_t lanes);
 // Notes that these lanes have exited, and opens any barrier that was waiting only for them.
 void barriers_see_exit(struct warp *warp, uint32_t lanes);
 // Notes a store, and reports a barrier if exited threads skipped it to reach this same store.

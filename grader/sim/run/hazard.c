@@ -11,6 +11,7 @@ static const enum device_status statuses[HAZARD_KIND_COUNT] = {
     [HAZARD_MISALIGNED] = DEVICE_MISALIGNED_ADDRESS,
     [HAZARD_BARRIER_DIVERGENCE] = DEVICE_LAUNCH_FAILURE,
     [HAZARD_STUCK_MBARRIER] = DEVICE_LAUNCH_FAILURE,
+    [HAZARD_STUCK_BLOCKS] = DEVICE_LAUNCH_FAILURE,
     [HAZARD_TRAP] = DEVICE_LAUNCH_FAILURE,
     [HAZARD_OVER_BUDGET] = DEVICE_TIMEOUT,
     [HAZARD_UNSUPPORTED] = DEVICE_KIT_LIMIT,
@@ -21,6 +22,10 @@ static struct short_text coordinates(uint64_t index, const uint32_t size[3]) {
     g_snprintf(name.text, sizeof name.text, "(%u,%u,%u)", (uint32_t)(index % size[0]),
                (uint32_t)(index / size[0] % size[1]), (uint32_t)(index / size[0] / size[1]));
     return name;
+}
+
+struct short_text block_name(const struct launch *launch, uint64_t block) {
+    return coordinates(block, launch->request->grid);
 }
 
 struct short_text thread_name(const struct launch *launch, uint32_t thread) {
@@ -36,17 +41,10 @@ static void note_hazard(struct host_thread *host_thread, uint64_t block,
                         const struct instruction *instruction, enum hazard_kind kind,
                         const char *seen) {
     const struct ptx_place *place = instruction->place;
-    struct seen_hazard hazard = {
-        {kind, .place = {place->file, place->line}}, block, instruction->line, instruction->line};
+    struct seen_hazard hazard = {{kind, .place = {place->file, place->line}}, block};
     text_copy(hazard.hazard.seen, sizeof hazard.hazard.seen, seen);
     g_array_append_val(host_thread->hazards, hazard);
     host_thread->reported_kinds[instruction->line] |= 1U << kind;
-}
-
-void note_other_line(struct host_thread *host_thread, uint32_t line) {
-    if (!host_thread->is_stopped)
-        g_array_index(host_thread->hazards, struct seen_hazard, host_thread->hazards->len - 1)
-            .other_line = line;
 }
 
 // This stops the host thread, so the hazard that ends a launch is always the last in that thread's
@@ -73,7 +71,7 @@ static char *sentence(const struct warp *warp, uint32_t lane, const char *format
     g_autofree char *deed = g_strdup_vprintf(format, arguments);
     return g_strdup_printf("Thread %s of block %s %s",
                            thread_name(launch, warp->index * WARP_SIZE + lane).text,
-                           coordinates(warp->block->index, launch->request->grid).text, deed);
+                           block_name(launch, warp->block->index).text, deed);
 }
 
 void warp_report(struct warp *warp, const struct instruction *instruction, uint32_t lane,
@@ -85,12 +83,6 @@ void warp_report(struct warp *warp, const struct instruction *instruction, uint3
     g_autofree char *seen = sentence(warp, lane, format, arguments);
     va_end(arguments);
     note_hazard(warp->host_thread, warp->block->index, instruction, kind, seen);
-}
-
-void block_report(struct warp *warp, const struct instruction *instruction, enum hazard_kind kind,
-                  const char *seen) {
-    if (!warp->host_thread->is_stopped)
-        note_hazard(warp->host_thread, warp->block->index, instruction, kind, seen);
 }
 
 bool warp_fail(struct warp *warp, const struct instruction *instruction, uint32_t lane,

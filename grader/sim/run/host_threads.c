@@ -7,6 +7,7 @@
 #include "grader/sim/run/block.h"
 
 enum { CHECKPOINT_INSTRUCTIONS = 1 << 14, PROGRESS_INTERVAL_US = 100000, MOST_IN_BATCH = 16 };
+enum { IDLE_ROUNDS_WHEN_STUCK = 3 };
 
 struct host_thread *host_thread_new(struct launch *launch) {
     const struct sim_program *program = launch->program;
@@ -42,6 +43,15 @@ void host_thread_free(void *memory) {
     g_free(host_thread);
 }
 
+void launch_note_page(struct host_thread *host_thread, struct allocation *allocation,
+                      uint64_t page) {
+    if (atomic_load_explicit(&allocation->touched_pages[page], memory_order_relaxed))
+        return;
+    atomic_store_explicit(&allocation->touched_pages[page], true, memory_order_relaxed);
+    const device_address address = allocation->address + page * PAGE_BYTES;
+    g_array_append_val(host_thread->touched_pages, address);
+}
+
 static uint64_t resident_limit(const struct launch *launch) {
     if (launch->request->cooperative)
         return launch->block_count;
@@ -59,6 +69,8 @@ struct schedule {
     uint64_t next, end; // the range of blocks that this host thread has claimed
     GPtrArray *waiting;
     struct block *spare;
+    uint64_t waiting_hash; // of the waiting blocks, when the card was last full of them
+    int idle_rounds;       // in a row, in which that hash stayed the same
 };
 
 static bool has_next_block(struct schedule *schedule) {
@@ -69,7 +81,10 @@ static bool has_next_block(struct schedule *schedule) {
         schedule->next = atomic_fetch_add(&launch->next_block, batch);
         schedule->end = schedule->next + batch;
     }
-    return schedule->next < launch->end_block;
+    const struct block_range *range = launch->range;
+    return schedule->next < launch->end_block &&
+           (!range || schedule->next < range->first + range->count ||
+            (range->may_grow && schedule->waiting->len > 0));
 }
 
 static bool run_or_keep(struct schedule *schedule, struct block *block) {
@@ -103,6 +118,18 @@ static void run_waiting_blocks(struct schedule *schedule) {
     g_ptr_array_set_size(waiting, (gint)kept);
 }
 
+// Ends the launch if the card is full of blocks that spin, and nothing about them changes.
+static void check_for_deadlock(struct schedule *schedule) {
+    const GPtrArray *waiting = schedule->waiting;
+    uint64_t hash = 0;
+    for (guint i = 0; i < waiting->len; i++)
+        hash += block_spinning_hash(waiting->pdata[i]);
+    schedule->idle_rounds = hash == schedule->waiting_hash ? schedule->idle_rounds + 1 : 0;
+    schedule->waiting_hash = hash;
+    if (schedule->idle_rounds == IDLE_ROUNDS_WHEN_STUCK)
+        block_fail_stuck(waiting->pdata[0], waiting->len);
+}
+
 // Runs blocks on one host thread until none is left. When a block has to wait, another is started
 // if there is room. When a block ends, the waiting ones are run again, since it may have unblocked
 // them.
@@ -116,6 +143,9 @@ static void run_blocks(struct host_thread *host_thread) {
             start_next_block(&schedule);
         if (waiting->len == waiting_before)
             run_waiting_blocks(&schedule);
+        if (waiting->len == limit && host_thread->launch->program->blocks_interact &&
+            !host_thread->is_stopped && has_next_block(&schedule))
+            check_for_deadlock(&schedule);
     }
     g_clear_pointer(&schedule.spare, block_free);
 }
@@ -134,7 +164,8 @@ static void *run_helper(void *memory) {
 // Starts the other host threads. This happens at the first checkpoint, so that a short launch does
 // not pay for them.
 static void start_helpers(struct launch *launch, const struct block *block) {
-    if (launch->program->blocks_interact || launch->request->cooperative || launch->sample)
+    if (launch->program->blocks_interact || launch->request->cooperative || launch->sample ||
+        launch->runs_alone)
         return;
     const uint64_t affordable = SCRATCH_LIMIT_BYTES / 4 / block->scratch_bytes;
     const uint64_t count =
@@ -191,20 +222,73 @@ static void await_helpers(struct launch *launch) {
     }
 }
 
-void host_threads_run(struct launch *launch) {
-    g_mutex_init(&launch->lock);
-    g_cond_init(&launch->helper_ended);
-    launch->next_progress_us = g_get_monotonic_time() + PROGRESS_INTERVAL_US;
+bool launch_restart(struct warp *warp, struct allocation *watched, uint32_t grain_bytes) {
+    struct host_thread *host_thread = warp->host_thread;
+    if (!host_thread->is_stopped) {
+        host_thread->restart = (struct restart){true, watched, grain_bytes};
+        host_thread->launch->end_block = 0;
+    }
+    host_thread->is_stopped = true;
+    return false;
+}
+
+bool launch_run_alone(struct warp *warp) {
+    struct launch *launch = warp->host_thread->launch;
+    if (warp->host_thread->is_helper || launch->host_threads->len > 1)
+        return launch_restart(warp, NULL, 0);
+    return launch->runs_alone = true;
+}
+
+// Makes the changes that the host threads have asked for, and returns whether there are any.
+static bool grant_restarts(struct launch *launch) {
+    bool any = false;
+    for (guint i = 0; i < launch->host_threads->len; i++) {
+        const struct restart restart =
+            ((struct host_thread *)launch->host_threads->pdata[i])->restart;
+        any |= restart.is_wanted;
+        launch->runs_alone |= restart.is_wanted && !restart.watched;
+        if (restart.watched) {
+            restart.watched->watcher = launch->program;
+            restart.watched->grain_bytes = restart.grain_bytes;
+        }
+    }
+    return any;
+}
+
+// Runs the launch from its start. Returns false if it has been undone, and has to run again.
+static bool run_once(struct launch *launch) {
+    g_ptr_array_set_size(launch->host_threads, 0);
+    g_hash_table_remove_all(launch->releases);
+    launch->release_count = 0;
+    launch->blocks_done = launch->spent = 0;
+    launch->next_block = launch->range ? launch->range->first : 0;
+    launch->end_block = launch->block_count;
     run_blocks(host_thread_new(launch));
     await_helpers(launch);
     for (guint i = 0; i < launch->host_threads->len; i++) {
         struct host_thread *host_thread = launch->host_threads->pdata[i];
         g_clear_pointer(&host_thread->thread, g_thread_join);
         launch->spent += host_thread->executed - host_thread->reported;
+    }
+    const bool is_undone = grant_restarts(launch) && !launch->is_cancelled;
+    for (guint i = 0; i < launch->host_threads->len; i++) {
+        const struct host_thread *host_thread = launch->host_threads->pdata[i];
         for (guint j = 0; j < host_thread->touched_pages->len; j++)
             heap_forget_page(launch->heap,
-                             g_array_index(host_thread->touched_pages, device_address, j));
+                             g_array_index(host_thread->touched_pages, device_address, j),
+                             is_undone);
     }
+    return !is_undone;
+}
+
+void host_threads_run(struct launch *launch) {
+    g_mutex_init(&launch->lock);
+    g_cond_init(&launch->helper_ended);
+    launch->releases = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    launch->next_progress_us = g_get_monotonic_time() + PROGRESS_INTERVAL_US;
+    while (!run_once(launch))
+        continue;
+    g_hash_table_unref(launch->releases);
     g_cond_clear(&launch->helper_ended);
     g_mutex_clear(&launch->lock);
 }

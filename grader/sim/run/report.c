@@ -87,45 +87,31 @@ static uint64_t last_block(const struct launch *launch) {
     return launch->host_threads->len > 1 ? launch->end_block : UINT64_MAX;
 }
 
-static int compare_blocks(const void *first, const void *second) {
-    const struct seen_hazard *a = first, *b = second;
-    return COMPARE(a->block, b->block);
+static bool comes_before(const struct seen_hazard *a, const struct seen_hazard *b) {
+    return a->hazard.kind != b->hazard.kind ? a->hazard.kind < b->hazard.kind : a->block < b->block;
 }
 
-// Marks in `kinds` the hazards to hide, because they are only symptoms of another. A read that
-// races may have come before the write, so the race is reported and the unwritten value is not. A
-// use before the wait for a copy also races with the threads that have passed their wait, so that
-// race is hidden.
-static void hide_symptoms(uint32_t *kinds, const GArray *all) {
-    for (guint i = 0; i < all->len; i++) {
-        const struct seen_hazard *seen = &g_array_index(all, struct seen_hazard, i);
-        if (seen->hazard.kind == HAZARD_RACE) {
-            kinds[seen->line] |= 1U << HAZARD_UNINITIALIZED;
-            kinds[seen->other_line] |= 1U << HAZARD_UNINITIALIZED;
-        } else if (seen->hazard.kind == HAZARD_COPY_NOT_AWAITED) {
-            kinds[seen->line] |= 1U << HAZARD_RACE;
+// Keeps the hazard that has ended the launch, and the likeliest cause among the others. One bug
+// often shows as several hazards, and the rest can wait until that one is mended.
+static void gather_hazards(GArray *hazards, const struct launch *launch) {
+    const struct seen_hazard *cause = NULL, *fatal = NULL;
+    for (guint i = 0; i < launch->host_threads->len; i++) {
+        const struct host_thread *host_thread = host_thread_at(launch, i);
+        for (guint j = 0; j < host_thread->hazards->len; j++) {
+            const struct seen_hazard *seen =
+                &g_array_index(host_thread->hazards, struct seen_hazard, j);
+            if (seen->block > last_block(launch))
+                continue;
+            if (host_thread->status != DEVICE_OK && j + 1 == host_thread->hazards->len)
+                fatal = seen;
+            else if (!cause || comes_before(seen, cause))
+                cause = seen;
         }
     }
-}
-
-static void gather_hazards(GArray *hazards, const struct launch *launch) {
-    g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct seen_hazard));
-    for (guint i = 0; i < launch->host_threads->len; i++) {
-        const GArray *seen = host_thread_at(launch, i)->hazards;
-        g_array_append_vals(all, seen->data, seen->len);
-    }
-    g_array_sort(all, compare_blocks);
-    while (all->len &&
-           g_array_index(all, struct seen_hazard, all->len - 1).block > last_block(launch))
-        g_array_set_size(all, all->len - 1);
-    g_autofree uint32_t *kinds = g_new0(uint32_t, launch->program->places->len);
-    hide_symptoms(kinds, all);
-    for (guint i = 0; i < all->len; i++) {
-        const struct seen_hazard *seen = &g_array_index(all, struct seen_hazard, i);
-        if (!(kinds[seen->line] >> seen->hazard.kind & 1))
-            g_array_append_val(hazards, seen->hazard);
-        kinds[seen->line] |= 1U << seen->hazard.kind;
-    }
+    if (cause)
+        g_array_append_val(hazards, cause->hazard);
+    if (fatal)
+        g_array_append_val(hazards, fatal->hazard);
 }
 
 // Appends the next piece of printf output, from the lowest block that any host thread has left.

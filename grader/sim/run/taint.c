@@ -28,10 +28,23 @@ void taint_check(struct warp *warp, const struct instruction *instruction, const
         return;
     const struct instruction *origin = reg->origin ? reg->origin : instruction;
     const uint32_t lane = first_lane(reg->suspect & lanes);
+    if (warp->host_thread->launch->range) {
+        warp_fail(warp, instruction, lane, HAZARD_UNSUPPORTED, "has an unknown value that %s.",
+                  use);
+        return;
+    }
     if (origin->class == CLASS_WARP) {
         warp_report(warp, origin, lane, HAZARD_ABSENT_SOURCE,
                     "shuffles from a thread that takes no part, and the value %s on line %d.", use,
                     instruction->place->line);
+        return;
+    }
+    const struct exit exit = warp->block->early_exit;
+    if (origin->space == SPACE_SHARED && exit.instruction) {
+        warp_report(warp, exit.instruction, lane, HAZARD_EARLY_RETURN,
+                    "reads shared memory that nothing has written on line %d, after thread %s has "
+                    "returned here, before the barrier.",
+                    origin->place->line, thread_name(warp->host_thread->launch, exit.thread).text);
         return;
     }
     const bool is_generic = origin->space == SPACE_GENERIC;
