@@ -9,6 +9,9 @@
 #ifndef UNROLL
 #define UNROLL 32
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 constexpr int THREADS = 256;
 constexpr int COPIES = UNROLL;
@@ -18,11 +21,21 @@ __global__ void iterate(float *y, const float *x, float c, int steps, size_t n) 
     float v[CHAINS];
     for (int j = 0; j < CHAINS; j++)
         v[j] = first + j * THREADS < n ? x[first + j * THREADS] : 0;
+#if FIX == 1
+// The loop over the chains is unrolled, and has no test against n.
+#pragma unroll COPIES
+    for (int step = 0; step < steps; step++) {
+#pragma unroll
+        for (int j = 0; j < CHAINS; j++)
+            v[j] = fmaf(v[j], v[j], c);
+    }
+#else
 #pragma unroll COPIES
     for (int step = 0; step < steps; step++)
         for (int j = 0; j < CHAINS; j++)
             if (first + j * THREADS < n)
                 v[j] = fmaf(v[j], v[j], c);
+#endif
     for (int j = 0; j < CHAINS; j++)
         if (first + j * THREADS < n)
             y[first + j * THREADS] = v[j];

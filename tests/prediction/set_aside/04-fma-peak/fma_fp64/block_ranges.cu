@@ -9,6 +9,9 @@
 #ifndef THREADS
 #define THREADS 256
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 __global__ void iterate(double *y, const double *x, double c, int steps, size_t n, size_t range) {
     const size_t begin = blockIdx.x * range;
@@ -23,6 +26,11 @@ __global__ void iterate(double *y, const double *x, double c, int steps, size_t 
 }
 
 extern "C" void fma_fp64(double *y, const double *x, double c, int steps, size_t n) {
+#if FIX == 1
+    // The number of blocks grows with n.
+    iterate<<<(n + THREADS - 1) / THREADS, THREADS>>>(y, x, c, steps, n, THREADS);
+#else
     const size_t rounds = (n + BLOCKS * THREADS - 1) / (BLOCKS * THREADS);
     iterate<<<BLOCKS, THREADS>>>(y, x, c, steps, n, rounds * THREADS);
+#endif
 }

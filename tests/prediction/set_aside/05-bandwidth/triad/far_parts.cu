@@ -9,17 +9,33 @@
 #ifndef THREADS
 #define THREADS 256
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 __global__ void triad_kernel(float *a, const float *b, const float *c, float s, size_t n,
                              size_t length) {
     const size_t t = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
     if (t >= length)
         return;
+#if FIX == 1
+    // A thread starts all its loads before it uses any.
+    float p[PARTS], q[PARTS];
+    for (int part = 0; part < PARTS; part++) {
+        const size_t i = part * length + t;
+        p[part] = i < n ? b[i] : 0;
+        q[part] = i < n ? c[i] : 0;
+    }
+    for (int part = 0; part < PARTS; part++)
+        if (part * length + t < n)
+            a[part * length + t] = p[part] + s * q[part];
+#else
     for (int part = 0; part < PARTS; part++) {
         const size_t i = part * length + t;
         if (i < n)
             a[i] = b[i] + s * c[i];
     }
+#endif
 }
 
 extern "C" void triad(float *a, const float *b, const float *c, float s, size_t n) {

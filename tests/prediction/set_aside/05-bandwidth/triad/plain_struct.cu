@@ -9,12 +9,29 @@
 #ifndef THREADS
 #define THREADS 256
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 struct pack {
     float v[WIDTH];
 };
 
 __global__ void triad_kernel(float *a, const float *b, const float *c, float s, size_t n) {
+#if FIX == 1
+    // Neighbouring threads take neighbouring elements.
+    const size_t first = (size_t)blockIdx.x * THREADS * WIDTH + threadIdx.x;
+    if (first + (WIDTH - 1) * THREADS < n) {
+        pack result;
+        for (int j = 0; j < WIDTH; j++)
+            result.v[j] = b[first + j * THREADS] + s * c[first + j * THREADS];
+        for (int j = 0; j < WIDTH; j++)
+            a[first + j * THREADS] = result.v[j];
+    } else {
+        for (size_t i = first; i < n; i += THREADS)
+            a[i] = b[i] + s * c[i];
+    }
+#else
     const size_t t = (size_t)blockIdx.x * THREADS + threadIdx.x;
     if ((t + 1) * WIDTH <= n) {
         pack result = ((const pack *)b)[t];
@@ -26,6 +43,7 @@ __global__ void triad_kernel(float *a, const float *b, const float *c, float s, 
         for (size_t i = t * WIDTH; i < n; i++)
             a[i] = b[i] + s * c[i];
     }
+#endif
 }
 
 extern "C" void triad(float *a, const float *b, const float *c, float s, size_t n) {

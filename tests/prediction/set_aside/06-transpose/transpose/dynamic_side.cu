@@ -12,15 +12,29 @@
 #ifndef PAD
 #define PAD 1
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 __global__ void transpose_kernel(float *out, const float *in, int rows, int cols, int across) {
     extern __shared__ float tile[];
     const int side = blockDim.x, pitch = side + PAD;
     const int top = blockIdx.x / across * side, left = blockIdx.x % across * side;
     const int x = threadIdx.x;
+#if FIX == 1
+    // A thread starts all its loads before it stores any in the tile.
+    float loaded[SIDE / ROWS];
+    for (int j = 0; j < SIDE / ROWS; j++) {
+        const int y = threadIdx.y + j * ROWS;
+        loaded[j] = top + y < rows && left + x < cols ? in[(size_t)(top + y) * cols + left + x] : 0;
+    }
+    for (int j = 0; j < SIDE / ROWS; j++)
+        tile[(threadIdx.y + j * ROWS) * pitch + x] = loaded[j];
+#else
     for (int y = threadIdx.y; y < side; y += blockDim.y)
         if (top + y < rows && left + x < cols)
             tile[y * pitch + x] = in[(size_t)(top + y) * cols + left + x];
+#endif
     __syncthreads(); // A thread reads cells that other threads filled.
     for (int y = threadIdx.y; y < side; y += blockDim.y)
         if (left + y < cols && top + x < rows)

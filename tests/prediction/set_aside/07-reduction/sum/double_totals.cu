@@ -9,13 +9,27 @@
 #ifndef THREADS
 #define THREADS 256
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 __global__ void sum_kernel(float *out, const float *in, size_t n) {
     __shared__ double cells[THREADS];
     const int t = threadIdx.x;
     double total = 0;
+#if FIX == 1
+    // A thread loads four floats at a time.
+    const size_t first = blockIdx.x * blockDim.x + t;
+    for (size_t i = first; i < n / 4; i += blockDim.x * gridDim.x) {
+        const float4 four = ((const float4 *)in)[i];
+        total += (double)four.x + four.y + four.z + four.w;
+    }
+    if (first < n % 4)
+        total += in[n - 1 - first];
+#else
     for (size_t i = blockIdx.x * blockDim.x + t; i < n; i += blockDim.x * gridDim.x)
         total += in[i];
+#endif
     cells[t] = total;
     for (int gap = blockDim.x / 2; gap > 0; gap /= 2) {
         __syncthreads(); // A round reads the sums of the round before.

@@ -9,6 +9,9 @@
 #ifndef ROUNDS
 #define ROUNDS 32
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 __device__ float warp_total(float value) {
     for (int offset = 16; offset > 0; offset /= 2)
@@ -19,10 +22,21 @@ __device__ float warp_total(float value) {
 __global__ void sum_kernel(float *out, const float *in, size_t n) {
     __shared__ float totals[THREADS / 32];
     float total = 0;
+#if FIX == 1
+    // A thread starts all its loads before the first shuffle.
+    float loaded[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        const size_t i = ((size_t)blockIdx.x * ROUNDS + round) * THREADS + threadIdx.x;
+        loaded[round] = i < n ? in[i] : 0;
+    }
+    for (int round = 0; round < ROUNDS; round++)
+        total += warp_total(loaded[round]);
+#else
     for (int round = 0; round < ROUNDS; round++) {
         const size_t i = ((size_t)blockIdx.x * ROUNDS + round) * THREADS + threadIdx.x;
         total += warp_total(i < n ? in[i] : 0);
     }
+#endif
     if (threadIdx.x % 32 == 0)
         totals[threadIdx.x / 32] = total;
     __syncthreads(); // Thread 0 reads the totals of the other warps.

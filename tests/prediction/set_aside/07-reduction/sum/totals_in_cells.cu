@@ -9,6 +9,9 @@
 #ifndef EACH
 #define EACH 32
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 __device__ float warp_total(float value) {
     for (int offset = 16; offset > 0; offset /= 2)
@@ -20,11 +23,22 @@ __global__ void sum_kernel(float *out, const float *in, size_t n) {
     __shared__ float cells[THREADS];
     const int t = threadIdx.x;
     cells[t] = 0;
+#if FIX == 1
+    // A thread starts all its loads before it adds any to its cell.
+    float loaded[EACH];
+    for (int j = 0; j < EACH; j++) {
+        const size_t i = ((size_t)blockIdx.x * EACH + j) * THREADS + t;
+        loaded[j] = i < n ? in[i] : 0;
+    }
+    for (int j = 0; j < EACH; j++)
+        cells[t] += loaded[j];
+#else
     for (int j = 0; j < EACH; j++) {
         const size_t i = ((size_t)blockIdx.x * EACH + j) * THREADS + t;
         if (i < n)
             cells[t] += in[i];
     }
+#endif
     __syncthreads(); // The first warp reads every cell.
     if (t >= 32)
         return;

@@ -9,6 +9,9 @@
 #ifndef THREADS
 #define THREADS 128
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 __global__ void polynomial_kernel(float *y, const float *x, const float *c, int k, size_t n) {
     const size_t first = (size_t)blockIdx.x * THREADS * POINTS + threadIdx.x;
@@ -18,6 +21,20 @@ __global__ void polynomial_kernel(float *y, const float *x, const float *c, int 
         values[p] = c[0];
     }
     float next = c[1];
+#if FIX == 1
+// The loops are unrolled, and the last step stands apart so that the others need no test.
+#pragma unroll 16
+    for (int j = 1; j < k; j++) {
+        const float present = next;
+        next = c[j + 1];
+#pragma unroll
+        for (int p = 0; p < POINTS; p++)
+            values[p] = fmaf(values[p], points[p], present);
+    }
+#pragma unroll
+    for (int p = 0; p < POINTS; p++)
+        values[p] = fmaf(values[p], points[p], next);
+#else
     for (int j = 1; j <= k; j++) {
         const float present = next;
         if (j < k)
@@ -25,6 +42,7 @@ __global__ void polynomial_kernel(float *y, const float *x, const float *c, int 
         for (int p = 0; p < POINTS; p++)
             values[p] = fmaf(values[p], points[p], present);
     }
+#endif
     for (int p = 0; p < POINTS; p++)
         if (first + p * THREADS < n)
             y[first + p * THREADS] = values[p];

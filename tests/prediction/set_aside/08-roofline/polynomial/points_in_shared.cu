@@ -9,6 +9,9 @@
 #ifndef THREADS
 #define THREADS 128
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 __constant__ float coefficients[1025];
 
@@ -21,6 +24,16 @@ __global__ void polynomial_kernel(float *y, const float *x, int k, size_t n) {
     float values[POINTS];
     for (int p = 0; p < POINTS; p++)
         values[p] = coefficients[0];
+#if FIX == 1
+// A thread's points are a block's width apart, so neighbouring threads write neighbours.
+#pragma unroll 16
+    for (int j = 1; j <= k; j++)
+        for (int p = 0; p < POINTS; p++)
+            values[p] = fmaf(values[p], points[p * THREADS + threadIdx.x], coefficients[j]);
+    for (int p = 0; p < POINTS; p++)
+        if (base + p * THREADS + threadIdx.x < n)
+            y[base + p * THREADS + threadIdx.x] = values[p];
+#else
 #pragma unroll 16
     for (int j = 1; j <= k; j++)
         for (int p = 0; p < POINTS; p++)
@@ -28,6 +41,7 @@ __global__ void polynomial_kernel(float *y, const float *x, int k, size_t n) {
     for (int p = 0; p < POINTS; p++)
         if (base + threadIdx.x * POINTS + p < n)
             y[base + threadIdx.x * POINTS + p] = values[p];
+#endif
 }
 
 extern "C" void polynomial(float *y, const float *x, const float *c, int k, size_t n) {

@@ -9,16 +9,37 @@
 #ifndef EACH
 #define EACH 4
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 constexpr int TILE = THREADS * EACH;
 
 __global__ void motion_kernel(float *out, const float *a, const float *b, size_t n) {
     __shared__ float a_tile[TILE + 2], b_tile[TILE + 2];
     const size_t base = (size_t)blockIdx.x * TILE;
+#if FIX == 1
+    // A thread starts all its loads before it stores any in the tiles.
+    float from_a[EACH + 1], from_b[EACH + 1];
+    for (int j = 0; j <= EACH; j++) {
+        const int i = j * THREADS + threadIdx.x;
+        const bool is_inside = i < TILE + 2 && base + i < n + 2;
+        from_a[j] = is_inside ? a[base + i] : 0;
+        from_b[j] = is_inside ? b[base + i] : 0;
+    }
+    for (int j = 0; j <= EACH; j++) {
+        const int i = j * THREADS + threadIdx.x;
+        if (i < TILE + 2) {
+            a_tile[i] = from_a[j];
+            b_tile[i] = from_b[j];
+        }
+    }
+#else
     for (int i = threadIdx.x; i < TILE + 2 && base + i < n + 2; i += THREADS) {
         a_tile[i] = a[base + i];
         b_tile[i] = b[base + i];
     }
+#endif
     __syncthreads(); // A result needs cells that other threads filled.
     for (int i = threadIdx.x; i < TILE && base + i < n; i += THREADS) {
         const float s = 0.25f * (a_tile[i] - b_tile[i]) + 0.5f * (a_tile[i + 1] - b_tile[i + 1]) +

@@ -8,6 +8,9 @@
 #ifndef EACH
 #define EACH 8
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 constexpr int THREADS = 256;
 constexpr int RESULTS = THREADS * EACH;
@@ -19,6 +22,33 @@ __global__ void window_sum_kernel(float *out, const float *in, int w, size_t n) 
     for (int i = threadIdx.x; i < CELLS; i += THREADS)
         tile[i] = base + i < n + w - 1 ? in[base + i] : 0;
     __syncthreads(); // A piece covers cells that other threads filled.
+#if FIX == 1
+    // The block works out the prefix sums once, and each result is a difference of two.
+    constexpr int RUN = CELLS / THREADS;
+    __shared__ float warp_totals[THREADS / 32];
+    const int t = threadIdx.x, lane = t % 32;
+    float total = 0;
+    for (int j = 0; j < RUN; j++)
+        total += tile[t * RUN + j];
+    float so_far = total;
+    for (int offset = 1; offset < 32; offset *= 2) {
+        const float earlier = __shfl_up_sync(0xffffffff, so_far, offset);
+        so_far += lane >= offset ? earlier : 0;
+    }
+    if (lane == 31)
+        warp_totals[t / 32] = so_far;
+    __syncthreads(); // A thread reads the totals of the warps before its own.
+    so_far -= total;
+    for (int warp = 0; warp < t / 32; warp++)
+        so_far += warp_totals[warp];
+    for (int j = 0; j < RUN; j++) {
+        pieces[t * RUN + j] = so_far;
+        so_far += tile[t * RUN + j];
+    }
+    __syncthreads(); // A window ends in the run of another thread.
+    for (int i = t; i < RESULTS && base + i < n; i += THREADS)
+        out[base + i] = pieces[i + w] - pieces[i];
+#else
     for (int i = threadIdx.x; i + SHORT <= CELLS; i += THREADS) {
         float total = 0;
         for (int j = 0; j < SHORT; j++)
@@ -35,6 +65,7 @@ __global__ void window_sum_kernel(float *out, const float *in, int w, size_t n) 
             total += tile[i + j];
         out[base + i] = total;
     }
+#endif
 }
 
 extern "C" void window_sum(float *out, const float *in, int w, size_t n) {

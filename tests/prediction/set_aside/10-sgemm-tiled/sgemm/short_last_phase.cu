@@ -9,10 +9,18 @@
 #ifndef PAD
 #define PAD 0
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 __global__ void sgemm_kernel(float *c, const float *a, const float *b, int m, int n, int k,
                              int across) {
+#if FIX == 1
+    // The tiles start at a multiple of 16 bytes.
+    __shared__ __align__(16) float a_tile[TILE][TILE + PAD], b_tile[TILE][TILE + PAD];
+#else
     __shared__ float a_tile[TILE][TILE + PAD], b_tile[TILE][TILE + PAD];
+#endif
     const int x = threadIdx.x, y = threadIdx.y;
     const int row = blockIdx.x / across * TILE + y, col = blockIdx.x % across * TILE + x;
     float sum = 0;
@@ -23,9 +31,23 @@ __global__ void sgemm_kernel(float *c, const float *a, const float *b, int m, in
         if (col < n && y < depth)
             b_tile[y][x] = b[(size_t)(first + y) * n + col];
         __syncthreads(); // The tiles must be full before anybody reads them.
+#if FIX == 1
+        // A whole phase has an unrolled loop, so that one load can take four floats.
+        if (row < m && col < n) {
+            if (depth == TILE) {
+#pragma unroll
+                for (int i = 0; i < TILE; i++)
+                    sum += a_tile[y][i] * b_tile[i][x];
+            } else {
+                for (int i = 0; i < depth; i++)
+                    sum += a_tile[y][i] * b_tile[i][x];
+            }
+        }
+#else
         if (row < m && col < n)
             for (int i = 0; i < depth; i++)
                 sum += a_tile[y][i] * b_tile[i][x];
+#endif
         __syncthreads(); // The next phase overwrites the tiles.
     }
     if (row < m && col < n)

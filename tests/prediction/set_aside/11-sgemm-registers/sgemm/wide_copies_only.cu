@@ -8,6 +8,9 @@
 #ifndef RESIDENT
 #define RESIDENT 2
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 // Loads four floats of a row, with zeros outside the matrix.
 __device__ float4 load_four(const float *matrix, int row, int col, int rows, int cols) {
@@ -32,6 +35,31 @@ __global__ void __launch_bounds__(256, RESIDENT)
     const int top = blockIdx.x / across * 128, left = blockIdx.x % across * 128;
     const int x = threadIdx.x, y = threadIdx.y, t = 16 * y + x;
     float sums[8][8] = {};
+#if FIX == 1
+    // The next phase's loads start before this phase's products, and wait in registers.
+    float4 next_a[DEPTH / 8], next_b[DEPTH / 8];
+    const auto fetch = [&](int first) {
+#pragma unroll
+        for (int slice = 0; slice < DEPTH; slice += 8) {
+            next_a[slice / 8] = load_four(a, top + t / 2, first + slice + t % 2 * 4, m, k);
+            next_b[slice / 8] = load_four(b, first + slice + t / 32, left + t % 32 * 4, k, n);
+        }
+    };
+    fetch(0);
+    for (int first = 0; first < k; first += DEPTH) {
+#pragma unroll
+        for (int slice = 0; slice < DEPTH; slice += 8) {
+            const int i = slice + t % 2 * 4;
+            const float4 four = next_a[slice / 8];
+            a_tile[i][t / 2] = four.x;
+            a_tile[i + 1][t / 2] = four.y;
+            a_tile[i + 2][t / 2] = four.z;
+            a_tile[i + 3][t / 2] = four.w;
+            *(float4 *)&b_tile[slice + t / 32][t % 32 * 4] = next_b[slice / 8];
+        }
+        __syncthreads(); // The tiles must be full before anybody reads them.
+        fetch(first + DEPTH);
+#else
     for (int first = 0; first < k; first += DEPTH) {
 #pragma unroll
         for (int slice = 0; slice < DEPTH; slice += 8) {
@@ -45,6 +73,7 @@ __global__ void __launch_bounds__(256, RESIDENT)
                 load_four(b, first + slice + t / 32, left + t % 32 * 4, k, n);
         }
         __syncthreads(); // The tiles must be full before anybody reads them.
+#endif
 #pragma unroll
         for (int i = 0; i < DEPTH; i++)
             for (int r = 0; r < 8; r++)

@@ -8,6 +8,9 @@
 #ifndef WARPS
 #define WARPS 4
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 #include <cuda_fp16.h>
 
@@ -40,6 +43,23 @@ __global__ void mma_fp16_kernel(float *c, const unsigned *a, const unsigned *b, 
         for (int i = 0; i < 2; i++)
             b_parts[tile][i] = b[(8 * tile + g) * 8 + t + 4 * i];
     float totals[4][4] = {};
+#if FIX == 1
+// Whole batches run in unrolled loops with no bound to work out, and the last steps follow.
+#pragma unroll 8
+    for (int batch = 0; batch < steps / BATCH; batch++) {
+        float sums[4][4] = {};
+#pragma unroll
+        for (int step = 0; step < BATCH; step++)
+            for (int tile = 0; tile < 4; tile++)
+                mma(sums[tile], a_part, b_parts[tile]);
+        for (int tile = 0; tile < 4; tile++)
+            for (int i = 0; i < 4; i++)
+                totals[tile][i] += sums[tile][i];
+    }
+    for (int step = 0; step < steps % BATCH; step++)
+        for (int tile = 0; tile < 4; tile++)
+            mma(totals[tile], a_part, b_parts[tile]);
+#else
     for (int first = 0; first < steps; first += BATCH) {
         float sums[4][4] = {};
         for (int step = first; step < min(first + BATCH, steps); step++)
@@ -49,6 +69,7 @@ __global__ void mma_fp16_kernel(float *c, const unsigned *a, const unsigned *b, 
             for (int i = 0; i < 4; i++)
                 totals[tile][i] += sums[tile][i];
     }
+#endif
     for (int tile = 0; tile < 4; tile++)
         for (int i = 0; i < 4; i++)
             c[(top + g + i / 2 * 8) * 32 + 8 * tile + 2 * t + i % 2] = totals[tile][i];

@@ -5,6 +5,9 @@
 #ifndef SIDE
 #define SIDE 128
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 #include <cuda_fp16.h>
 
@@ -66,6 +69,15 @@ __global__ void hgemm_kernel(float *c, const __half *a, const __half *b, int m, 
     const int y = t / 64 * (SIDE / 2), x = t / 32 % 2 * (SIDE / 2);
     float sums[SQUARES][2 * SQUARES][4] = {};
     for (int first = 0; first < k; first += 64) {
+#if FIX == 1
+        // Eight neighbouring threads copy the eight chunks of a row.
+        for (int pass = 0; pass < SIDE / 16; pass++) {
+            const int r = 16 * pass + t / 8, j = t % 8, col = first + 8 * j;
+            const bool in_a = top + r < m && col < k, in_b = left + r < n && col < k;
+            start_copy(&a_tile[r][j ^ (r % 8)], in_a ? a + (size_t)(top + r) * k + col : a, in_a);
+            start_copy(&b_tile[r][j ^ (r % 8)], in_b ? b + (size_t)(left + r) * k + col : b, in_b);
+        }
+#else
         if (t < SIDE)
             for (int j = 0; j < 8; j++) {
                 const int col = first + 8 * j;
@@ -75,6 +87,7 @@ __global__ void hgemm_kernel(float *c, const __half *a, const __half *b, int m, 
                 start_copy(&b_tile[t][j ^ (t % 8)], in_b ? b + (size_t)(left + t) * k + col : b,
                            in_b);
             }
+#endif
         await_copies();
         __syncthreads(); // A warp reads rows that other warps copied.
 #pragma unroll

@@ -12,6 +12,9 @@
 #ifndef PAD
 #define PAD 1
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 #include <cuda_fp16.h>
 
@@ -73,8 +76,14 @@ __device__ void fill(uint4 (&tile)[ROWS][8 + PAD], const __half *matrix, int top
     for (int i = threadIdx.x; i < ROWS * 8; i += 32 * WARPS) {
         const int row = top + i / 8, col = first + i % 8 * 8;
         const bool is_inside = row < rows && col < k;
+#if FIX == 1
+        // The rows are swizzled: chunk j of row r lies at place j ^ (r % 8).
+        start_copy(&tile[i / 8][(i % 8) ^ (i / 8 % 8)],
+                   is_inside ? matrix + (size_t)row * k + col : matrix, is_inside);
+#else
         start_copy(&tile[i / 8][i % 8], is_inside ? matrix + (size_t)row * k + col : matrix,
                    is_inside);
+#endif
     }
 }
 
@@ -91,13 +100,26 @@ __global__ void hgemm_kernel(float *c, const __half *a, const __half *b, int m, 
 #pragma unroll
         for (int chunk = 0; chunk < 8; chunk += 2) {
             unsigned a_parts[2][4];
+#if FIX == 1
+            // The loads of a undo the swizzle.
+            for (int i = 0; i < 2; i++)
+                load_matrices(a_parts[i],
+                              &a_tile[y + 16 * i + lane % 16][(chunk + lane / 16) ^ (lane % 8)]);
+#else
             for (int i = 0; i < 2; i++)
                 load_matrices(a_parts[i], &a_tile[y + 16 * i + lane % 16][chunk + lane / 16]);
+#endif
 #pragma unroll
             for (int j = 0; j < WIDTH / 16; j++) {
                 unsigned words[4];
+#if FIX == 1
+                // The loads of b undo the swizzle.
+                load_matrices(words, &b_tile[16 * j + lane / 16 * 8 + lane % 8]
+                                            [(chunk + lane / 8 % 2) ^ (lane % 8)]);
+#else
                 load_matrices(words,
                               &b_tile[16 * j + lane / 16 * 8 + lane % 8][chunk + lane / 8 % 2]);
+#endif
                 const unsigned upper[2] = {words[0], words[1]}, lower[2] = {words[2], words[3]};
                 for (int i = 0; i < 2; i++) {
                     mma(sums[i][2 * j], a_parts[i], upper);
