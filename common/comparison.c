@@ -17,7 +17,7 @@ static void region_add(struct region *region, size_t row, size_t col) {
 void comparison_add(struct comparison *comparison, size_t index, double got, double want,
                     double tolerance) {
     comparison->largest_wanted = fmax(comparison->largest_wanted, fabs(want));
-    const double error = isnan(got) ? INFINITY : fabs(got - want);
+    const double error = got == want ? 0 : isnan(got) ? INFINITY : fabs(got - want);
     if (error <= tolerance)
         return;
     if (comparison->wrong.count == 0) {

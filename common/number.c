@@ -12,14 +12,16 @@ enum precision precision_counted_as(enum precision precision) {
 }
 
 const char *precision_name(enum precision precision) {
-    static const char *const names[] = {"fp16", "fp32", "fp64", "bf16", "int8", "int32"};
+    static const char *const names[] = {"fp16",  "fp32",  "fp64",   "bf16",  "int8",
+                                        "int32", "uint8", "uint32", "int64", "uint64"};
     return names[precision];
 }
 
 size_t precision_bytes(enum precision precision) {
+#define SIZE_OF(format, type) [format] = sizeof(type),
     static const size_t sizes[] = {
-        [PRECISION_FP16] = 2, [PRECISION_FP32] = 4, [PRECISION_FP64] = 8,
-        [PRECISION_BF16] = 2, [PRECISION_INT8] = 1, [PRECISION_INT32] = 4};
+        [PRECISION_FP16] = 2, [PRECISION_BF16] = 2, NATIVE_FORMATS(SIZE_OF)};
+#undef SIZE_OF
     return sizes[precision];
 }
 
@@ -69,30 +71,31 @@ static double bfloat_to_double(uint16_t upper_bits) {
 }
 
 double number_load(const void *array, size_t index, enum precision precision) {
-    if (precision == PRECISION_FP16)
+#define LOAD(format, type)                                                                         \
+    case format:                                                                                   \
+        return (double)((const type *)array)[index];
+    switch (precision) {
+        NATIVE_FORMATS(LOAD)
+    case PRECISION_FP16:
         return half_to_double(((const uint16_t *)array)[index]);
-    if (precision == PRECISION_BF16)
+    default:
         return bfloat_to_double(((const uint16_t *)array)[index]);
-    if (precision == PRECISION_FP32)
-        return ((const float *)array)[index];
-    if (precision == PRECISION_INT8)
-        return ((const int8_t *)array)[index];
-    if (precision == PRECISION_INT32)
-        return ((const int32_t *)array)[index];
-    return ((const double *)array)[index];
+    }
+#undef LOAD
 }
 
 void number_store(void *array, size_t index, enum precision precision, double value) {
-    if (precision == PRECISION_FP16)
+#define STORE(format, type)                                                                        \
+    case format:                                                                                   \
+        ((type *)array)[index] = (type)value;                                                      \
+        return;
+    switch (precision) {
+        NATIVE_FORMATS(STORE)
+    case PRECISION_FP16:
         ((uint16_t *)array)[index] = half_from_double(value);
-    else if (precision == PRECISION_BF16)
+        return;
+    default:
         ((uint16_t *)array)[index] = bfloat_from_double(value);
-    else if (precision == PRECISION_FP32)
-        ((float *)array)[index] = (float)value;
-    else if (precision == PRECISION_INT8)
-        ((int8_t *)array)[index] = (int8_t)value;
-    else if (precision == PRECISION_INT32)
-        ((int32_t *)array)[index] = (int32_t)value;
-    else
-        ((double *)array)[index] = value;
+    }
+#undef STORE
 }

@@ -6,8 +6,8 @@
 #include <stdint.h>
 
 // A number format. Arrays can hold any of them, but tables of rates and counts have entries only
-// for those before PRECISION_COUNT. bf16 runs on the fp16 units, and is counted with fp16. The
-// integers are for tensor cores.
+// for those before PRECISION_COUNT. bf16 runs on the fp16 units, and is counted with fp16. A value
+// travels as a double, so a 64-bit integer is exact up to 2^53.
 enum precision {
     PRECISION_FP16,
     PRECISION_FP32,
@@ -16,7 +16,18 @@ enum precision {
     PRECISION_BF16 = PRECISION_COUNT,
     PRECISION_INT8,
     PRECISION_INT32,
+    PRECISION_UINT8,
+    PRECISION_UINT32,
+    PRECISION_INT64,
+    PRECISION_UINT64,
 };
+
+// Applies X to each format that C has a type for, and to that type.
+#define NATIVE_FORMATS(X)                                                                          \
+    X(PRECISION_FP32, float)                                                                       \
+    X(PRECISION_FP64, double)                                                                      \
+    X(PRECISION_INT8, int8_t) X(PRECISION_INT32, int32_t) X(PRECISION_UINT8, uint8_t)              \
+        X(PRECISION_UINT32, uint32_t) X(PRECISION_INT64, int64_t) X(PRECISION_UINT64, uint64_t)
 
 // Returns the precision that a float format's FLOPs are counted under; bf16 counts as fp16.
 enum precision precision_counted_as(enum precision precision);

@@ -4,6 +4,7 @@
 #ifndef COMMON_RANDOM_H
 #define COMMON_RANDOM_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #ifdef __CUDACC__
@@ -21,17 +22,20 @@ RANDOM_FUNCTION uint64_t random_bits(uint64_t key, uint64_t index) {
     return bits ^ bits >> 31;
 }
 
-// A stream of values k * step, with k a whole number drawn evenly from -limit to limit.
+// A stream of values k * step, with k a whole number drawn evenly from -limit, or from 0, to limit.
 struct random_stream {
     uint64_t key;
-    uint32_t limit; // below 2^31
+    uint32_t limit; // below 2^31, unless the values are unsigned
     float step;     // a power of two
+    bool is_unsigned;
+    uint64_t ignored_bits; // of an index, which makes the stream repeat
 };
 
 RANDOM_FUNCTION double random_value(struct random_stream stream, uint64_t index) {
-    const uint64_t choices = 2 * (uint64_t)stream.limit + 1;
-    const int64_t draw = (int64_t)((random_bits(stream.key, index) >> 32) * choices >> 32);
-    return (double)(int32_t)(draw - stream.limit) * stream.step;
+    const int64_t least = stream.is_unsigned ? 0 : -(int64_t)stream.limit;
+    const uint64_t choices = (uint64_t)(stream.limit - least) + 1;
+    const uint64_t bits = random_bits(stream.key, index & ~stream.ignored_bits);
+    return (double)(least + (int64_t)((bits >> 32) * choices >> 32)) * stream.step;
 }
 
 #endif

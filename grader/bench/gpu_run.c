@@ -48,7 +48,7 @@ static void summarize(struct row_result *row, const struct samples *samples,
     const struct problem *problem = &timing->problem;
     const double work[UNIT_COUNT] = {[UNIT_GFLOPS] = problem->call.flops,
                                      [UNIT_GBS] = problem->call.bytes,
-                                     [UNIT_RESULTS] = (double)gpu_problem_output(problem).count};
+                                     [UNIT_RESULTS] = problem_results(problem)};
     double rates[PAIRS], peer_rates[PAIRS], ratios[PAIRS];
     for (int pair = 0; pair < PAIRS; pair++) {
         const double peer_s = peer_seconds(timing, samples, pair, unit);

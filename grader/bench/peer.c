@@ -14,7 +14,7 @@ static size_t copied_bytes(const struct problem *problem) {
 
 // Queues a copy from the second argument's buffer to the first's, as far as the shorter one goes.
 static bool queue_copy(G_GNUC_UNUSED void *context, const struct problem *problem, GError **error) {
-    if (problem->output != 0 || problem->call.arguments[1].kind != ARGUMENT_INPUT)
+    if (problem->call.output != 0 || problem->call.arguments[1].kind != ARGUMENT_INPUT)
         return fail(error, "the peer cudaMemcpy needs a task whose first arguments are its output "
                            "and an input");
     problem->device->ops->copy(problem->device, problem->buffers[0], problem->buffers[1],

@@ -79,11 +79,13 @@ bool finding_code_from_name(enum finding_code *out, const char *name) {
 enum severity finding_severity(enum finding_code code) {
     if (code == FINDING_UNSUPPORTED || code == FINDING_UNCLEAR_HANDIN)
         return SEVERITY_KIT_LIMIT;
+    if (code > FINDING_TOO_SLOW)
+        return SEVERITY_ADVICE;
     return code < FINDING_UNSUPPORTED ? SEVERITY_WRONG : SEVERITY_SLOW;
 }
 
 bool finding_is_speed_advice(enum finding_code code) {
-    return code > FINDING_NO_TENSOR_CORES;
+    return code > FINDING_NO_TENSOR_CORES && finding_severity(code) == SEVERITY_SLOW;
 }
 
 bool finding_depends_on_sizes(enum finding_code code) {
@@ -105,7 +107,7 @@ static size_t index_of_twin(const struct findings *findings, const struct findin
     return findings->count;
 }
 
-static void insert(struct findings *findings, struct finding finding) {
+void findings_insert(struct findings *findings, struct finding finding) {
     struct finding *items = findings->items;
     size_t at = index_of_twin(findings, &finding);
     if (at < findings->count) {
@@ -129,7 +131,7 @@ static void add(struct findings *findings, enum finding_code code, struct source
         text_copy(finding.file, sizeof finding.file, name);
     }
     text_copy(finding.message, sizeof finding.message, message);
-    insert(findings, finding);
+    findings_insert(findings, finding);
 }
 
 void findings_add(struct findings *findings, enum finding_code code, struct source_place place,
@@ -146,7 +148,7 @@ void findings_add_costly(struct findings *findings, enum finding_code code,
 
 void findings_merge(struct findings *into, const struct findings *from) {
     for (size_t i = 0; i < from->count; i++)
-        insert(into, from->items[i]);
+        findings_insert(into, from->items[i]);
 }
 
 void findings_drop(struct findings *findings, enum finding_code code) {
@@ -169,4 +171,9 @@ bool findings_have_severity(const struct findings *findings, enum severity sever
         if (finding_severity(findings->items[i].code) == severity)
             return true;
     return false;
+}
+
+bool findings_have_error(const struct findings *findings) {
+    return findings_have_severity(findings, SEVERITY_WRONG) ||
+           findings_have_severity(findings, SEVERITY_KIT_LIMIT);
 }

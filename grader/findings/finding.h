@@ -47,9 +47,6 @@ enum finding_code {
     FINDING_UNCLEAR_HANDIN,
     // The output is right, but a library has done the work.
     FINDING_LIBRARY_CALL,
-    // The work is right, and these are only advice.
-    FINDING_BENIGN_RACE,
-    FINDING_SIZE_LIMIT,
     // The work is slow, or faster than is possible.
     FINDING_TOO_FAST,
     FINDING_NO_TENSOR_CORES,
@@ -74,16 +71,20 @@ enum finding_code {
     FINDING_INSTRUCTION_OVERHEAD,
     FINDING_NEEDLESS_FLOPS,
     FINDING_TOO_SLOW,
+    // The work is right, and could be more robust.
+    FINDING_BENIGN_RACE,
+    FINDING_SIZE_LIMIT,
     FINDING_CODE_COUNT
 };
 
-enum severity { SEVERITY_WRONG, SEVERITY_KIT_LIMIT, SEVERITY_SLOW };
+enum severity { SEVERITY_WRONG, SEVERITY_KIT_LIMIT, SEVERITY_SLOW, SEVERITY_ADVICE };
 
 struct finding {
     enum finding_code code;
     char file[128]; // without its folder; "" and 0 when no line is to blame
     int line;
     double cost_s; // the time that its fix is predicted to save, which orders findings of slowness
+    bool is_vague; // it describes a wrong output, and names no cause
     char message[1024];
 };
 
@@ -105,11 +106,14 @@ void findings_add(struct findings *, enum finding_code, struct source_place, con
 G_GNUC_PRINTF(5, 6)
 void findings_add_costly(struct findings *, enum finding_code, struct source_place, double cost_s,
                          const char *format, ...);
+void findings_insert(struct findings *findings, struct finding finding);
 void findings_merge(struct findings *into, const struct findings *from);
 void findings_drop(struct findings *findings, enum finding_code code);
 
 bool findings_have(const struct findings *findings, enum finding_code code);
 bool findings_have_severity(const struct findings *findings, enum severity severity);
+// Returns whether the work is wrong, or the kit could not run it.
+bool findings_have_error(const struct findings *findings);
 
 const char *finding_name(enum finding_code code);
 bool finding_code_from_name(enum finding_code *out, const char *name);

@@ -140,8 +140,14 @@ enum device_status rig_compare_with_stream(struct differences *out, struct rig *
 }
 
 enum device_status rig_compare_arrays(struct differences *out, struct rig *rig,
-                                      struct device_array array, device_address other) {
-    const struct array_job job = {array.address, array.count, array.precision, .other = other,
+                                      struct device_array array, device_address other,
+                                      double absolute, double relative) {
+    const struct array_job job = {array.address,
+                                  array.count,
+                                  array.precision,
+                                  .other = other,
+                                  .absolute = absolute,
+                                  .relative = relative,
                                   .differences = rig->differences};
     return compare(out, rig, COMPARE_ARRAYS, &job);
 }

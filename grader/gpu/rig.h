@@ -31,7 +31,10 @@ struct device_array {
 enum device_status rig_generate(struct rig *rig, struct device_array array, struct random_stream);
 enum device_status rig_compare_with_stream(struct differences *out, struct rig *rig,
                                            struct device_array array, struct random_stream);
+// Finds the elements of `other` that are further from `array`'s than absolute + relative * its
+// size.
 enum device_status rig_compare_arrays(struct differences *out, struct rig *rig,
-                                      struct device_array array, device_address other);
+                                      struct device_array array, device_address other,
+                                      double absolute, double relative);
 
 #endif

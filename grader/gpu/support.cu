@@ -15,15 +15,31 @@ static __device__ uint64_t stride() {
 }
 
 static __device__ double load(uint64_t array, uint64_t i, precision format) {
-    if (format == PRECISION_FP16)
+#define LOAD(format, type)                                                                         \
+    case format:                                                                                   \
+        return (double)((const type *)array)[i];
+    switch (format) {
+        NATIVE_FORMATS(LOAD)
+    case PRECISION_FP16:
         return __half2float(((const __half *)array)[i]);
-    if (format == PRECISION_BF16)
+    default:
         return __bfloat162float(((const __nv_bfloat16 *)array)[i]);
-    if (format == PRECISION_INT8)
-        return ((const int8_t *)array)[i];
-    if (format == PRECISION_INT32)
-        return ((const int32_t *)array)[i];
-    return format == PRECISION_FP32 ? ((const float *)array)[i] : ((const double *)array)[i];
+    }
+}
+
+static __device__ void store(uint64_t array, uint64_t i, precision format, double value) {
+#define STORE(format, type)                                                                        \
+    case format:                                                                                   \
+        ((type *)array)[i] = (type)value;                                                          \
+        return;
+    switch (format) {
+        NATIVE_FORMATS(STORE)
+    case PRECISION_FP16:
+        ((__half *)array)[i] = __double2half(value);
+        return;
+    default:
+        ((__nv_bfloat16 *)array)[i] = __double2bfloat16(value);
+    }
 }
 
 static __device__ uint64_t time_ns() {
@@ -33,30 +49,21 @@ static __device__ uint64_t time_ns() {
 }
 
 extern "C" __global__ void generate(array_job job) {
-    for (uint64_t i = first_index(); i < job.count; i += stride()) {
-        const double value = random_value(job.values, i);
-        if (job.precision == PRECISION_FP16)
-            ((__half *)job.array)[i] = __double2half(value);
-        else if (job.precision == PRECISION_BF16)
-            ((__nv_bfloat16 *)job.array)[i] = __double2bfloat16(value);
-        else if (job.precision == PRECISION_FP32)
-            ((float *)job.array)[i] = (float)value;
-        else if (job.precision == PRECISION_INT8)
-            ((int8_t *)job.array)[i] = (int8_t)value;
-        else if (job.precision == PRECISION_INT32)
-            ((int32_t *)job.array)[i] = (int32_t)value;
-        else
-            ((double *)job.array)[i] = value;
-    }
+    for (uint64_t i = first_index(); i < job.count; i += stride())
+        store(job.array, i, job.precision, random_value(job.values, i));
 }
 
-// Counts the elements that differ. It compares values, so -0 equals 0 and a NaN equals nothing.
+// Counts the elements that differ by more than the tolerance. It compares values, so -0 equals 0
+// and a NaN equals nothing.
 template <bool WITH_STREAM> static __device__ void compare(const array_job &job) {
     differences own = {0, ~0ULL};
     for (uint64_t i = first_index(); i < job.count; i += stride()) {
         const double want =
             WITH_STREAM ? random_value(job.values, i) : load(job.other, i, job.precision);
-        if (load(job.array, i, job.precision) != want && own.count++ == 0)
+        const double got = load(job.array, i, job.precision);
+        const bool is_near =
+            got == want || fabs(got - want) <= job.absolute + job.relative * fabs(got);
+        if (!is_near && own.count++ == 0)
             own.first = i;
     }
     if (own.count > 0) {

@@ -18,7 +18,9 @@ struct array_job {
     enum precision precision;
     struct random_stream values; // for generate and compare_with_stream
     uint64_t other;              // for compare_arrays
-    uint64_t differences;        // the address of the struct differences that a comparison fills
+    double absolute,
+        relative;         // the tolerance of a comparison; `relative` is a share of `array`'s value
+    uint64_t differences; // the address of the struct differences that a comparison fills
 };
 
 struct gate_job {

@@ -68,6 +68,9 @@ static inline struct spec_answer oracle(const struct spec_call *call, const stru
     {                                                                                              \
         .name = "sgemm",                                                                           \
         .prototype = "void sgemm(float *c, const float *a, const float *b, int m, int n, int k)",  \
+        .dimensions = {[M] = {.tile = 128, .most = 16384},                                         \
+                       [N] = {.tile = 128, .most = 16384},                                         \
+                       [K] = {.tile = 32, .most = 2048, .counts_iterations = true}},               \
         .checked = (checked_cases), .counted = {"counted", .size = {__VA_ARGS__}},                 \
         .timed = (timed_cases), .describe = describe, .oracle = oracle                             \
     }

@@ -20,7 +20,7 @@ struct product {
 // 65,536 when counting and timing.
 static inline struct random_stream input_values(const struct spec_case *shape,
                                                 enum precision format) {
-    if (shape->tests_precision)
+    if (shape->tests_precision && format != PRECISION_INT8)
         return spec_reals(format == PRECISION_FP16 ? 11 : 24);
     const bool is_long = strcmp(shape->group, "timed") == 0 || strcmp(shape->group, "counted") == 0;
     return spec_integers(is_long ? 15 : 100);
@@ -62,6 +62,14 @@ static inline struct spec_call describe_gemm(const struct spec_case *shape) {
     call.arguments[ARG_SIZES + 2] = spec_int("k", p.k);
     return call;
 }
+
+// Initialises the dimensions of a GEMM whose tiles are likely to have at most this many columns.
+#define GEMM_DIMENSIONS(tile_cols)                                                                 \
+    {                                                                                              \
+        {.tile = 128, .most = 32768}, {.tile = (tile_cols), .most = 16384, .multiple = 8}, {       \
+            .tile = 64, .most = 4096, .multiple = 8, .counts_iterations = true                     \
+        }                                                                                          \
+    }
 
 #define GEMM_PROTOTYPE(name)                                                                       \
     "#include <cuda_fp16.h>\n"                                                                     \
@@ -105,7 +113,7 @@ static inline double product_with(const struct spec_call *call, size_t index, re
 static inline struct spec_answer oracle(const struct spec_call *call, const struct spec_case *shape,
                                         size_t index) {
     const double value = product_with(call, index, read_right, read_right);
-    if (!shape->tests_precision)
+    if (!shape->tests_precision || call->arguments[ARG_A].precision == PRECISION_INT8)
         return (struct spec_answer){value, 0};
     const struct product p = product_of(call);
     const double adding = (double)(p.steps * p.k) * 0x1p-23;

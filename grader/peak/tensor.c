@@ -39,7 +39,7 @@ static double operand(struct shape shape, enum format format, int row, int k) {
     const bool in_a = row < shape.m, in_second_half = k / half % 2 == 1;
     const uint64_t key = random_bits(row, slab);
     if (k % half > 0) {
-        const struct random_stream values = {key, limits[format].largest, 1};
+        const struct random_stream values = {key, limits[format].largest, .step = 1};
         return random_value(values, k % half) * (in_a && in_second_half ? -1 : 1);
     }
     if (in_a)

@@ -112,7 +112,9 @@ static const char *complain_of_right_answer(const struct task_result *result, bo
         return "it has to be correct and efficient";
     if (is_reference && on_gpu && result->score.fast.earned < result->score.fast.most)
         return "it has to earn the speed points";
-    const bool has_only_advice = finding_is_speed_advice(result->findings.items[0].code);
+    const enum finding_code first = result->findings.items[0].code;
+    const bool has_only_advice =
+        finding_is_speed_advice(first) || finding_severity(first) == SEVERITY_ADVICE;
     return result->findings.count > 0 && (is_reference || !has_only_advice)
                ? "it has to get no finding"
                : NULL;

@@ -24,7 +24,8 @@ struct block_range {
 
 // Runs some blocks, from an observer's `launching`, and reports them to its `launched`. A fault
 // does not lose the device.
-enum device_status sim_run_blocks(struct device *device, const struct device_launch *request,
+enum device_status sim_run_blocks(uint64_t *ended_blocks, struct device *device,
+                                  const struct device_launch *request,
                                   const struct block_range *range);
 
 // Makes all memory unknown, but for inputs and constant memory. Call it after a launch of which

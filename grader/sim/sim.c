@@ -284,7 +284,8 @@ enum sample_end sim_sample(struct device *device, const struct device_launch *re
     return end;
 }
 
-enum device_status sim_run_blocks(struct device *device, const struct device_launch *request,
+enum device_status sim_run_blocks(uint64_t *ended_blocks, struct device *device,
+                                  const struct device_launch *request,
                                   const struct block_range *range) {
     struct launch launch;
     enum device_status status = launch_prepare(&launch, sim_of(device), request);
@@ -293,6 +294,7 @@ enum device_status sim_run_blocks(struct device *device, const struct device_lau
         launch.budget = range->budget;
         launch.runs_alone = range->stored != NULL;
         host_threads_run(&launch);
+        *ended_blocks = launch.blocks_done;
         status = launch_report(&launch, device->problem, sizeof device->problem);
     }
     launch_clear(&launch, sim_of(device));

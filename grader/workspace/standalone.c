@@ -24,12 +24,12 @@ static const char preamble[] =
     "    return buffer;\n"
     "}\n"
     "\n"
-    "// Each element is `step` times a whole number from -limit to limit.\n"
-    "template <class T> static T *new_input(size_t count, long limit, double step) {\n"
+    "// The input repeats the listed values.\n"
+    "template <class T> static T *new_input(size_t count, std::vector<double> listed) {\n"
     "    T *buffer = new_buffer<T>(count);\n"
     "    std::vector<T> values(count);\n"
-    "    for (T &value : values)\n"
-    "        value = (double)(lrand48() % (2 * limit + 1) - limit) * step;\n"
+    "    for (size_t i = 0; i < count; i++)\n"
+    "        values[i] = listed[i % listed.size()];\n"
     "    check(cudaMemcpy(buffer, values.data(), count * sizeof(T), cudaMemcpyHostToDevice),\n"
     "          \"cudaMemcpy\");\n"
     "    return buffer;\n"
@@ -39,22 +39,26 @@ static const char preamble[] =
 static const char timer_preamble[] =
     "#include <stdio.h>\n"
     "#include <stdlib.h>\n"
+    "#include <vector>\n"
     "\n"
     "template <class T> static T *new_buffer(size_t count) {\n"
     "    return new T[count];\n"
     "}\n"
     "\n"
-    "// Each element is `step` times a whole number from -limit to limit.\n"
-    "template <class T> static T *new_input(size_t count, long limit, double step) {\n"
+    "// The input repeats the listed values.\n"
+    "template <class T> static T *new_input(size_t count, std::vector<double> listed) {\n"
     "    T *values = new T[count];\n"
     "    for (size_t i = 0; i < count; i++)\n"
-    "        values[i] = (double)(lrand48() % (2 * limit + 1) - limit) * step;\n"
+    "        values[i] = listed[i % listed.size()];\n"
     "    return values;\n"
     "}\n";
 
+#define NAME_OF(format, type) [format] = #type,
 static const char *const type_names[] = {
-    [PRECISION_FP16] = "__half",        [PRECISION_FP32] = "float",  [PRECISION_FP64] = "double",
-    [PRECISION_BF16] = "__nv_bfloat16", [PRECISION_INT8] = "int8_t", [PRECISION_INT32] = "int"};
+    [PRECISION_FP16] = "__half", [PRECISION_BF16] = "__nv_bfloat16", NATIVE_FORMATS(NAME_OF)};
+#undef NAME_OF
+
+enum { LISTED_VALUES = 1021 }; // of an input; a prime, so that the rows of a matrix differ
 
 bool standalone_shape(struct spec_case *out, const struct task *task, const char *sizes,
                       GError **error) {
@@ -79,15 +83,23 @@ bool standalone_shape(struct spec_case *out, const struct task *task, const char
                       task->name, example->str, G_MAXINT, sizes);
 }
 
+static void append_input(GString *text, const struct spec_argument *input) {
+    const char *type = type_names[input->precision];
+    g_string_append_printf(text, "    %s *%s = new_input<%s>(%zu, {", type, input->name, type,
+                           argument_count(input));
+    for (size_t i = 0; i < MIN(argument_count(input), LISTED_VALUES); i++)
+        g_string_append_printf(text, "%.17g,%s", spec_element(input, i),
+                               i % 8 == 7 ? "\n        " : " ");
+    g_string_append(text, "});\n");
+}
+
 static void append_variable(GString *text, const struct spec_argument *argument) {
     const char *type = type_names[argument->precision], *name = argument->name;
     if (argument->kind == ARGUMENT_OUTPUT)
         g_string_append_printf(text, "    %s *%s = new_buffer<%s>(%zu);\n", type, name, type,
                                argument_count(argument));
-    else if (argument->kind == ARGUMENT_INPUT)
-        g_string_append_printf(text, "    %s *%s = new_input<%s>(%zu, %u, %.17g);\n", type, name,
-                               type, argument_count(argument), argument->values.limit,
-                               argument->values.step);
+    else if (argument_is_input(argument))
+        append_input(text, argument);
     else
         g_string_append_printf(text, "    const %s %s = %.17g;\n",
                                argument->kind == ARGUMENT_INT    ? "int"

@@ -8,29 +8,24 @@ enum { ARG_C, ARG_A, ARG_B, ARG_N };                // and of benchmark
 static const struct spec_case checked_tables[] = {
     {"one tile", .size = {16, 16}},
     {"one tile", .size = {8, 8}},
-    {"whole tiles", .size = {64, 64}},
-    {"whole tiles", .size = {32, 96}},
-    {"partial tiles", .size = {17, 15}},
-    {"partial tiles", .size = {31, 101}},
-    {"partial tiles", .size = {1, 1}},
     {"large", .size = {3, 1500}}, // a row that no block can hold
     {"large", .size = {1500, 3}},
     {"large", .size = {528, 544}}, // more tiles than a block can have threads
     {0},
 };
 
-// It is not timed, so this is only for `peaklab run`.
+// It is not timed, so this is only sampled, and used by `peaklab run`.
 static const struct spec_case large_table[] = {{"timed", .size = {4096, 4096}}, {0}};
 
-// Products of integers up to 2^12 are exact.
+// Products of numbers with 12 bits are exact.
 static struct spec_call describe_table(const struct spec_case *shape) {
     const size_t rows = shape->size[ROWS], cols = shape->size[COLS];
     return (struct spec_call){
         .arguments =
             {
                 [ARG_OUT] = spec_output("out", PRECISION_FP32, rows, cols),
-                [ARG_U] = spec_input("u", PRECISION_FP32, 1, rows, spec_integers(1 << 12)),
-                [ARG_V] = spec_input("v", PRECISION_FP32, 1, cols, spec_integers(1 << 12)),
+                [ARG_U] = spec_input("u", PRECISION_FP32, 1, rows, spec_reals(12)),
+                [ARG_V] = spec_input("v", PRECISION_FP32, 1, cols, spec_reals(12)),
                 [ARG_ROWS] = spec_int("rows", rows),
                 [ARG_COLS] = spec_int("cols", cols),
             },
@@ -58,15 +53,15 @@ static const struct spec_case timed_products[] = {
     {"timed", .size = {1500}}, {"timed", .size = {1200}}, {0},
 };
 
-// With integers up to 64, a sum of 3,000 products stays below 2^24.
+// With numbers of 6 bits, a sum of 3,000 products is exact.
 static struct spec_call describe_product(const struct spec_case *shape) {
     const size_t n = shape->size[0];
     return (struct spec_call){
         .arguments =
             {
                 [ARG_C] = spec_output("c", PRECISION_FP32, n, n),
-                [ARG_A] = spec_input("a", PRECISION_FP32, n, n, spec_integers(64)),
-                [ARG_B] = spec_input("b", PRECISION_FP32, n, n, spec_integers(64)),
+                [ARG_A] = spec_input("a", PRECISION_FP32, n, n, spec_reals(6)),
+                [ARG_B] = spec_input("b", PRECISION_FP32, n, n, spec_reals(6)),
                 [ARG_N] = spec_int("n", n),
             },
         .flops = 2.0 * (double)(n * n * n),
@@ -88,6 +83,8 @@ const struct spec_task lab_tasks[] = {
         .name = "outer_product",
         .prototype =
             "void outer_product(float *out, const float *u, const float *v, int rows, int cols)",
+        .dimensions = {[ROWS] = {.tile = 32, .most = 16384}, [COLS] = {.tile = 32, .most = 16384}},
+        .shape_groups = {"whole tiles", "partial tiles", "partial tiles"},
         .checked = checked_tables,
         .counted = {"counted", .size = {64, 64}},
         .timed = large_table,

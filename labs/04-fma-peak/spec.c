@@ -13,17 +13,18 @@ static const int significand_bits[PRECISION_COUNT] = {
     [PRECISION_FP16] = 11, [PRECISION_FP32] = 24, [PRECISION_FP64] = 30, // all that spec_reals has
 };
 
+#define DIMENSIONS                                                                                 \
+    {                                                                                              \
+        [N] = {.tile = 2048, .most = 1 << 25}, [STEPS] = {                                         \
+            .tile = 32,                                                                            \
+            .most = 4096,                                                                          \
+            .counts_iterations = true                                                              \
+        }                                                                                          \
+    }
+
 static const struct spec_case checked[] = {
-    {"whole tiles", .size = {4096, 64}},
-    {"whole tiles", .size = {8192, 64}},
-    {"partial tiles", .size = {1023, 65}},
-    {"partial tiles", .size = {1025, 63}},
-    {"partial tiles", .size = {4099, 131}},
     {"partial tiles", .size = {300007, 2}}, // more elements than an H100 holds threads
-    {"tiny", .size = {1, 1}},
-    {"tiny", .size = {2, 7}},
     {"tiny", .size = {31, 1009}},
-    {"tiny", .size = {33, 3}},
     {0},
 };
 
@@ -106,6 +107,7 @@ const struct spec_task lab_tasks[] = {
     {
         .name = "fma_fp32",
         .prototype = "void fma_fp32(float *y, const float *x, float c, int steps, size_t n)",
+        .dimensions = DIMENSIONS,
         .checked = checked,
         .counted = {"counted", .size = {1 << 17, 256}},
         .timed = timed_fp32,
@@ -115,6 +117,7 @@ const struct spec_task lab_tasks[] = {
     {
         .name = "fma_fp64",
         .prototype = "void fma_fp64(double *y, const double *x, double c, int steps, size_t n)",
+        .dimensions = DIMENSIONS,
         .checked = checked,
         .counted = {"counted", .size = {1 << 17, 32}},
         .timed = timed_fp64,
@@ -125,6 +128,7 @@ const struct spec_task lab_tasks[] = {
         .name = "fma_fp16",
         .prototype = "#include <cuda_fp16.h>\n"
                      "void fma_fp16(__half *y, const __half *x, float c, int steps, size_t n)",
+        .dimensions = DIMENSIONS,
         .checked = checked,
         .counted = {"counted", .size = {1 << 18, 256}},
         .timed = timed_fp16,

@@ -8,18 +8,7 @@
 enum { ARG_A, ARG_B, ARG_C, ARG_S, ARG_N };
 
 static const struct spec_case checked[] = {
-    {"whole tiles", .size = {8192}},
-    {"whole tiles", .size = {49152}},
-    {"partial tiles", .size = {1023}},
-    {"partial tiles", .size = {1025}},
-    {"partial tiles", .size = {4098}},
-    {"partial tiles", .size = {30000}},
     {"partial tiles", .size = {1200007}}, // more float4s than an H100 holds threads
-    {"tiny", .size = {1}},
-    {"tiny", .size = {3}},
-    {"tiny", .size = {5}},
-    {"tiny", .size = {31}},
-    {"precision", .size = {8192}, .tests_precision = true},
     {0},
 };
 
@@ -70,6 +59,7 @@ const struct spec_task lab_tasks[] = {
     {
         .name = "triad",
         .prototype = "void triad(float *a, const float *b, const float *c, float s, size_t n)",
+        .dimensions = {{.tile = 8192, .most = 1 << 28}},
         .checked = checked,
         .counted = {"counted", .size = {1 << 20}},
         .timed = timed,

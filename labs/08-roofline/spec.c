@@ -10,19 +10,9 @@ enum { N, K };                              // a case's sizes
 enum { ARG_Y, ARG_X, ARG_C, ARG_K, ARG_N }; // the function's arguments
 
 static const struct spec_case checked[] = {
-    {"whole tiles", .size = {8192, 16}},
-    {"whole tiles", .size = {16384, 64}},
-    {"partial tiles", .size = {2047, 16}},
-    {"partial tiles", .size = {2049, 32}},
     {"partial tiles", .size = {300007, 2}}, // more elements than an H100 holds threads
-    {"any degree", .size = {4096, 1}},
-    {"any degree", .size = {4096, 7}},
-    {"any degree", .size = {4096, 33}},
-    {"any degree", .size = {2048, 1024}},
-    {"tiny", .size = {1, 1}},
-    {"tiny", .size = {3, 5}},
-    {"tiny", .size = {33, 17}},
-    {0},
+    {"any degree", .size = {4096, 7}},      {"any degree", .size = {4096, 257}},
+    {"any degree", .size = {2048, 1024}},   {0},
 };
 
 // An intensity of 32 is past an H100's ridge.
@@ -62,6 +52,8 @@ const struct spec_task lab_tasks[] = {
     {
         .name = "polynomial",
         .prototype = "void polynomial(float *y, const float *x, const float *c, int k, size_t n)",
+        .dimensions = {[N] = {.tile = 4096, .most = 1 << 26},
+                       [K] = {.tile = 32, .most = 1024, .counts_iterations = true}},
         .checked = checked,
         .counted = {"counted", .size = {1 << 17, 128}},
         .timed = timed,

@@ -8,6 +8,7 @@
 enum { N, W };                                 // a case's sizes
 enum { ARG_OUT, ARG_IN, ARG_W, ARG_WINDOW_N }; // the arguments of window_sum
 enum { ARG_A = 1, ARG_B, ARG_MOTION_N };       // and of motion
+enum { SHORT_INPUT = 16 }; // the longest whose sums have a useful bound on their rounding error
 
 static const struct spec_case checked_windows[] = {
     {"one block", .size = {128, 4}},
@@ -16,11 +17,8 @@ static const struct spec_case checked_windows[] = {
     {"many blocks", .size = {16384, 256}},
     {"many blocks", .size = {4095, 255}},
     {"many blocks", .size = {4097, 256}},
-    {"many blocks", .size = {12289, 37}},
     {"many blocks", .size = {300007, 2}}, // more results than an H100 holds threads
-    {"tiny", .size = {1, 1}},
     {"tiny", .size = {1, 256}},
-    {"tiny", .size = {33, 1}},
     {"precision", .size = {6, 3}, .tests_precision = true},
     {0},
 };
@@ -34,10 +32,12 @@ static const struct spec_case timed_windows[] = {
 
 // Integers add up exactly while every partial sum is within 2^24. With random signs, even a prefix
 // sum of all 2^26 values has a standard deviation of 480,000, so 2^24 is 35 of those away.
+// Fractions of 13 bits add up exactly too at the checked sizes, and are too wide for fp16.
 static struct spec_call describe_windows(const struct spec_case *shape) {
     const size_t n = shape->size[N], w = shape->size[W];
     const struct random_stream values =
-        shape->tests_precision ? spec_reals(FLT_MANT_DIG) : spec_integers(100);
+        shape->tests_precision ? spec_reals(n + w - 1 <= SHORT_INPUT ? FLT_MANT_DIG : 13)
+                               : spec_integers(100);
     return (struct spec_call){
         .arguments =
             {
@@ -53,12 +53,15 @@ static struct spec_call describe_windows(const struct spec_case *shape) {
 
 // A fast method lets values from outside the window into its sums, so the bound is on the whole
 // input: two prefix sums or a running one, with two roundings of u = 2^-24 for each value in each.
+// The sums of a longer input are exact, and may be off by half the step between its values.
 static struct spec_answer window_oracle(const struct spec_call *call, const struct spec_case *shape,
                                         size_t index) {
     const size_t length = shape->size[N] + shape->size[W] - 1;
     double sum = 0, magnitude = 0;
     for (size_t j = 0; j < shape->size[W]; j++)
         sum += spec_read(call, ARG_IN, index + j);
+    if (length > SHORT_INPUT)
+        return (struct spec_answer){sum, shape->tests_precision ? 0x1p-14 : 0};
     for (size_t i = 0; shape->tests_precision && i < length; i++)
         magnitude += fabs(spec_read(call, ARG_IN, i));
     return (struct spec_answer){sum, 4 * (double)length * 0x1p-24 * magnitude};
@@ -131,13 +134,7 @@ static const struct spec_output_slip window_slips[] = {
 static const struct spec_case checked_motion[] = {
     {"one block", .size = {30}},
     {"one block", .size = {62}},
-    {"many blocks", .size = {4096}},
-    {"many blocks", .size = {1023}},
-    {"many blocks", .size = {1025}},
     {"many blocks", .size = {300007}},
-    {"tiny", .size = {1}},
-    {"tiny", .size = {2}},
-    {"precision", .size = {61}, .tests_precision = true},
     {0},
 };
 
@@ -215,6 +212,9 @@ const struct spec_task lab_tasks[] = {
     {
         .name = "window_sum",
         .prototype = "void window_sum(float *out, const float *in, int w, size_t n)",
+        .dimensions = {[N] = {.tile = 4096, .most = 1 << 26},
+                       [W] = {.tile = 32, .most = 256, .counts_iterations = true}},
+        .shape_groups = {"many blocks", "many blocks", "tiny"},
         .checked = checked_windows,
         .counted = {"counted", .size = {1 << 17, 256}},
         .timed = timed_windows,
@@ -225,6 +225,8 @@ const struct spec_task lab_tasks[] = {
     {
         .name = "motion",
         .prototype = "void motion(float *out, const float *a, const float *b, size_t n)",
+        .dimensions = {[N] = {.tile = 4096, .most = 1 << 26}},
+        .shape_groups = {"many blocks", "many blocks", "tiny"},
         .checked = checked_motion,
         .counted = {"counted", .size = {1 << 18}},
         .timed = timed_motion,

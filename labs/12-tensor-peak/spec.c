@@ -4,20 +4,10 @@
 
 enum { N = 32, ROW_BYTES = 32 };
 
-// The sizes are m and steps. A block of four warps has 64 rows.
-#define INDEXING_CASES                                                                             \
-    {"whole blocks", .size = {256, 4}}, {"whole blocks", .size = {1024, 16}},                      \
-        {"partial blocks", .size = {48, 17}}, {"partial blocks", .size = {1040, 15}},              \
-        {"partial blocks", .size = {16 * 1063UL, 2}}, {"tiny", .size = {16, 1}}, {                 \
-        "tiny", .size = { 16, 47 }                                                                 \
-    }
-
-static const struct spec_case checked_int8[] = {INDEXING_CASES, {0}};
-static const struct spec_case checked_fp16[] = {
-    INDEXING_CASES, {"precision", .size = {64, 4}, .tests_precision = true}, {0}};
+// The sizes are m and steps.
+static const struct spec_case checked[] = {{"partial blocks", .size = {16 * 1063UL, 2}}, {0}};
 static const struct spec_case checked_tf32[] = {
-    INDEXING_CASES,
-    {"precision", .size = {64, 4}, .tests_precision = true},
+    {"partial blocks", .size = {16 * 1063UL, 2}},
     {"wide range", .size = {64, 3}},
     {0},
 };
@@ -107,19 +97,22 @@ static const struct spec_output_slip mma_slips[] = {
 };
 
 // The counted case has enough steps for the loop to outweigh the loads and stores around it.
-#define PEAK_TASK(function, header, output, input, format, known_slips)                            \
+#define PEAK_TASK(function, header, output, input, format, cases, known_slips)                     \
     {                                                                                              \
         .name = #function,                                                                         \
         .prototype = "#include <" header ">\nvoid " #function "(" output " *c, const " input       \
                      " *a, const " input " *b, int m, int steps)",                                 \
-        .checked = checked_##format, .counted = {"counted", .size = {256, 2048}}, .timed = timed,  \
+        .dimensions = {{.tile = 128, .most = 1 << 20, .multiple = 16},                             \
+                       {.tile = 32, .most = 2048, .counts_iterations = true}},                     \
+        .shape_groups = {"whole blocks", "partial blocks", "tiny"}, .checked = (cases),            \
+        .counted = {"counted", .size = {256, 2048}}, .timed = timed,                               \
         .describe = describe_##format, .oracle = oracle, .slips = (known_slips)                    \
     }
 
 const struct spec_task lab_tasks[] = {
-    PEAK_TASK(wmma_fp16, "cuda_fp16.h", "float", "__half", fp16, wmma_slips),
-    PEAK_TASK(mma_fp16, "cuda_fp16.h", "float", "__half", fp16, mma_slips),
-    PEAK_TASK(mma_tf32, "stdint.h", "float", "float", tf32, mma_slips),
-    PEAK_TASK(mma_int8, "stdint.h", "int", "int8_t", int8, mma_slips),
+    PEAK_TASK(wmma_fp16, "cuda_fp16.h", "float", "__half", fp16, checked, wmma_slips),
+    PEAK_TASK(mma_fp16, "cuda_fp16.h", "float", "__half", fp16, checked, mma_slips),
+    PEAK_TASK(mma_tf32, "stdint.h", "float", "float", tf32, checked_tf32, mma_slips),
+    PEAK_TASK(mma_int8, "stdint.h", "int", "int8_t", int8, checked, mma_slips),
     {0},
 };

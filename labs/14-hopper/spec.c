@@ -1,32 +1,15 @@
 // Lab 14: the peak of wgmma, and c = a * transpose(b) in fp16 with sums in fp32.
 #include "grader/grading/tensor_spec.h"
 
-// The sizes are m and steps.
-static const struct spec_case checked_peak[] = {
-    {"whole blocks", .size = {768, 2}},
-    {"partial blocks", .size = {64 * 5UL, 7}},
-    {"tiny", .size = {64, 1}},
-    {"tiny", .size = {64, 17}},
-    {"precision", .size = {64, 1}, .tests_precision = true},
-    {0},
-};
-
-// 2,508 tiles of 64 rows are 19 for each of 132 SMs, and 22 for each of an H100 PCIe's 114.
+// The sizes are m and steps. 2,508 tiles of 64 rows are 19 for each of 132 SMs, and 22 for each of
+// an H100 PCIe's 114.
 static const struct spec_case timed_peak[] = {{"timed", .size = {64 * 2508UL, 512}}, {0}};
 
 // The sizes are m, n and k. Ten phases of 64 go round a ring of four stages for a third time.
 static const struct spec_case checked_gemm[] = {
-    {"whole tiles", .size = {128, 256, 64}},
-    {"whole tiles", .size = {256, 256, 192}},
-    {"long rows", .size = {128, 256, 640}},
-    {"partial tiles", .size = {127, 264, 128}},
-    {"partial tiles", .size = {129, 248, 72}},
-    {"partial tiles", .size = {251, 520, 56}},
+    {"whole tiles", .size = {256, 256, 192}}, {"long rows", .size = {128, 256, 640}},
     {"many tiles", .size = {17100, 8, 72}}, // more than an H100 has SMs
-    {"tiny", .size = {1, 8, 8}},
-    {"tiny", .size = {1033, 16, 24}},
-    {"precision", .size = {64, 64, 64}, .tests_precision = true},
-    {0},
+    {"tiny", .size = {1033, 16, 24}},         {0},
 };
 
 static const struct spec_case timed_gemm[] = {{"timed", .size = {4096, 4096, 4096}}, {0}};
@@ -69,7 +52,9 @@ const struct spec_task lab_tasks[] = {
         .prototype =
             "#include <cuda_fp16.h>\n"
             "void wgmma_peak(float *c, const __half *a, const __half *b, int m, int steps)",
-        .checked = checked_peak,
+        .dimensions = {{.tile = 128, .most = 1 << 18, .multiple = 64},
+                       {.tile = 8, .most = 512, .counts_iterations = true}},
+        .shape_groups = {"whole blocks", "partial blocks", "tiny"},
         .counted = {"counted", .size = {64, 128}},
         .timed = timed_peak,
         .describe = describe_wgmma,
@@ -79,6 +64,7 @@ const struct spec_task lab_tasks[] = {
     {
         .name = "hopper_gemm",
         .prototype = GEMM_PROTOTYPE("hopper_gemm"),
+        .dimensions = GEMM_DIMENSIONS(256),
         .checked = checked_gemm,
         .counted = {"counted", .size = {256, 256, 2048}},
         .timed = timed_gemm,

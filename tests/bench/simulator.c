@@ -96,7 +96,7 @@ static double compare(const struct product *product, int threads) {
 static float *random_matrix(size_t count, uint64_t key) {
     float *values = g_new(float, count);
     for (size_t i = 0; i < count; i++)
-        values[i] = (float)random_value((struct random_stream){key, 8, 1}, i);
+        values[i] = (float)random_value((struct random_stream){key, 8, .step = 1}, i);
     return values;
 }
 

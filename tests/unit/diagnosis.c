@@ -18,10 +18,11 @@ static struct spec_answer oracle(const struct spec_call *call,
     return (struct spec_answer){.value = spec_read(call, 1, index)};
 }
 
+static const struct spec_case any_case = {.group = "any"};
 static const struct spec_task copy = {.describe = describe, .oracle = oracle};
 
 static struct problem solve(float out[COUNT], uint64_t key) {
-    const struct problem problem = problem_new(&copy, NULL, key);
+    const struct problem problem = problem_new(&copy, &any_case, key);
     for (size_t i = 0; i < COUNT; i++)
         out[i] = (float)problem_answer(&problem, i).value;
     return problem;
@@ -72,7 +73,7 @@ static struct spec_call describe_vector(G_GNUC_UNUSED const struct spec_case *sh
 
 TEST(the_edges_are_blamed_only_for_errors_that_reach_them) {
     const struct spec_task task = {.describe = describe_vector, .oracle = oracle};
-    const struct problem problem = problem_new(&task, NULL, 1);
+    const struct problem problem = problem_new(&task, &any_case, 1);
     for (size_t wrong = 99; wrong < LENGTH; wrong += 100) {
         float out[LENGTH];
         for (size_t i = 0; i < LENGTH; i++)
@@ -116,7 +117,7 @@ static double negated(const struct spec_call *call, size_t index) {
 TEST(a_slip_is_named_only_when_it_explains_every_element) {
     struct spec_task task = copy;
     task.slips = (const struct spec_output_slip[]){{"The signs are wrong.", negated}, {0}};
-    const struct problem problem = problem_new(&task, NULL, 1);
+    const struct problem problem = problem_new(&task, &any_case, 1);
     float out[COUNT];
     for (size_t i = 0; i < COUNT; i++)
         out[i] = (float)negated(&problem.call, i);
@@ -133,7 +134,7 @@ static struct spec_call describe_integers(G_GNUC_UNUSED const struct spec_case *
 
 TEST(an_integer_of_minus_one_is_unwritten_only_where_it_is_wrong) {
     const struct spec_task task = {.describe = describe_integers, .oracle = oracle};
-    const struct problem problem = problem_new(&task, NULL, 1);
+    const struct problem problem = problem_new(&task, &any_case, 1);
     int32_t out[COUNT];
     size_t minus_ones = 0;
     for (size_t i = 0; i < COUNT; i++) {

@@ -42,7 +42,7 @@ TEST(a_stage_must_not_be_refilled_while_it_may_be_read) {
     CHECK_TEXT(SIMULATE(body, .threads = 64)->found, "");
     CHECK_TEXT(
         SIMULATE(replaced(replaced(body, "%r2;\nbar.sync 0;", "%r2;\n"), "[in+16]", "[in]"))->found,
-        "race:5");
+        "warp-race:5");
 }
 
 TEST(a_phase_that_cannot_end_says_what_it_lacks) {

@@ -121,7 +121,8 @@ TEST(an_unwritten_value_that_is_dropped_is_no_fault) {
         "shl.b32 %r2, %r1, 16; add.f16x2 %r2, %r2, %r2; prmt.b32 %r2, %r2, 0, 0x1010;",
         "setp.eq.u32 %p1, %r1, 0; setp.eq.u32 %p2, t, 64; and.pred %p1, %p1, %p2; @%p1 ret;",
         "setp.eq.u32 %p1, %laneid, 0; @%p1 mov.u32 %r1, 1; shfl.sync.idx.b32 %r2, %r1, 0, 31, -1;",
-        "mad.wide.u32 %rd1, t, 8, out; st.global.v2.u32 [%rd1], {t, %r1};", // a struct's padding
+        "mad.wide.u32 %rd1, t, 8, out; st.global.v2.u32 [%rd1+256], {t, %r1};", // a struct's
+                                                                                // padding
     };
     for (size_t i = 0; i < G_N_ELEMENTS(drops); i++)
         CHECK_TEXT(FOUND(format("%s%s st.global.u32 [mine], %%r2;", LOAD_FRESH, drops[i])), "");

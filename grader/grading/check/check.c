@@ -2,10 +2,11 @@
 
 #include "common/failure.h"
 #include "common/text.h"
+#include "grader/findings/symptoms.h"
 #include "grader/grading/check/plot_data.h"
 #include "grader/process/isolate.h"
 
-enum { SAMPLED_ELEMENTS = 4096 };
+enum { SAMPLED_ELEMENTS = 4096, LEAST_CASES_OF_GROUP = 2 };
 
 // Returns the case's group, and adds it if it is new. Groups beyond MOST_GROUPS share the last one.
 static struct group_result *group_of(struct task_result *result, const struct spec_case *shape) {
@@ -28,16 +29,9 @@ struct case_checker checker_start(struct task_result *result, const struct spec_
 
 static bool upload_inputs(struct running_program *running, const struct problem *problem) {
     enum device_status status = DEVICE_OK;
-    for (int i = 0; i < SPEC_MAX_ARGUMENTS && status == DEVICE_OK; i++) {
-        const struct spec_argument *input = &problem->call.arguments[i];
-        if (input->kind != ARGUMENT_INPUT)
-            continue;
-        g_autofree void *values = g_malloc(argument_bytes(input));
-        for (size_t j = 0; j < argument_count(input); j++)
-            number_store(values, j, input->precision, random_value(input->values, j));
-        status = running->device->ops->upload(running->device, problem->buffers[i], values,
-                                              argument_bytes(input));
-    }
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS && status == DEVICE_OK; i++)
+        if (argument_is_input(&problem->call.arguments[i]))
+            status = problem_upload(problem, i, SIZE_MAX);
     return running_program_check(running, status);
 }
 
@@ -50,15 +44,9 @@ static void *download(struct running_program *running, const struct problem *pro
 }
 
 static void check_input(struct running_program *running, const struct problem *problem, int index) {
-    const struct spec_argument *input = &problem->call.arguments[index];
     g_autofree void *values = download(running, problem, index);
-    size_t changed = 0, first = 0;
-    for (size_t i = 0; values && i < argument_count(input); i++)
-        if (number_load(values, i, input->precision) != random_value(input->values, i) &&
-            !changed++)
-            first = i;
-    if (changed > 0)
-        explain_changed_input(running->findings, input, changed, first);
+    if (values)
+        diagnose_input(running->findings, &problem->call.arguments[index], values);
 }
 
 // Returns whether a random sample of the output is right. The key chooses the elements, so a
@@ -73,20 +61,29 @@ static bool sample_is_right(const struct problem *problem, const void *output) {
     return true;
 }
 
-static void check_memory(struct case_checker *checker, struct running_program *running,
+static void check_output(struct case_checker *checker, struct running_program *running,
                          const struct problem *problem) {
-    problem_check_guards(running->findings, problem);
-    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
-        if (problem->call.arguments[i].kind == ARGUMENT_INPUT)
-            check_input(running, problem, i);
-    g_autofree void *output = download(running, problem, problem->output);
+    g_autofree void *output = download(running, problem, problem->call.output);
     const bool is_sampled =
         checker->samples_output && argument_count(problem_output(problem)) > SAMPLED_ELEMENTS;
     if (!output || (is_sampled && sample_is_right(problem, output)))
         return;
     diagnose_output(running->findings, problem, output, &checker->clues);
-    if (checker->result && running->findings->count > 0)
+    if (checker->result && findings_have_error(running->findings))
         plot_data_add_output(&checker->result->plot_data, problem, output);
+}
+
+static void check_memory(struct case_checker *checker, struct running_program *running,
+                         struct problem *problem) {
+    problem_check_guards(running->findings, problem);
+    problem_solve(problem);
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++) {
+        const struct problem view = problem_for_output(problem, i);
+        if (problem->call.arguments[i].kind == ARGUMENT_INPUT)
+            check_input(running, problem, i);
+        else if (argument_is_output(&problem->call.arguments[i]))
+            check_output(checker, running, &view);
+    }
 }
 
 // Allocates a case's buffers. The limit on a submission's own memory leaves room for them, so
@@ -107,13 +104,13 @@ bool check_problem(struct case_checker *checker, struct running_program *running
                    struct problem *problem) {
     if (!running->is_over && allocate_buffers(running, problem) &&
         upload_inputs(running, problem) && running_program_call(running, problem)) {
-        const bool calls_worked = running->findings->count == 0;
+        const bool calls_worked = !findings_have_error(running->findings);
         checker->clues.asked_for_nothing = !server_was_given_work(running->server);
         if (running_program_run(running) && calls_worked && !checker->ignores_memory)
             check_memory(checker, running, problem);
     }
     problem_release(problem);
-    return running->findings->count == 0;
+    return !findings_have_error(running->findings);
 }
 
 static struct problem next_problem(struct case_checker *checker, const struct spec_case *shape) {
@@ -127,7 +124,7 @@ void move_findings(struct task_result *result, struct findings *found,
         if (finding_depends_on_sizes(finding->code))
             text_format(finding->message, sizeof finding->message, "%s Seen with %s.",
                         finding->message, sizes);
-    findings_merge(&result->findings, found);
+    findings_merge_causes(&result->findings, found);
     found->count = 0;
 }
 
@@ -154,6 +151,13 @@ void check_case(struct case_checker *checker, struct running_program *running,
         group_of(checker->result, shape)->passed++;
     }
     move_findings(checker->result, running->findings, &problem);
+}
+
+bool skip_case(struct case_checker *checker, const struct spec_case *shape) {
+    struct group_result *group = group_of(checker->result, shape);
+    const bool may_skip = group->passed >= LEAST_CASES_OF_GROUP;
+    group->cases -= may_skip;
+    return may_skip;
 }
 
 bool check_all_cases(struct task_result *result, const struct spec_task *spec,

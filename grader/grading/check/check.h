@@ -21,7 +21,7 @@ struct case_checker checker_start(struct task_result *result, const struct spec_
                                   uint64_t key);
 
 // Calls the task's function once and checks what it did. Findings go to running->findings. Returns
-// true if there are none.
+// true if they are at most advice.
 bool check_problem(struct case_checker *checker, struct running_program *running,
                    struct problem *problem);
 
@@ -29,6 +29,9 @@ bool check_problem(struct case_checker *checker, struct running_program *running
 // list is run twice, with different values.
 void check_case(struct case_checker *checker, struct running_program *running,
                 const struct spec_case *shape);
+
+// Leaves a case out of its group, and returns true, if some cases of that group have passed.
+bool skip_case(struct case_checker *checker, const struct spec_case *shape);
 
 // Checks each case of spec->checked, until the program is over. Returns true if all are right.
 bool check_all_cases(struct task_result *result, const struct spec_task *spec,
@@ -38,7 +41,8 @@ bool check_all_cases(struct task_result *result, const struct spec_task *spec,
 // true if there are none.
 bool check_counted_case(struct case_checker *checker, struct running_program *running);
 
-// Moves the findings from `found` to the result, and adds the case's sizes where they matter.
+// Moves the findings from `found` to the result, but for mere symptoms, and adds the case's sizes
+// where they matter.
 void move_findings(struct task_result *result, struct findings *found,
                    const struct problem *problem);
 

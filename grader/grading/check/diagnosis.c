@@ -23,9 +23,10 @@ static void compare(struct evidence *evidence) {
     const enum precision precision = evidence->argument->precision;
     for (size_t i = 0; i < argument_count(evidence->argument); i++) {
         const double got = number_load(evidence->output, i, precision);
-        const struct spec_answer answer = problem_answer(evidence->problem, i);
+        const struct spec_answer answer = problem_answer_for(evidence->problem, i, got);
         // As an integer, poison is -1, which may be the right answer.
-        if (is_poison(evidence->output, i, precision) && got != answer.value)
+        if (evidence->argument->kind == ARGUMENT_OUTPUT &&
+            is_poison(evidence->output, i, precision) && got != answer.value)
             comparison_add_unwritten(&evidence->comparison, i);
         else
             comparison_add(&evidence->comparison, i, got, answer.value, answer.tolerance);
@@ -91,11 +92,6 @@ static char *advice_from_shapes(const struct evidence *evidence, const struct re
 
 static void explain_unwritten(struct findings *findings, const struct evidence *evidence) {
     g_autofree char *region = describe_region(&evidence->comparison.unwritten, evidence->argument);
-    if (findings_have(findings, FINDING_UNINITIALIZED)) {
-        findings_add(findings, FINDING_UNWRITTEN_OUTPUT, NOWHERE,
-                     "%s never written, or copied from memory that never was.", region);
-        return;
-    }
     const bool is_left_behind =
         evidence->clues->output_is_on_host &&
         evidence->comparison.unwritten.count == argument_count(evidence->argument);
@@ -107,8 +103,10 @@ static void explain_unwritten(struct findings *findings, const struct evidence *
             : advice_from_shapes(evidence, &evidence->comparison.unwritten,
                                  "Check that the grid has a thread for every element, "
                                  "and that each thread reaches its store.");
-    findings_add(findings, FINDING_UNWRITTEN_OUTPUT, NOWHERE, "%s never written. %s", region,
-                 advice);
+    struct finding finding = {FINDING_UNWRITTEN_OUTPUT,
+                              .is_vague = !evidence->clues->asked_for_nothing};
+    text_format(finding.message, sizeof finding.message, "%s never written. %s", region, advice);
+    findings_insert(findings, finding);
 }
 
 // Returns whether the output is the answer to `problem`, with element (r, c) stored at
@@ -133,6 +131,65 @@ static bool shows_slip(const struct evidence *evidence, const struct spec_output
     return true;
 }
 
+// Returns the index of the element that takes this one's place when each tile of a matrix is
+// transposed.
+static size_t turned_index(const struct spec_argument *matrix, size_t index, size_t tile) {
+    const size_t row = index / matrix->cols, col = index % matrix->cols;
+    return (row - row % tile + col % tile) * matrix->cols + col - col % tile + row % tile;
+}
+
+// Generates an input with its tiles transposed. A buffer has no use for `value`, so that holds
+// their side.
+static double turned_element(const struct spec_argument *input, size_t index) {
+    return random_value(input->values, turned_index(input, index, (size_t)input->value));
+}
+
+// Returns whether the output is what comes from transposing each tile of the arguments in the mask
+// `turned`.
+static bool holds_turned_answer(const struct evidence *evidence, unsigned turned, size_t tile) {
+    struct problem problem = *evidence->problem;
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++) {
+        struct spec_argument *argument = &problem.call.arguments[i];
+        if (!(turned >> i & 1))
+            continue;
+        if (argument->generate || argument->rows < tile || argument->rows % tile ||
+            argument->cols % tile)
+            return false;
+        argument->generate = turned_element;
+        argument->value = (double)tile;
+    }
+    const struct spec_argument *output = evidence->argument;
+    for (size_t i = 0; i < argument_count(output); i++) {
+        const size_t at = turned >> problem.call.output & 1 ? turned_index(output, i, tile) : i;
+        if (!problem_accepts(&problem, i, number_load(evidence->output, at, output->precision)))
+            return false;
+    }
+    return true;
+}
+
+static char *describe_turned_tiles(const struct problem *problem, unsigned turned, size_t tile) {
+    g_autoptr(GString) names = g_string_new("");
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
+        if (turned >> i & 1)
+            text_add_item(names, " and ", "`%s`", problem->call.arguments[i].name);
+    return g_strdup_printf(
+        "Each %zu x %zu tile of %s is in its right place, but is transposed compared with what it "
+        "should be. So a tile's two indices are swapped where they should not be, or not swapped "
+        "where they should: compare its store, such as tile[y][x], with its load.",
+        tile, tile, names->str);
+}
+
+static char *advice_on_tiles(const struct evidence *evidence) {
+    enum { LEAST_TILE = 2, MOST_TILE = 128 };
+    for (unsigned turned = 1; turned < 1 << SPEC_MAX_ARGUMENTS && evidence->problem->spec->oracle;
+         turned++)
+        for (size_t tile = LEAST_TILE; tile <= MOST_TILE; tile *= 2)
+            if (holds_turned_answer(evidence, turned, tile))
+                return describe_turned_tiles(evidence->problem, turned, tile);
+    return NULL;
+}
+
+// Returns advice that names the cause of the wrong values, or NULL if none is known.
 static char *advice_on_values(const struct evidence *evidence) {
     for (const struct spec_output_slip *slip = evidence->problem->spec->slips; slip && slip->value;
          slip++)
@@ -140,7 +197,9 @@ static char *advice_on_values(const struct evidence *evidence) {
             return g_strdup(slip->advice);
     const struct comparison *comparison = &evidence->comparison;
     const struct problem *earlier = evidence->clues->earlier;
-    if (earlier && holds_answer(evidence, earlier, comparison->cols, 1))
+    const struct problem view =
+        earlier ? problem_for_output(earlier, evidence->problem->call.output) : *evidence->problem;
+    if (earlier && problem_has_answers(&view) && holds_answer(evidence, &view, comparison->cols, 1))
         return g_strdup("That is the answer to the call before. Every call has new inputs, so "
                         "nothing can be kept from one to the next.");
     if (holds_answer(evidence, evidence->problem, 1, comparison->rows))
@@ -152,11 +211,7 @@ static char *advice_on_values(const struct evidence *evidence) {
     if (comparison->wrong_nans == comparison->wrong.count)
         return g_strdup("Each of them is NaN, which is what the output and new memory hold at "
                         "first: look for a += into memory that nothing has set.");
-    return advice_from_shapes(evidence, &comparison->wrong,
-                              comparison->wrong_zeros == comparison->wrong.count
-                                  ? "Each of them is 0."
-                                  : "The pattern is unexplained: work that element out "
-                                    "by hand, and printf the indices its thread uses.");
+    return advice_on_tiles(evidence);
 }
 
 static void explain_wrong(struct findings *findings, const struct evidence *evidence) {
@@ -178,9 +233,17 @@ static void explain_wrong(struct findings *findings, const struct evidence *evid
                      precision_name(evidence->argument->precision));
         return;
     }
-    g_autofree char *advice = advice_on_values(evidence);
-    findings_add(findings, FINDING_WRONG_RESULT, NOWHERE, "%s wrong: %s. %s", region, example,
-                 advice);
+    g_autofree char *cause = advice_on_values(evidence);
+    g_autofree char *guess =
+        advice_from_shapes(evidence, &comparison->wrong,
+                           comparison->wrong_zeros == comparison->wrong.count
+                               ? "Each of them is 0."
+                               : "The pattern is unexplained: work that element out by hand, and "
+                                 "printf the indices its thread uses.");
+    struct finding finding = {FINDING_WRONG_RESULT, .is_vague = !cause};
+    text_format(finding.message, sizeof finding.message, "%s wrong: %s. %s", region, example,
+                cause ? cause : guess);
+    findings_insert(findings, finding);
 }
 
 void diagnose_output(struct findings *findings, const struct problem *problem, const void *output,
@@ -193,6 +256,30 @@ void diagnose_output(struct findings *findings, const struct problem *problem, c
         explain_unwritten(findings, &evidence);
     if (evidence.comparison.wrong.count > 0)
         explain_wrong(findings, &evidence);
+}
+
+void diagnose_input(struct findings *findings, const struct spec_argument *input,
+                    const void *values) {
+    size_t changed = 0, first = 0;
+    for (size_t i = 0; i < argument_count(input); i++) {
+        double given = 0;
+        number_store(&given, 0, input->precision, spec_element(input, i));
+        if (memcmp(&given, (const char *)values + i * precision_bytes(input->precision),
+                   precision_bytes(input->precision)) != 0 &&
+            !changed++)
+            first = i;
+    }
+    if (changed > 0)
+        explain_changed_input(findings, input, changed, first);
+}
+
+void explain_large_element(struct findings *findings, const struct problem *problem, size_t index,
+                           double got) {
+    g_autofree char *name = element_name(problem_output(problem), index);
+    findings_add(findings, FINDING_WRONG_RESULT, NOWHERE,
+                 "%s is %.9g and should be %.9g. Small sizes are right, so look for an index that "
+                 "overflows, or for code that only large sizes reach.",
+                 name, got, problem_answer(problem, index).value);
 }
 
 void explain_changed_input(struct findings *findings, const struct spec_argument *input,

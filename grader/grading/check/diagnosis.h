@@ -20,6 +20,14 @@ bool is_poison(const void *array, size_t index, enum precision precision);
 void diagnose_output(struct findings *findings, const struct problem *problem, const void *output,
                      const struct clues *clues);
 
+// Adds a finding if `values`, which hold an input after the call, have changed.
+void diagnose_input(struct findings *findings, const struct spec_argument *input,
+                    const void *values);
+
+// Adds the finding for a wrong element of an output that is too large to compare in full.
+void explain_large_element(struct findings *findings, const struct problem *problem, size_t index,
+                           double got);
+
 // Adds a finding that `count` elements of an input were changed, the first of them at `index`.
 void explain_changed_input(struct findings *findings, const struct spec_argument *input,
                            size_t count, size_t index);

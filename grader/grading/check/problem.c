@@ -8,13 +8,15 @@
 // The size of a guard zone: a multiple of the alignment, and at least one row of any timed matrix.
 enum { GUARD_BYTES = 64 << 10 };
 
+// An exact case allows for rounding up to this, which is far less than a wrong element changes.
+static const double most_rounding = 1.0 / 64;
 static const double longest_ideal_s = 0.02; // at the roof, so that a slow card gets a smaller case
 
 struct problem problem_new(const struct spec_task *spec, const struct spec_case *shape,
                            uint64_t key) {
     struct problem problem = {spec, shape, .call = spec->describe(shape)};
-    while (problem.call.arguments[problem.output].kind != ARGUMENT_OUTPUT)
-        problem.output++;
+    while (!argument_is_output(problem_output(&problem)))
+        problem.call.output++;
     problem_draw(&problem, key);
     return problem;
 }
@@ -39,10 +41,33 @@ uint64_t problem_bytes(const struct problem *problem) {
     return size_bytes;
 }
 
+static uint64_t bytes_of(const struct problem *problem,
+                         bool (*is_chosen)(const struct spec_argument *)) {
+    uint64_t size_bytes = 0;
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
+        size_bytes += is_chosen(&problem->call.arguments[i])
+                          ? argument_bytes(&problem->call.arguments[i])
+                          : 0;
+    return size_bytes;
+}
+
+uint64_t problem_input_bytes(const struct problem *problem) {
+    return bytes_of(problem, argument_is_input);
+}
+
+double problem_results(const struct problem *problem) {
+    double count = 0;
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
+        count += argument_is_output(&problem->call.arguments[i])
+                     ? (double)argument_count(&problem->call.arguments[i])
+                     : 0;
+    return count;
+}
+
 // Returns the precision of the first input, or of the output if there is no input.
 static enum precision input_precision(const struct problem *problem) {
     for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
-        if (problem->call.arguments[i].kind == ARGUMENT_INPUT)
+        if (argument_is_input(&problem->call.arguments[i]))
             return problem->call.arguments[i].precision;
     return problem_output(problem)->precision;
 }
@@ -51,7 +76,8 @@ struct work problem_work(const struct problem *problem, const struct card *card)
     const struct spec_call *call = &problem->call;
     struct work work = {.bytes = call->bytes};
     if (!call->on_tensor_cores) {
-        work.flops[precision_counted_as(call->arguments[problem->output].precision)] = call->flops;
+        const enum precision counted = precision_counted_as(problem_output(problem)->precision);
+        work.flops[counted < PRECISION_COUNT ? counted : PRECISION_FP32] = call->flops;
         return work;
     }
     const enum precision format = input_precision(problem);
@@ -65,7 +91,7 @@ const struct spec_case *timed_case_for(const struct spec_task *spec, const struc
                                        uint64_t free_bytes) {
     for (const struct spec_case *shape = spec->timed; shape->group; shape++) {
         const struct problem problem = problem_new(spec, shape, 0);
-        const uint64_t held_bytes = argument_bytes(&problem.call.arguments[problem.output]);
+        const uint64_t held_bytes = bytes_of(&problem, argument_is_output);
         const uint64_t scratch_bytes = problem_bytes(&problem) + GRADED_SCRATCH_LIMIT_BYTES;
         const struct work work = problem_work(&problem, card);
         const struct roofline roofs = roofline_of(card, &work, card->clock_mhz);
@@ -77,17 +103,56 @@ const struct spec_case *timed_case_for(const struct spec_task *spec, const struc
     return NULL;
 }
 
+const struct spec_case *predicted_case(const struct spec_task *spec, const struct card *card) {
+    const struct spec_case *shape = timed_case_for(spec, card, card->memory_bytes);
+    return shape ? shape : spec->timed;
+}
+
+struct problem problem_for_output(const struct problem *problem, int output) {
+    struct problem view = *problem;
+    view.call.output = output;
+    return view;
+}
+
+void problem_solve(struct problem *problem) {
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS && problem->spec->array_oracle; i++) {
+        if (!argument_is_output(&problem->call.arguments[i]))
+            continue;
+        const struct problem view = problem_for_output(problem, i);
+        problem->answers[i] = g_new0(struct spec_answer, argument_count(problem_output(&view)));
+        problem->spec->array_oracle(problem->answers[i], &view.call, problem->shape);
+    }
+}
+
+bool problem_has_answers(const struct problem *problem) {
+    return problem->spec->oracle || problem->answers[problem->call.output];
+}
+
 struct spec_answer problem_answer(const struct problem *problem, size_t index) {
-    return problem->spec->oracle(&problem->call, problem->shape, index);
+    const struct spec_answer *answers = problem->answers[problem->call.output];
+    return answers ? answers[index] : problem->spec->oracle(&problem->call, problem->shape, index);
+}
+
+// The oracle is asked what it would allow if the same inputs tested precision.
+struct spec_answer problem_answer_for(const struct problem *problem, size_t index, double value) {
+    struct spec_answer answer = problem_answer(problem, index);
+    const double error = fabs(value - answer.value);
+    if (error > answer.tolerance && error <= most_rounding && problem->spec->oracle) {
+        struct spec_case shape = *problem->shape;
+        shape.tests_precision = true;
+        const double bound = problem->spec->oracle(&problem->call, &shape, index).tolerance;
+        answer.tolerance = fmax(answer.tolerance, fmin(bound, most_rounding));
+    }
+    return answer;
 }
 
 bool problem_accepts(const struct problem *problem, size_t index, double value) {
-    const struct spec_answer answer = problem_answer(problem, index);
-    return fabs(value - answer.value) <= answer.tolerance;
+    const struct spec_answer answer = problem_answer_for(problem, index, value);
+    return value == answer.value || fabs(value - answer.value) <= answer.tolerance;
 }
 
 const struct spec_argument *problem_output(const struct problem *problem) {
-    return &problem->call.arguments[problem->output];
+    return &problem->call.arguments[problem->call.output];
 }
 
 char *problem_describe(const struct problem *problem) {
@@ -129,6 +194,17 @@ enum device_status problem_allocate(struct problem *problem, struct device *devi
     return DEVICE_OK;
 }
 
+enum device_status problem_upload(const struct problem *problem, int input, size_t most_bytes) {
+    const struct spec_argument *argument = &problem->call.arguments[input];
+    const size_t size_bytes = MIN(argument_bytes(argument), most_bytes);
+    const size_t count = size_bytes / precision_bytes(argument->precision);
+    g_autofree void *values = g_malloc(size_bytes);
+    for (size_t i = 0; i < count; i++)
+        number_store(values, i, argument->precision, spec_element(argument, i));
+    return problem->device->ops->upload(problem->device, problem->buffers[input], values,
+                                        size_bytes);
+}
+
 static size_t changed_bytes(struct device *device, device_address guard) {
     g_autofree uint8_t *bytes = g_malloc(GUARD_BYTES);
     size_t changed = 0;
@@ -161,5 +237,6 @@ void problem_release(struct problem *problem) {
             problem->device->ops->release(problem->device,
                                           problem->buffers[i] - guard_bytes(problem));
         problem->buffers[i] = 0;
+        g_clear_pointer(&problem->answers[i], g_free);
     }
 }

@@ -1,7 +1,7 @@
 #include "grader/grading/lab/entry.h"
 
 static bool is_buffer(const struct spec_argument *argument) {
-    return argument->kind == ARGUMENT_INPUT || argument->kind == ARGUMENT_OUTPUT;
+    return argument_is_input(argument) || argument_is_output(argument);
 }
 
 static void append_call(GString *stub, const struct spec_task *spec, const struct spec_call *call) {
@@ -18,7 +18,7 @@ static void append_call(GString *stub, const struct spec_task *spec, const struc
 static void append_timer_call(GString *stub, const struct spec_task *spec,
                               const struct spec_call *call) {
     int output = 0;
-    while (call->arguments[output].kind != ARGUMENT_OUTPUT)
+    while (!argument_is_output(&call->arguments[output]))
         output++;
     g_string_append_printf(stub, "const unsigned long long buffer = given[%d].whole;\n", output);
     for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)

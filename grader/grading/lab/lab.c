@@ -235,6 +235,7 @@ void lab_replace_tasks(struct lab *lab, struct task *tasks, size_t count) {
         for (size_t i = 0; i < task->formula_count; i++)
             formula_clear(&task->formulas[i]);
         entry_point_clear(&task->entry);
+        task_free_spec(task);
     }
     g_free(lab->tasks);
     lab->tasks = tasks;

@@ -53,7 +53,8 @@ struct task {
     struct architecture architecture;
     struct rubric rubric;
     // lab_load_spec sets the members below.
-    const struct spec_task *spec; // of a kernel task or a timer
+    const struct spec_task
+        *spec; // of a kernel task or a timer; its `checked` has the grader's cases too
     size_t formula_count;
     struct formula formulas[MOST_GROUPS];
     struct entry_point entry;
@@ -89,6 +90,8 @@ char *labs_joined(const GPtrArray *labs); // "05-bandwidth, 06-transpose"
 char *lab_spec_library(const struct lab *lab, const struct toolchain *toolchain, GError **error);
 // Compiles and loads the lab's spec.c, and links each task to its definition there.
 bool lab_load_spec(struct lab *lab, const struct toolchain *toolchain, GError **error);
+
+void task_free_spec(struct task *task);
 
 // Returns whether the card can run the task. The task's spec must be loaded.
 bool task_runs_on(const struct task *task, const struct card *card);

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include "common/failure.h"
+#include "grader/grading/lab/cases.h"
 #include "grader/grading/lab/entry.h"
 #include "grader/toolchain/cache.h"
 #include "grader/toolchain/compiled.h"
@@ -50,26 +51,53 @@ static void *load(const struct lab *lab, const struct toolchain *toolchain, GErr
     return library;
 }
 
-static bool is_complete(const struct spec_task *spec) {
-    if (!spec->prototype || !spec->describe || !spec->oracle || !spec->counted.group ||
-        !spec->checked || !spec->checked->group || !spec->timed || !spec->timed->group)
-        return false;
+// Returns what a task's definition lacks, or NULL if it is complete.
+static const char *find_lack(const struct spec_task *spec, enum task_kind kind) {
+    if (!spec->prototype || !spec->describe || !spec->counted.group || !spec->timed ||
+        !spec->timed->group)
+        return "a prototype, a `describe`, a counted case and a timed case";
+    if (!spec->oracle == !spec->array_oracle)
+        return "either an `oracle` or an `array_oracle`";
+    if (dimension_count(spec) == 0 && (!spec->checked || !spec->checked->group))
+        return "`dimensions` or checked cases";
+    for (int i = 0; i < SPEC_MAX_SIZES && dimension_count(spec) > 0; i++) {
+        const struct spec_dimension *dimension = &spec->dimensions[i];
+        const size_t unit = MAX(dimension->multiple, 1);
+        if (spec->timed->size[i] > dimension->most || !dimension->tile != !dimension->most ||
+            dimension->tile % unit || dimension->most % unit)
+            return "a dimension for each size, whose `tile` and `most` are multiples of its "
+                   "`multiple`, and whose `most` is at least the timed size";
+    }
     const struct spec_call call = spec->describe(&spec->counted);
     int outputs = 0;
     for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
-        outputs += call.arguments[i].kind == ARGUMENT_OUTPUT;
-    return outputs == 1;
+        outputs += argument_is_output(&call.arguments[i]);
+    if (kind == TASK_TIMER)
+        return outputs == 1 ? NULL : "one output";
+    return outputs > 0 ? NULL : "an output";
 }
 
 static bool bind_task(struct task *task, const struct spec_task *spec, GError **error) {
     while (spec && spec->name && strcmp(spec->name, task->name) != 0)
         spec++;
-    if (!spec || !spec->name || !is_complete(spec))
-        return fail(error, "%s/spec.c has no task `%s` with every field set and one output",
-                    task->lab->folder, task->name);
-    task->spec = spec;
+    if (!spec || !spec->name)
+        return fail(error, "%s/spec.c has no task `%s`", task->lab->folder, task->name);
+    if (find_lack(spec, task->kind))
+        return fail(error, "%s/spec.c: the task `%s` needs %s", task->lab->folder, task->name,
+                    find_lack(spec, task->kind));
+    task_free_spec(task);
+    struct spec_task *with_cases = g_memdup2(spec, sizeof *spec);
+    with_cases->checked = checked_cases_new(spec);
+    task->spec = with_cases;
     task->entry = task->kind == TASK_TIMER ? entry_point_of_timer(spec) : entry_point_new(spec);
     return true;
+}
+
+void task_free_spec(struct task *task) {
+    if (task->spec)
+        g_free((void *)task->spec->checked);
+    g_free((void *)task->spec);
+    task->spec = NULL;
 }
 
 static bool has_known_slips(const struct spec_formula *spec) {

@@ -22,9 +22,7 @@ static void describe_case(struct predicted_speed *predicted, const struct task *
     const struct work work = problem_work(&problem, card);
     predicted->flops = work_flops(&work);
     predicted->bytes = work.bytes;
-    const struct spec_argument *output = &problem.call.arguments[problem.output];
-    predicted->results =
-        (double)argument_bytes(output) / (double)precision_bytes(output->precision);
+    predicted->results = problem_results(&problem);
     problem_release(&problem);
 }
 

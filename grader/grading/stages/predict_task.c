@@ -5,11 +5,11 @@
 #include "common/failure.h"
 #include "grader/analysis/forecast.h"
 #include "grader/analysis/slowness.h"
+#include "grader/grading/check/partial_call.h"
 #include "grader/grading/check/running_program.h"
 #include "grader/grading/stages/stages.h"
 #include "grader/toolchain/cache.h"
 
-enum { INPUT_KEY = 1 }; // fixed, so that a prediction does not depend on the run's seed
 enum { PROCESSOR_LIMIT_S = 60 };
 
 // A sample's estimate of the work is trusted to be within this factor of the truth.
@@ -29,31 +29,11 @@ static void on_move(void *forecaster, uint64_t read_bytes, uint64_t written_byte
     forecast_move(forecaster, read_bytes, written_bytes);
 }
 
-// Gives each input the values that a folded allocation keeps.
-static void upload_inputs(const struct problem *problem) {
-    g_autofree void *values = g_malloc(SIM_FOLD_BYTES);
-    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++) {
-        const struct spec_argument *input = &problem->call.arguments[i];
-        if (input->kind != ARGUMENT_INPUT)
-            continue;
-        const size_t size_bytes = MIN(argument_bytes(input), SIM_FOLD_BYTES);
-        for (size_t j = 0; j < size_bytes / precision_bytes(input->precision); j++)
-            number_store(values, j, input->precision, random_value(input->values, j));
-        problem->device->ops->upload(problem->device, problem->buffers[i], values, size_bytes);
-    }
-}
-
-const struct spec_case *predicted_case(const struct spec_task *spec, const struct card *card) {
-    const struct spec_case *shape = timed_case_for(spec, card, card->memory_bytes);
-    return shape ? shape : spec->timed;
-}
-
 static bool run_call(struct running_program *running, const struct spec_task *spec) {
-    struct problem problem =
-        problem_new(spec, predicted_case(spec, &running->device->card), INPUT_KEY);
+    struct problem problem = problem_new_folded(spec, predicted_case(spec, &running->device->card));
     bool ok = problem_allocate(&problem, running->device) == DEVICE_OK;
     if (ok)
-        upload_inputs(&problem);
+        problem_upload_folded(&problem);
     ok = ok && running_program_call(running, &problem) && running_program_run(running);
     problem_release(&problem);
     return ok && running->findings->count == 0;

@@ -39,7 +39,4 @@ bool predict_cached(struct call_prediction *out, const char *folder,
 bool predict_reference(struct call_prediction *out, const struct prediction_setting *setting,
                        GError **error);
 
-// Returns the case that predict_call uses.
-const struct spec_case *predicted_case(const struct spec_task *spec, const struct card *card);
-
 #endif

@@ -4,9 +4,6 @@
 
 #include "common/text.h"
 
-// The budget for the checked cases, in warp instructions. One thread that does all of a lab's work
-// stays within it, and an endless loop uses it up in a few seconds.
-static const double checked_budget = 60e6;
 // A time limit for work that is slow to simulate but has few instructions, such as filling memory.
 enum { PROCESSOR_LIMIT_S = 60 };
 static const uint64_t memory_limit_bytes = 2 * (uint64_t)GRADED_SCRATCH_LIMIT_BYTES;
@@ -58,7 +55,7 @@ bool sim_run_keep_running(struct sim_run *sim_run, GError **error) {
                                   .observer = launch_log_observer(&sim_run->launch_log)};
     options.observer.progressed = on_progress;
     struct device *device = sim_open(&options);
-    sim_set_budget(device, (uint64_t)checked_budget);
+    sim_set_budget(device, CASE_BUDGET_INSTRUCTIONS);
     sim_run->is_running = running_program_open_timed(&sim_run->running, device, sim_run->program,
                                                      job->grader->toolchain, &sim_run->findings,
                                                      sim_run->timekeeper, error);

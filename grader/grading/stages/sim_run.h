@@ -5,6 +5,10 @@
 #include "grader/analysis/launch_log.h"
 #include "grader/grading/stages/stages.h"
 
+// The budget for one checked case, in warp instructions. One thread that does all of a case's work
+// stays within it, and an endless loop uses it up in a few seconds.
+enum { CASE_BUDGET_INSTRUCTIONS = 60000000 };
+
 struct sim_run {
     const struct task_job *job;
     struct program *program;

@@ -4,12 +4,17 @@
 #include "common/failure.h"
 #include "grader/analysis/library.h"
 #include "grader/analysis/tensor.h"
+#include "grader/grading/check/large_cases.h"
 #include "grader/grading/check/plot_data.h"
 #include "grader/grading/result/score.h"
 #include "grader/toolchain/cache.h"
 
 // The counted case's budget in warp instructions: a minimum, and a multiple of the reference's.
 static const double least_counted_budget = 20e6, counted_budget_in_references = 10;
+
+// Once the checked cases have taken this many warp instructions, as with a huge fixed grid, only
+// the first few of each group are run.
+static const double thorough_budget = 80e6;
 
 static bool run_counted_case(struct sim_run *sim_run, struct case_checker *checker, double budget) {
     launch_log_forget_launches(&sim_run->launch_log);
@@ -47,20 +52,25 @@ static bool find_reference_costs(struct costs *out, const struct task_job *job, 
 static void check_own_work(const struct sim_run *sim_run, const struct case_checker *checker,
                            const struct spec_case *shape) {
     const struct problem problem = problem_new(checker->spec, shape, 0);
-    const uint64_t input_bytes =
-        problem_bytes(&problem) - argument_bytes(&problem.call.arguments[problem.output]);
-    check_library_work(&checker->result->findings, sim_run->launch_log.launches, input_bytes,
+    check_library_work(&checker->result->findings, sim_run->launch_log.launches,
+                       problem_input_bytes(&problem),
                        (const char *const *)sim_run->job->grader->toolchain->library_folders);
 }
 
 static bool run_checked_cases(struct sim_run *sim_run, struct case_checker *checker,
                               GError **error) {
     struct findings *findings = &checker->result->findings;
+    double instructions = 0;
     for (const struct spec_case *shape = checker->spec->checked;
          shape->group && !sim_run_is_hopeless(findings); shape++) {
+        if (instructions > thorough_budget && skip_case(checker, shape))
+            continue;
         if (!sim_run_keep_running(sim_run, error))
             return false;
+        sim_set_budget(sim_run->running.device, CASE_BUDGET_INSTRUCTIONS);
         check_case(checker, &sim_run->running, shape);
+        instructions +=
+            costs_of(sim_run->launch_log.launches, sim_run->job->card).of[METRIC_INSTRUCTIONS];
         check_own_work(sim_run, checker, shape);
         sim_run_check_printing(findings, sim_run);
         sim_run_check_time(findings);
@@ -129,9 +139,13 @@ bool sim_stage(struct task_job *job, GError **error) {
     plot_data_add_roofs(&result->plot_data, job->task->spec, job->card);
     struct case_checker checker =
         checker_start(result, job->task->spec, job->grader->conditions.seed);
-    const bool ok = run_checked_cases(sim_run, &checker, error);
+    bool ok = run_checked_cases(sim_run, &checker, error);
     if (ok && verdict_of(result) == VERDICT_RIGHT && rubric_grades_speed(&result->rubric))
         take_counts(sim_run, &checker);
+    const struct partial_setting setting = {sim_run->program, job->grader->toolchain, job->card,
+                                            .threads = job->sim_threads};
+    if (ok && verdict_of(result) == VERDICT_RIGHT)
+        ok = check_large_cases(result, job->task->spec, setting, error);
     sim_run_check_printing(&result->findings, sim_run);
     sim_run_take_output(result->output, sizeof result->output, sim_run);
     sim_run_free(sim_run);

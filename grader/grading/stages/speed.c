@@ -39,7 +39,7 @@ bool time_submission(struct task_job *job, struct rig *rig, struct running_progr
         return fail(error, "cannot make the timed inputs: %s", student->device->problem);
     g_autofree char *shape = problem_describe(&timing.problem);
     text_copy(result->speed.shape, sizeof result->speed.shape, shape);
-    result->speed.results = (double)gpu_problem_output(&timing.problem).count;
+    result->speed.results = problem_results(&timing.problem);
 
     const struct work work = problem_work(&timing.problem, job->card);
     struct samples samples;

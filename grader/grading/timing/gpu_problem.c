@@ -9,28 +9,38 @@ static struct device_array array_of(const struct problem *problem, int index) {
 }
 
 struct device_array gpu_problem_output(const struct problem *problem) {
-    return array_of(problem, problem->output);
+    return array_of(problem, problem->call.output);
 }
 
-size_t gpu_problem_output_bytes(const struct problem *problem) {
-    return argument_bytes(&problem->call.arguments[problem->output]);
+// A lab's own generator runs on the host.
+static void generate(const struct problem *problem, struct rig *rig, int input) {
+    if (problem->call.arguments[input].generate)
+        problem_upload(problem, input, SIZE_MAX);
+    else
+        rig_generate(rig, array_of(problem, input), problem->call.arguments[input].values);
 }
 
 void gpu_problem_generate(struct problem *problem, struct rig *rig, uint64_t key) {
     problem_draw(problem, key);
     for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
         if (problem->call.arguments[i].kind == ARGUMENT_INPUT)
-            rig_generate(rig, array_of(problem, i), problem->call.arguments[i].values);
+            generate(problem, rig, i);
 }
 
-void gpu_problem_poison_output(const struct problem *problem) {
-    problem->device->ops->poison(problem->device, problem->buffers[problem->output],
-                                 gpu_problem_output_bytes(problem));
+void gpu_problem_reset_outputs(const struct problem *problem, struct rig *rig) {
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++) {
+        const struct spec_argument *argument = &problem->call.arguments[i];
+        if (argument->kind == ARGUMENT_OUTPUT)
+            problem->device->ops->poison(problem->device, problem->buffers[i],
+                                         argument_bytes(argument));
+        else if (argument->kind == ARGUMENT_IN_PLACE)
+            generate(problem, rig, i);
+    }
 }
 
 bool gpu_problem_run(struct reading *reading, struct running_program *running, struct rig *rig,
                      const struct problem *problem) {
-    gpu_problem_poison_output(problem);
+    gpu_problem_reset_outputs(problem, rig);
     if (!running_program_call(running, problem))
         return false;
     if (!reading)
@@ -40,16 +50,27 @@ bool gpu_problem_run(struct reading *reading, struct running_program *running, s
     return running_program_check(running, rig_stop(reading, rig)) && running->findings->count == 0;
 }
 
+static void check_input(struct findings *findings, struct rig *rig, const struct problem *problem,
+                        int index) {
+    const struct spec_argument *input = &problem->call.arguments[index];
+    if (input->generate) {
+        g_autofree void *values = g_malloc(argument_bytes(input));
+        if (problem->device->ops->download(values, problem->device, problem->buffers[index],
+                                           argument_bytes(input)) == DEVICE_OK)
+            diagnose_input(findings, input, values);
+        return;
+    }
+    struct differences changes = {0};
+    rig_compare_with_stream(&changes, rig, array_of(problem, index), input->values);
+    if (changes.count > 0)
+        explain_changed_input(findings, input, changes.count, changes.first);
+}
+
 bool gpu_problem_is_intact(struct findings *findings, struct rig *rig,
                            const struct problem *problem) {
-    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++) {
-        const struct spec_argument *input = &problem->call.arguments[i];
-        struct differences changes = {0};
-        if (input->kind == ARGUMENT_INPUT)
-            rig_compare_with_stream(&changes, rig, array_of(problem, i), input->values);
-        if (changes.count > 0)
-            explain_changed_input(findings, input, changes.count, changes.first);
-    }
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
+        if (problem->call.arguments[i].kind == ARGUMENT_INPUT)
+            check_input(findings, rig, problem, i);
     problem_check_guards(findings, problem);
     return findings->count == 0;
 }

@@ -6,15 +6,15 @@
 #include "grader/grading/check/running_program.h"
 
 struct device_array gpu_problem_output(const struct problem *problem);
-size_t gpu_problem_output_bytes(const struct problem *problem);
 
 // Draws new values for the inputs, and fills their buffers.
 void gpu_problem_generate(struct problem *problem, struct rig *rig, uint64_t key);
 
-// Fills the output with NaNs, so that an element that is never written can be found.
-void gpu_problem_poison_output(const struct problem *problem);
+// Fills each output with NaNs, so that an element that is never written can be found. A buffer that
+// is changed in place gets its input values.
+void gpu_problem_reset_outputs(const struct problem *problem, struct rig *rig);
 
-// Poisons the output, calls the program's function, and times the work that it queues. Returns
+// Resets the outputs, calls the program's function, and times the work that it queues. Returns
 // false if the program has any finding. With a NULL reading the run is an untimed warm-up, which
 // leaves the stream open because a kernel's first launch may have to wait for it.
 bool gpu_problem_run(struct reading *reading, struct running_program *running, struct rig *rig,

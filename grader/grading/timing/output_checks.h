@@ -6,15 +6,20 @@
 
 enum { MOST_SAMPLED_ELEMENTS = 64 };
 
-// Some elements of an output, with the oracle's answer for each.
+// An element of an output, with the oracle's answer for it.
+struct sampled_element {
+    int output;
+    size_t index;
+    struct spec_answer answer;
+};
+
 struct sampled_elements {
     size_t count;
-    size_t indices[MOST_SAMPLED_ELEMENTS];
-    struct spec_answer answers[MOST_SAMPLED_ELEMENTS];
+    struct sampled_element items[MOST_SAMPLED_ELEMENTS];
 };
 
 // Picks as many random elements as the oracle can compute in a few milliseconds. If one element
-// takes longer, it picks none, unless `at_least_one` is set.
+// takes longer, it picks none, unless `at_least_one` is set. An array oracle gives none.
 void sample_elements(struct sampled_elements *out, const struct problem *problem,
                      bool at_least_one);
 

@@ -10,31 +10,39 @@ struct pair {
     struct sampled_elements sampled;
 };
 
-static size_t held_bytes(const struct paired_timing *timing) {
-    return timing->baseline.gives_no_answer ? 0 : gpu_problem_output_bytes(&timing->problem);
+static size_t held_bytes(const struct paired_timing *timing, int index) {
+    const struct spec_argument *argument = &timing->problem.call.arguments[index];
+    return argument_is_output(argument) && !timing->baseline.gives_no_answer
+               ? argument_bytes(argument)
+               : 0;
 }
 
 uint64_t paired_timing_prepare(struct paired_timing *timing, const struct spec_task *spec,
                                const struct spec_case *shape) {
     timing->shape = *shape;
     timing->problem = problem_new(spec, &timing->shape, 0);
-    return problem_bytes(&timing->problem) + held_bytes(timing);
+    uint64_t size_bytes = problem_bytes(&timing->problem);
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
+        size_bytes += held_bytes(timing, i);
+    return size_bytes;
 }
 
 bool paired_timing_allocate(struct paired_timing *timing) {
     struct device *device = timing->candidate->device;
-    if (problem_allocate(&timing->problem, device) != DEVICE_OK)
-        return false;
-    return held_bytes(timing) == 0 ||
-           device->ops->allocate(&timing->held, device, held_bytes(timing), MEMORY_DEVICE, "") ==
-               DEVICE_OK;
+    enum device_status status = problem_allocate(&timing->problem, device);
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS && status == DEVICE_OK; i++)
+        if (held_bytes(timing, i) > 0)
+            status = device->ops->allocate(&timing->held[i], device, held_bytes(timing, i),
+                                           MEMORY_DEVICE, "");
+    return status == DEVICE_OK;
 }
 
 void paired_timing_release(struct paired_timing *timing) {
     struct device *device = timing->candidate->device;
     problem_release(&timing->problem);
-    if (timing->held)
-        device->ops->release(device, timing->held);
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
+        if (timing->held[i])
+            device->ops->release(device, timing->held[i]);
     device->ops->finish(device);
 }
 
@@ -52,7 +60,7 @@ static bool run_baseline(struct pair *pair, struct paired_timing *timing, GError
     if (!baseline->queue)
         return true;
     struct device *device = timing->problem.device;
-    gpu_problem_poison_output(&timing->problem);
+    gpu_problem_reset_outputs(&timing->problem, timing->rig);
     if (pair->baseline)
         rig_start(timing->rig);
     const bool is_queued = baseline->queue(baseline->context, &timing->problem, error);
@@ -77,20 +85,44 @@ static bool candidate_is_right(const struct pair *pair, struct paired_timing *ti
                                  &timing->problem);
 }
 
-// Compares every element of the two outputs. Where they differ, the oracle says which side is
-// wrong.
-static bool outputs_agree(struct paired_timing *timing, GError **error) {
-    const struct problem *problem = &timing->problem;
+static bool compare_output(struct differences *out, struct paired_timing *timing,
+                           const struct problem *problem, double rounding, GError **error) {
+    return rig_compare_arrays(out, timing->rig, gpu_problem_output(problem),
+                              timing->held[problem->call.output],
+                              problem->spec->timed_tolerance.absolute + rounding,
+                              problem->spec->timed_tolerance.relative) == DEVICE_OK ||
+           fail(error, "cannot check the output: %s", problem->device->problem);
+}
+
+// Returns the rounding that the oracle allows in an element of the candidate's output.
+static double rounding_at(const struct paired_timing *timing, const struct problem *problem,
+                          size_t index) {
+    const uint64_t bits =
+        gpu_problem_element_bits(problem, timing->held[problem->call.output], index);
+    return problem_answer_for(problem, index,
+                              number_load(&bits, 0, problem_output(problem)->precision))
+        .tolerance;
+}
+
+// Compares every element of one output of the two sides. Where they differ, the oracle says whether
+// that is only rounding, and if not, which side is wrong.
+static bool outputs_agree(struct paired_timing *timing, const struct problem *problem,
+                          GError **error) {
+    const bool has_answers = problem_has_answers(problem);
     struct differences differences;
-    if (rig_compare_arrays(&differences, timing->rig, gpu_problem_output(problem), timing->held) !=
-        DEVICE_OK)
-        return fail(error, "cannot check the output: %s", problem->device->problem);
-    if (differences.count == 0)
-        return true;
-    const struct sampled_elements disputed = {
-        1, {differences.first}, {problem_answer(problem, differences.first)}};
+    bool ok = compare_output(&differences, timing, problem, 0, error);
+    if (ok && differences.count > 0 && has_answers)
+        ok = compare_output(&differences, timing, problem,
+                            rounding_at(timing, problem, differences.first), error);
+    if (!ok || differences.count == 0)
+        return ok;
+    struct sampled_elements disputed = {.count = has_answers};
+    if (has_answers)
+        disputed.items[0] = (struct sampled_element){problem->call.output, differences.first,
+                                                     problem_answer(problem, differences.first)};
     if (baseline_is_right(&disputed, timing, error))
-        explain_differences(timing->candidate->findings, problem, timing->held, differences);
+        explain_differences(timing->candidate->findings, problem,
+                            timing->held[problem->call.output], differences);
     return false;
 }
 
@@ -98,10 +130,16 @@ static bool run_exact_pair(struct pair *pair, struct paired_timing *timing, GErr
     const struct problem *problem = &timing->problem;
     if (!run_candidate(pair, timing))
         return false;
-    problem->device->ops->copy(problem->device, timing->held, problem->buffers[problem->output],
-                               held_bytes(timing));
-    return run_baseline(pair, timing, error) && outputs_agree(timing, error) &&
-           (pair->sampled.count == 0 || baseline_is_right(&pair->sampled, timing, error));
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
+        if (timing->held[i])
+            problem->device->ops->copy(problem->device, timing->held[i], problem->buffers[i],
+                                       held_bytes(timing, i));
+    bool ok = run_baseline(pair, timing, error);
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS && ok; i++) {
+        const struct problem view = problem_for_output(problem, i);
+        ok = !timing->held[i] || outputs_agree(timing, &view, error);
+    }
+    return ok && (pair->sampled.count == 0 || baseline_is_right(&pair->sampled, timing, error));
 }
 
 static bool run_tolerant_pair(struct pair *pair, bool candidate_is_first,
@@ -158,7 +196,9 @@ bool paired_timing_run(struct samples *out, struct paired_timing *timing, uint64
         return false;
     if (timing->check == CHECK_TOLERANT) {
         timing->shape.tests_precision = true;
+        const int output = timing->problem.call.output;
         timing->problem.call = timing->problem.spec->describe(&timing->shape);
+        timing->problem.call.output = output;
     }
     const gint64 start_us = g_get_monotonic_time();
     do {

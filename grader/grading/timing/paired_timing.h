@@ -10,7 +10,7 @@
 
 // How the outputs of the timed pairs are checked. The warm-up pair is always checked exactly.
 enum output_check {
-    // The inputs are whole numbers, so both sides must give the same value for every element. The
+    // Both sides must give the same value for every element, within the timed tolerance. The
     // candidate always runs first, so that the answer is nowhere on the device while it runs.
     CHECK_EXACT,
     // The inputs are real numbers, which draw more power. Each side is compared with the oracle at
@@ -41,7 +41,8 @@ struct paired_timing {
     // paired_timing_prepare sets the members below.
     struct spec_case shape;
     struct problem problem;
-    device_address held; // a copy of the candidate's output, kept while the baseline runs
+    device_address
+        held[SPEC_MAX_ARGUMENTS]; // copies of the candidate's outputs, kept while the baseline runs
 };
 
 // Chooses the problem to time, and returns the bytes of device memory that it needs.

@@ -3,12 +3,9 @@
 
 enum { ARG_OUT, ARG_IN, ARG_S, ARG_N };
 
+// The grader makes the other cases from the task's `dimensions`.
 static const struct spec_case checked[] = {
-    {"whole blocks", .size = {4096}},
-    {"partial blocks", .size = {255}},
-    {"partial blocks", .size = {257}},
-    {"partial blocks", .size = {300007}},
-    {"tiny", .size = {1}},
+    {"partial tiles", .size = {300007}}, // more elements than an H100 holds threads
     {0},
 };
 
@@ -19,13 +16,13 @@ static const struct spec_case timed[] = {
     {0},
 };
 
-// The call to make for one case, and the least work that it takes. The products are whole numbers
-// below 2^24, so they are exact in fp32 and too wide for fp16.
+// The call to make for one case, and the least work that it takes. The inputs are fractions of
+// 20 bits, so their products are exact in fp32, and too wide for fp16 or an int.
 static struct spec_call describe(const struct spec_case *shape) {
     const size_t n = shape->size[0];
     struct spec_call call = {.flops = (double)n, .bytes = 2.0 * sizeof(float) * (double)n};
     call.arguments[ARG_OUT] = spec_output("out", PRECISION_FP32, 1, n);
-    call.arguments[ARG_IN] = spec_input("in", PRECISION_FP32, 1, n, spec_integers(1 << 20));
+    call.arguments[ARG_IN] = spec_input("in", PRECISION_FP32, 1, n, spec_reals(20));
     call.arguments[ARG_S] = spec_real("s", PRECISION_FP32, (double)(2 + n % 7));
     call.arguments[ARG_N] = spec_size("n", n);
     return call;
@@ -43,6 +40,7 @@ const struct spec_task lab_tasks[] = {
     {
         .name = "run_TASKNAME",
         .prototype = "void run_TASKNAME(float *out, const float *in, float s, size_t n)",
+        .dimensions = {{.tile = 4096, .most = 1 << 28}},
         .checked = checked,
         .counted = {"counted", .size = {1 << 18}},
         .timed = timed,
