@@ -75,7 +75,7 @@ $(BUILD)/peaklab: $(call objects,grader/main.c) $(BUILD)/libpeaklab.a
 
 $(BUILD)/test-unit $(BUILD)/test-e2e: PACKAGES += cunit
 TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c)) $(BUILD)/libpeaklab.a
-$(BUILD)/test-unit: $(call objects,$(wildcard tests/unit/*.c)) $(TEST_SUPPORT)
+$(BUILD)/test-unit: $(call objects,$(wildcard tests/unit/*.c) tests/verdicts/mutation.c) $(TEST_SUPPORT)
 	$(LINK)
 
 $(BUILD)/test-e2e: $(call objects,$(wildcard tests/e2e/*.c) tests/prediction/corpus.c) $(TEST_SUPPORT)

@@ -130,7 +130,7 @@ static bool grade_item(G_GNUC_UNUSED void *nothing, size_t index, const void *co
     if (!text)
         return false;
     g_autofree struct task_result *result =
-        grade_all(&grader, &(struct submission){item->task, (char *)source}, 1);
+        grade_all(&grader, &(struct submission){item->task, .path = (char *)source}, 1);
     g_autofree struct stored_grade *grade = g_new0(struct stored_grade, 1);
     grade->likeness = likeness_of(result, item->task, grader.toolchain);
     remove_tree(folder);

@@ -67,7 +67,7 @@ static void check_grading(struct visit *visit, const struct grader *grader, stru
     g_autofree char *starter = g_build_filename(lab->folder, lab->tasks[0].file, NULL);
     g_autofree struct task_result *result =
         lab_load_spec(lab, grader->toolchain, &error)
-            ? grade_all(grader, &(struct submission){lab->tasks, starter}, 1)
+            ? grade_all(grader, &(struct submission){lab->tasks, .path = starter}, 1)
             : NULL;
     if (result && !result->failure[0] && result->group_count > 0) {
         note(visit, STATE_OK, "grading", "compiled and simulated the starter of %s", lab->name);

@@ -19,7 +19,7 @@ GArray *submissions_new(void) {
 }
 
 void submissions_add(GArray *submissions, const struct task *task, const char *path) {
-    const struct submission submission = {task, g_strdup(path)};
+    const struct submission submission = {task, .path = g_strdup(path)};
     g_array_append_val(submissions, submission);
 }
 

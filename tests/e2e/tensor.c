@@ -31,7 +31,8 @@ TEST(the_references_of_labs_12_and_13_pass_on_a_simulated_t4) {
     struct submission references[G_N_ELEMENTS(tasks)];
     for (size_t i = 0; i < G_N_ELEMENTS(tasks); i++)
         references[i] = (struct submission){
-            tasks[i], (char *)format("%s/%s", tasks[i]->lab->solution_folder, tasks[i]->file)};
+            tasks[i],
+            .path = (char *)format("%s/%s", tasks[i]->lab->solution_folder, tasks[i]->file)};
     struct grader *grader = grader_open(BACKEND_SIM, 1, NULL);
     REQUIRE(grader);
     grader->default_card = card_named("T4");

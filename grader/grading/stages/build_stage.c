@@ -124,8 +124,10 @@ bool build_stage(struct task_job *job, GError **error) {
         return false;
     if (result->findings.count > 0)
         return true;
-    g_autofree char *folder = scratch_new_folder(error);
-    if (!folder || !compile_task(&result->findings, folder, &build, error))
+    g_autofree char *folder =
+        job->build_folder ? g_strdup(job->build_folder) : scratch_new_folder(error);
+    const bool is_built = folder && !code_hash_is(folder, "");
+    if (!folder || (!is_built && !compile_task(&result->findings, folder, &build, error)))
         return false;
     result->capability = build.capability;
     code_hash_read(result->code_hash, folder);

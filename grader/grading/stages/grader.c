@@ -63,6 +63,7 @@ static void prepare(struct task_job *job, const struct grader *grader,
     const bool gpu_can = has_gpu && task_runs_on(task, &grader->gpu.card);
     job->grader = grader;
     job->task = task;
+    job->build_folder = submission->build_folder;
     job->card = gpu_can ? &grader->gpu.card : &grader->default_card;
     job->sim_threads = MIN(usable_processors(), MOST_SIM_THREADS);
     struct task_result *result = &job->result;

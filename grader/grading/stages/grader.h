@@ -21,6 +21,8 @@ struct grader {
 struct submission {
     const struct task *task; // with its spec loaded
     char *path;
+    // If set, the file is compiled into this folder, unless an earlier grade has left it there.
+    const char *build_folder;
 };
 
 struct grader *grader_open(enum backend backend, uint64_t seed, GError **error);

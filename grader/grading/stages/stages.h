@@ -12,7 +12,8 @@ struct task_job {
     const struct task *task;
     const struct card *card; // the GPU, or the default card if no GPU can run the task
     int sim_threads;
-    char folder[PATH_MAX]; // holds the compiled submission; "" if it did not compile
+    const char *build_folder; // the submission's, or NULL
+    char folder[PATH_MAX];    // holds the compiled submission; "" if it did not compile
     char reference_folder[PATH_MAX];
     char marking_machine[1024]; // describes the machine that predict_stage has predicted for
     struct task_result result;
