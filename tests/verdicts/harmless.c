@@ -1,27 +1,27 @@
 #include "tests/verdicts/harmless.h"
 
 #include "common/failure.h"
-#include "grader/class/sheet.h"
-#include "tests/verdicts/mutation.h"
+#include "common/text.h"
 
-enum { FILE_COLUMN, RULE_COLUMN, LINE_COLUMN, OCCURRENCE_COLUMN, CHANGED_COLUMN, REASON_COLUMN };
+#define FIELD "(?:\"(?:[^\"]|\"\")*\"|[^\",]*)"
+
+// The first group is the mutant's name, exactly as the program printed it.
+static const char row_pattern[] = "^((?:" FIELD ",){3}\\d+)," FIELD ",.*\\w";
 
 GPtrArray *harmless_read(const char *path, GError **error) {
-    g_autoptr(sheet_t) sheet = sheet_open(path, error);
-    if (!sheet)
+    g_autofree char *text = text_read(path, error);
+    if (!text)
         return NULL;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint row = 1; row < sheet->rows->len; row++) {
-        if (!*sheet_text(sheet, row, FILE_COLUMN))
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (int i = 0; lines[i]; i++) {
+        if (!*g_strstrip(lines[i]) || strcmp(lines[i], HARMLESS_COLUMNS) == 0)
             continue;
-        if (!*sheet_text(sheet, row, REASON_COLUMN))
-            return FAIL_WITH(NULL, error, "row %u of %s has no reason. The columns are %s", row + 1,
-                             path, HARMLESS_COLUMNS);
-        const char *name = mutation_name(
-            sheet_name(sheet, row, FILE_COLUMN), sheet_name(sheet, row, RULE_COLUMN),
-            sheet_name(sheet, row, LINE_COLUMN),
-            (int)g_ascii_strtoll(sheet_text(sheet, row, OCCURRENCE_COLUMN), NULL, 10));
-        g_ptr_array_add(names, (char *)name);
+        g_auto(GStrv) groups = text_match_groups(row_pattern, lines[i]);
+        if (!groups)
+            return FAIL_WITH(NULL, error, "line %d of %s has no reason, or not the columns %s",
+                             i + 1, path, HARMLESS_COLUMNS);
+        g_ptr_array_add(names, (char *)text_keep(groups[1]));
     }
     return g_steal_pointer(&names);
 }

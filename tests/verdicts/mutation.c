@@ -70,7 +70,10 @@ static const char *preamble_of(const struct rule *rule) {
     return strstr(rule->replacement, "__half") ? "#include <cuda_fp16.h>\n" : "";
 }
 
-const char *mutation_name(const char *file, const char *rule, const char *line, int occurrence) {
+// Returns a mutation's name. `occurrence` counts from 1 among the places where the rule applies on
+// lines with this text.
+static const char *mutation_name(const char *file, const char *rule, const char *line,
+                                 int occurrence) {
     g_autoptr(GString) name = g_string_new("");
     csv_add_text(name, file);
     csv_add_text(name, rule);

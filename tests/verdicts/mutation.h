@@ -15,10 +15,6 @@ struct mutation {
     bool is_in_device_code;
 };
 
-// Returns a mutation's name. `occurrence` counts from 1 among the places where the rule applies on
-// lines with this text.
-const char *mutation_name(const char *file, const char *rule, const char *line, int occurrence);
-
 // Returns a random number that depends only on the name and the seed. Choosing by it keeps the
 // choice the same when other lines or files change.
 uint64_t mutation_draw(const char *name, uint64_t seed);
