@@ -17,6 +17,8 @@ LDLIBS = $(shell tools/pkg-config.sh --libs $(PACKAGES)) -pthread -ldl -lm -lstd
 
 export PATH := $(PATH):$(CURDIR)/.deps/bin
 export PEAKLAB_CACHE := $(CURDIR)/build/cache
+# Your own labs stay out of the kit's tests and recordings, unless this variable names them.
+export PEAKLAB_LABS ?=
 ifdef CUDA_RELEASE
 export PEAKLAB_NVCC := $(CURDIR)/.deps/bin/nvcc
 endif

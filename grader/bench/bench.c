@@ -95,8 +95,8 @@ static void add_task(struct bench_result *out, const struct task *task,
     const bool is_reference = request->subject == BENCH_REFERENCES;
     struct record *record = keep(out, g_new0(struct record, 1));
     record_take_task(record, task);
-    record->file =
-        keep(out, g_build_filename(is_reference ? "solutions" : "labs", lab, task->file, NULL));
+    const char *folder = is_reference ? task->lab->solution_folder : task->lab->folder;
+    record->file = kit_relative(keep(out, g_build_filename(folder, task->file, NULL)));
     record->rows[0].name =
         keep(out, g_strdup_printf("%.*s/%s", (int)strcspn(lab, "-"), lab, task->name));
     record->rows[0].target = is_reference ? task->peer_target : 0;

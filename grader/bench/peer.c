@@ -38,9 +38,9 @@ static const struct baseline *find_built_in(const char *name) {
 
 static char *build_file(const struct record *record, int capability,
                         const struct toolchain *toolchain, GError **error) {
-    g_autofree char *file =
-        g_strdup_printf("solutions/%s/peers/%s.cu", record->task->lab->name, record->peer);
-    g_autofree char *path = kit_path(file);
+    g_autofree char *path =
+        g_strdup_printf("%s/peers/%s.cu", record->task->lab->solution_folder, record->peer);
+    const char *file = kit_relative(path);
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         fail(error,
              "the peer \"%s\" is none of peak, cudaMemcpy, cublasSgeam and cuBLAS, and there "

@@ -8,7 +8,6 @@
 #include "grader/grading/result/score.h"
 #include "grader/output/json.h"
 #include "grader/toolchain/kit.h"
-#include "grader/toolchain/kit_program.h"
 
 static void hash_file(GString *text, const char *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -19,14 +18,14 @@ static void hash_file(GString *text, const char *folder, const char *name) {
 // Appends the lab's spec.c, and the headers in labs/ that it includes, to the text to be hashed.
 // peaklab's own headers are left out, because MARKING_RULE covers changes to them.
 static void hash_spec(GString *text, const struct lab *lab) {
-    g_autofree char *relative = g_build_filename("labs", lab->name, "spec.c", NULL);
-    g_autofree char *labs = kit_path("labs/");
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    kit_add_with_headers(paths, relative);
+    g_autofree char *labs = g_path_get_dirname(lab->folder);
+    g_autoptr(GPtrArray) paths = lab_spec_sources(lab->name);
     hash_file(text, lab->folder, "spec.c");
-    for (guint i = 1; i < paths->len; i++)
-        if (g_str_has_prefix(paths->pdata[i], labs))
-            hash_file(text, labs, (const char *)paths->pdata[i] + strlen(labs));
+    for (guint i = 1; i < paths->len; i++) {
+        const char *header = path_within_labs(paths->pdata[i], lab->name);
+        if (header)
+            hash_file(text, labs, header);
+    }
 }
 
 // Returns a hash of everything that the task's findings depend on. Points and tolerances are left

@@ -5,6 +5,7 @@
 #include "grader/output/terminal.h"
 #include "grader/process/process.h"
 #include "grader/toolchain/kit.h"
+#include "grader/toolchain/outside_labs.h"
 #include "grader/workspace/workspace.h"
 
 enum { SBATCH_LIMIT_S = 300 };
@@ -20,7 +21,8 @@ static bool write_script(const char *folder, const char *name, const char *const
                          const char *ending, GError **error) {
     g_autoptr(GString) script = g_string_new("#!/bin/sh\nexec env");
     g_autofree char *kit = g_strconcat("PEAKLAB_KIT=", kit_root(), NULL);
-    const char *const start[] = {kit, peaklab_program(), "class", "--out", folder};
+    g_autofree char *labs = g_strconcat("PEAKLAB_LABS=", outside_labs_usual_folder(), NULL);
+    const char *const start[] = {kit, labs, peaklab_program(), "class", "--out", folder};
     for (size_t i = 0; i < G_N_ELEMENTS(start); i++)
         append_word(script, start[i]);
     for (; *flags; flags++)

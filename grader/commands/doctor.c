@@ -9,6 +9,7 @@
 #include "grader/process/scratch.h"
 #include "grader/toolchain/cache.h"
 #include "grader/toolchain/kit.h"
+#include "grader/toolchain/outside_labs.h"
 #include "grader/version.h"
 
 enum state { STATE_OK, STATE_ABSENT, STATE_BROKEN }; // only optional things are ABSENT
@@ -121,9 +122,10 @@ static void check_programs(struct visit *visit, const struct toolchain *toolchai
 static void check_all(struct visit *visit) {
     g_autoptr(GError) no_labs = NULL;
     g_autoptr(GPtrArray) labs = labs_open((const char *[]){NULL}, &no_labs);
+    const char *outside = outside_labs_folder();
     if (labs)
-        note(visit, STATE_OK, "kit", "%s, with %u lab%s, in %s", PEAKLAB_VERSION, labs->len,
-             text_plural(labs->len), kit_root());
+        note(visit, STATE_OK, "kit", "%s, with %u lab%s, in %s%s%s", PEAKLAB_VERSION, labs->len,
+             text_plural(labs->len), kit_root(), outside ? " and " : "", outside ? outside : "");
     else
         note(visit, STATE_BROKEN, "kit", "%s", no_labs->message);
 

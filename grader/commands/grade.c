@@ -47,6 +47,7 @@ static GPtrArray *choose_labs(const struct arguments *arguments, GError **error)
 // Opens the course for the chosen labs. With no course file, each lab keeps its own rubric.
 static bool open_course(struct request *request, GError **error) {
     const char *path = argument_text(request->arguments, "course");
+    course_choose_labs_folder(path);
     if (path && !*request->arguments->operands) {
         request->course = course_open(path, request->arguments->operands, error);
         if (!request->course || request->course->labs->len > 0)

@@ -36,6 +36,7 @@ static const struct term statuses[] = {
 static const struct term variables[] = {
     {"PEAKLAB_NVCC", "The compiler, in place of the nvcc on PATH."},
     {"PEAKLAB_KIT", "Where the labs and solutions are."},
+    {"PEAKLAB_LABS", "A folder of your own labs, in place of the link ~/.config/peaklab/labs."},
     {"PEAKLAB_CACHE", "Compiled references, in place of ~/.cache/peaklab. Safe to delete."},
     {"PEAKLAB_CARDS", "Your own cards, in place of ~/.config/peaklab/cards.ini."},
     {"PEAKLAB_TIMINGS", "What `peak --timings` saves, in place of ~/.config/peaklab/timings.ini."},

@@ -9,6 +9,7 @@
 #include "grader/process/scratch.h"
 #include "grader/toolchain/compiled.h"
 #include "grader/toolchain/kit.h"
+#include "grader/toolchain/outside_labs.h"
 #include "grader/workspace/workspace.h"
 
 struct names {
@@ -47,7 +48,7 @@ static bool check_name(const char *name, GError **error) {
                     name);
     g_auto(GStrv) others = lab_names();
     for (char **other = others; *other; other++)
-        if (strncmp(*other, name, 3) == 0 || g_strcmp0(strchr(*other, '-'), name + 2) == 0)
+        if (lab_names_clash(*other, name))
             return fail(error, "there is a lab %s already. Choose another number and other words",
                         *other);
     return true;
@@ -57,9 +58,33 @@ static bool check_room(const char *folder, GError **error) {
     g_autofree char *parent = g_path_get_dirname(folder);
     if (g_file_test(folder, G_FILE_TEST_EXISTS))
         return fail(error, "%s is there already", folder);
-    return access(parent, W_OK) == 0 ||
-           fail(error, "you cannot write in %s. Copy the kit, and set PEAKLAB_KIT to the copy",
-                parent);
+    return (make_folder(parent, NULL) && access(parent, W_OK) == 0) ||
+           fail(error, "you cannot write in %s. Name a folder of your own with --in", parent);
+}
+
+// Chooses the folder of outside labs that --in names, or else checks the usual one.
+static bool choose_home(const char *folder, GError **error) {
+    if (!folder)
+        return lab_folders_check(error);
+    if (!*folder)
+        return fail(error, "--in needs the name of a folder");
+    outside_labs_choose(folder, "--in");
+    return true;
+}
+
+// Makes later commands find the labs in the folder, or else says how to.
+static void remember_home(const char *home) {
+    const char *before = outside_labs_usual_folder();
+    g_autoptr(GError) error = NULL;
+    if (g_strcmp0(before, home) == 0)
+        return;
+    if (g_getenv("PEAKLAB_LABS") || !outside_labs_remember(home, &error))
+        print_styled(stdout, STYLE_WARNING,
+                     "For other commands to find it, set PEAKLAB_LABS to %s (%s).\n", home,
+                     error ? error->message : "it has another value now");
+    else
+        print_styled(stdout, STYLE_PLAIN, "From now on your own labs are those in %s%s%s.\n", home,
+                     before ? ", and no longer those in " : "", before ? before : "");
 }
 
 static bool scaffold(const char *lab, const char *solution, const struct names *names,
@@ -78,7 +103,9 @@ static bool scaffold(const char *lab, const char *solution, const struct names *
 
 static enum exit_status run(const struct arguments *arguments, GError **error) {
     const char *name = arguments->operands[0];
-    if (!kit_check_has_sources("writing a lab", error) || !check_name(name, error))
+    const char *folder = argument_text(arguments, "in");
+    if (!kit_check_has_sources("writing a lab", error) || !choose_home(folder, error) ||
+        !check_name(name, error))
         return EXIT_FAILED;
     g_autofree char *stem = g_strdelimit(g_strdup(name + 3), "-", '_');
     g_autofree char *words = g_strdelimit(g_strdup(name + 3), "-", ' ');
@@ -86,8 +113,9 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
     char title[128];
     text_copy(title, sizeof title,
               argument_text(arguments, "title") ? argument_text(arguments, "title") : words);
-    g_autofree char *lab = g_build_filename(kit_root(), "labs", name, NULL);
-    g_autofree char *solution = g_build_filename(kit_root(), "solutions", name, NULL);
+    const char *home = outside_labs_folder() ? outside_labs_folder() : kit_root();
+    g_autofree char *lab = g_build_filename(home, "labs", name, NULL);
+    g_autofree char *solution = g_build_filename(home, "solutions", name, NULL);
     if (!scaffold(lab, solution, &(struct names){name, g_strdelimit(title, "\n", ' '), stem},
                   error))
         return EXIT_FAILED;
@@ -96,6 +124,8 @@ static enum exit_status run(const struct arguments *arguments, GError **error) {
         "Made %s\nand  %s\n\nIt is a small lab that works. Make it yours a step at a time, "
         "as docs/labs.md describes,\nand after each step run: peaklab selfcheck %.2s\n",
         lab, solution, name);
+    if (folder && outside_labs_folder())
+        remember_home(home);
     return EXIT_PASSED;
 }
 
@@ -104,10 +134,17 @@ const struct command new_lab_command = {
     .operands = "NN-NAME [OPTIONS]",
     .summary = "start a lab of your own",
     .details =
-        "Adds a small working lab to the kit's labs/ and solutions/: a handout, a starter, a "
-        "spec, a reference, an alternative and three mistakes. It passes `selfcheck` as it is.",
+        "Adds a small working lab to labs/ and solutions/, in the folder of your own labs or else "
+        "in "
+        "the kit: a handout, a starter, a spec, a reference, an alternative and three mistakes. It "
+        "passes `selfcheck` as it is.",
     .example = "peaklab new-lab 20-stencil --title \"A 1-D stencil\"",
-    .flags = (const struct flag[]){{"title", "TEXT", "(default: the words of its name)", 0}, {0}},
+    .flags =
+        (const struct flag[]){
+            {"title", "TEXT", "(default: the words of its name)", 0},
+            {"in", "DIR", "keep your own labs in this folder, outside the kit, and remember it", 0},
+            {0},
+        },
     .least_operands = 1,
     .most_operands = 1,
     .run = run,

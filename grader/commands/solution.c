@@ -9,8 +9,15 @@
 #include "grader/workspace/attempts.h"
 #include "grader/workspace/workspace.h"
 
+// Returns the path of the settings that apply to a lab. Outside labs may have their own.
+static char *settings_path(const struct lab *lab) {
+    g_autofree char *own = g_build_filename(lab_home(lab->name), "labs/course.ini", NULL);
+    return g_file_test(own, G_FILE_TEST_EXISTS) ? g_steal_pointer(&own)
+                                                : kit_path("labs/course.ini");
+}
+
 static bool is_allowed(const struct lab *lab, GError **error) {
-    g_autofree char *path = kit_path("labs/course.ini");
+    g_autofree char *path = settings_path(lab);
     struct ini ini = ini_open(path);
     ini.section = "course";
     g_autofree char *policy = ini_text(&ini, "solutions");

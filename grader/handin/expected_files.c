@@ -29,7 +29,7 @@ struct expected_files expected_files_new(const GPtrArray *labs) {
         add_file(expected_files.files, lab, NULL, NOTES_FILE);
     }
     for (char **name = expected_files.lab_names; *name; name++) {
-        g_autofree char *folder = g_build_filename(kit_root(), "labs", *name, NULL);
+        g_autofree char *folder = g_build_filename(lab_home(*name), "labs", *name, NULL);
         g_auto(GStrv) paths = folder_entries(folder, "");
         for (char **path = paths; *path; path++) {
             char *plain = plain_name(strrchr(*path, '/') + 1);

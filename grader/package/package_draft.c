@@ -38,6 +38,11 @@ static bool is_program(const char *bytes) {
     return g_str_has_prefix(bytes, "#!") || g_str_has_prefix(bytes, "\177ELF");
 }
 
+static bool is_withheld(const struct package_draft *draft, const char *path) {
+    return draft->withheld &&
+           g_ptr_array_find_with_equal_func(draft->withheld, path, g_str_equal, NULL);
+}
+
 void package_add_copy(struct package_draft *draft, const char *name, const char *path,
                       const char *left_out) {
     g_autofree char *bytes = NULL;
@@ -47,7 +52,7 @@ void package_add_copy(struct package_draft *draft, const char *name, const char 
         for (char **entry = entries; *entry; entry++) {
             const char *own_name = strrchr(*entry, '/') + 1;
             g_autofree char *inner = g_build_filename(name, own_name, NULL);
-            if (!left_out || !g_str_has_prefix(own_name, left_out))
+            if (!is_withheld(draft, *entry) && (!left_out || !g_str_has_prefix(own_name, left_out)))
                 package_add_copy(draft, inner, *entry, left_out);
         }
     } else if (!draft->error && g_file_get_contents(path, &bytes, &size_bytes, &draft->error)) {
@@ -67,7 +72,7 @@ void package_add_from_kit(struct package_draft *draft, const char *format, ...) 
 // Copies the draft to the folder `path`. On failure, removes the folder unless it existed before.
 static void copy_out(struct package_draft *draft, const char *path) {
     const bool is_new = !g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
-    struct package_draft copy = {(char *)path, "", g_ptr_array_new_with_free_func(g_free), NULL};
+    struct package_draft copy = {(char *)path, "", .names = g_ptr_array_new_with_free_func(g_free)};
     g_autofree char *top = g_build_filename(draft->folder, draft->prefix, NULL);
     package_add_copy(&copy, "", top, NULL);
     draft->error = copy.error;

@@ -8,7 +8,8 @@
 
 struct package_draft {
     char *folder;
-    const char *prefix; // set by the caller; put in front of each name that is added
+    const char *prefix;  // set by the caller; put in front of each name that is added
+    GPtrArray *withheld; // set by the caller; paths that copies of folders skip, or NULL
     GPtrArray *names;
     GError *error;
 };

@@ -107,8 +107,8 @@ static bool add_compiled(struct package_draft *draft, const GPtrArray *labs,
     return true;
 }
 
-// Adds each lab, with its spec.c only in compiled form. A spec reveals the answers to formulas, and
-// the amount of work that each kernel does.
+// Adds each lab, with its spec.c and that file's headers only in compiled form. A spec reveals the
+// answers to formulas, and the amount of work that each kernel does.
 static bool add_labs(struct package_draft *draft, const GPtrArray *labs,
                      const struct toolchain *toolchain, GError **error) {
     for (guint i = 0; i < labs->len; i++) {
@@ -119,7 +119,9 @@ static bool add_labs(struct package_draft *draft, const GPtrArray *labs,
         g_autofree char *name = g_build_filename("labs", lab->name, NULL);
         g_autofree char *library_name =
             g_build_filename(COMPILED_FOLDER, lab->name, "spec.so", NULL);
+        draft->withheld = lab_spec_sources(lab->name);
         package_add_copy(draft, name, lab->folder, "spec.c");
+        g_clear_pointer(&draft->withheld, g_ptr_array_unref);
         package_add_copy(draft, library_name, library, NULL);
     }
     package_add_text(draft, "labs/course.ini", "[course]\nsolutions = never\n");
@@ -140,7 +142,7 @@ static void add_runtimes(struct package_draft *draft) {
         }
     }
     for (guint i = 0; i < paths->len; i++)
-        package_add_from_kit(draft, "%s", (const char *)paths->pdata[i] + strlen(kit_root()) + 1);
+        package_add_from_kit(draft, "%s", kit_relative(paths->pdata[i]));
 }
 
 static gboolean keep_link_to_student_page(const GMatchInfo *link, GString *text,

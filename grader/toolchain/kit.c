@@ -46,7 +46,13 @@ const char *peaklab_program(void) {
 }
 
 char *kit_path(const char *relative) {
-    return g_build_filename(root, relative, NULL);
+    return g_path_is_absolute(relative) ? g_strdup(relative)
+                                        : g_build_filename(root, relative, NULL);
+}
+
+const char *kit_relative(const char *path) {
+    const bool is_inside = g_str_has_prefix(path, root) && path[strlen(root)] == '/';
+    return is_inside ? path + strlen(root) + 1 : path;
 }
 
 // Returns the path of the user's list of cards, or NULL if there is none. $PEAKLAB_CARDS is

@@ -14,7 +14,10 @@ bool kit_open(GError **error);
 
 const char *peaklab_program(void); // the path of this program
 const char *kit_root(void);
+// Returns the full path of a file of the kit. A path that is already absolute is only copied.
 char *kit_path(const char *relative);
+// Returns the part of a path below the kit's root, or the whole path if it is outside the kit.
+const char *kit_relative(const char *path);
 
 // Looks up a card by name in the user's list, and then in the kit's. A NULL name gives the
 // simulator's default card, which always comes from the kit's list.

@@ -13,20 +13,39 @@ struct request {
     const struct entry_point *entry;
 };
 
-void kit_add_with_headers(GPtrArray *paths, const char *relative) {
-    g_autofree char *path = kit_path(relative);
+// Returns the path of the header that a file includes, or NULL if it is not beside that file or
+// below one of the roots.
+static char *find_header(const char *header, const char *includer, const char *const *roots) {
+    g_autofree char *beside = g_path_get_dirname(includer);
+    char *path = g_canonicalize_filename(header, beside);
+    for (; path && !g_file_test(path, G_FILE_TEST_IS_REGULAR); roots++) {
+        g_free(path);
+        path = *roots ? g_canonicalize_filename(header, *roots) : NULL;
+    }
+    return path;
+}
+
+void add_with_headers(GPtrArray *paths, const char *path, const char *const *roots) {
     g_autofree char *text = NULL;
     if (g_ptr_array_find_with_equal_func(paths, path, g_str_equal, NULL) ||
         !g_file_get_contents(path, &text, NULL, NULL))
         return;
-    g_ptr_array_add(paths, g_steal_pointer(&path));
-    g_autoptr(GRegex) include = g_regex_new("^#include \"(.+?)\"", G_REGEX_MULTILINE, 0, NULL);
+    g_ptr_array_add(paths, g_strdup(path));
+    g_autoptr(GRegex) include = g_regex_new("^[ \\t]*#[ \\t]*include[ \\t]*\"(.+?)\"",
+                                            G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(include, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *header = g_match_info_fetch(match, 1);
-        kit_add_with_headers(paths, header);
+        g_autofree char *found = find_header(header, path, roots);
+        if (found)
+            add_with_headers(paths, found, roots);
     }
+}
+
+void kit_add_with_headers(GPtrArray *paths, const char *relative) {
+    g_autofree char *path = kit_path(relative);
+    add_with_headers(paths, path, (const char *[]){kit_root(), NULL});
 }
 
 static bool build_kernels(const char *folder, const void *context, GError **error) {

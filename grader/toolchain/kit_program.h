@@ -22,6 +22,10 @@ char *kit_build(const char *relative, const struct entry_point *entry, int capab
 void kit_prepare_kernels(const char *const *relatives, int capability,
                          const struct toolchain *toolchain);
 
+// Adds to `paths` a file, and each header that it includes at any depth. As in the compiler, a
+// header is looked for beside the file that includes it, and then below each root. NULL ends
+// `roots`.
+void add_with_headers(GPtrArray *paths, const char *path, const char *const *roots);
 // Adds to `paths` the kit's file `relative`, and each file of the kit that it includes at any
 // depth.
 void kit_add_with_headers(GPtrArray *paths, const char *relative);

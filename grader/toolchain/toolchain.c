@@ -9,6 +9,7 @@
 #include "grader/process/scratch.h"
 #include "grader/toolchain/cache.h"
 #include "grader/toolchain/kit.h"
+#include "grader/toolchain/outside_labs.h"
 
 enum { OLDEST_CUDA = 12, QUESTION_LIMIT_S = 60, COMPILE_FILE_LIMIT_BYTES = 256 << 20 };
 
@@ -91,6 +92,15 @@ void toolchain_hide(struct toolchain *toolchain, const char *path) {
     toolchain->hidden[count + 1] = NULL;
 }
 
+// Hides the specs and solutions in a folder of outside labs, which may be NULL.
+static void hide_outside_labs(struct toolchain *toolchain, const char *folder) {
+    static const char *const parts[] = {"solutions", "labs", ".git"};
+    for (size_t i = 0; folder && i < G_N_ELEMENTS(parts); i++) {
+        g_autofree char *path = g_build_filename(folder, parts[i], NULL);
+        toolchain_hide(toolchain, path);
+    }
+}
+
 // Hides from confined processes all that could give away an answer. That includes the specs and the
 // grader's own source, and the scratch root, which holds other submissions.
 static void hide_answers(struct toolchain *toolchain) {
@@ -100,6 +110,9 @@ static void hide_answers(struct toolchain *toolchain) {
         g_autofree char *path = kit_path(parts[i]);
         toolchain_hide(toolchain, path);
     }
+    hide_outside_labs(toolchain, outside_labs_folder());
+    if (outside_labs_usual_folder() != outside_labs_folder())
+        hide_outside_labs(toolchain, outside_labs_usual_folder());
     g_autofree char *cache = cache_root();
     if (cache)
         toolchain_hide(toolchain, cache);

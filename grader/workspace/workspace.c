@@ -3,7 +3,6 @@
 #include "common/failure.h"
 #include "common/ini.h"
 #include "common/text.h"
-#include "grader/toolchain/kit.h"
 
 static const char marker[] = "peaklab.ini";
 enum { FORMAT = 1 };
@@ -23,7 +22,9 @@ static bool add_file(struct copied *copied, const char *path, const char *bytes,
     return is_there || g_file_set_contents(path, bytes, (gssize)size_bytes, error);
 }
 
-static bool copy_missing(struct copied *copied, const char *to, const char *from, GError **error) {
+// Copies a lab's file or folder, without the grader's own files and the spec's headers.
+static bool copy_missing(struct copied *copied, const char *to, const char *from,
+                         GPtrArray *spec_sources, GError **error) {
     if (!g_file_test(from, G_FILE_TEST_IS_DIR)) {
         g_autofree char *bytes = NULL;
         gsize size_bytes = 0;
@@ -35,8 +36,10 @@ static bool copy_missing(struct copied *copied, const char *to, const char *from
     for (char **entry = entries; ok && *entry; entry++) {
         const char *name = strrchr(*entry, '/') + 1;
         g_autofree char *target = g_build_filename(to, name, NULL);
-        const bool is_the_graders = strcmp(name, "lab.ini") == 0 || strcmp(name, "spec.c") == 0;
-        ok = is_the_graders || copy_missing(copied, target, *entry, error);
+        const bool is_the_graders =
+            strcmp(name, "lab.ini") == 0 || strcmp(name, "spec.c") == 0 ||
+            g_ptr_array_find_with_equal_func(spec_sources, *entry, g_str_equal, NULL);
+        ok = is_the_graders || copy_missing(copied, target, *entry, spec_sources, error);
     }
     return ok;
 }
@@ -49,9 +52,10 @@ bool workspace_fill(struct copied *out, const char *folder, GError **error) {
     bool ok = make_folder(folder, error) && add_file(out, marker_path, text, strlen(text), error);
     g_auto(GStrv) names = lab_names();
     for (char **name = names; ok && *name; name++) {
-        g_autofree char *from = g_build_filename(kit_root(), "labs", *name, NULL);
+        g_autofree char *from = g_build_filename(lab_home(*name), "labs", *name, NULL);
         g_autofree char *to = g_build_filename(folder, *name, NULL);
-        ok = copy_missing(out, to, from, error);
+        g_autoptr(GPtrArray) spec_sources = lab_spec_sources(*name);
+        ok = copy_missing(out, to, from, spec_sources, error);
     }
     return ok;
 }

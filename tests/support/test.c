@@ -88,6 +88,7 @@ int main(int argc, char **argv) {
     setvbuf(stdout, NULL, _IOLBF, 0);
     if (argc < 1 || CU_initialize_registry() != CUE_SUCCESS)
         return 2;
+    g_setenv("PEAKLAB_LABS", "", true);                  // the user's own labs stay out
     g_setenv("PEAKLAB_TIMINGS", "no-timings.ini", true); // those of the user's own card stay out
     int passed = 0, failed = 0, skipped = 0;
     for (guint i = 0; i < tests->len; i++) {

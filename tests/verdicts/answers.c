@@ -16,9 +16,7 @@ static bool add_file(GArray *answers, const struct task *task, const char *path,
     g_autofree char *source = text_read(path, error);
     if (!source)
         return false;
-    g_autofree char *top = g_strconcat(kit_root(), "/", NULL);
-    const char *file = g_str_has_prefix(path, top) ? path + strlen(top) : path;
-    const struct answer answer = {task, text_keep(file), first_variant(source)};
+    const struct answer answer = {task, text_keep(kit_relative(path)), first_variant(source)};
     g_array_append_val(answers, answer);
     return true;
 }

@@ -6,6 +6,7 @@
 #include "grader/grading/result/samples.h"
 #include "grader/grading/result/score.h"
 #include "grader/toolchain/kit.h"
+#include "grader/toolchain/outside_labs.h"
 
 enum { FORMAT = 1 };
 static const char lab_prefix[] = "lab ";
@@ -170,8 +171,8 @@ static void read_course_section(struct course *course, struct ini *ini) {
     ini->section = "course";
     if (ini_number_or(ini, "format", 1, G_MAXINT, FORMAT) > FORMAT)
         ini_reject(ini, "the format is that of a newer peaklab than this one");
-    ini_allow_only(ini,
-                   (const char *[]){"format", "labs", "card", "seed", "column", SHARED_KEYS, NULL});
+    ini_allow_only(ini, (const char *[]){"format", "labs", "labs_folder", "card", "seed", "column",
+                                         SHARED_KEYS, NULL});
     course->card = optional_text(ini, "card");
     course->marking_card = marking_card_named(course->card);
     course->column = optional_text(ini, "column");
@@ -193,7 +194,29 @@ static GPtrArray *open_labs(const char *const *lists, GError **error) {
     return *names ? labs_open((const char *const *)names, error) : g_ptr_array_new();
 }
 
+// Chooses the folder of outside labs, if the file names one. Its path starts at the file's folder.
+static void read_labs_folder(struct ini *ini) {
+    ini->section = "course";
+    g_autofree char *typed = optional_text(ini, "labs_folder");
+    if (!typed)
+        return;
+    g_autofree char *beside = g_path_get_dirname(ini->path);
+    const bool is_in_home = g_str_has_prefix(typed, "~/");
+    g_autofree char *folder = g_path_is_absolute(typed)
+                                  ? g_strdup(typed)
+                                  : g_build_filename(is_in_home ? g_get_home_dir() : beside,
+                                                     is_in_home ? typed + 2 : typed, NULL);
+    outside_labs_choose(folder, text_keep_format("`labs_folder` in %s", ini->path));
+}
+
+void course_choose_labs_folder(const char *path) {
+    struct ini ini = ini_open_typed(path);
+    read_labs_folder(&ini);
+    ini_close(&ini, NULL);
+}
+
 static void read_course(struct course *course, struct ini *ini, const char *const *labs) {
+    read_labs_folder(ini);
     g_autoptr(GHashTable) sections = find_lab_sections(ini);
     read_course_section(course, ini);
     const struct terms common =

@@ -36,6 +36,9 @@ typedef struct course {
 // Reads the course file at `path`, which may be NULL. If `labs` names any labs, they replace the
 // file's list. If neither names any, the course has no labs.
 struct course *course_open(const char *path, const char *const *labs, GError **error);
+// Makes lab_open find the labs in the file's `labs_folder`, as course_open also does. It reports no
+// error, since course_open will.
+void course_choose_labs_folder(const char *path);
 void course_free(struct course *course);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(course_t, course_free)
 

@@ -4,21 +4,8 @@
 #include "common/failure.h"
 #include "common/ini.h"
 #include "common/text.h"
-#include "grader/toolchain/kit.h"
 
 static const char task_prefix[] = "task ";
-
-char **lab_names(void) {
-    g_autofree char *home = kit_path("labs");
-    g_auto(GStrv) folders = folder_entries(home, "");
-    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    for (char **folder = folders; *folder; folder++) {
-        g_autofree char *settings = g_build_filename(*folder, "lab.ini", NULL);
-        if (g_file_test(settings, G_FILE_TEST_EXISTS))
-            g_strv_builder_add(names, strrchr(*folder, '/') + 1);
-    }
-    return g_strv_builder_end(names);
-}
 
 static bool is_called(const char *lab, const char *typed) {
     const char *dash = strchr(lab, '-');
@@ -180,13 +167,13 @@ static bool read_settings(struct lab *lab, GError **error) {
 }
 
 struct lab *lab_open(const char *name, GError **error) {
-    char *found = find_name(name, error);
+    char *found = lab_folders_check(error) ? find_name(name, error) : NULL;
     if (!found)
         return NULL;
     struct lab *lab = g_new0(struct lab, 1);
     lab->name = found;
-    lab->folder = g_build_filename(kit_root(), "labs", found, NULL);
-    lab->solution_folder = g_build_filename(kit_root(), "solutions", found, NULL);
+    lab->folder = g_build_filename(lab_home(found), "labs", found, NULL);
+    lab->solution_folder = g_build_filename(lab_home(found), "solutions", found, NULL);
     if (!read_settings(lab, error))
         g_clear_pointer(&lab, lab_free);
     return lab;

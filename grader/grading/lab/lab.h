@@ -1,9 +1,10 @@
-// Reads a lab and its tasks from the lab's folder and its lab.ini. Labs are found in labs/.
+// Reads a lab and its tasks from the lab's folder and its lab.ini.
 #ifndef GRADER_GRADING_LAB_LAB_H
 #define GRADER_GRADING_LAB_LAB_H
 
 #include "grader/analysis/metric.h"
 #include "grader/grading/lab/formula.h"
+#include "grader/grading/lab/lab_folders.h"
 #include "grader/grading/spec.h"
 #include "grader/toolchain/architecture.h"
 #include "grader/toolchain/compile.h"
@@ -71,9 +72,6 @@ struct lab {
 // Returns whether the task is predicted and timed, and not only checked.
 bool rubric_grades_speed(const struct rubric *rubric);
 const char *speed_unit_name(enum speed_unit unit);
-
-// Returns the names of all labs, sorted and ended by NULL.
-char **lab_names(void);
 
 // Opens a lab. The name may be written as 06, 6, 06-transpose or transpose.
 struct lab *lab_open(const char *name, GError **error);

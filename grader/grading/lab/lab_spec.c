@@ -8,7 +8,6 @@
 #include "grader/toolchain/cache.h"
 #include "grader/toolchain/compiled.h"
 #include "grader/toolchain/kit.h"
-#include "grader/toolchain/kit_program.h"
 
 struct spec_build {
     const struct toolchain *toolchain;
@@ -21,19 +20,17 @@ static bool build_spec(const char *folder, const void *context, GError **error) 
                                      "-cudart", "none",       "-cudadevrt",
                                      "none",    "-nodlink",   "-o",
                                      "spec.so", "lab/spec.c", "kit/common/number.c",
-                                     NULL};
+                                     "-I.",     NULL};
+    g_autofree char *labs = g_path_get_dirname(build->lab_folder); // for #include "labs/..."
     return link_into(folder, "lab", build->lab_folder, error) &&
+           link_into(folder, "labs", labs, error) &&
            toolchain_build(build->toolchain, folder, arguments, error);
 }
 
 char *lab_spec_library(const struct lab *lab, const struct toolchain *toolchain, GError **error) {
     if (kit_is_for_students())
         return g_build_filename(kit_root(), COMPILED_FOLDER, lab->name, "spec.so", NULL);
-    g_autofree char *relative = g_build_filename("labs", lab->name, "spec.c", NULL);
-    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
-    kit_add_with_headers(sources, relative);
-    if (sources->len == 0) // spec.c is unreadable; the cache will report why
-        g_ptr_array_add(sources, kit_path(relative));
+    g_autoptr(GPtrArray) sources = lab_spec_sources(lab->name);
     g_ptr_array_add(sources, NULL);
     const struct spec_build build = {toolchain, lab->folder};
     const struct cache_recipe recipe = {"spec", toolchain->identity,
