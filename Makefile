@@ -17,6 +17,8 @@ LDLIBS = $(shell tools/pkg-config.sh --libs $(PACKAGES)) -pthread -ldl -lm -lstd
 
 export PATH := $(PATH):$(CURDIR)/.deps/bin
 export PEAKLAB_CACHE := $(CURDIR)/build/cache
+# Your own labs stay out of the kit's tests and recordings, unless this variable names them.
+export PEAKLAB_LABS ?=
 ifdef CUDA_RELEASE
 export PEAKLAB_NVCC := $(CURDIR)/.deps/bin/nvcc
 endif
@@ -75,7 +77,7 @@ $(BUILD)/peaklab: $(call objects,grader/main.c) $(BUILD)/libpeaklab.a
 
 $(BUILD)/test-unit $(BUILD)/test-e2e: PACKAGES += cunit
 TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c)) $(BUILD)/libpeaklab.a
-$(BUILD)/test-unit: $(call objects,$(wildcard tests/unit/*.c)) $(TEST_SUPPORT)
+$(BUILD)/test-unit: $(call objects,$(wildcard tests/unit/*.c) tests/verdicts/mutation.c) $(TEST_SUPPORT)
 	$(LINK)
 
 $(BUILD)/test-e2e: $(call objects,$(wildcard tests/e2e/*.c) tests/prediction/corpus.c) $(TEST_SUPPORT)
