@@ -14,7 +14,7 @@ static size_t copied_bytes(const struct problem *problem) {
 
 // Queues a copy from the second argument's buffer to the first's, as far as the shorter one goes.
 static bool queue_copy(G_GNUC_UNUSED void *context, const struct problem *problem, GError **error) {
-    if (problem->output != 0 || problem->call.arguments[1].kind != ARGUMENT_INPUT)
+    if (problem->call.output != 0 || problem->call.arguments[1].kind != ARGUMENT_INPUT)
         return fail(error, "the peer cudaMemcpy needs a task whose first arguments are its output "
                            "and an input");
     problem->device->ops->copy(problem->device, problem->buffers[0], problem->buffers[1],
@@ -38,9 +38,9 @@ static const struct baseline *find_built_in(const char *name) {
 
 static char *build_file(const struct record *record, int capability,
                         const struct toolchain *toolchain, GError **error) {
-    g_autofree char *file =
-        g_strdup_printf("solutions/%s/peers/%s.cu", record->task->lab->name, record->peer);
-    g_autofree char *path = kit_path(file);
+    g_autofree char *path =
+        g_strdup_printf("%s/peers/%s.cu", record->task->lab->solution_folder, record->peer);
+    const char *file = kit_relative(path);
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         fail(error,
              "the peer \"%s\" is none of peak, cudaMemcpy, cublasSgeam and cuBLAS, and there "

@@ -1,9 +1,10 @@
-// Reads a lab and its tasks from the lab's folder and its lab.ini. Labs are found in labs/.
+// Reads a lab and its tasks from the lab's folder and its lab.ini.
 #ifndef GRADER_GRADING_LAB_LAB_H
 #define GRADER_GRADING_LAB_LAB_H
 
 #include "grader/analysis/metric.h"
 #include "grader/grading/lab/formula.h"
+#include "grader/grading/lab/lab_folders.h"
 #include "grader/grading/spec.h"
 #include "grader/toolchain/architecture.h"
 #include "grader/toolchain/compile.h"
@@ -53,7 +54,8 @@ struct task {
     struct architecture architecture;
     struct rubric rubric;
     // lab_load_spec sets the members below.
-    const struct spec_task *spec; // of a kernel task or a timer
+    const struct spec_task
+        *spec; // of a kernel task or a timer; its `checked` has the grader's cases too
     size_t formula_count;
     struct formula formulas[MOST_GROUPS];
     struct entry_point entry;
@@ -72,9 +74,6 @@ struct lab {
 bool rubric_grades_speed(const struct rubric *rubric);
 const char *speed_unit_name(enum speed_unit unit);
 
-// Returns the names of all labs, sorted and ended by NULL.
-char **lab_names(void);
-
 // Opens a lab. The name may be written as 06, 6, 06-transpose or transpose.
 struct lab *lab_open(const char *name, GError **error);
 // Opens each named lab once, or all labs if `names` is empty. The array owns the labs.
@@ -89,6 +88,8 @@ char *labs_joined(const GPtrArray *labs); // "05-bandwidth, 06-transpose"
 char *lab_spec_library(const struct lab *lab, const struct toolchain *toolchain, GError **error);
 // Compiles and loads the lab's spec.c, and links each task to its definition there.
 bool lab_load_spec(struct lab *lab, const struct toolchain *toolchain, GError **error);
+
+void task_free_spec(struct task *task);
 
 // Returns whether the card can run the task. The task's spec must be loaded.
 bool task_runs_on(const struct task *task, const struct card *card);
