@@ -26,8 +26,10 @@ enum precision {
 #define NATIVE_FORMATS(X)                                                                          \
     X(PRECISION_FP32, float)                                                                       \
     X(PRECISION_FP64, double)                                                                      \
-    X(PRECISION_INT8, int8_t) X(PRECISION_INT32, int32_t) X(PRECISION_UINT8, uint8_t)              \
-        X(PRECISION_UINT32, uint32_t) X(PRECISION_INT64, int64_t) X(PRECISION_UINT64, uint64_t)
+    X(PRECISION_INT8, int8_t)                                                                      \
+    X(PRECISION_INT32, int32_t)                                                                    \
+    X(PRECISION_UINT8, uint8_t)                                                                    \
+    X(PRECISION_UINT32, uint32_t) X(PRECISION_INT64, int64_t) X(PRECISION_UINT64, uint64_t)
 
 // Returns the precision that a float format's FLOPs are counted under; bf16 counts as fp16.
 enum precision precision_counted_as(enum precision precision);

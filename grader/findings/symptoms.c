@@ -13,6 +13,14 @@ static bool has_fault(const struct findings *findings) {
     return false;
 }
 
+// A wrong index shows as out of bounds at one size, and as misaligned at another.
+static bool is_known(const struct findings *findings, enum finding_code code) {
+    if (code == FINDING_OUT_OF_BOUNDS || code == FINDING_MISALIGNED)
+        return findings_have(findings, FINDING_OUT_OF_BOUNDS) ||
+               findings_have(findings, FINDING_MISALIGNED);
+    return findings_have(findings, code);
+}
+
 // Returns the first symptom that names a cause, or else the first symptom, or NULL.
 static const struct finding *best_symptom(const struct findings *findings) {
     const struct finding *best = NULL;
@@ -24,7 +32,7 @@ static const struct finding *best_symptom(const struct findings *findings) {
 
 void findings_merge_causes(struct findings *into, const struct findings *of_case) {
     for (const struct finding *at = of_case->items; at < of_case->items + of_case->count; at++)
-        if (!is_symptom(at->code) && !findings_have(into, at->code))
+        if (!is_symptom(at->code) && !is_known(into, at->code))
             findings_insert(into, *at);
     const struct finding *known = best_symptom(into);
     const struct finding *new = has_fault(of_case) ? NULL : best_symptom(of_case);

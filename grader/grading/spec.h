@@ -48,6 +48,7 @@ struct spec_argument {
     // The lab's own generator of an input, or NULL. It returns element `index`, which may depend on
     // `values.key`.
     double (*generate)(const struct spec_argument *input, size_t index);
+    const double *elements; // of an input, if the grader has worked them all out
 };
 
 // One call of the task's function, and the least work that the call needs.
@@ -169,6 +170,8 @@ static inline bool argument_is_output(const struct spec_argument *argument) {
 }
 
 static inline double spec_element(const struct spec_argument *input, size_t index) {
+    if (input->elements && index < input->rows * input->cols)
+        return input->elements[index];
     return input->generate ? input->generate(input, index) : random_value(input->values, index);
 }
 

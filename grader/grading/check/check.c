@@ -133,6 +133,8 @@ void check_case(struct case_checker *checker, struct running_program *running,
     const struct group_result *first_group = &checker->result->groups[0];
     const bool first_is_right =
         first_group->passed == first_group->cases && !shape->tests_precision;
+    checker->clues.is_right_so_far =
+        first_group->passed > 0 && !findings_have_error(&checker->result->findings);
     checker->clues.right_group = first_is_right ? first_group->name : NULL;
 
     struct problem problem = next_problem(checker, shape);

@@ -77,6 +77,11 @@ static char *advice_from_shapes(const struct evidence *evidence, const struct re
     if (is_oblong && evidence->clues->right_squares > 0 && evidence->clues->right_oblongs == 0)
         return g_strdup("A square matrix comes out right, so one size stands where another should: "
                         "check each row length, each bound, and the grid's x and y.");
+    if (evidence->clues->right_group && region == &evidence->comparison.wrong &&
+        region->count > 1 && region->count == argument_count(evidence->argument))
+        return g_strdup_printf("It is right for %s, and here every element is wrong, so look at "
+                               "the last, partial pass of a loop, and at each row length.",
+                               evidence->clues->right_group);
     if (evidence->clues->right_group && !reaches_an_edge(region, evidence->argument))
         return g_strdup_printf("It is right for %s, and here at the far edge, so look at the "
                                "seams: where one warp, block or pass takes over from another, and "
@@ -155,6 +160,7 @@ static bool holds_turned_answer(const struct evidence *evidence, unsigned turned
         if (argument->generate || argument->rows < tile || argument->rows % tile ||
             argument->cols % tile)
             return false;
+        argument->elements = NULL;
         argument->generate = turned_element;
         argument->value = (double)tile;
     }
@@ -189,6 +195,18 @@ static char *advice_on_tiles(const struct evidence *evidence) {
     return NULL;
 }
 
+// Returns whether all was right until the inputs had fractions, or the output has lost all of them.
+static bool has_lost_fractions(const struct evidence *evidence) {
+    if (evidence->problem->shape->tests_precision)
+        return evidence->clues->is_right_so_far;
+    const double wanted = evidence->comparison.first_wrong.want;
+    bool is_cut = wanted != trunc(wanted) && argument_count(evidence->argument) > 1;
+    for (size_t i = 0; i < argument_count(evidence->argument) && is_cut; i++)
+        is_cut = number_load(evidence->output, i, evidence->argument->precision) ==
+                 trunc(problem_answer(evidence->problem, i).value);
+    return is_cut;
+}
+
 // Returns advice that names the cause of the wrong values, or NULL if none is known.
 static char *advice_on_values(const struct evidence *evidence) {
     for (const struct spec_output_slip *slip = evidence->problem->spec->slips; slip && slip->value;
@@ -211,6 +229,10 @@ static char *advice_on_values(const struct evidence *evidence) {
     if (comparison->wrong_nans == comparison->wrong.count)
         return g_strdup("Each of them is NaN, which is what the output and new memory hold at "
                         "first: look for a += into memory that nothing has set.");
+    if (has_lost_fractions(evidence))
+        return g_strdup("That is what happens when a value loses its fraction. Look for an int, or "
+                        "a narrower type, where the task has a floating-point one: a variable, a "
+                        "shared array or a function's result.");
     return advice_on_tiles(evidence);
 }
 

@@ -7,6 +7,7 @@
 // Other facts about the submission, which help to choose the advice.
 struct clues {
     bool asked_for_nothing;           // it made no launch and no copy
+    bool is_right_so_far;             // every earlier case has passed
     bool output_is_on_host;           // the function has to copy the output to the host
     const struct problem *earlier;    // an earlier call of the same shape that passed, or NULL
     const char *right_group;          // the name of a group whose cases all passed, or NULL

@@ -114,7 +114,17 @@ struct problem problem_for_output(const struct problem *problem, int output) {
     return view;
 }
 
+static void keep_elements(struct spec_argument *input) {
+    double *elements = g_new(double, argument_count(input));
+    for (size_t i = 0; i < argument_count(input); i++)
+        elements[i] = spec_element(input, i);
+    input->elements = elements;
+}
+
 void problem_solve(struct problem *problem) {
+    for (int i = 0; i < SPEC_MAX_ARGUMENTS; i++)
+        if (argument_is_input(&problem->call.arguments[i]))
+            keep_elements(&problem->call.arguments[i]);
     for (int i = 0; i < SPEC_MAX_ARGUMENTS && problem->spec->array_oracle; i++) {
         if (!argument_is_output(&problem->call.arguments[i]))
             continue;
@@ -238,5 +248,6 @@ void problem_release(struct problem *problem) {
                                           problem->buffers[i] - guard_bytes(problem));
         problem->buffers[i] = 0;
         g_clear_pointer(&problem->answers[i], g_free);
+        g_free((void *)g_steal_pointer(&problem->call.arguments[i].elements));
     }
 }

@@ -34,7 +34,8 @@ double problem_results(const struct problem *problem); // the elements of all th
 
 // Returns a view of the problem in which the functions below speak of this output.
 struct problem problem_for_output(const struct problem *problem, int output);
-// Runs the spec's array oracle, if it has one. problem_release frees the answers.
+// Works out the inputs for the oracle, and runs the spec's array oracle if it has one.
+// problem_release frees both.
 void problem_solve(struct problem *problem);
 // Returns whether problem_answer can be called.
 bool problem_has_answers(const struct problem *problem);

@@ -89,26 +89,29 @@ static void add_shape(struct case_list *list, struct spec_case shape, bool tests
 static size_t size_that_fits(const struct spec_dimension *dimension, enum fit fit, size_t turn) {
     const size_t tile = dimension->tile, unit = multiple_of(dimension);
     const size_t sizes[FIT_COUNT][4] = {
-        [ALIGNED] = {tile, 2 * tile, tile, 3 * tile},
+        [ALIGNED] = {tile, 2 * tile, 2 * tile, 3 * tile},
         [RAGGED] = {tile + unit, MAX(tile - unit, unit), 2 * tile - unit, tile + 3 * unit},
         [TINY] = {unit, 3 * unit, 2 * unit, 5 * unit}};
     return sizes[fit][turn % 4];
 }
 
-// Adds every mix of fits, with each dimension aligned, ragged or tiny whatever the others are.
+// Adds one tile, and then every mix of fits, with each dimension aligned, ragged or tiny whatever
+// the others are.
 static void add_mixes(struct case_list *list) {
     size_t mixes = 1;
     for (int i = 0; i < list->dimensions; i++)
         mixes *= FIT_COUNT;
+    struct spec_case one_tile = {0};
+    for (int i = 0; i < list->dimensions; i++)
+        one_tile.size[i] = list->spec->dimensions[i].tile;
+    add_shape(list, one_tile, false);
     for (size_t round = 0; round * mixes < LEAST_MIXES; round++) {
         for (size_t mix = 0; mix < mixes; mix++) {
             struct spec_case shape = {0};
             int tiny_count = 0;
             for (size_t i = 0, rest = mix; i < (size_t)list->dimensions; i++, rest /= FIT_COUNT) {
                 const enum fit fit = rest % FIT_COUNT;
-                const bool is_plain = mix == 0 || mix == mixes - 1;
-                shape.size[i] = size_that_fits(&list->spec->dimensions[i], fit,
-                                               is_plain ? round * (i + 1) : round + i);
+                shape.size[i] = size_that_fits(&list->spec->dimensions[i], fit, round + i);
                 tiny_count += fit == TINY;
             }
             add_shape(list, shape, tiny_count == 0 || tiny_count == list->dimensions);

@@ -23,6 +23,8 @@ static struct seat seat_of(const struct factor *factor, uint32_t element) {
 }
 
 double element_value(uint64_t bits, const struct element *element) {
+    if (element->real == TYPE_F32)
+        return float_from_bits((uint32_t)bits);
     const int spare = 64 - element->bits;
     if (element->is_signed)
         return (double)((int64_t)(bits << spare) >> spare);
@@ -34,6 +36,8 @@ double element_value(uint64_t bits, const struct element *element) {
 
 static uint64_t bits_of(double value, const struct product *product) {
     const enum type real = product->d.fragment.element->real;
+    if (real == TYPE_F32 && !isnan(value))
+        return bits_from_float((float)value);
     if (real != TYPE_NONE)
         return real_bits(value, real, ROUND_NEAREST);
     return (uint32_t)(int64_t)(product->saturates ? CLAMP(value, INT32_MIN, INT32_MAX) : value);
