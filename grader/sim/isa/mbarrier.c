@@ -177,25 +177,21 @@ static uint64_t invalidate(G_GNUC_UNUSED const struct step *step) {
     return 0;
 }
 
-// Counts a failed wait, and reports a stuck mbarrier after MOST_STALLS of them. The first stuck
-// wait is often not the cause, so the launch goes on long enough for the other waits to be reported
-// too.
+// Counts a failed wait, and ends the launch after MOST_STALLS of them. An mbarrier at which nothing
+// has arrived is often stuck only because of another, so the other waits get a turn first.
 static void stall(const struct step *step) {
     struct warp *warp = step->warp;
     warp->block->stalls += !warp->is_stalled;
     warp->has_polled = warp->is_stalled = true;
-    if (warp->block->stalls <= MOST_STALLS)
-        return;
     const struct mbarrier *mbarrier = step->mbarrier;
-    g_autofree char *deed =
-        g_strdup_printf("waits forever at an mbarrier that still expects %lld of its %lld "
-                        "arrival%s, and %lld bytes.",
-                        (long long)mbarrier->missing, (long long)mbarrier->expected,
-                        text_plural(mbarrier->expected), (long long)mbarrier->missing_bytes);
-    if (warp->block->stalls <= MOST_STALLS + BLOCK_MAX_THREADS)
-        warp_report(warp, step->instruction, step->lane, HAZARD_STUCK_MBARRIER, "%s", deed);
-    else
-        warp_fail(warp, step->instruction, step->lane, HAZARD_STUCK_MBARRIER, "%s", deed);
+    const bool is_untouched =
+        mbarrier->missing == mbarrier->expected && mbarrier->missing_bytes == 0;
+    if (warp->block->stalls > MOST_STALLS + (is_untouched ? BLOCK_MAX_THREADS : 0))
+        warp_fail(warp, step->instruction, step->lane, HAZARD_STUCK_MBARRIER,
+                  "waits forever at an mbarrier that still expects %lld of its %lld arrival%s, and "
+                  "%lld bytes.",
+                  (long long)mbarrier->missing, (long long)mbarrier->expected,
+                  text_plural(mbarrier->expected), (long long)mbarrier->missing_bytes);
 }
 
 static uint64_t test(const struct step *step) {
