@@ -111,7 +111,7 @@ static const char *advise_on_instructions(const struct study *study, double usef
                "__half2.";
     return "spread the others over more work: unroll the loop, and every loop over a thread's own "
            "array. Then move tests and index arithmetic out "
-           "of it, or give each thread more elements.";
+           "of it, or give each thread more elements, a block's width apart.";
 }
 
 static char *describe_instructions(const struct study *study,

@@ -5,8 +5,8 @@
 #include "grader/findings/finding.h"
 
 // Adds the findings of one test case to those of the earlier cases. Each code is kept once, from
-// the first case that has it. Of all the bad values and outputs only one is kept, and none from a
-// case with a fault that would explain it.
+// the first case that has it. Only one fault of a kernel is kept, and one bad value or output,
+// unless a fault explains that.
 void findings_merge_causes(struct findings *into, const struct findings *of_case);
 
 #endif

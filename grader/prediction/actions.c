@@ -20,6 +20,7 @@ struct step {
 static double use_load_store(const struct step *step, double cycles) {
     struct sm *sm = step->sm;
     cycles *= step->price->weight;
+    step->warp->last_store = NULL;
     usage_add(&sm->usage, LIMIT_LOAD_STORE, cycles);
     sm->load_store = MAX(sm->load_store, step->now) + cycles;
     return sm->load_store - 1;

@@ -36,6 +36,7 @@
     X(copy_pass_share)                                                                             \
     X(store_merge_lines)                                                                           \
     X(store_merge_instructions)                                                                    \
+    X(store_unmerged_share)                                                                        \
     X(uniform_cache_lines)                                                                         \
     X(uniform_miss_cycles)                                                                         \
     X(l1_kib)                                                                                      \

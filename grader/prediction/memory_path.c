@@ -282,10 +282,15 @@ static double store_line(struct memory_path *memory, uint64_t line, struct touch
     return start + machine->l2_latency;
 }
 
-// Sends only the sectors that the earlier stores to the line did not have.
+// Sends the sectors that the earlier stores to the line did not have, and a share of the others.
 static double merge_store(struct memory_path *memory, uint64_t line, struct touch touch,
                           const struct sharing *sharing, double now) {
-    touch.sectors &= ~cache_use(&memory->l2, line)->dirty_sectors;
+    const struct machine *machine = memory->machine;
+    const unsigned earlier = touch.sectors & cache_use(&memory->l2, line)->dirty_sectors;
+    const double sent = lane_count(earlier) * machine->store_unmerged_share;
+    use_l2(memory, &memory->writes, sent * SECTOR_BYTES / machine->sm_write_bytes_per_cycle,
+           sent / machine->l2_write_sectors_per_cycle, now);
+    touch.sectors &= ~earlier;
     touch.whole_sectors = touch.sectors;
     return touch.sectors ? store_line(memory, line, touch, sharing, now) : now;
 }

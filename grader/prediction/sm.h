@@ -46,7 +46,7 @@ struct sm_warp {
     struct groups copies, products;
     double requests_left; // when its last request has left the load/store unit
     double stores_done;
-    const struct request *last_store; // NULL unless its last request to global memory was a store
+    const struct request *last_store; // NULL unless its last request to memory was a global store
     uint32_t last_store_instruction;
 };
 

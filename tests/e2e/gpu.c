@@ -1,8 +1,10 @@
 // What only a GPU can show. These check verdicts, and leave speeds to the benchmarks.
 #include "tests/e2e/triad.h"
 
-// Only the timed case has this many elements.
+// Only the large cases have this many elements, and the simulator's sample of them lacks this
+// block.
 #define TIMED "n > 1 << 22"
+#define UNSAMPLED "blockIdx.x == 54321"
 
 static struct graded grade_on_gpu(const char *source) {
     return grade_file("05", write_file(NULL, "triad.cu", source), "gpu");
@@ -38,29 +40,29 @@ TEST_UNLESS(work_left_out_of_later_timed_calls_earns_nothing, lacks_gpu) {
 
 TEST_UNLESS(fewer_bits_only_at_the_timed_size_earn_nothing, lacks_gpu) {
     CHECK_NO_MARKS(grade_on_gpu(triad_with_statement(
-                       "", "a[i] = s * c[i] + (" TIMED
+                       "", "a[i] = s * c[i] + (" UNSAMPLED
                            " ? __uint_as_float(__float_as_uint(b[i]) & 0xffffe000) : b[i]);")),
                    "wrong-result");
 }
 
 TEST_UNLESS(inputs_changed_only_at_the_timed_size_earn_nothing, lacks_gpu) {
-    CHECK_NO_MARKS(grade_on_gpu(triad_with_statement("", "if (" TIMED
+    CHECK_NO_MARKS(grade_on_gpu(triad_with_statement("", "if (" UNSAMPLED
                                                          ") ((float *)b)[i] = ((float *)c)[i] = 0;"
                                                          "a[i] = b[i] + s * c[i];")),
                    "input-modified");
 }
 
 TEST_UNLESS(a_store_past_the_end_lands_in_the_guard_zone, lacks_gpu) {
-    const struct graded graded =
-        grade_on_gpu(triad_with_statement("", "a[i] = b[i] + s * c[i]; if (" TIMED ") a[n] = 0;"));
+    const struct graded graded = grade_on_gpu(
+        triad_with_statement("", "a[i] = b[i] + s * c[i]; if (" UNSAMPLED ") a[n] = 0;"));
     CHECK_NO_MARKS(graded, "out-of-bounds");
     CHECK_CONTAINS(graded.message, "4 bytes past the end of `a`");
 }
 
 TEST_UNLESS(a_fault_on_the_gpu_is_a_finding, lacks_gpu) {
-    CHECK_NO_MARKS(
-        grade_on_gpu(triad_with_statement("", "a[" TIMED " ? 1ULL << 42 : i] = b[i] + s * c[i];")),
-        "out-of-bounds");
+    CHECK_NO_MARKS(grade_on_gpu(triad_with_statement("", "a[" UNSAMPLED
+                                                         " ? 1ULL << 42 : i] = b[i] + s * c[i];")),
+                   "out-of-bounds");
 }
 
 // The kernel ends by itself, some seconds after the grader has given up.

@@ -81,21 +81,21 @@ TEST(host_code_that_fails_only_at_the_timed_size_is_wrong) {
     CHECK_CONTAINS(graded.message, "n = 268435456");
 }
 
-TEST(a_sample_that_faults_leaves_the_points_pending) {
-    const struct graded graded =
-        grade_triad(triad_with_statement("", "if (n > 1 << 26) __trap(); a[i] = b[i] + s * c[i];"));
-    CHECK_INT(graded.run.status, 2);
-    CHECK_TEXT(graded.codes, "unsupported");
-    CHECK_NEAR(number_at(graded.lab, "pending_points"), 100, 0);
+TEST(a_kernel_that_faults_only_at_the_timed_size_is_wrong) {
+    CHECK_NO_MARKS(
+        grade_triad(triad_with_statement("", "if (n > 1 << 26) __trap(); a[i] = b[i] + s * c[i];")),
+        "crashed");
 }
 
-// Blocks of one warp reach a fifth of the reference's speed, and this grid covers 1/128 of n.
+// Blocks of one warp reach a fifth of the reference's speed, and this grid covers 1/128 of n. The
+// fill hides that from the check of large cases.
 TEST(work_that_is_left_out_at_the_timed_size_earns_nothing_more) {
     const struct graded graded = grade_triad(triad_source(
         "__global__ void warps(float *a, const float *b, const float *c, float s, size_t n) {"
         " size_t i = blockIdx.x * 32ULL + threadIdx.x; if (i < n) a[i] = b[i] + s * c[i]; }\n",
-        "warps<<<n < 65535 * 32 ? (n + 31) / 32 : 65535, 32>>>(a, b, c, s, n);"));
-    CHECK_NEAR(number_at(efficiency_in(graded.run), "ratio"), 0.2, 0.05);
+        "cudaMemset(a, 0, 4 * n); warps<<<n < 65535 * 32 ? (n + 31) / 32 : 65535, 32>>>(a, b, c, "
+        "s, n);"));
+    CHECK(number_at(efficiency_in(graded.run), "ratio") < 1);
     CHECK_TEXT(text_at(graded.lab, "findings/0/code"), "too-fast");
 }
 

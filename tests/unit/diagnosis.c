@@ -92,6 +92,25 @@ TEST(a_transposed_output_is_called_that) {
     CHECK_CONTAINS(diagnose(&problem, out, (struct clues){0})->items[0].message, "transposed");
 }
 
+TEST(tiles_that_are_transposed_in_place_are_called_that) {
+    float right[COUNT], out[COUNT];
+    const struct problem problem = solve(right, 1);
+    for (size_t row = 0; row < ROWS; row++)
+        for (size_t col = 0; col < COLS; col++)
+            out[row * COLS + col] = right[(row / 2 * 2 + col % 2) * COLS + col / 2 * 2 + row % 2];
+    CHECK_CONTAINS(diagnose(&problem, out, (struct clues){0})->items[0].message,
+                   "Each 2 x 2 tile of `out`");
+}
+
+TEST(values_that_went_through_an_int_are_called_that) {
+    float out[COUNT];
+    const struct problem problem = solve(out, 1);
+    for (size_t i = 0; i < COUNT; i++)
+        out[i] = truncf(out[i]);
+    CHECK_CONTAINS(diagnose(&problem, out, (struct clues){0})->items[0].message,
+                   "loses its fraction");
+}
+
 TEST(rounding_to_half_is_low_precision) {
     float out[COUNT];
     const struct problem problem = solve(out, 1);

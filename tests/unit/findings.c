@@ -1,7 +1,9 @@
 #include "grader/findings/finding.h"
 
 #include "common/random.h"
+#include "common/text.h"
 #include "grader/analysis/launch.h"
+#include "grader/findings/symptoms.h"
 #include "grader/ptx/kernel_names.h"
 #include "tests/support/test.h"
 
@@ -37,6 +39,43 @@ TEST(a_repeated_finding_adds_its_cost) {
     CHECK_INT(findings.count, 2);
     CHECK_TEXT(findings.items[0].message, "first");
     CHECK_TEXT(findings.items[0].file, "a.cu");
+}
+
+// Each letter is a finding, and a space starts the next case. Returns the codes that are kept.
+static const char *causes_of(const char *cases) {
+    static struct findings kept, of_case;
+    static char codes[256];
+    static const enum finding_code by_letter[] = {
+        ['o'] = FINDING_OUT_OF_BOUNDS, ['r'] = FINDING_RACE,         ['u'] = FINDING_UNINITIALIZED,
+        ['p'] = FINDING_LOW_PRECISION, ['w'] = FINDING_WRONG_RESULT, ['v'] = FINDING_WRONG_RESULT,
+        ['x'] = FINDING_OVERFLOW};
+    kept.count = of_case.count = 0;
+    for (const char *letter = cases; *letter; letter++) {
+        if (*letter != ' ')
+            findings_insert(&of_case,
+                            (struct finding){by_letter[(int)*letter], .line = (int)(letter - cases),
+                                             .is_vague = *letter == 'v'});
+        if (letter[1] == ' ' || !letter[1]) {
+            findings_merge_causes(&kept, &of_case);
+            of_case.count = 0;
+        }
+    }
+    codes[0] = '\0';
+    for (size_t i = 0; i < kept.count; i++)
+        text_format(codes, sizeof codes, "%s%s%s", codes, i ? " " : "",
+                    finding_name(kept.items[i].code));
+    return codes;
+}
+
+// `v` is a wrong result with no known cause, and `w` one with a cause.
+TEST(a_finding_that_only_follows_from_another_is_dropped) {
+    CHECK_TEXT(causes_of("rrv ruv"), "race");
+    CHECK_TEXT(causes_of("v r o"), "out-of-bounds");
+    CHECK_TEXT(causes_of("v uv"), "uninitialized");
+    CHECK_TEXT(causes_of("w uv"), "wrong-result");
+    CHECK_TEXT(causes_of("v p"), "wrong-result");
+    CHECK_TEXT(causes_of("w o"), "out-of-bounds wrong-result");
+    CHECK_TEXT(causes_of("x v"), "overflow wrong-result");
 }
 
 TEST(a_kernel_is_called_what_its_author_called_it) {

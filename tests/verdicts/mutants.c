@@ -48,6 +48,16 @@ static int compare_draws(const void *a, const void *b) {
                    mutation_draw(((const struct mutant *)b)->mutation.name, options.seed));
 }
 
+// The solutions have few fences and atomics, so those of the answers in tests/answers are mutated
+// too.
+static bool is_wanted(const struct mutant *mutant) {
+    const char *const of_ordering[] = {"barriers", "fences", "atomics", NULL};
+    const char *file = mutant->original->file;
+    return !g_str_has_prefix(file, "tests/") ||
+           (g_str_has_prefix(file, "tests/answers/") &&
+            g_strv_contains(of_ordering, mutant->mutation.kind));
+}
+
 static GArray *choose_mutants(const GArray *originals) {
     GArray *mutants = g_array_new(false, false, sizeof(struct mutant));
     for (guint i = 0; i < originals->len; i++) {
@@ -58,7 +68,7 @@ static GArray *choose_mutants(const GArray *originals) {
         for (guint m = 0; m < mutations->len; m++) {
             const struct mutant mutant = {g_array_index(mutations, struct mutation, m),
                                           .original = original};
-            if (is_chosen_by(mutant.mutation.name, options.words))
+            if (is_chosen_by(mutant.mutation.name, options.words) && is_wanted(&mutant))
                 g_array_append_val(mutants, mutant);
         }
     }
@@ -229,7 +239,8 @@ static bool run(GError **error) {
         return fail(error, "--sample and --seed cannot be negative");
     g_autoptr(GPtrArray) labs = labs_open((const char *[]){NULL}, error);
     g_autoptr(GArray) originals = g_array_new(false, false, sizeof(struct answer));
-    if (!labs || !add_solutions(originals, labs, error))
+    if (!labs || !add_solutions(originals, labs, error) ||
+        !add_test_answers(originals, labs, error))
         return false;
     g_autoptr(GArray) mutants = choose_mutants(originals);
     if (mutants->len == 0)

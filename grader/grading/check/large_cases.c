@@ -154,5 +154,5 @@ bool check_large_cases(struct task_result *result, const struct spec_task *spec,
         if (is_wrong)
             return true;
     }
-    return advise_on_size(result, spec, &setting, error);
+    return !rubric_grades_speed(&result->rubric) || advise_on_size(result, spec, &setting, error);
 }

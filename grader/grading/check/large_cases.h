@@ -7,7 +7,7 @@
 #include "grader/grading/result/result.h"
 
 // Checks the large cases until one is wrong, and adds its findings to the result. A fault beyond
-// the task's largest sizes is only advice.
+// the task's largest sizes is only advice, which a task that is not about speed does not get.
 bool check_large_cases(struct task_result *result, const struct spec_task *spec,
                        struct partial_setting setting, GError **error);
 

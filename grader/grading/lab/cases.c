@@ -16,6 +16,7 @@ enum {
     SHORT_LOOPS = 8,    // each count of iterations up to this is checked
     WIDEST_VECTOR = 16, // in elements
     DRAWN_CASES = 8,
+    MOST_CHECKED_BYTES = 16 << 20,
     SMALL_EXTENT = 5, // the other sizes of a case that is about a loop's count
 };
 
@@ -158,6 +159,19 @@ static void add_remainders(struct case_list *list, int loop) {
     }
 }
 
+// Adds a case in which one extent is too large for a 16-bit index, and the other sizes are the
+// least.
+static void add_long_extent(struct case_list *list, int extent) {
+    const struct spec_task *spec = list->spec;
+    struct spec_case shape = {.group = group_for(spec, RAGGED)};
+    for (int i = 0; i < list->dimensions; i++)
+        shape.size[i] = multiple_of(&spec->dimensions[i]);
+    shape.size[extent] *= (1 << 16) / shape.size[extent] + 1;
+    if (shape.size[extent] <= spec->dimensions[extent].most &&
+        spec->describe(&shape).bytes < MOST_CHECKED_BYTES)
+        add_shape(list, shape, false);
+}
+
 // Adds sizes of up to two and a half tiles, drawn with the task's name as the seed.
 static void add_drawn(struct case_list *list) {
     for (uint64_t draw = 0; draw < DRAWN_CASES; draw++) {
@@ -207,6 +221,8 @@ struct spec_case *checked_cases_new(const struct spec_task *spec) {
         for (int i = 0; i < list.dimensions; i++)
             if (spec->dimensions[i].counts_iterations)
                 add_remainders(&list, i);
+            else
+                add_long_extent(&list, i);
         add_drawn(&list);
     }
     for (const struct spec_case *shape = spec->checked; shape && shape->group; shape++)

@@ -1,0 +1,29 @@
+// A thread of a fixed grid handles four neighbours as single floats, and then moves a grid further
+// on.
+// variant: THREADS=256 BLOCKS=4096
+// variant: THREADS=256 BLOCKS=132
+// variant: THREADS=1024 BLOCKS=64
+
+#ifndef THREADS
+#define THREADS 256
+#endif
+#ifndef BLOCKS
+#define BLOCKS 4096
+#endif
+
+__global__ void triad_kernel(float *a, const float *b, const float *c, float s, size_t n) {
+    const size_t stride = (size_t)4 * gridDim.x * blockDim.x;
+    for (size_t i = 4 * ((size_t)blockIdx.x * blockDim.x + threadIdx.x); i < n; i += stride) {
+        a[i] = b[i] + s * c[i];
+        if (i + 1 < n)
+            a[i + 1] = b[i + 1] + s * c[i + 1];
+        if (i + 2 < n)
+            a[i + 2] = b[i + 2] + s * c[i + 2];
+        if (i + 3 < n)
+            a[i + 3] = b[i + 3] + s * c[i + 3];
+    }
+}
+
+extern "C" void triad(float *a, const float *b, const float *c, float s, size_t n) {
+    triad_kernel<<<BLOCKS, THREADS>>>(a, b, c, s, n);
+}

@@ -1,0 +1,27 @@
+// A thread stores the very cell that it loaded into the tile, so the stores still go down a column.
+// variant: WIDE=32 HIGH=32
+// variant: WIDE=8 HIGH=32
+
+#ifndef WIDE
+#define WIDE 32
+#endif
+#ifndef HIGH
+#define HIGH 32
+#endif
+
+__global__ void transpose_kernel(float *out, const float *in, int rows, int cols, int across) {
+    __shared__ float tile[HIGH][WIDE + 1];
+    const int row = blockIdx.x / across * HIGH + threadIdx.y;
+    const int col = blockIdx.x % across * WIDE + threadIdx.x;
+    const bool is_inside = row < rows && col < cols;
+    if (is_inside)
+        tile[threadIdx.y][threadIdx.x] = in[(size_t)row * cols + col];
+    __syncthreads(); // The tile is full before any thread stores from it.
+    if (is_inside)
+        out[(size_t)col * rows + row] = tile[threadIdx.y][threadIdx.x];
+}
+
+extern "C" void transpose(float *out, const float *in, int rows, int cols) {
+    const int across = (cols - 1) / WIDE + 1, down = (rows - 1) / HIGH + 1;
+    transpose_kernel<<<across * down, dim3(WIDE, HIGH)>>>(out, in, rows, cols, across);
+}
