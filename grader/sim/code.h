@@ -127,6 +127,7 @@ struct instruction {
     bool needs_whole_warp; // waits for all of the warp's threads, and acts as a __syncwarp
     bool acquires;         // reads memory in order to wait for another thread
     bool has_fence;        // is, or includes, a fence that other blocks can rely on
+    bool is_speculated;    // a load whose value is dropped unless the predicate in[1] is true
     bool stores_constant;  // stores a literal or a kernel parameter
     bool is_watched;       // a running sample wants to see it, as one of the next two
     bool starts_segment;   // see sample.h

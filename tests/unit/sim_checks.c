@@ -152,6 +152,19 @@ TEST(an_unwritten_cell_is_blamed_on_the_threads_that_returned_before_the_barrier
                "early-return:1");
 }
 
+// nvcc makes this of `if (t == 0) x += tile[0]`. Each thread then writes its cell, with no barrier.
+#define SPECULATED(before, between, choices)                                                       \
+    FOUND(WRITE_OWN "bar.sync 0;" before "ld.shared.u32 %r1, [base]; add.u32 %r2, %r1, 1;" between \
+                    "selp.u32 %r3, " choices ", %p1;\nst.shared.u32 [cell], %r3;")
+
+TEST(a_load_that_the_compiler_has_moved_out_of_an_if_races_only_where_it_is_used) {
+    CHECK_TEXT(SPECULATED("setp.eq.u32 %p1, t, 0;", "", "%r2, 5"), "");
+    CHECK_TEXT(SPECULATED("", "setp.eq.u32 %p1, t, 0;", "%r2, 5"), "");
+    CHECK_TEXT(SPECULATED("", "setp.ne.u32 %p1, t, 0;", "5, %r2"), "");
+    CHECK_TEXT(SPECULATED("", "setp.eq.u32 %p1, t, 40;", "%r2, 5"), "race:2");
+    CHECK_TEXT(SPECULATED("setp.eq.u32 %p1, t, 0;", "", "5, %r2"), "race:2");
+}
+
 TEST(barriers_order_exactly_the_threads_that_take_part) {
     const char *halves = "and.b32 %r5, t, 16; shl.b32 %r5, 0xffff, %r5; bar.warp.sync %r5;";
     const char *pairs = "shr.u32 %r5, t, 6; bar.sync %r5, 64;";

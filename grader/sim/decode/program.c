@@ -127,6 +127,7 @@ static void improve_and_lay_out(struct body *body, struct builder *builder) {
     fuse_products(body);
     merge_shared_accesses(builder, body);
     mark_synchronization(builder->program, body);
+    mark_speculated_loads(body);
     mark_windows(body);
     allocate_slots(builder->function, body);
     builder->function->entry = builder->code->len;

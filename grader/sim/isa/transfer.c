@@ -48,6 +48,9 @@ static bool request(struct warp *warp, struct access *access) {
 static bool execute_load(struct warp *warp, const struct instruction *instruction, uint32_t lanes) {
     struct access access;
     access_start(&access, instruction, ACCESS_LOAD, lanes, instruction->bytes);
+    if (instruction->is_speculated)
+        access.dropping_lanes =
+            ~reg_of(warp, instruction->in[1])->truth ^ -(uint32_t)instruction->in[1].negated;
     if (!request(warp, &access))
         return false;
     for (int i = 0; i < instruction->out_count; i++)

@@ -49,6 +49,7 @@ void access_start(struct access *access, const struct instruction *instruction,
     access->order = instruction->order;
     access->lanes = lanes;
     access->bytes = access->counted_bytes = bytes;
+    access->dropping_lanes = 0;
     access->sole_lane = -1;
     access->suspect = 0;
 }

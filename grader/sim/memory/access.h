@@ -24,10 +24,11 @@ struct access {
     enum access_kind kind;
     enum space space; // a generic access changes this to the space of its first lane
     enum order order;
-    uint32_t lanes;         // the active lanes; never 0
-    uint32_t bytes;         // for each lane: 1, 2, 4, 8 or 16, to which addresses must be aligned
-    uint32_t counted_bytes; // `bytes`, or 0 to leave the request out of the counts
-    int sole_lane;          // in a bulk copy, the thread that all lanes act for; otherwise -1
+    uint32_t lanes;          // the active lanes; never 0
+    uint32_t dropping_lanes; // those that load a value and never use it, and so cannot race
+    uint32_t bytes;          // for each lane: 1, 2, 4, 8 or 16, to which addresses must be aligned
+    uint32_t counted_bytes;  // `bytes`, or 0 to leave the request out of the counts
+    int sole_lane;           // in a bulk copy, the thread that all lanes act for; otherwise -1
     uint64_t address[WARP_SIZE]; // access_memory changes these addresses
 
     // Each lane's bytes in host memory; an inactive lane repeats an active lane's pointer. A load

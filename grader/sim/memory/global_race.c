@@ -225,7 +225,7 @@ bool global_race_check(struct warp *warp, const struct access *access,
                                           : access->instruction->acquires ? DEED_SEEN_UPDATE
                                                                           : DEED_UPDATE}};
     struct page *locked = NULL;
-    EACH_LANE (lane, lanes) {
+    EACH_LANE (lane, lanes & ~access->dropping_lanes) {
         const uint64_t offset = access->address[lane] - allocation->address;
         if (offset >= WATCHED_BYTES)
             continue;

@@ -198,10 +198,15 @@ static uint32_t store(struct warp *warp, struct access *access,
 
 static void check_order(struct warp *warp, const struct access *access,
                         const struct shared_request *request, uint32_t unchanged) {
-    if (access->kind == ACCESS_LOAD)
+    if (access->dropping_lanes) {
+        struct shared_request used = *request;
+        used.lanes &= ~access->dropping_lanes;
+        race_check_load(warp, access, &used);
+    } else if (access->kind == ACCESS_LOAD) {
         race_check_load(warp, access, request);
-    else
+    } else {
         race_check_store(warp, access, request, unchanged);
+    }
     if (warp->block->proxy)
         proxy_check(warp, access, request, unchanged);
 }

@@ -1,0 +1,33 @@
+// A block of a fixed grid runs a whole tree for each chunk, and its first thread keeps the total.
+
+constexpr int THREADS = 256;
+constexpr int BLOCKS = 1024;
+
+__global__ void sum_kernel(float *out, const float *in, size_t n) {
+
+    __shared__ float cells[THREADS];
+    const int t = threadIdx.x;
+    float total = 0;
+    for (size_t first = (size_t)blockIdx.x * 2 * THREADS; first < n;
+         first += (size_t)gridDim.x * 2 * THREADS) {
+        const size_t i = first + t;
+        cells[t] = (i < n ? in[i] : 0) + (i + THREADS < n ? in[i + THREADS] : 0);
+        __syncthreads(); // The tree reads cells that other threads filled.
+        for (int gap = THREADS / 2; gap > 0; gap /= 2) {
+            if (t < gap)
+                cells[t] += cells[t + gap];
+            __syncthreads(); // A round must end before its cells are used again.
+        }
+        if (t == 0)
+            total += cells[0];
+    }
+    if (t == 0)
+        atomicAdd(out, total);
+}
+
+extern "C" void sum(float *out, const float *in, size_t n) {
+    cudaMemsetAsync(out, 0, sizeof(float));
+    const size_t chunks = (n - 1) / (2 * THREADS) + 1;
+    const int blocks = chunks < BLOCKS ? chunks : BLOCKS;
+    sum_kernel<<<blocks, THREADS>>>(out, in, n);
+}
