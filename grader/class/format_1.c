@@ -1,6 +1,5 @@
 #include "grader/class/format_1.h"
 
-#include <math.h>
 #include <sys/stat.h>
 
 #include "common/files.h"
@@ -104,18 +103,6 @@ static const struct task *task_named(const struct lab *lab, const char *name) {
     return NULL;
 }
 
-// Returns whether the current rules give the file the points that it had `before`. Fewer pending
-// points are accepted too: a partial run that was never merged may have timed the file since.
-static bool gives_same_points(const struct class *class, const struct task *task,
-                              const char *stored, struct points before) {
-    g_autofree struct stored_grade *grade = g_new(struct stored_grade, 1);
-    if (!task || !stored_grade_read(grade, class, task, stored))
-        return false;
-    const struct points now = grade->result.score.total;
-    return fabs(now.most - before.most) < 0.01 &&
-           (fabs(now.earned - before.earned) < 0.01 || now.pending < before.pending - 0.01);
-}
-
 // Adds one student's result for a task to the lab's `entry`, creating the task's entry if needed.
 static void add_task_result(json_t *entry, const struct class *class, const struct lab *lab,
                             size_t index, const json_t *result) {
@@ -136,8 +123,6 @@ static void add_task_result(json_t *entry, const struct class *class, const stru
     json_object_set_new(of_task, "file", json_string(strrchr(stored, '/') + 1));
     json_object_set_new(json_object_get(of_task, "files"), stored,
                         last_marks_new_file(grade, &score));
-    if (!gives_same_points(class, task, stored, score.total))
-        json_object_set_new(entry, "rules", json_string("unknown"));
 }
 
 static void add_lab_result(json_t *marks, const struct class *class, const struct lab *lab,
@@ -149,8 +134,7 @@ static void add_lab_result(json_t *marks, const struct class *class, const struc
     const json_t *tasks = json_object_get(result, "tasks");
     for (size_t t = 0; t < json_array_size(tasks); t++)
         add_task_result(entry, class, lab, t, json_array_get(tasks, t));
-    if (json_array_size(tasks) != lab->task_count)
-        json_object_set_new(entry, "rules", json_string("unknown"));
+    json_object_set_new(entry, "rules", json_string("unknown")); // they are never today's
 }
 
 static void add_result(json_t *marks, const struct class *class, const json_t *result) {

@@ -82,7 +82,6 @@ static bool is_settled(const struct class *class, const struct grader *grader,
                        const struct task_file *item) {
     g_autofree struct stored_grade *grade = g_new(struct stored_grade, 1);
     return stored_grade_read(grade, class, item->task, item->stored) && !grade->result.failure[0] &&
-           !grade->is_doubtful &&
            !(grade->result.score.total.pending > 0 && would_time(grader, item->task));
 }
 

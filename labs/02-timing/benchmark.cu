@@ -1,5 +1,5 @@
 // Works out c = a * b on the GPU, and returns the GFLOPS of the kernel alone. The three matrices
-// are n x n, for any n from 1 up, and are in the host's memory.
+// are n x n, for any n up to 3000, and are in the host's memory.
 //
 // This is the program of the puzzle. Its kernel is right. Change anything but the signature of
 // benchmark.

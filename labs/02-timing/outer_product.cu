@@ -1,4 +1,4 @@
-// A multiplication table: out[row * cols + col] = u[row] * v[col], for any rows and cols from 1 up.
+// A multiplication table: out[row * cols + col] = u[row] * v[col], for rows, cols <= 16384.
 // All three arrays are in the GPU's memory already.
 //
 // So far one thread works out one element. Change anything but the signature of outer_product.

@@ -1,4 +1,4 @@
-// y[i] is x[i] put `steps` times through v = v * v + c, in fp16. Any n, steps >= 1.
+// y[i] is x[i] put `steps` times through v = v * v + c, in fp16.
 // c arrives as a float, and fp16 holds its value exactly.
 //
 // This gives the right answer, far below the peak. Change anything but the signature of fma_fp16.

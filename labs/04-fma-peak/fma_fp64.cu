@@ -1,4 +1,4 @@
-// y[i] is x[i] put `steps` times through v = v * v + c, in fp64. Any n, steps >= 1.
+// y[i] is x[i] put `steps` times through v = v * v + c, in fp64.
 //
 // This gives the right answer, far below the peak. Change anything but the signature of fma_fp64.
 #include <stddef.h>

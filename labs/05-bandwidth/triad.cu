@@ -1,4 +1,4 @@
-// The triad: a[i] = b[i] + s * c[i], for any n >= 1.
+// The triad: a[i] = b[i] + s * c[i], for any n from 1 to 2^28.
 //
 // This gives the right answer, far below the card's bandwidth. Change anything but the signature of
 // triad.

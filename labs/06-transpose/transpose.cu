@@ -1,5 +1,5 @@
 // out is the transpose of in: in is rows x cols, out is cols x rows, and both are row-major.
-// Any rows, cols >= 1.
+// Any rows and cols from 1 to 16384.
 //
 // This gives the right answer, far below the speed of a copy. Change anything but the signature of
 // transpose.

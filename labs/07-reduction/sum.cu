@@ -1,4 +1,4 @@
-// The sum of n floats, for any n >= 1. *out starts as NaN.
+// The sum of n floats, for any n from 1 to 2^28. *out starts as NaN.
 //
 // This is right, and slow. Change anything but the signature of sum.
 #include <stddef.h>

@@ -1,5 +1,5 @@
 // y[i] = c[0] x[i]^k + c[1] x[i]^(k-1) + ... + c[k], by Horner's rule, which takes k FMAs.
-// For any n >= 1, and k from 1 to 1024. All three arrays are in the GPU's memory.
+// For any n up to 2^26, and k from 1 to 1024. All three arrays are in the GPU's memory.
 //
 // This is right, and far below the roofline. Change anything but the signature of polynomial and
 // the order of an element's FMAs.

@@ -1,5 +1,5 @@
 // How much a signal has changed between two recordings, a and b: subtract, smooth, and square.
-// `out` has n elements, for any n from 1 up, and a and b have n + 2.
+// `out` has n elements, for any n from 1 to 2^26, and a and b have n + 2.
 //
 // This is right, each kernel is near its roof, and the whole is slow. Change anything but the
 // signature of motion.

@@ -1,5 +1,5 @@
 // out[i] = in[i] + in[i + 1] + ... + in[i + w - 1], for i from 0 to n - 1.
-// `in` has n + w - 1 elements. n is anything from 1 up, and w anything from 1 to 256.
+// `in` has n + w - 1 elements. n is anything from 1 to 2^26, and w anything from 1 to 256.
 //
 // This is right, has plenty of GFLOPS, and is slow. Change anything but the signature of
 // window_sum.

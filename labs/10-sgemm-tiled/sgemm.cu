@@ -1,4 +1,4 @@
-// c = a * b in fp32: a is m x k, b is k x n, c is m x n, and all are row-major. Any m, n, k >= 1.
+// c = a * b in fp32: a is m x k, b is k x n, c is m x n, and all are row-major.
 //
 // This gives the right answer, and fetches both operands of every FMA from global memory. Change
 // anything but the signature of sgemm.

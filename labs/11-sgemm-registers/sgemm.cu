@@ -1,4 +1,4 @@
-// c = a * b in fp32: a is m x k, b is k x n, c is m x n, and all are row-major. Any m, n, k >= 1.
+// c = a * b in fp32: a is m x k, b is k x n, c is m x n, and all are row-major.
 //
 // This gives the right answer, and makes two loads for every FMA. Replace it with your kernel from
 // lab 10, and go on from there. Change anything but the signature of sgemm.

@@ -1,6 +1,8 @@
 // `peaklab class` on other machines: one that cannot confine, an install, and GPUs, mock and real.
 #include <sys/wait.h>
 
+#include "grader/class/format_1.h"
+#include "grader/grading/result/score.h"
 #include "tests/support/classes.h"
 #include "tests/support/machines.h"
 
@@ -66,7 +68,7 @@ static void merge_in(const char *out, const char *kit) {
 }
 
 // The names of its stored grades depend on this kit's files, which a merge only hashes.
-TEST(a_class_of_format_1_is_marked_anew_and_its_times_count_only_on_the_courses_card) {
+TEST(a_stored_grade_counts_only_under_its_rule_and_its_times_count_only_on_the_courses_card) {
     const char *kit = new_folder(), *out = new_folder();
     write_file(kit, "common/cards.ini", "");
     write_file(kit, "labs/05-own/spec.c", "the spec\n");
@@ -78,6 +80,14 @@ TEST(a_class_of_format_1_is_marked_anew_and_its_times_count_only_on_the_courses_
     REQUIRE(
         run_program(NULL, NULL, (const char *[]){"cp", "-r", "tests/stored/class-1/.", out, NULL})
             .status == 0);
+    merge_in(out, kit);
+    CHECK_TEXT(grade_of(out, "11", "status"),
+               "ungraded"); // no mark was published under the old rule
+    const char *name = "store/ab/05-own.triad.d488b15990813c42.json";
+    json_auto_t *grade = json_load_file(format("%s/%s", out, name), 0, NULL);
+    format_1_convert_grade(grade);
+    json_object_update_new(grade, json_pack("{si si}", "format", 2, "rule", MARKING_RULE));
+    json_dump_file(grade, format("%s/%s", out, name), 0);
     merge_in(out, kit);
     CHECK_TEXT(grade_of(out, "11", "points"), "47"); // half of each part, a day late, and 2 added
     CHECK_TEXT(codes_of(at(result_of(out, "11"), "labs/0")), "narrow-access too-slow");

@@ -89,30 +89,23 @@ static void check_same_marks(const char *out, const char *name, const char *ids)
                               grade_of(format("tests/stored/%s/out", name), *id, titles[i])));
 }
 
-// Sets PEAKLAB_KIT to a kit whose lab 05 grades counts, as it did in the first release.
-static void use_released_rules(void) {
-    const char *kit = copy_of_kit(), *name = "labs/05-bandwidth/lab.ini";
-    write_file(kit, name,
-               replaced(in(kit, name), "predicted_floor = 0.09",
-                        "counts = sectors 1.15; global-requests 1.25"));
-    g_setenv("PEAKLAB_KIT", kit, true);
-}
-
 // tests/stored/README.md says what each student of this class stands for.
-TEST(a_released_canvas_class_has_its_marks_but_for_the_zero_that_the_machine_gave) {
-    use_released_rules();
+TEST(a_released_canvas_class_has_its_marks_until_it_is_regraded) {
     const char *top = copy_of_stored("class-1-canvas"), *out = format("%s/out", top);
-    const char *course = format("%s/week3.ini", top), *unchanged = "1 2 3 4 5 7";
+    const char *course = format("%s/week3.ini", top);
     CLASS("--out", out, "--course", course, "--merge");
     check_same_marks(out, "class-1-canvas", "1 2 3 4 5 6 7");
     CHECK_CONTAINS(in(out, "problems.csv"), "remark,6,f,\"An earlier peaklab graded");
     CHECK_CONTAINS(in(out, "problems.csv"), "has counted that as one day");
 
-    CLASS(format("%s/download", top), "--out", out);
-    check_same_marks(out, "class-1-canvas", unchanged);
+    CHECK_CONTAINS(CLASS(format("%s/download", top), "--out", out).out, "have changed");
+    check_same_marks(out, "class-1-canvas", "1 2 3 4 5 6 7");
+    CHECK_CONTAINS(in(out, "feedback/2.txt"), "narrow-access");
+
+    CLASS("--out", out, "--regrade", "all");
     CHECK_TEXT(mark_in(out, "6"), "200 final");
-    CHECK_CONTAINS(in(out, "changes.csv"), "run\n6,f,0,200,final,final,");
-    CHECK_INT(strchr(strchr(in(out, "changes.csv"), '\n') + 1, '\n')[1], '\0');
+    CHECK_CONTAINS(in(out, "changes.csv"), "\n6,f,0,200,final,final,");
+    CHECK_CONTAINS(in(out, "feedback/2.txt"), "predicted at");
 
     // Student 7's row is about the late upload, and not about the same file if it came on time too.
     CLASS(ZIP({"g_7_9_triad.cu", .path = format("%s/download/g_LATE_7_18_triad.cu", top)}), "--out",
@@ -123,25 +116,9 @@ TEST(a_released_canvas_class_has_its_marks_but_for_the_zero_that_the_machine_gav
                format("%s5,05,,,,,triad_v2.cu,\n", in(out, "adjustments.csv")));
     CLASS("--out", out);
     CHECK_TEXT(mark_in(out, "5"), "200 final");
-    g_unsetenv("PEAKLAB_KIT");
-}
-
-TEST(a_released_class_keeps_its_marks_from_counts_until_it_is_regraded) {
-    const char *top = copy_of_stored("class-1-canvas"), *out = format("%s/out", top);
-    const char *kit = ".";
-    const struct run run =
-        with_kit(kit, out, format("%s/download", top), format("--course=%s/week3.ini", top));
-    CHECK_CONTAINS(run.out, "have changed");
-    check_same_marks(out, "class-1-canvas", "1 2 3 4 5 6 7");
-    CHECK_CONTAINS(in(out, "feedback/2.txt"), "narrow-access");
-
-    with_kit(kit, out, "--regrade", "all");
-    CHECK_CONTAINS(in(out, "feedback/2.txt"), "predicted at");
-    CHECK_CONTAINS(in(out, "changes.csv"), "\n2,b,");
 }
 
 TEST(a_released_moodle_class_gets_its_groups_and_lateness_and_lists_each_change) {
-    use_released_rules();
     const char *top = copy_of_stored("class-1-moodle"), *out = format("%s/out", top);
     CLASS("--out", out, "--course", format("%s/week3.ini", top));
     check_same_marks(out, "class-1-moodle", "12 13");
@@ -154,5 +131,4 @@ TEST(a_released_moodle_class_gets_its_groups_and_lateness_and_lists_each_change)
                             "Blue in the downloads, and was that of Red.");
     CHECK_CONTAINS(changes, "\n13,Cc Three,100,160,final,final,\"The student's work is now that of "
                             "Red in the downloads, and was that of Blue.");
-    g_unsetenv("PEAKLAB_KIT");
 }

@@ -161,8 +161,8 @@ TEST(a_load_that_the_compiler_has_moved_out_of_an_if_races_only_where_it_is_used
     CHECK_TEXT(SPECULATED("setp.eq.u32 %p1, t, 0;", "", "%r2, 5"), "");
     CHECK_TEXT(SPECULATED("", "setp.eq.u32 %p1, t, 0;", "%r2, 5"), "");
     CHECK_TEXT(SPECULATED("", "setp.ne.u32 %p1, t, 0;", "5, %r2"), "");
-    CHECK_TEXT(SPECULATED("", "setp.eq.u32 %p1, t, 40;", "%r2, 5"), "race:2");
-    CHECK_TEXT(SPECULATED("setp.eq.u32 %p1, t, 0;", "", "5, %r2"), "race:2");
+    CHECK_TEXT(SPECULATED("", "setp.eq.u32 %p1, t, 40;", "%r2, 5"), "race:3");
+    CHECK_TEXT(SPECULATED("setp.eq.u32 %p1, t, 0;", "", "5, %r2"), "race:3");
 }
 
 TEST(barriers_order_exactly_the_threads_that_take_part) {

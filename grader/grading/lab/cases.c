@@ -297,8 +297,13 @@ struct spec_case *large_cases_new(const struct spec_task *spec, const struct spe
     if (extents)
         add_within_limits(&list, case_just_past(spec, 1 << 24));
     add_once(&list, *timed);
+    // Its loops are the shortest, so that a grid which is too small for it is quick to run in full.
+    struct spec_case largest = case_with(spec, extents, INT64_MAX);
+    for (int i = 0; i < list.dimensions; i++)
+        if (spec->dimensions[i].counts_iterations)
+            largest.size[i] = multiple_of(&spec->dimensions[i]);
     if (extents)
-        add_within_limits(&list, case_with(spec, extents, INT64_MAX));
+        add_within_limits(&list, largest);
     for (int i = 0; i < list.dimensions; i++)
         if (!spec->dimensions[i].counts_iterations || timed->size[i] < spec->dimensions[i].most)
             add_within_limits(&list, case_with(spec, 1U << i, INT64_MAX));
