@@ -8,12 +8,21 @@
 #ifndef BLOCKS
 #define BLOCKS 1024
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 #include <cuda_fp16.h>
 
 __global__ void iterate(__half *y, const __half *x, __half2 c, int steps, size_t n) {
+#if FIX == 1
+    // The stride follows the size of the grid.
+    for (size_t i = 2 * ((size_t)blockIdx.x * THREADS + threadIdx.x); i < n;
+         i += (size_t)2 * THREADS * gridDim.x) {
+#else
     for (size_t i = 2 * ((size_t)blockIdx.x * THREADS + threadIdx.x); i < n;
          i += 2 * THREADS * BLOCKS) {
+#endif
         const bool has_partner = i + 1 < n;
         __half2 v = __halves2half2(x[i], x[has_partner ? i + 1 : i]);
 #pragma unroll 32
@@ -26,5 +35,10 @@ __global__ void iterate(__half *y, const __half *x, __half2 c, int steps, size_t
 }
 
 extern "C" void fma_fp16(__half *y, const __half *x, float c, int steps, size_t n) {
+#if FIX == 1
+    // The number of blocks grows with the problem.
+    iterate<<<(n - 1) / (2 * THREADS) + 1, THREADS>>>(y, x, __float2half2_rn(c), steps, n);
+#else
     iterate<<<BLOCKS, THREADS>>>(y, x, __float2half2_rn(c), steps, n);
+#endif
 }

@@ -9,9 +9,29 @@
 #ifndef POINTS
 #define POINTS 12
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 __global__ void whole_blocks(float *y, const float *x, const float *c, int k) {
     const size_t first = (size_t)blockIdx.x * THREADS * POINTS + threadIdx.x;
+#if FIX == 1
+    // The loop over the coefficients is unrolled further, and those over the points entirely.
+    float points[POINTS], values[POINTS];
+#pragma unroll
+    for (int p = 0; p < POINTS; p++) {
+        points[p] = x[first + p * THREADS];
+        values[p] = c[0];
+    }
+#pragma unroll 16
+    for (int j = 1; j <= k; j++)
+#pragma unroll
+        for (int p = 0; p < POINTS; p++)
+            values[p] = fmaf(values[p], points[p], c[j]);
+#pragma unroll
+    for (int p = 0; p < POINTS; p++)
+        y[first + p * THREADS] = values[p];
+#else
     float points[POINTS], values[POINTS];
     for (int p = 0; p < POINTS; p++) {
         points[p] = x[first + p * THREADS];
@@ -23,6 +43,7 @@ __global__ void whole_blocks(float *y, const float *x, const float *c, int k) {
             values[p] = fmaf(values[p], points[p], c[j]);
     for (int p = 0; p < POINTS; p++)
         y[first + p * THREADS] = values[p];
+#endif
 }
 
 __global__ void tail(float *y, const float *x, const float *c, int k, size_t first, size_t n) {

@@ -9,6 +9,9 @@
 #ifndef RUN
 #define RUN 17
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 constexpr int CELLS = THREADS * RUN, RESULTS = CELLS - 256;
 
@@ -41,8 +44,20 @@ __global__ void window_sum_kernel(float *out, const float *in, int w, size_t n) 
         before += warp_totals[warp];
     offsets[t] = before;
     __syncthreads(); // A result reads the offsets of other threads.
+#if FIX == 1
+    // The loop is unrolled, and the number of results and their address are worked out before it.
+    const int count = min((size_t)RESULTS, n - first);
+    float *const to = out + first;
+#pragma unroll
+    for (int base = 0; base < RESULTS; base += THREADS) {
+        const int j = base + t;
+        if (j < count)
+            to[j] = (offsets[(j + w) / RUN] - offsets[j / RUN]) + (tile[j + w] - tile[j]);
+    }
+#else
     for (int j = t; j < RESULTS && first + j < n; j += THREADS)
         out[first + j] = (offsets[(j + w) / RUN] - offsets[j / RUN]) + (tile[j + w] - tile[j]);
+#endif
 }
 
 extern "C" void window_sum(float *out, const float *in, int w, size_t n) {

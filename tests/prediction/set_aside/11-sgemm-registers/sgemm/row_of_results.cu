@@ -12,15 +12,27 @@
 #ifndef DEPTH
 #define DEPTH 16
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
+#if FIX == 1
+// A thread owns ROWS rows of results, up to 64 in all, so each float of b is used ROWS times.
+constexpr int ROWS = EACH <= 8 ? EACH : 64 / EACH, THREADS = TILE * TILE / (EACH * ROWS);
+#else
 constexpr int THREADS = TILE * TILE / EACH;
+#endif
 
 __global__ void sgemm_kernel(float *c, const float *a, const float *b, int m, int n, int k,
                              int across) {
     __shared__ float a_tile[TILE][DEPTH + 1], b_tile[DEPTH][TILE];
     const int x = threadIdx.x * EACH % TILE, y = threadIdx.x * EACH / TILE;
     const int top = blockIdx.x / across * TILE, left = blockIdx.x % across * TILE;
+#if FIX == 1
+    float sums[ROWS][EACH] = {};
+#else
     float sums[EACH] = {};
+#endif
     for (int first = 0; first < k; first += DEPTH) {
         for (int cell = threadIdx.x; cell < TILE * DEPTH; cell += THREADS) {
             const int row = top + cell / DEPTH, a_step = first + cell % DEPTH;
@@ -32,17 +44,36 @@ __global__ void sgemm_kernel(float *c, const float *a, const float *b, int m, in
         }
         __syncthreads(); // The tiles must be full before they are read.
         for (int step = 0; step < DEPTH; step++) {
+#if FIX == 1
+#pragma unroll
+            for (int i = 0; i < ROWS; i++) {
+                const float factor = a_tile[y * ROWS + i][step];
+#pragma unroll
+                for (int j = 0; j < EACH; j++)
+                    sums[i][j] += factor * b_tile[step][x + j];
+            }
+#else
             const float factor = a_tile[y][step];
 #pragma unroll
             for (int j = 0; j < EACH; j++)
                 sums[j] += factor * b_tile[step][x + j];
+#endif
         }
         __syncthreads(); // The tiles must be read before they are filled again.
     }
+#if FIX == 1
+#pragma unroll
+    for (int i = 0; i < ROWS; i++)
+#pragma unroll
+        for (int j = 0; j < EACH; j++)
+            if (top + y * ROWS + i < m && left + x + j < n)
+                c[(size_t)(top + y * ROWS + i) * n + left + x + j] = sums[i][j];
+#else
 #pragma unroll
     for (int j = 0; j < EACH; j++)
         if (top + y < m && left + x + j < n)
             c[(size_t)(top + y) * n + left + x + j] = sums[j];
+#endif
 }
 
 extern "C" void sgemm(float *c, const float *a, const float *b, int m, int n, int k) {

@@ -13,6 +13,9 @@
 #ifndef RESIDENT
 #define RESIDENT 2
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 constexpr int TILE = 64 * RUNS, PATCH = 4 * RUNS;
 
@@ -34,6 +37,33 @@ __global__ void __launch_bounds__(256, RESIDENT)
     const int x = threadIdx.x % 16, y = threadIdx.x / 16;
     const int top = blockIdx.x / across * TILE, left = blockIdx.x % across * TILE;
     float sums[PATCH][PATCH] = {};
+#if FIX == 1
+    // The floats of the next phase are fetched into registers before this one is multiplied.
+    constexpr int COPIES = TILE * DEPTH / 1024;
+    float4 next_a[COPIES], next_b[COPIES];
+    const auto fetch = [&](int first) {
+#pragma unroll
+        for (int copy = 0; copy < COPIES; copy++) {
+            const int cell = 4 * (copy * 256 + threadIdx.x);
+            next_a[copy] = load_four(a, top + cell / DEPTH, first + cell % DEPTH, m, k);
+            next_b[copy] = load_four(b, first + cell / TILE, left + cell % TILE, k, n);
+        }
+    };
+    fetch(0);
+    for (int first = 0; first < k; first += DEPTH) {
+#pragma unroll
+        for (int copy = 0; copy < COPIES; copy++) {
+            const int cell = 4 * (copy * 256 + threadIdx.x);
+            const int row = cell / DEPTH, step = cell % DEPTH;
+            a_tile[step][row] = next_a[copy].x;
+            a_tile[step + 1][row] = next_a[copy].y;
+            a_tile[step + 2][row] = next_a[copy].z;
+            a_tile[step + 3][row] = next_a[copy].w;
+            *(float4 *)&b_tile[cell / TILE][cell % TILE] = next_b[copy];
+        }
+        __syncthreads(); // The tiles must be full before they are read.
+        fetch(first + DEPTH);
+#else
     for (int first = 0; first < k; first += DEPTH) {
 #pragma unroll
         for (int copy = 0; copy < TILE * DEPTH / 1024; copy++) {
@@ -48,6 +78,7 @@ __global__ void __launch_bounds__(256, RESIDENT)
                 load_four(b, first + cell / TILE, left + cell % TILE, k, n);
         }
         __syncthreads(); // The tiles must be full before they are read.
+#endif
 #pragma unroll
         for (int step = 0; step < DEPTH; step++)
 #pragma unroll

@@ -9,6 +9,9 @@
 #ifndef WIDE
 #define WIDE 128
 #endif
+#ifndef FIX
+#define FIX 0
+#endif
 
 #include <cuda_fp16.h>
 
@@ -66,6 +69,71 @@ __device__ inline unsigned load_word(const __half *matrix, int row, int col, int
     return row < rows && col < k ? *(const unsigned *)&matrix[(size_t)row * k + col] : 0;
 }
 
+#if FIX == 1 || FIX == 2
+// The rows of a go through shared memory in chunks, and fix 2 also doubles the sums of a warp.
+constexpr int TILES = FIX == 2 ? 2 : 1, HIGH = 16 * TILES * WARPS;
+
+__global__ void hgemm_kernel(float *c, const __half *a, const __half *b, int m, int n, int k) {
+    __shared__ uint4 a_tile[HIGH][8], b_tile[WIDE][8];
+    const int lane = threadIdx.x % 32, t = lane % 4, warp_top = threadIdx.x / 32 * 16 * TILES;
+    const int top = blockIdx.x * HIGH, left = blockIdx.y * WIDE;
+    float sums[TILES][WIDE / 8][4] = {};
+    for (int first = 0; first < k; first += 64) {
+        for (int cell = threadIdx.x; cell < HIGH * 8; cell += 32 * WARPS) {
+            const int r = cell / 8, chunk = cell % 8, col = first + 8 * chunk;
+            const bool is_inside = top + r < m && col < k;
+            start_copy(&a_tile[r][chunk ^ (r % 8)], is_inside ? a + (size_t)(top + r) * k + col : a,
+                       is_inside);
+        }
+        for (int cell = threadIdx.x; cell < WIDE * 8; cell += 32 * WARPS) {
+            const int r = cell / 8, chunk = cell % 8, col = first + 8 * chunk;
+            const bool is_inside = left + r < n && col < k;
+            start_copy(&b_tile[r][chunk ^ (r % 8)],
+                       is_inside ? b + (size_t)(left + r) * k + col : b, is_inside);
+        }
+        await_copies();
+        __syncthreads(); // The tiles must be full before they are read.
+#pragma unroll
+        for (int slice = 0; slice < 4; slice++) {
+            unsigned a_parts[TILES][4];
+#pragma unroll
+            for (int i = 0; i < TILES; i++) {
+                const int r = warp_top + 16 * i + lane % 16;
+                load_matrices(a_parts[i], &a_tile[r][(2 * slice + lane / 16) ^ (r % 8)]);
+            }
+#pragma unroll
+            for (int j = 0; j < WIDE / 16; j++) {
+                const int r = 16 * j + lane / 16 * 8 + lane % 8;
+                unsigned square[4];
+                load_matrices(square, &b_tile[r][(2 * slice + lane / 8 % 2) ^ (r % 8)]);
+                const unsigned low[2] = {square[0], square[1]}, high[2] = {square[2], square[3]};
+#pragma unroll
+                for (int i = 0; i < TILES; i++) {
+                    mma(sums[i][2 * j], a_parts[i], low);
+                    mma(sums[i][2 * j + 1], a_parts[i], high);
+                }
+            }
+        }
+        __syncthreads(); // The tiles must be read before they are filled again.
+    }
+#pragma unroll
+    for (int i = 0; i < TILES; i++)
+#pragma unroll
+        for (int j = 0; j < WIDE / 8; j++) {
+            const int row = top + warp_top + 16 * i + lane / 4, col = left + 8 * j + 2 * t;
+            if (row < m && col < n)
+                *(float2 *)&c[(size_t)row * n + col] = make_float2(sums[i][j][0], sums[i][j][1]);
+            if (row + 8 < m && col < n)
+                *(float2 *)&c[(size_t)(row + 8) * n + col] =
+                    make_float2(sums[i][j][2], sums[i][j][3]);
+        }
+}
+
+extern "C" void hgemm(float *c, const __half *a, const __half *b, int m, int n, int k) {
+    const dim3 grid((m - 1) / HIGH + 1, (n - 1) / WIDE + 1);
+    hgemm_kernel<<<grid, 32 * WARPS>>>(c, a, b, m, n, k);
+}
+#else
 __global__ void hgemm_kernel(float *c, const __half *a, const __half *b, int m, int n, int k) {
     __shared__ uint4 b_tile[WIDE][8];
     const int lane = threadIdx.x % 32, t = lane % 4;
@@ -113,3 +181,4 @@ extern "C" void hgemm(float *c, const __half *a, const __half *b, int m, int n, 
     const dim3 grid((m - 1) / (16 * WARPS) + 1, (n - 1) / WIDE + 1);
     hgemm_kernel<<<grid, 32 * WARPS>>>(c, a, b, m, n, k);
 }
+#endif
