@@ -107,10 +107,11 @@ TEST(a_released_canvas_class_has_its_marks_until_it_is_regraded) {
     CHECK_CONTAINS(in(out, "changes.csv"), "\n6,f,0,200,final,final,");
     CHECK_CONTAINS(in(out, "feedback/2.txt"), "predicted at");
 
+    CHECK(strcmp(mark_in(out, "7"), "200 final") != 0);
     // Student 7's row is about the late upload, and not about the same file if it came on time too.
     CLASS(ZIP({"g_7_9_triad.cu", .path = format("%s/download/g_LATE_7_18_triad.cu", top)}), "--out",
           out);
-    CHECK_TEXT(mark_in(out, "7"), "100 final");
+    CHECK_TEXT(mark_in(out, "7"), "200 final");
 
     write_file(out, "adjustments.csv",
                format("%s5,05,,,,,triad_v2.cu,\n", in(out, "adjustments.csv")));

@@ -121,7 +121,7 @@ TEST(beating_the_roof_earns_no_speed_points) {
 TEST(a_kernel_that_is_wrong_only_at_the_timed_size_earns_nothing) {
     const char *const faults[][3] = {
         {"if (n == 5000 && i == 4321) s += 1;", "wrong-result", "1 of the 5,000 elements"},
-        {"if (n == 5000 && i >= 4990) return;", "unwritten-output", "out[4990] is never written"},
+        {"if (n == 5000 && i == 4321) return;", "unwritten-output", "out[4321] is never written"},
         {"if (n == 5000 && i == 7) { out[i] = s * in[i]; ((float *)in)[i] = 0.5f; return; }",
          "input-modified", "in[7]"},
     };

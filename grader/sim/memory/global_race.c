@@ -230,7 +230,7 @@ bool global_race_check(struct warp *warp, const struct access *access,
         if (offset >= WATCHED_BYTES)
             continue;
         struct page *page = &allocation->pages[offset / PAGE_BYTES];
-        if (page != locked) {
+        if (!locked || page != locked) {
             g_clear_pointer(&locked, page_unlock);
             locked = page_lock(page);
             launch_note_page(warp->host_thread, allocation, offset / PAGE_BYTES);

@@ -239,6 +239,7 @@ uint64_t block_spinning_hash(const struct block *block) {
 
 void block_fail_stuck(struct block *block, guint resident_blocks) {
     struct warp *warp = find_warp_with(block, PATH_ASLEEP);
+    g_assert(warp); // a block pauses only while a thread of it spins
     const struct path *path = warp->parked;
     while (path->state != PATH_ASLEEP)
         path++;
