@@ -27,7 +27,7 @@ for folder in solutions/*/; do
     printf '%-20s %8s %8s %8s %8s %8s\n' "$lab" "$wall" "$(total compile "$out/one")" \
         "$(total simulate "$out/one")" "$(total gpu "$out/one")" "$megabytes"
 done
-grep '"card"\|"backend"' "$out/one"
+grep -m 2 '"card"\|"backend"' "$out/one"
 grep -q '"backend": "gpu"' "$out/one" || exit 0
 
 echo "Each of these references against itself, 20 times, all started at once: the range of ratios."
