@@ -54,7 +54,7 @@ template <class Tile, int HEIGHT> struct copier {
 #pragma unroll
         for (int i = 0; i < HEIGHT / AT_ONCE; i++)
             rows[i] = (const uint4 *)matrix +
-                      (size_t)min(top + row + i * AT_ONCE, height - 1) * row_chunks + chunk;
+                      (size_t)((top + row + i * AT_ONCE) % height) * row_chunks + chunk;
     }
 
     // Starts one of `parts` equal parts of a step's copies. Call it for each, step by step.

@@ -57,10 +57,10 @@ template <class Tile, int WIDTH> struct copier {
         : n(n) {
 #pragma unroll
         for (int i = 0; i < Tile::M / A_ROWS; i++) {
-            const ptrdiff_t row = min(at.row + a_row + i * A_ROWS, m - 1);
+            const ptrdiff_t row = (at.row + a_row + i * A_ROWS) % m;
             a[i] = all_a + row * k + first_depth + a_depth;
         }
-        b = all_b + (first_depth + b_depth) * n + min(at.col + b_col, n - WIDTH);
+        b = all_b + (first_depth + b_depth) * n + (at.col + b_col) % n;
     }
 
     // Starts one of `parts` equal parts of the next step's copies. They write zeros to the first
