@@ -41,7 +41,8 @@ template <class Tile> __device__ int swizzled(int row, int chunk) {
 }
 
 // One thread's share of copying HEIGHT rows of a or b. Past the end of k it writes zeros. Past the
-// last row it copies that row again, which only feeds sums that are never stored.
+// last row it wraps round to the first rows, which only feed sums that are never stored. Repeating
+// the last row is slower, because many copies of one address wait for each other.
 template <class Tile, int HEIGHT> struct copier {
     static constexpr int AT_ONCE = Tile::THREADS / Tile::CHUNKS;
     const uint4 *rows[HEIGHT / AT_ONCE];
@@ -220,21 +221,31 @@ static void launch(T *c, const T *a, const T *b, int m, int n, int k) {
         kernel<<<tile_count<Tile>(m, n), Tile::THREADS, BYTES>>>(c, a, b, m, n, k);
 }
 
-// 64 x 64 sums take half of a warp's registers, and eight such warps fill an SM. The small tile
-// gives a c of 1024 x 1024 a block for nearly each of an H100's SMs. It also serves the cards that
-// lack the 144 KB of shared memory that the large one takes.
-template <bool THROUGH_L1> using large = tile<256, 128, 64, 64, 64, 3, 1, THROUGH_L1>;
-using small = tile<128, 64, 64, 64, 32, 4, 2, false>;
+// Returns the plan for a tile on which an element takes this much longer than on the largest: when
+// each row starts on a sector of 32 bytes, and when not. Only then does it pay to copy through L1.
+template <class T, template <bool> class Tile>
+static plan<T> plan_for(int m, int n, int k, double aligned, double unaligned) {
+    const double share =
+        has_shared(bytes_of<Tile<false>>) ? busiest_share<Tile<false>>(m, n) : INFINITY;
+    if (k % 16 == 0)
+        return {launch<Tile<false>>, share * aligned};
+    return {launch<Tile<true>>, share * unaligned};
+}
 
-// The factor and the use of L1 are from timings on an H200. L1 pays only when every other row
-// starts in the middle of a 32-byte sector.
+// 64 x 64 sums take half of a warp's registers, and eight such warps fill an SM. The small tile
+// gives a c of 1024 x 1024 a block for nearly each of an H100's SMs. The smaller two also serve the
+// cards that lack the 144 KB of shared memory that the large one takes.
+template <bool THROUGH_L1> using large = tile<256, 128, 64, 64, 64, 3, 1, THROUGH_L1>;
+template <bool THROUGH_L1> using medium = tile<128, 128, 64, 64, 64, 3, 2, THROUGH_L1>;
+template <bool THROUGH_L1> using small = tile<128, 64, 64, 64, 32, 4, 2, THROUGH_L1>;
+
+// The factors are from timings on an H100, at other shapes than those of the sweep.
 template <class T> static void gemm(T *c, const T *a, const T *b, int m, int n, int k) {
     require_whole_chunks(c, a, b, n, k);
-    const bool large_fits = has_shared(bytes_of<large<false>>);
     const plan<T> best = cheapest<T>({
-        {k % 16 == 0 ? launch<large<false>, T> : launch<large<true>, T>,
-         large_fits ? busiest_share<large<false>>(m, n) : INFINITY},
-        {launch<small>, busiest_share<small>(m, n) * 1.4},
+        plan_for<T, large>(m, n, k, 1, 1),
+        plan_for<T, medium>(m, n, k, 1.05, 1.1),
+        plan_for<T, small>(m, n, k, 1.4, 1.7),
     });
     best.launch(c, a, b, m, n, k);
 }

@@ -5,210 +5,269 @@
 //
 // Needs sm_90a.
 //
-// A block stays on its SM and owns one M x N tile of c after another. One thread, the producer,
-// has the copy engine fill a ring of stages. Each further warpgroup is a consumer, which owns 64
-// rows of the tile. The blocks of a cluster own tiles above one another, and so share their b.
+// A block stays on its SM and owns one tile of c after another. One thread, the producer, has the
+// copy engine fill a ring of stages. Two further warpgroups are consumers, and each owns 64 rows of
+// the tile. The blocks of a cluster either share the loads for neighbouring tiles, or split one
+// tile's k. blockIdx.x numbers the cluster, and y and z give the block's place in it.
 // docs/gemm.md explains the design.
+#include <array>
 #include <cuda_fp8.h>
-#include <math.h>
 
-#include "kernels/support/tiling.cuh"
 #include "kernels/support/tma.cuh"
 #include "kernels/support/wgmma.cuh"
+#include "kernels/support/wgmma_plan.cuh"
 
-constexpr int WARPGROUP = 128;
+constexpr int CONSUMER_WARPS = TILE_M / 16;
+constexpr int THREADS = (4 + CONSUMER_WARPS) * 32;
 constexpr int OUT_COLS = BOX_COLS<half>; // of a box of results
 constexpr int CHUNKS = 8;                // of 16 bytes, in a row of a box
 constexpr int SHORT_CHUNKS = 2;          // the depth of one wgmma
 
-template <int TILE_M, int TILE_N, int STAGE_COUNT, int CLUSTER_BLOCKS> struct tile {
-    static constexpr int M = TILE_M, N = TILE_N;
-    static constexpr int STAGES = STAGE_COUNT, CLUSTER = CLUSTER_BLOCKS;
-    static constexpr int CONSUMERS = M / 64;
-    static constexpr int THREADS = (CONSUMERS + 1) * WARPGROUP;
-    static constexpr int BOXES = (N + OUT_COLS - 1) / OUT_COLS; // in which a warp's results leave
-    static constexpr int OUTGOING = BOXES % 2 ? BOXES : 2; // of those, in shared memory at once
-};
-
 // A step along k is one box. A last box that needs only one wgmma is a short step. Any other counts
 // as whole, since TMA fills it with zeros.
+struct step_range {
+    int first, whole;
+    bool has_short;
+};
+
 struct problem {
-    int m, n;
-    int whole_steps;
-    bool has_short_step;
+    int rows, cols, band; // of c, counted in the parts that one cluster owns
+    cluster_shape cluster;
+    step_range steps[MOST_SLICES]; // for each blockIdx.y
     CUtensorMap c, a, b;
 };
 
-template <class Tile> struct stage {
-    box_row a[Tile::M];
-    box_row b[Tile::N];
+template <int N> struct stage {
+    box_row a[TILE_M];
+    box_row b[N];
 };
 
-template <class Tile> struct workspace {
-    stage<Tile> stages[Tile::STAGES];
-    box_row outgoing[Tile::M / 16][Tile::OUTGOING][16]; // for each consumer warp
-    uint64_t full[Tile::STAGES];  // a phase ends when all of the stage's bytes are there
-    uint64_t empty[Tile::STAGES]; // and here, when the cluster's consumers have read them
+// The shared memory of a block whose tiles are N wide. It has as many stages as fit in 227 KB.
+template <int N> struct workspace {
+    static constexpr int BOXES = (N + OUT_COLS - 1) / OUT_COLS; // in which a warp's results leave
+    static constexpr int OUTGOING = BOXES % 2 ? BOXES : 2; // of those, in shared memory at once
+    static constexpr int STAGES = N <= 64 ? 8 : N <= 128 ? 6 : 4;
+
+    stage<N> stages[STAGES];
+    box_row outgoing[CONSUMER_WARPS][OUTGOING][16];
+    uint64_t full[STAGES];  // a phase ends when all of the stage's bytes are there
+    uint64_t empty[STAGES]; // and here, when the consumers of all that share it have read them
+    uint64_t received[CONSUMER_WARPS]; // and here, when the other slices' sums are there
 };
 
-// A turn is one block's work on one tile. To fill a cluster, some tiles may lie wholly below c.
-template <class Tile> __host__ __device__ int turns_of(int m, int n) {
-    return pieces_of(m, Tile::M * Tile::CLUSTER) * pieces_of(n, Tile::N) * Tile::CLUSTER;
+// A turn is one cluster's work on its part of c. To fill a cluster, some tiles may lie outside c.
+template <int N> __device__ corner corner_of_turn(int turn, const problem &p) {
+    const corner part = corner_of(turn, p.rows, p.cols, 1, 1, p.band);
+    return {(part.row * p.cluster.down + (int)blockIdx.y % 2 * (p.cluster.down - 1)) * TILE_M,
+            (part.col * p.cluster.across + (int)blockIdx.z) * N};
 }
 
-template <class Tile> __device__ corner corner_of_turn(int turn, const problem &p) {
-    constexpr int HEIGHT = Tile::M * Tile::CLUSTER;
-    // If all the tiles run at once, any order suits L2. Clusters were then faster with low bands.
-    const bool is_low = Tile::CLUSTER > 1 && turns_of<Tile>(p.m, p.n) <= gridDim.x;
-    const corner at =
-        corner_of(turn / Tile::CLUSTER, p.m, p.n, HEIGHT, Tile::N, is_low ? 2 * HEIGHT : BAND_ROWS);
-    return {at.row + turn % Tile::CLUSTER * Tile::M, at.col};
+__device__ inline void await_cluster() {
+    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
 }
 
-// Waits until the barriers are set up in every block of the cluster. Every warp calls it once.
-template <class Tile> __device__ void await_set_up() {
-    if constexpr (Tile::CLUSTER == 1)
-        asm volatile("barrier.sync 0;" ::: "memory");
+// Waits until the barriers are set up in every block that shares loads. Every warp calls it once.
+__device__ inline void await_set_up(const problem &p) {
+    if (p.cluster.sharers() > 1)
+        await_cluster();
     else
-        asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+        asm volatile("barrier.sync 0;" ::: "memory");
 }
 
-// Each block loads its own a and an equal share of b's rows, which it sends to the whole cluster.
-// A whole warp calls this. It finds its first tile while another warp sets up the barriers.
-template <class T, class Tile> __device__ void produce(workspace<Tile> &shared, const problem &p) {
-    const int steps = p.whole_steps + p.has_short_step;
-    const int b_row = blockIdx.x % Tile::CLUSTER * (Tile::N / Tile::CLUSTER);
-    corner at = corner_of_turn<Tile>(blockIdx.x, p);
-    await_set_up<Tile>();
+// Starts to load a box for this block alone, or for all the receivers if there are any.
+__device__ inline void load_share(void *to, const CUtensorMap *map, box_corner at, uint64_t *full,
+                                  uint16_t receivers) {
+    if (receivers)
+        start_multicast(to, map, at, full, receivers);
+    else
+        start_load(to, map, at, full);
+}
+
+// Blocks above one another each load half of their b for both, and blocks side by side half of
+// their a. A whole warp calls this. It finds its first tile while another sets up the barriers.
+template <class T, int N> __device__ void produce(workspace<N> &shared, const problem &p) {
+    constexpr int STAGES = workspace<N>::STAGES;
+    const step_range own = p.steps[blockIdx.y];
+    const bool shares_a = p.cluster.across > 1, shares_b = p.cluster.down > 1;
+    const int a_row = blockIdx.z * (TILE_M / 2), b_row = shares_b ? blockIdx.y * (N / 2) : 0;
+    const uint16_t a_receivers = shares_a ? (1 | 1 << p.cluster.down) << blockIdx.y : 0;
+    const uint16_t b_receivers = shares_b ? 3 << 2 * blockIdx.z : 0;
+    corner at = corner_of_turn<N>(blockIdx.x, p);
+    await_set_up(p);
     if (!is_elected())
         return;
 
-    cursor<Tile::STAGES> next;
+    cursor<STAGES> next;
     // Every other turn runs backwards, and so starts with what is freshest in L2.
     bool is_backwards = false;
     for (int turn = blockIdx.x;; is_backwards = !is_backwards) {
 #pragma unroll 1
-        for (int step = 0; step < steps; step++, next.advance()) {
-            const int box = is_backwards && step < p.whole_steps ? p.whole_steps - 1 - step : step;
-            const int depth = box * BOX_COLS<T>;
-            stage<Tile> &to = shared.stages[next.stage];
+        for (int step = 0; step < own.whole + own.has_short; step++, next.advance()) {
+            const int box = is_backwards && step < own.whole ? own.whole - 1 - step : step;
+            const int depth = (own.first + box) * BOX_COLS<T>;
+            stage<N> &to = shared.stages[next.stage];
             uint64_t *full = &shared.full[next.stage];
             await_phase(&shared.empty[next.stage], next.parity ^ 1);
             arrive_expecting(full, sizeof to);
-            start_load(to.a, &p.a, {at.row, depth}, full);
-            if constexpr (Tile::CLUSTER == 1)
-                start_load(to.b, &p.b, {at.col, depth}, full);
-            else
-                start_multicast(to.b[b_row], &p.b, {at.col + b_row, depth}, full, Tile::CLUSTER);
+            load_share(to.a[a_row], &p.a, {at.row + a_row, depth}, full, a_receivers);
+            load_share(to.b[b_row], &p.b, {at.col + b_row, depth}, full, b_receivers);
         }
         turn += gridDim.x;
-        if (turn >= turns_of<Tile>(p.m, p.n))
+        if (turn >= p.rows * p.cols)
             break;
-        at = corner_of_turn<Tile>(turn, p);
+        at = corner_of_turn<N>(turn, p);
     }
     // The block must not end while another block's consumers have yet to arrive at its barriers.
-    if constexpr (Tile::CLUSTER > 1) {
-        for (int i = 0; i < Tile::STAGES; i++, next.advance())
+    if (p.cluster.sharers() > 1) {
+#pragma unroll 1
+        for (int i = 0; i < STAGES; i++, next.advance())
             await_phase(&shared.empty[next.stage], next.parity ^ 1);
     }
 }
 
-// Tells each producer of the cluster that this warp has read the stage.
-template <class Tile> __device__ void release(workspace<Tile> &shared, int stage) {
-    const int lane = threadIdx.x % 32;
-    if (lane >= Tile::CLUSTER)
-        return;
-    if constexpr (Tile::CLUSTER == 1)
-        arrive(&shared.empty[stage]);
-    else
-        arrive_in_block(&shared.empty[stage], lane);
+// Adds up the slices' sums, always in the same order. The blocks take turns to own a warp's rows,
+// and the others send their sums into the owner's stages. Returns whether this block is the owner.
+template <int N>
+__device__ bool add_slices(float (&sums)[N / 2], workspace<N> &shared, int slices, int warp) {
+    using warp_sums = float4[N / 8][32];
+    static_assert(12 * sizeof(warp_sums) <= sizeof shared.stages, "7 slices need the most room");
+    warp_sums *inbox = (warp_sums *)shared.stages + warp / slices * (slices - 1);
+    const int owner = warp % slices, slice = blockIdx.y, lane = threadIdx.x % 32;
+    await_cluster(); // no warp of any block reads the stages any more
+    if (slice != owner) {
+        const unsigned to = address_in_block(&inbox[slice - (slice > owner)][0][lane], owner);
+        const unsigned received = address_in_block(&shared.received[warp], owner);
+#pragma unroll
+        for (int i = 0; i < N / 8; i++)
+            asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.f32"
+                         " [%0], {%2, %3, %4, %5}, [%1];" ::"r"(to + i * (int)sizeof inbox[0][0]),
+                         "r"(received), "f"(sums[4 * i]), "f"(sums[4 * i + 1]),
+                         "f"(sums[4 * i + 2]), "f"(sums[4 * i + 3])
+                         : "memory");
+        return false;
+    }
+    if (lane == 0)
+        arrive_expecting(&shared.received[warp], (slices - 1) * sizeof(warp_sums));
+    await_phase(&shared.received[warp], 0);
+#pragma unroll 1
+    for (int other = 0; other < slices - 1; other++) {
+#pragma unroll
+        for (int i = 0; i < N / 8; i++) {
+            const float4 four = inbox[other][i][lane];
+            sums[4 * i] += four.x;
+            sums[4 * i + 1] += four.y;
+            sums[4 * i + 2] += four.z;
+            sums[4 * i + 3] += four.w;
+        }
+    }
+    return true;
 }
 
 // Sends one box of a warp's results to c, through its outgoing boxes in turn. If the boxes do not
 // divide the tile, the last one overlaps the one before.
-template <class Tile>
-__device__ void send_results(workspace<Tile> &shared, const problem &p, const unsigned *results,
+template <int N>
+__device__ void send_results(workspace<N> &shared, const problem &p, const unsigned *results,
                              corner tile_at, int box, int warp) {
-    const int col = min(box * OUT_COLS, Tile::N - OUT_COLS);
+    const int col = min(box * OUT_COLS, N - OUT_COLS);
     const box_corner at = {tile_at.row + 16 * warp, tile_at.col + col};
-    send_box<Tile::OUTGOING - 1>(&p.c, at, shared.outgoing[warp][box % Tile::OUTGOING],
-                                 &results[col / 4]);
+    send_box<workspace<N>::OUTGOING - 1>(
+        &p.c, at, shared.outgoing[warp][box % workspace<N>::OUTGOING], &results[col / 4]);
 }
 
-template <class T, class Tile>
-__device__ void consume(workspace<Tile> &shared, const problem &p, int warp) {
-    float sums[Tile::N / 2];
-    unsigned results[Tile::N / 4];
+template <class T, int N>
+__device__ void consume(workspace<N> &shared, const problem &p, int warp) {
+    float sums[N / 2];
+    unsigned results[N / 4];
     corner finished;
-    cursor<Tile::STAGES> next;
+    cursor<workspace<N>::STAGES> next;
     int previous;
+    const step_range own = p.steps[blockIdx.y];
+
+    // Tells each producer that fills the stage that this warp has read it. A lane tells one of
+    // them.
+    const int lane = threadIdx.x % 32;
+    const bool tells = lane < p.cluster.sharers();
+    const int rank = p.cluster.slices > 1 ? blockIdx.y : min(lane, p.cluster.sharers() - 1);
+    const unsigned empty = address_in_block(shared.empty, rank);
+    const auto release = [&](int stage) {
+        if (tells)
+            arrive_in_cluster(empty + stage * sizeof(uint64_t));
+    };
 
     // Starts this step's products before it waits for the last step's, so some are always queued.
     const auto multiply = [&](int step, int chunks) {
-        const stage<Tile> &from = shared.stages[next.stage];
+        const stage<N> &from = shared.stages[next.stage];
         const uint64_t a = describe_operand(from.a[warp / 4 * 64]), b = describe_operand(from.b);
         await_phase(&shared.full[next.stage], next.parity);
         begin_products();
 #pragma unroll
         for (int chunk = 0; chunk < CHUNKS; chunk += 2)
             if (chunk < chunks)
-                start_product<T, Tile::N>(sums, a + chunk, b + chunk, step > 0 || chunk > 0);
+                start_product<T, N>(sums, a + chunk, b + chunk, step > 0 || chunk > 0);
         commit_products();
         if (step > 0) {
             await_products<1>();
-            release(shared, previous);
+            release(previous);
         }
         previous = next.stage;
         next.advance();
     };
 
-    await_set_up<Tile>();
-    for (int turn = blockIdx.x; turn < turns_of<Tile>(p.m, p.n); turn += gridDim.x) {
+    await_set_up(p);
+    for (int turn = blockIdx.x; turn < p.rows * p.cols; turn += gridDim.x) {
         // The last tile's results leave a box at a time, while the tensor cores work on this one.
         int step = 0;
         if (turn != blockIdx.x) {
 #pragma unroll
-            for (int box = 0; box < Tile::BOXES; box++) {
-                if (step < p.whole_steps)
+            for (int box = 0; box < workspace<N>::BOXES; box++) {
+                if (step < own.whole)
                     multiply(step++, CHUNKS);
                 send_results(shared, p, results, finished, box, warp);
             }
         }
-        finished = corner_of_turn<Tile>(turn, p);
+        finished = corner_of_turn<N>(turn, p);
+        // Without this shuffle, the compiler forgets for some N that all lanes have the same stage.
+        next.stage = __shfl_sync(~0u, next.stage, 0);
 #pragma unroll 1
-        for (; step < p.whole_steps; step++)
+        for (; step < own.whole; step++)
             multiply(step, CHUNKS);
-        if (p.has_short_step)
+        if (own.has_short)
             multiply(step, SHORT_CHUNKS);
         await_sums(sums);
-        release(shared, previous);
+        release(previous);
+        if (p.cluster.slices > 1 && !add_slices(sums, shared, p.cluster.slices, warp))
+            return;
 #pragma unroll
-        for (int i = 0; i < Tile::N / 4; i++)
+        for (int i = 0; i < N / 4; i++)
             results[i] = rounded_pair<T>(sums[2 * i], sums[2 * i + 1]);
     }
 #pragma unroll
-    for (int box = 0; box < Tile::BOXES; box++)
+    for (int box = 0; box < workspace<N>::BOXES; box++)
         send_results(shared, p, results, finished, box, warp);
     await_stores<0>(); // shared memory has to outlive the stores that read it
 }
 
 // Sets up the barriers. One thread calls it.
-template <class Tile> __device__ void set_up(workspace<Tile> &shared) {
+template <int N> __device__ void set_up(workspace<N> &shared, const problem &p) {
 #pragma unroll
-    for (int i = 0; i < Tile::STAGES; i++) {
+    for (int i = 0; i < workspace<N>::STAGES; i++) {
         init_barrier(&shared.full[i], 1);
-        init_barrier(&shared.empty[i], Tile::M / 16 * Tile::CLUSTER);
+        init_barrier(&shared.empty[i], CONSUMER_WARPS * p.cluster.sharers());
     }
+    if (p.cluster.slices > 1)
+        for (uint64_t &received : shared.received)
+            init_barrier(&received, 1);
     asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
 }
 
-template <class T, class Tile> __device__ void run_block(const problem &p) {
+template <class T, int N>
+__global__ void __launch_bounds__(THREADS, 1) gemm_wgmma_kernel(const __grid_constant__ problem p) {
     extern __shared__ __align__(1024) uint4 memory[];
-    workspace<Tile> &shared = *(workspace<Tile> *)memory;
+    workspace<N> &shared = *(workspace<N> *)memory;
     // The shuffle tells the compiler that all lanes agree.
     const int warp = __shfl_sync(~0u, threadIdx.x / 32, 0);
     if (warp == 1 && is_elected())
-        set_up(shared);
+        set_up(shared, p);
     if (warp == 2 && is_elected()) {
         prefetch_map(&p.a);
         prefetch_map(&p.b);
@@ -218,83 +277,77 @@ template <class T, class Tile> __device__ void run_block(const problem &p) {
     // With the widest tiles, the producer's warpgroup hands most of its registers to the consumers:
     // 40 + 2 * 232 is 3 * 168.
     if (warp < 4) {
-        if constexpr (Tile::N > 192)
+        if constexpr (N > 192)
             asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
         if (warp == 0)
             produce<T>(shared, p);
         else
-            await_set_up<Tile>();
+            await_set_up(p);
     } else {
-        if constexpr (Tile::N > 192)
+        if constexpr (N > 192)
             asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
         consume<T>(shared, p, warp - 4);
     }
 }
 
-template <class T, class Tile>
-__global__ void __launch_bounds__(Tile::THREADS, 1)
-    gemm_wgmma_kernel(const __grid_constant__ problem p) {
-    run_block<T, Tile>(p);
+// Returns how to launch blocks of the width N in these clusters. The result points to `attribute`.
+template <class T, int N>
+static cudaLaunchConfig_t configure(cudaLaunchAttribute &attribute, cluster_shape cluster,
+                                    unsigned clusters) {
+    const unsigned y = cluster.down * cluster.slices, z = cluster.across;
+    attribute = {cudaLaunchAttributeClusterDimension};
+    attribute.val.clusterDim = {1, y, z};
+    allow_shared(gemm_wgmma_kernel<T, N>, sizeof(workspace<N>));
+    return {{clusters, y, z},
+            THREADS,
+            sizeof(workspace<N>),
+            .attrs = &attribute,
+            .numAttrs = y * z > 1};
 }
 
-// The same in clusters. It is a kernel of its own so that the other is launched without clusters.
-template <class T, class Tile>
-__global__ void __launch_bounds__(Tile::THREADS, 1) __cluster_dims__(Tile::CLUSTER)
-    gemm_wgmma_cluster_kernel(const __grid_constant__ problem p) {
-    run_block<T, Tile>(p);
+// Returns how many clusters of each size the card holds at once. A cluster has to fit into one
+// group of SMs (a GPC), so an H100 holds only about 30 clusters of 4.
+template <class T> static std::array<int, MOST_SLICES + 1> count_rooms() {
+    std::array<int, MOST_SLICES + 1> rooms = {0, sm_count()};
+    for (int blocks = 2; blocks <= min(MOST_SLICES, rooms[1]); blocks++) {
+        cudaLaunchAttribute attribute;
+        const cudaLaunchConfig_t config = configure<T, WIDEST>(attribute, {.slices = blocks}, 1);
+        cudaOccupancyMaxActiveClusters(&rooms[blocks], gemm_wgmma_kernel<T, WIDEST>, &config);
+    }
+    return rooms;
 }
 
-template <class T, class Tile> static auto kernel_for() {
-    if constexpr (Tile::CLUSTER == 1)
-        return gemm_wgmma_kernel<T, Tile>;
-    else
-        return gemm_wgmma_cluster_kernel<T, Tile>;
-}
+// Launches the kernel that has the plan's width, which is N or less.
+template <int N, class T, class Result>
+static void launch(const wgmma_plan &plan, Result *c, const T *a, const T *b, int m, int n, int k) {
+    if constexpr (N > NARROWEST)
+        if (plan.width < N)
+            return launch<narrower(N)>(plan, c, a, b, m, n, k);
+    const cluster_shape cluster = plan.cluster;
+    // If all the tiles run at once, any order suits L2. Clusters were then faster with low bands.
+    const bool is_low = cluster.sharers() > 1 && plan.waves == 1;
+    problem p = {plan.rows, plan.cols, is_low ? 2 : BAND_ROWS / TILE_M / cluster.down, cluster};
 
-template <class Tile, class T, class Result>
-static void launch(Result *c, const T *a, const T *b, int m, int n, int k) {
-    const int chunks = k / (16 / sizeof(T)), last_chunks = (chunks - 1) % CHUNKS + 1;
-    problem p = {.m = m, .n = n, .has_short_step = last_chunks <= SHORT_CHUNKS};
-    p.whole_steps = pieces_of(chunks, CHUNKS) - p.has_short_step;
+    const int chunks = k / (16 / sizeof(T)), steps = pieces_of(chunks, CHUNKS);
+    for (int y = 0; y < cluster.down * cluster.slices; y++) {
+        const int slice = y % cluster.slices, first = steps * slice / cluster.slices;
+        const int end = steps * (slice + 1) / cluster.slices;
+        const bool has_short = chunks <= (end - 1) * CHUNKS + SHORT_CHUNKS;
+        p.steps[y] = {first, end - first - has_short, has_short};
+    }
     map_matrix(&p.c, c, m, n, 16);
-    map_matrix(&p.a, a, m, k, Tile::M);
-    map_matrix(&p.b, b, n, k, Tile::N / Tile::CLUSTER);
-    const auto kernel = kernel_for<T, Tile>();
-    // The fewest clusters that finish as soon as all of them would.
-    const int cluster_turns = turns_of<Tile>(m, n) / Tile::CLUSTER;
-    const int waves = pieces_of(cluster_turns, max(sm_count() / Tile::CLUSTER, 1));
-    const int blocks = pieces_of(cluster_turns, waves) * Tile::CLUSTER;
-    constexpr int BYTES = sizeof(workspace<Tile>);
-    if (allow_shared(kernel, BYTES))
-        kernel<<<blocks, Tile::THREADS, BYTES>>>(p);
+    map_matrix(&p.a, a, m, k, TILE_M / cluster.across);
+    map_matrix(&p.b, b, n, k, N / cluster.down);
+    cudaLaunchAttribute attribute;
+    const cudaLaunchConfig_t config = configure<T, N>(attribute, cluster, plan.clusters);
+    cudaLaunchKernelEx(&config, gemm_wgmma_kernel<T, N>, p);
 }
 
-// Returns the plan for a tile on which an element takes this much longer than on the widest tile:
-// when each row of a and b starts on a sector of 32 bytes, and when not. Then a box takes more
-// reads of L2, and sharing b pays.
-template <class Tile, class T, class Result>
-static plan<T, Result> plan_for(int m, int n, int k, double aligned, double unaligned) {
-    constexpr int HEIGHT = Tile::M * Tile::CLUSTER;
-    const double factor = k * sizeof(T) % 32 == 0 ? aligned : unaligned;
-    return {launch<Tile>, busiest_share<Tile>(pieces_of(m, HEIGHT) * HEIGHT, n) * factor};
-}
-
-// 64 x 256 is the largest product that wgmma has, and an SM has registers for two. The next widths
-// are for shapes that 256 divides badly. The narrowest gives a c of 1024 x 1024 a block for nearly
-// each SM. Each tile has as many stages as fit in 227 KB. The factors are from timings on an H200,
-// at other shapes than those of the sweep.
 template <class T, class Result>
 static void gemm(Result *c, const T *a, const T *b, int m, int n, int k) {
     require_whole_chunks(c, a, b, n, k);
-    const plan<T, Result> best = cheapest<T, Result>({
-        plan_for<tile<128, 256, 4, 1>, T, Result>(m, n, k, 1, 1.33),
-        plan_for<tile<128, 256, 4, 2>, T, Result>(m, n, k, 1.005, 1.04),
-        plan_for<tile<128, 208, 4, 2>, T, Result>(m, n, k, 1.03, 1.08),
-        plan_for<tile<128, 192, 4, 2>, T, Result>(m, n, k, 1.04, 1.09),
-        plan_for<tile<128, 128, 6, 1>, T, Result>(m, n, k, 1.25, 1.7),
-        plan_for<tile<128, 64, 8, 1>, T, Result>(m, n, k, 1.9, 2.6),
-    });
-    best.launch(c, a, b, m, n, k);
+    static const auto rooms = count_rooms<T>(); // another card would only get a slower plan
+    launch<WIDEST>(best_plan(m, n, k * sizeof(T), rooms.data()), c, a, b, m, n, k);
 }
 
 extern "C" void gemm_wgmma_fp16(half *c, const half *a, const half *b, int m, int n, int k) {

@@ -41,7 +41,8 @@ __device__ inline const float *moved(const float *start, int floats) {
 }
 
 // One thread's share of the copying: single floats of a, and runs of WIDTH floats of b. Past an
-// edge it copies the last row or column again, which only feeds sums that are never stored.
+// edge it wraps round to the first rows or columns, which only feed sums that are never stored.
+// Repeating the last one is slower, because many copies of one address wait for each other.
 template <class Tile, int WIDTH> struct copier {
     static constexpr int A_ROWS = Tile::THREADS / 8; // that the block copies at once
     static constexpr int B_ROWS = Tile::THREADS * WIDTH / Tile::N;
@@ -225,7 +226,7 @@ __global__ void add_slices(float *c, const float *sums, size_t count, int slices
 // costs a launch, and a write and a read of each partial sum.
 template <class Tile> static double cost_of(int m, int n, int k, int slices, double factor) {
     const double tiles = pieces_of(tile_count<Tile>(m, n) * slices, sm_count());
-    const double adding = slices > 1 ? 3e5 + 0.2 * m * n * slices : 0;
+    const double adding = slices > 1 ? 3e5 + 0.4 * m * n * slices : 0;
     return tiles * Tile::M * Tile::N * factor * ((double)k / slices + 32) + adding;
 }
 
@@ -275,13 +276,13 @@ static plan<float> plan_for(int m, int n, int k, double aligned, double unaligne
     return {launch<Tile>, has_shared(bytes_of<Tile>) ? cost : INFINITY};
 }
 
-// K, GAP and the factors are from timings on an H200, at other shapes than those of the sweep.
+// K, GAP and the factors are from timings on Hopper, at other shapes than those of the sweep.
 extern "C" void sgemm(float *c, const float *a, const float *b, int m, int n, int k) {
     const plan<float> best = cheapest<float>({
         plan_for<large>(m, n, k, 1, 1.16),
         plan_for<tall>(m, n, k, 1.04, 1.08),
-        plan_for<small>(m, n, k, 1.06, 1.14),
-        plan_for<tiny>(m, n, k, 1.18, 1.26),
+        plan_for<small>(m, n, k, 1.05, 1.12),
+        plan_for<tiny>(m, n, k, 1.18, 1.2),
     });
     best.launch(c, a, b, m, n, k);
 }

@@ -57,12 +57,11 @@ __device__ summary row_summary(summary own, mailbox &box, int warp, int blocks) 
     if constexpr (IN_CLUSTER) {
         asm volatile("barrier.cluster.wait;" ::: "memory"); // every mailbox has been set up
         if (lane < blocks)
-            asm volatile("{ .reg .b32 to, full; mapa.shared::cluster.u32 to, %0, %2;"
-                         "mapa.shared::cluster.u32 full, %1, %2;"
-                         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f32"
-                         " [to], {%3, %4}, [full]; }" ::"r"(shared_address(&box.summaries[warp])),
-                         "r"(shared_address(&box.full)), "r"(lane), "f"(sent.max), "f"(sent.sum)
-                         : "memory");
+            asm volatile(
+                "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f32"
+                " [%0], {%2, %3}, [%1];" ::"r"(address_in_block(&box.summaries[warp], lane)),
+                "r"(address_in_block(&box.full, lane)), "f"(sent.max), "f"(sent.sum)
+                : "memory");
         await_phase(&box.full, 0);
     } else {
         if (lane == 0)

@@ -173,7 +173,7 @@ static bool build(struct record_result *result, const struct grader *grader, GEr
 
 static bool simulate(struct record_result *result, const struct grader *grader, GError **error) {
     struct card card = grader->default_card;
-    card.sm_count = SIMULATED_SMS;
+    card.sm_count = MAX(SIMULATED_SMS, result->record->simulated_sms);
     const struct task task = {.spec = result->record->spec};
     struct task_job job = {grader, &task, &card, .sim_threads = SIMULATED_SMS};
     g_strlcpy(job.folder, result->folder, sizeof job.folder);

@@ -34,6 +34,7 @@ struct record {
     enum speed_unit unit;
     const char *peer;
     bool has_real_inputs;           // while it is timed; they draw more power than whole numbers
+    int simulated_sms;              // for its checks, if its clusters need more than the usual two
     struct row rows[MOST_ROWS + 1]; // ends with {0}
     const struct task *task;        // set by record_take_task
 };

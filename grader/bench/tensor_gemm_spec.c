@@ -1,4 +1,4 @@
-// The simulated card has two SMs, so the small cases below reach each size of tile, and give a
+// The simulated card has few SMs, so the small cases below reach each size of tile, and give a
 // persistent block several tiles.
 #include "grader/bench/tensor_gemm_spec.h"
 
@@ -100,6 +100,7 @@ const struct spec_task gemm_mma_spec = {
     .checked =
         (const struct spec_case[]){
             {"whole tiles", .size = {128, 256, 256, PRECISION_BF16}},
+            {"whole tiles", .size = {256, 256, 128, PRECISION_BF16}},
             {"whole tiles", .size = {128, 64, 384, PRECISION_FP16}},
             {"partial tiles", .size = {251, 248, 72, PRECISION_FP16}},
             {"partial tiles", .size = {127, 72, 200, PRECISION_BF16}},
@@ -114,20 +115,27 @@ const struct spec_task gemm_mma_spec = {
     .oracle = oracle,
 };
 
-// On the simulated card's two SMs, these cases reach each size of tile, alone and in clusters.
+// On four simulated SMs, these cases reach each width of tile, and each way to share or to split.
 const struct spec_task gemm_wgmma_spec = {
     .name = "either_half",
     .prototype = EITHER_HALF("gemm_wgmma"),
     .checked =
         (const struct spec_case[]){
             {"whole tiles", .size = {256, 128, 320, PRECISION_BF16}},
-            {"whole tiles", .size = {64, 512, 64, PRECISION_FP16}},
-            {"whole tiles", .size = {256, 256, 128, PRECISION_FP16}},
-            {"partial tiles", .size = {251, 504, 200, PRECISION_BF16}},
-            {"partial tiles", .size = {321, 184, 136, PRECISION_FP16}},
-            {"partial tiles", .size = {250, 408, 152, PRECISION_FP16}},
-            {"partial tiles", .size = {600, 56, 72, PRECISION_BF16}},
-            {"partial tiles", .size = {63, 392, 72, PRECISION_BF16}},
+            {"whole tiles", .size = {256, 512, 64, PRECISION_FP16}},
+            {"partial tiles", .size = {127, 200, 200, PRECISION_BF16}},
+            {"partial tiles", .size = {500, 56, 280, PRECISION_FP16}},
+            {"partial tiles", .size = {130, 136, 200, PRECISION_BF16}},
+            {"partial tiles", .size = {600, 104, 136, PRECISION_FP16}},
+            {"partial tiles", .size = {321, 104, 136, PRECISION_BF16}},
+            {"partial tiles", .size = {321, 264, 136, PRECISION_FP16}},
+            {"partial tiles", .size = {127, 520, 136, PRECISION_BF16}},
+            {"partial tiles", .size = {321, 200, 152, PRECISION_FP16}},
+            {"partial tiles", .size = {127, 648, 136, PRECISION_BF16}},
+            {"partial tiles", .size = {321, 232, 136, PRECISION_FP16}},
+            {"partial tiles", .size = {130, 968, 136, PRECISION_BF16}},
+            {"split k", .size = {125, 40, 1544, PRECISION_FP16}},
+            {"split k", .size = {125, 136, 2056, PRECISION_BF16}},
             {"tiny", .size = {1, 8, 8, PRECISION_BF16}},
             {"tiny", .size = {3, 16, 712, PRECISION_FP16}},
             {"precision", .size = {64, 64, 64, PRECISION_BF16}, .tests_precision = true},
@@ -138,7 +146,7 @@ const struct spec_task gemm_wgmma_spec = {
     .oracle = oracle,
 };
 
-// These cases are like those of gemm_wgmma_spec. A step along k holds twice as many elements.
+// These cases are some of those of gemm_wgmma_spec. A step along k holds twice as many elements.
 const struct spec_task gemm_fp8_spec = {
     .name = "gemm_wgmma_fp8",
     .prototype = "#include <cuda_bf16.h>\n"
@@ -148,12 +156,12 @@ const struct spec_task gemm_fp8_spec = {
     .checked =
         (const struct spec_case[]){
             {"whole tiles", .size = {256, 128, 640, PRECISION_E4M3}},
-            {"whole tiles", .size = {64, 512, 128, PRECISION_E4M3}},
-            {"whole tiles", .size = {256, 256, 256, PRECISION_E4M3}},
-            {"partial tiles", .size = {251, 504, 400, PRECISION_E4M3}},
-            {"partial tiles", .size = {321, 184, 272, PRECISION_E4M3}},
-            {"partial tiles", .size = {250, 408, 16, PRECISION_E4M3}},
-            {"partial tiles", .size = {63, 392, 144, PRECISION_E4M3}},
+            {"whole tiles", .size = {256, 512, 128, PRECISION_E4M3}},
+            {"partial tiles", .size = {130, 136, 400, PRECISION_E4M3}},
+            {"partial tiles", .size = {321, 264, 272, PRECISION_E4M3}},
+            {"partial tiles", .size = {321, 200, 304, PRECISION_E4M3}},
+            {"partial tiles", .size = {130, 968, 272, PRECISION_E4M3}},
+            {"split k", .size = {125, 40, 3088, PRECISION_E4M3}},
             {"tiny", .size = {1, 8, 16, PRECISION_E4M3}},
             {"tiny", .size = {3, 16, 1424, PRECISION_E4M3}},
             {"precision", .size = {64, 64, 128, PRECISION_E4M3}, .tests_precision = true},

@@ -55,12 +55,19 @@ __device__ inline void arrive(uint64_t *barrier) {
                  : "memory");
 }
 
-// Arrives at the barrier that has this address in another block of the cluster, or in this one.
-__device__ inline void arrive_in_block(uint64_t *barrier, int rank) {
-    asm volatile("{ .reg .b32 there; mapa.shared::cluster.u32 there, %0, %1;"
-                 "mbarrier.arrive.shared::cluster.b64 _, [there]; }" ::"r"(shared_address(barrier)),
-                 "r"(rank)
-                 : "memory");
+// Returns the address in the cluster of the same place in the block with this rank, which may be
+// this block.
+__device__ inline unsigned address_in_block(const void *place, int rank) {
+    unsigned there;
+    asm("mapa.shared::cluster.u32 %0, %1, %2;"
+        : "=r"(there)
+        : "r"(shared_address(place)), "r"(rank));
+    return there;
+}
+
+// Arrives at a barrier whose address is from address_in_block.
+__device__ inline void arrive_in_cluster(unsigned barrier) {
+    asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(barrier) : "memory");
 }
 
 __device__ inline void arrive_expecting(uint64_t *barrier, int bytes) {
@@ -111,11 +118,10 @@ __device__ inline void start_load(void *to, const CUtensorMap *map, box_corner a
                  : "memory");
 }
 
-// Starts to load a box into all the blocks of a cluster, with one read of L2. Its bytes count
-// towards each block's barrier.
+// Starts to load a box into several blocks of a cluster, with one read of L2. `receivers` has a bit
+// for the rank of each. Its bytes count towards each block's barrier.
 __device__ inline void start_multicast(void *to, const CUtensorMap *map, box_corner at,
-                                       uint64_t *barrier, int blocks) {
-    const uint16_t receivers = (1 << blocks) - 1;
+                                       uint64_t *barrier, uint16_t receivers) {
     asm volatile(
         "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
         ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(shared_address(to)),

@@ -21,23 +21,29 @@ __device__ inline uint64_t describe_operand(const void *start, uint64_t box_byte
 #define NAMES_32                                                                                   \
     "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, %19, "   \
     "%20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+#define NAMES_48                                                                                   \
+    NAMES_32 ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
 #define NAMES_64                                                                                   \
-    NAMES_32 ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "  \
-             "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+    NAMES_48 ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+#define NAMES_80                                                                                   \
+    NAMES_64 ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79"
 #define NAMES_96                                                                                   \
-    NAMES_64 ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, "  \
-             "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
+    NAMES_80 ", %80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
 #define NAMES_104 NAMES_96 ", %96, %97, %98, %99, %100, %101, %102, %103"
-#define NAMES_128                                                                                  \
-    NAMES_104 ", %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, "   \
-              "%117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
+#define NAMES_112 NAMES_104 ", %104, %105, %106, %107, %108, %109, %110, %111"
+#define NAMES_120 NAMES_112 ", %112, %113, %114, %115, %116, %117, %118, %119"
+#define NAMES_128 NAMES_120 ", %120, %121, %122, %123, %124, %125, %126, %127"
 #define SUMS_4(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
 #define SUMS_16(i) SUMS_4(i), SUMS_4(i + 4), SUMS_4(i + 8), SUMS_4(i + 12)
 #define SUMS_32 SUMS_16(0), SUMS_16(16)
-#define SUMS_64 SUMS_32, SUMS_16(32), SUMS_16(48)
-#define SUMS_96 SUMS_64, SUMS_16(64), SUMS_16(80)
+#define SUMS_48 SUMS_32, SUMS_16(32)
+#define SUMS_64 SUMS_48, SUMS_16(48)
+#define SUMS_80 SUMS_64, SUMS_16(64)
+#define SUMS_96 SUMS_80, SUMS_16(80)
 #define SUMS_104 SUMS_96, SUMS_4(96), SUMS_4(100)
-#define SUMS_128 SUMS_96, SUMS_16(96), SUMS_16(112)
+#define SUMS_112 SUMS_104, SUMS_4(104), SUMS_4(108)
+#define SUMS_120 SUMS_112, SUMS_4(112), SUMS_4(116)
+#define SUMS_128 SUMS_120, SUMS_4(120), SUMS_4(124)
 
 // The inputs are numbered on from the `count` sums. The two ones say that neither a nor b is
 // negated. The 16-bit forms end with two zeros, which say that neither is transposed.
@@ -61,11 +67,15 @@ __device__ inline uint64_t describe_operand(const void *start, uint64_t box_byte
 // l / 4 + 8.
 template <class T, int N>
 __device__ void start_product(float (&sums)[N / 2], uint64_t a, uint64_t b, bool adds) {
-    static_assert(N == 64 || N == 128 || N == 192 || N == 208 || N == 256);
+    static_assert(N >= 64 && N <= 256 && N % (N < 192 ? 32 : 16) == 0);
     WGMMA_OF_WIDTH(64, 32, "%32, %33", "%34");
+    WGMMA_OF_WIDTH(96, 48, "%48, %49", "%50");
     WGMMA_OF_WIDTH(128, 64, "%64, %65", "%66");
+    WGMMA_OF_WIDTH(160, 80, "%80, %81", "%82");
     WGMMA_OF_WIDTH(192, 96, "%96, %97", "%98");
     WGMMA_OF_WIDTH(208, 104, "%104, %105", "%106");
+    WGMMA_OF_WIDTH(224, 112, "%112, %113", "%114");
+    WGMMA_OF_WIDTH(240, 120, "%120, %121", "%122");
     WGMMA_OF_WIDTH(256, 128, "%128, %129", "%130");
 }
 
