@@ -152,13 +152,30 @@ static char *describe_block_chain(G_GNUC_UNUSED const struct study *study,
         "that part (decoupled look-back).");
 }
 
-static char *describe_look_back(G_GNUC_UNUSED const struct study *study,
+static char *describe_look_back(const struct study *study,
                                 G_GNUC_UNUSED const struct counts *line) {
-    return g_strdup(
-        "Each block waits while it reads the values of the earlier blocks (the look-back), and has "
-        "no loads in flight during that wait. Give each block more elements, so that there are "
-        "fewer waits. To make a wait shorter, let a whole warp read 32 values at a time, and store "
-        "each value in one word with its flag, which needs no fence.");
+    const struct chain_wait *wait = &study->launch->predicted.chain;
+    GString *text = g_string_new("Each tile waits while the values of the earlier tiles are read "
+                                 "(the look-back), and has no "
+                                 "loads in flight during that wait.");
+    if (wait->pollers > wait->owners)
+        g_string_append_printf(text,
+                               " %u warps of a block each do the look-back. Let one warp do it, "
+                               "and pass the result to the others in shared memory.",
+                               wait->pollers);
+    if (wait->flags == 1)
+        g_string_append(text, " Let a whole warp read 32 values at a time.");
+    if (wait->fences > 0)
+        g_string_append(text, " Store each value in one word with its flag, which needs no fence.");
+    else if (!wait->polls_by_atomics && wait->flags > 4 * wait->lines)
+        g_string_append(text, " Many tiles write to the same cache line, which slows its readers. "
+                              "Put each tile's flag 32 bytes or more from the next.");
+    g_string_append(
+        text,
+        wait->owners > 1
+            ? " Let a whole block own a tile, and not one warp, so that there are fewer waits."
+            : " Larger tiles also need fewer waits, as long as several blocks still fit on an SM.");
+    return g_string_free(text, false);
 }
 
 static double barrier_weight(G_GNUC_UNUSED const struct study *study, const struct counts *counts) {

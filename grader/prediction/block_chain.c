@@ -2,13 +2,15 @@
 
 #include <math.h>
 
+#include "grader/sim/sample.h"
+
 // Fewer links may be one of many short chains, as when a few blocks add to one tile in turn.
 enum { LEAST_LINKS = 16 };
 enum { VALUE_BYTES = 16 }; // the most that one lane can store
 
-static bool touches_any(const struct sampled_request *request, const struct published *published) {
-    for (uint32_t i = 0; i < published->count; i++) {
-        const uint64_t sector = published->addresses[i] / SECTOR_BYTES;
+static bool touches_any(const struct sampled_request *request, const struct chain_link *link) {
+    for (uint32_t i = 0; i < link->published_count; i++) {
+        const uint64_t sector = link->published[i] / SECTOR_BYTES;
         for (uint32_t j = 0; j < request->line_count; j++)
             if (request->lines[j].line == sector / LINE_SECTORS &&
                 request->lines[j].sectors >> sector % LINE_SECTORS & 1)
@@ -17,94 +19,131 @@ static bool touches_any(const struct sampled_request *request, const struct publ
     return false;
 }
 
-static bool has_address(const struct published *published, uint64_t address) {
-    for (uint32_t i = 0; i < published->count; i++)
-        if (published->addresses[i] == address)
+static bool has_published(const struct chain_link *link, uint64_t address) {
+    for (uint32_t i = 0; i < link->published_count; i++)
+        if (link->published[i] == address)
             return true;
     return false;
 }
 
-static void add_address(struct published *published, uint64_t address) {
-    if (published->count < MOST_PUBLISHED)
-        published->addresses[published->count++] = address;
-}
-
-void chain_see_request(struct block_chain *chain, bool *has_polled,
-                       const struct sampled_request *request) {
+static void see_poll(struct block_chain *chain, struct chain_warp *warp,
+                     const struct sampled_request *request) {
     struct chain_link *link = &chain->running;
-    if (request->space != SPACE_GLOBAL)
-        return;
-    if (request->flags > 0) {
-        *has_polled = true;
-        link->awaits_previous |= touches_any(request, &chain->previous.published);
-        link->awaits_early |= touches_any(request, &chain->previous.early);
-        if (request->flags > chain->wait.flags) {
-            chain->wait.flags = request->flags;
-            chain->wait.lines = request->line_count;
-        }
-    } else if (request->is_store && request->size_bytes <= VALUE_BYTES) {
-        // A counter that all the blocks share, such as the number of the next tile, is no result.
-        if (!*has_polled && !has_address(&chain->previous.published, request->address))
-            add_address(&link->early, request->address);
-        add_address(&link->published, request->address);
+    link->is_barrier |= warp->waits == 0 && request->address == warp->last_published;
+    link->awaits_previous = link->awaits_previous || touches_any(request, &chain->previous);
+    warp->waits += !warp->is_waiting;
+    warp->is_waiting = true;
+    if (request->flags > link->wait.flags) {
+        link->wait.flags = request->flags;
+        link->wait.lines = request->line_count;
+        link->wait.polls_by_atomics = request->is_store;
     }
 }
 
+// A value is early if the block has not polled yet, or if the block replaces it later. A word that
+// all the blocks share, such as the number of the next tile, is no item's own part.
+static void see_value(struct block_chain *chain, struct chain_warp *warp, uint64_t address) {
+    struct chain_link *link = &chain->running;
+    warp->is_owner |= warp->waits > 0;
+    warp->last_published = address;
+    if (link->published_count == MOST_PUBLISHED)
+        return;
+    const bool is_again = has_published(link, address);
+    link->publishes_early |=
+        (link->wait.flags == 0 || is_again) && !has_published(&chain->previous, address);
+    if (!is_again)
+        link->published[link->published_count++] = address;
+}
+
+void chain_see_request(struct block_chain *chain, struct chain_warp *warp,
+                       const struct sampled_request *request) {
+    if (request->space != SPACE_GLOBAL)
+        return;
+    if (request->flags > 0) {
+        see_poll(chain, warp, request);
+    } else if (request->is_store) {
+        warp->is_waiting = false;
+        if (request->size_bytes <= VALUE_BYTES)
+            see_value(chain, warp, request->address);
+    }
+}
+
+void chain_end_warp(struct block_chain *chain, const struct chain_warp *warp, double length_scale) {
+    struct chain_wait *wait = &chain->running.wait;
+    wait->items = fmax(wait->items, warp->waits * length_scale);
+    wait->fences =
+        fmax(wait->fences, round((double)warp->fences / MAX(warp->waits, 1)) * (warp->waits > 0));
+    wait->owners += warp->is_owner;
+    wait->pollers += warp->waits > 0;
+}
+
 void chain_end_block(struct block_chain *chain) {
+    const bool is_link = chain->running.awaits_previous && !chain->running.is_barrier;
     chain->block_count++;
-    chain->serial_links += chain->running.awaits_previous && chain->running.early.count == 0;
-    chain->look_back_links += chain->running.awaits_early;
+    chain->links += is_link;
+    chain->serial_links += is_link && !chain->running.publishes_early;
     chain->previous = chain->running;
     chain->running = (struct chain_link){0};
 }
 
 // The first block has nothing to wait for.
-static bool is_unbroken(const struct block_chain *chain, uint32_t links) {
-    return links >= LEAST_LINKS && links + 1 == chain->block_count;
+static bool is_unbroken(const struct block_chain *chain) {
+    return chain->links + 1 == chain->block_count && chain->previous.wait.items > 0 &&
+           !chain->previous.is_barrier;
+}
+
+bool chain_is_undecided(const struct block_chain *chain) {
+    return is_unbroken(chain) && chain->links * chain->previous.wait.items < LEAST_LINKS;
 }
 
 struct chain_wait chain_wait_of(const struct block_chain *chain) {
-    struct chain_wait wait = chain->wait;
-    wait.kind = is_unbroken(chain, chain->serial_links)      ? CHAIN_SERIAL
-                : is_unbroken(chain, chain->look_back_links) ? CHAIN_LOOK_BACK
-                                                             : CHAIN_NONE;
+    if (!is_unbroken(chain) || chain_is_undecided(chain))
+        return (struct chain_wait){CHAIN_NONE};
+    struct chain_wait wait = chain->previous.wait;
+    wait.kind = chain->serial_links == chain->links ? CHAIN_SERIAL : CHAIN_LOOK_BACK;
+    wait.owners = MAX(wait.owners, 1);
     // If the last block read the flags of all the blocks before it, a later one uses a whole warp.
-    if (wait.flags > 0 && wait.flags + 1 == chain->block_count) {
+    if (wait.flags > 1 && wait.flags + 1 == chain->block_count) {
         wait.lines = (wait.lines * WARP_SIZE + wait.flags - 1) / wait.flags;
         wait.flags = WARP_SIZE;
     }
     return wait;
 }
 
-// Returns the cycles of one trip of a look-back, in which a block reads one request's flags. With
-// fences, the values are a second read. A block fences its two writes, so a third fence is its
-// reader's.
+// Returns the cycles of one trip of a look-back, in which a warp reads one request's flags. With
+// fences, the values are a second read. An owner fences its two writes, so a third fence is its
+// reader's. A warp's load is slow while others write to its lines, and an atomic is not. But
+// atomics and fences wait for those of the other warps that poll for the same item.
 static double trip_cycles(struct chain_wait wait, const struct machine *machine) {
-    const double others_in_line = (double)wait.flags / wait.lines - 1;
-    return machine->poll_latency *
-               (1 + machine->poll_line_cost * others_in_line + (wait.fences > 0)) +
-           (wait.fences > 2) * machine->poll_fence_cycles;
+    double reads = 1 + (wait.fences > 0);
+    if (!wait.polls_by_atomics && wait.flags > 1)
+        reads += 1 + machine->poll_line_cost * (sqrt((double)wait.flags / wait.lines) - 1);
+    const double other_pollers = (double)wait.pollers / wait.owners - 1;
+    return reads * machine->poll_latency + (wait.fences > 2) * machine->poll_fence_cycles +
+           (wait.polls_by_atomics || wait.fences > 0) * other_pollers *
+               machine->other_poller_cycles;
 }
 
-// While a block makes one trip, `rate * trip` later blocks start, and they need `rate * trip /
-// flags` further trips to pass them. So a block lives for `fixed + rate * trip * trip / flags`
-// cycles. By Little's law, the rate times that life is the number of blocks that run at once.
-static double look_back_cycles(struct chain_wait wait, const struct machine *machine, double blocks,
+// While an item makes one trip, `rate * trip` later items start, and they need `rate * trip /
+// flags` further trips to pass them. So an item lives for `fixed + rate * trip * trip / flags`
+// cycles. By Little's law, the rate times that life is the number of items that run at once.
+static double look_back_cycles(struct chain_wait wait, const struct machine *machine, double items,
                                double at_once, double cycles) {
     const double trip = trip_cycles(wait, machine), growth = trip * trip / wait.flags;
-    const double fixed = machine->look_back_work_share * cycles * at_once / blocks +
-                         machine->look_back_latency + trip +
-                         (wait.fences > 0) * machine->poll_fence_cycles;
+    const double fixed = cycles * at_once / items + trip;
     const double rate = (sqrt(fixed * fixed + 4 * growth * at_once) - fixed) / (2 * growth);
-    return blocks / rate;
+    return items / rate;
 }
 
-// In a serial chain, each block's value has to travel to L2, and from there to the next block.
+// In a serial chain, each item's value has to travel to L2, and from there to the next item.
+static double link_cycles(struct chain_wait wait, const struct machine *machine) {
+    return (1 + (wait.fences > 0)) * machine->poll_latency + wait.fences * machine->fence_cycles;
+}
+
 double chain_cycles(struct chain_wait wait, const struct machine *machine, double blocks,
                     double at_once, double cycles) {
-    if (wait.kind == CHAIN_NONE)
-        return cycles;
-    return fmax(cycles, wait.kind == CHAIN_SERIAL
-                            ? blocks * machine->l2_latency
-                            : look_back_cycles(wait, machine, blocks, at_once, cycles));
+    const double items = blocks * wait.owners * wait.items;
+    if (wait.kind == CHAIN_LOOK_BACK)
+        return look_back_cycles(wait, machine, items, at_once * wait.owners, cycles);
+    return wait.kind == CHAIN_SERIAL ? fmax(cycles, items * link_cycles(wait, machine)) : cycles;
 }

@@ -23,8 +23,7 @@
     X(poll_latency)                                                                                \
     X(poll_line_cost)                                                                              \
     X(poll_fence_cycles)                                                                           \
-    X(look_back_latency)                                                                           \
-    X(look_back_work_share)                                                                        \
+    X(other_poller_cycles)                                                                         \
     X(fence_cycles)                                                                                \
     X(shared_pass_cycles)                                                                          \
     X(shuffle_cycles)                                                                              \

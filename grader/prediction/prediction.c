@@ -219,7 +219,7 @@ static struct prediction predict_from(const struct replay_input *input,
     struct prediction prediction = {
         trace->end == SAMPLE_COMPLETE ? PREDICTION_MADE : PREDICTION_AT_LEAST,
         .footprint = replay.footprint, .count_scale = grid_scale * trace->count_scale,
-        .amounts = amounts_of(trace, input->placement)};
+        .amounts = amounts_of(trace, input->placement), .chain = trace->chain};
     explain(&prediction, &replay, input->map);
     g_free(replay.of_instruction);
     const double cycles = cycles_with_waits(input, replay.cycles);

@@ -3,6 +3,7 @@
 #ifndef GRADER_PREDICTION_PREDICTION_H
 #define GRADER_PREDICTION_PREDICTION_H
 
+#include "grader/prediction/block_chain.h"
 #include "grader/prediction/fix.h"
 #include "grader/prediction/limit.h"
 #include "grader/prediction/machine.h"
@@ -38,6 +39,7 @@ struct prediction {
     double division_share;
     struct blamed_line division_line;
     struct footprint footprint;
+    struct chain_wait chain;
     double count_scale; // the whole launch's counts, divided by the sample's
     unsigned number;    // the same for launches that share one prediction
     struct amounts amounts;

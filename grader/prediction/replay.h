@@ -29,9 +29,9 @@ struct replay replay_blocks(const struct replay_input *input, double work,
 
 // Returns the cycles of a launch whose replay took `cycles`, with its blocks' waits for each other.
 static inline double cycles_with_waits(const struct replay_input *input, double cycles) {
-    const double blocks = (double)input->placement->block_count;
-    const double room = (double)input->placement->resident_blocks * input->machine->card.sm_count;
-    return chain_cycles(input->trace->chain, input->machine, blocks, MIN(blocks, room), cycles);
+    const struct placement *placement = input->placement;
+    return chain_cycles(input->trace->chain, input->machine, (double)placement->block_count,
+                        placement->resident_blocks / placement->sm_share, cycles);
 }
 
 #endif

@@ -8,6 +8,7 @@ enum {
     ENOUGH_WORK = 400000, // after which no further block is started, if the blocks are alike
     ENOUGH_BLOCKS = 64,
     MOST_WORK = 3000000,
+    MOST_CHAIN_WORK = 2 * MOST_WORK, // a chain shows only from the second block on
     MOST_BLOCKS = 512,
 };
 
@@ -22,7 +23,7 @@ struct listener {
     GArray *requests;   // of uint32_t, in the order in which they were made
     uint32_t lanes;     // of the last segment
     uint64_t execution; // of the last request
-    bool has_polled;
+    struct chain_warp chain;
 };
 
 struct recorder {
@@ -83,7 +84,9 @@ static bool choose_cluster(void *context, uint64_t *index, uint64_t work_so_far,
     struct trace *trace = recorder->trace;
     const uint32_t size = recorder->cluster_blocks;
     const uint64_t count = recorder->request->block_count / size, taken = trace->blocks->len / size;
-    if (taken == MIN(count, MOST_BLOCKS / size) || is_enough(trace, work_so_far))
+    if (taken == MIN(count, MOST_BLOCKS / size) ||
+        (is_enough(trace, work_so_far) &&
+         !(chain_is_undecided(&recorder->chain) && work_so_far < MOST_CHAIN_WORK)))
         return false;
     recorder->cluster = taken ? (recorder->cluster + sample_stride(count)) % count : count / 5 * 2;
     trace->is_in_order = in_order;
@@ -179,7 +182,8 @@ static void requested(void *warp, const struct sampled_request *sampled) {
     }
     if (sampled->space == SPACE_GLOBAL)
         add_touches(listener->recorder->trace, request, sampled);
-    chain_see_request(&listener->recorder->chain, &listener->has_polled, sampled);
+    if (listener->recorder->trace->is_in_order)
+        chain_see_request(&listener->recorder->chain, &listener->chain, sampled);
 }
 
 // Returns the number of the event in the warp's block that has this pair as its name.
@@ -250,11 +254,11 @@ static uint32_t barrier_request(const struct listener *listener, const struct pr
     return g_array_append_val(listener->recorder->trace->requests, request)->len - 1;
 }
 
-static void follow_route(struct warp_trace *warp, const struct listener *listener,
+static void follow_route(struct warp_trace *warp, struct listener *listener,
                          struct matcher *matcher) {
     struct recorder *recorder = listener->recorder;
     const struct kernel_map *map = recorder->request->map;
-    uint32_t barrier_uses[BARRIER_COUNT] = {0}, first = 0, fences = 0;
+    uint32_t barrier_uses[BARRIER_COUNT] = {0}, first = 0;
     for (guint i = 0; i < warp->route->legs->len; i++) {
         const struct leg leg = g_array_index(warp->route->legs, struct leg, i);
         const struct basic_block *block = &map->blocks[leg.block];
@@ -268,7 +272,7 @@ static void follow_route(struct warp_trace *warp, const struct listener *listene
             recorder->trace->accesses += is_access;
             recorder->trace->access_bytes +=
                 is_access * (strstr(map->code[at].opcode, "88.4") ? 16 : map->prices[at].bytes);
-            fences += action == ACTION_FENCE;
+            listener->chain.fences += action == ACTION_FENCE;
             if (!action_needs_request(action))
                 continue;
             const uint32_t index =
@@ -285,10 +289,9 @@ static void follow_route(struct warp_trace *warp, const struct listener *listene
         }
         first = leg.end;
     }
-    recorder->chain.wait.fences = MAX(recorder->chain.wait.fences, fences);
 }
 
-static void match_requests(struct warp_trace *warp, const struct listener *listener) {
+static void match_requests(struct warp_trace *warp, struct listener *listener) {
     const struct trace *trace = listener->recorder->trace;
     const size_t line_count = listener->recorder->request->map->line_count;
     g_autofree uint32_t *next_of_line = g_new0(uint32_t, line_count);
@@ -364,7 +367,7 @@ static void add_footprint(const struct recorder *recorder) {
 }
 
 static void ended(void *context, uint64_t reported, uint64_t executed, double whole) {
-    const struct listener *listener = context;
+    struct listener *listener = context;
     struct recorder *recorder = listener->recorder;
     struct trace *trace = recorder->trace;
     struct warp_trace *warp = &block_of(listener)->warps[listener->index];
@@ -375,6 +378,7 @@ static void ended(void *context, uint64_t reported, uint64_t executed, double wh
     recorder->executed += (double)executed;
     recorder->whole += whole;
     collect_touches(listener);
+    chain_end_warp(&recorder->chain, &listener->chain, whole / (double)MAX(reported, 1));
     g_array_unref(listener->segments);
     g_array_unref(listener->requests);
     if (listener->index + 1 == trace->warps_per_block) {
@@ -420,9 +424,8 @@ struct trace *trace_launch(const struct trace_request *request) {
                                     ended,
                                     counted};
     trace->end = sim_sample(request->device, request->launch, &sampler);
-    if (trace->is_in_order)
-        trace->chain = chain_wait_of(&recorder.chain);
     trace->length_scale = recorder.reported > 0 ? recorder.whole / recorder.reported : 1;
+    trace->chain = chain_wait_of(&recorder.chain);
     trace->count_scale = recorder.executed > 0 ? recorder.whole / recorder.executed : 1;
     return trace;
 }

@@ -480,6 +480,10 @@ void sim_set_budget(struct device *device, uint64_t instructions) {
     sim_of(device)->budget = instructions ? instructions : UINT64_MAX;
 }
 
+void sim_leave_unfolded(struct device *device, uint64_t size_bytes) {
+    sim_of(device)->heap.unfolded_room_bytes = size_bytes;
+}
+
 void sim_run_whole_program(struct device *device) {
     sim_of(device)->is_whole_program = sim_of(device)->heap.folds_excess = true;
 }

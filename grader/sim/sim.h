@@ -73,6 +73,10 @@ struct device *sim_open(const struct sim_options *options);
 // verdict on a busy machine.
 void sim_set_budget(struct device *device, uint64_t instructions);
 
+// Lets the later allocations of a SIM_MEMORY_FOLDED device keep all their bytes, up to this many in
+// all. Two flags in a folded allocation could be the same word.
+void sim_leave_unfolded(struct device *device, uint64_t size_bytes);
+
 // Says that the simulator runs a whole program. That has a history (history.h), and goes on with
 // incomplete memory after a launch that is skipped or stopped, or an allocation that does not fit.
 void sim_run_whole_program(struct device *device);

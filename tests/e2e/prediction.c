@@ -304,8 +304,7 @@ TEST(a_look_back_with_fences_and_small_tiles_is_predicted_to_be_slow) {
 TEST(a_look_back_in_a_work_queue_does_not_wait_for_blocks_outside_the_sample) {
     const char *source = format(
         "#define THREADS 256\n#define ROWS 4\n#define BLOCKS 528\n%s",
-        read_file(
-            "tests/prediction/set_aside/16-histogram-and-scan/scan/look_back_packed_rows.cu"));
+        read_file("tests/prediction/tuned_on/16-histogram-and-scan/scan/look_back_packed_rows.cu"));
     const struct run run = PEAKLAB("grade", "16", "--file", write_file(NULL, "scan.cu", source),
                                    "--backend", "sim", "--json", json_path());
     CHECK_NEAR(number_at(prediction_in(run), "ratio"), 1, 0.3);

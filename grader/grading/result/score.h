@@ -6,7 +6,7 @@
 
 // The version of the way that peaklab finds faults and gives points. Raise it with any change that
 // can give the same file another mark: a class then keeps its marks until it is regraded.
-enum { MARKING_RULE = 5 };
+enum { MARKING_RULE = 6 };
 
 struct score score_of(const struct task_result *result);
 

@@ -11,6 +11,9 @@
 #include "grader/toolchain/cache.h"
 
 enum { PROCESSOR_LIMIT_S = 60 };
+// The answer's own variables, and then its temporary memory, may each have this much that is not
+// folded. That holds a status of 16 bytes for each 64 elements of 2^28.
+enum { UNFOLDED_BYTES = 65 << 20 };
 
 // A sample's estimate of the work is trusted to be within this factor of the truth.
 static const double work_slack = 1.25;
@@ -35,7 +38,9 @@ static void on_move(void *forecaster, uint64_t read_bytes, uint64_t written_byte
 
 static bool run_call(struct running_program *running, const struct spec_task *spec) {
     struct problem problem = problem_new_folded(spec, predicted_case(spec, &running->device->card));
+    sim_leave_unfolded(running->device, 0);
     bool ok = problem_allocate(&problem, running->device) == DEVICE_OK;
+    sim_leave_unfolded(running->device, UNFOLDED_BYTES);
     if (ok)
         problem_upload_folded(&problem, SIM_FOLD_BYTES);
     ok = ok && running_program_call(running, &problem) && running_program_run(running);
@@ -122,6 +127,7 @@ bool predict_call(struct call_prediction *out, const char *folder,
                                            SIM_MEMORY_BASE,
                                            {&forecaster, on_launching, .moved = on_move},
                                            SIM_MEMORY_FOLDED});
+        sim_leave_unfolded(device, UNFOLDED_BYTES);
         struct running_program running;
         ok = running_program_open(&running, device, program, toolchain, &out->findings, error);
         if (ok && run_call(&running, setting->task->spec))

@@ -34,8 +34,12 @@ static bool go_to(struct warp *warp, const struct instruction *instruction, uint
         if (warp->has_polled && is_spinning(warp))
             state = PATH_ASLEEP;
         const struct sample *sample = warp->host_thread->launch->sample;
-        if (state == PATH_ASLEEP && sample && sample->stops_waiting && !awaits_mbarrier)
-            return true; // leaves the loop, as if the awaited block had run
+        // A block that waits for one outside the sample goes on as if that one had finished.
+        if (sample && sample->stops_waiting && !awaits_mbarrier && instruction->loop_exit &&
+            (state == PATH_ASLEEP || instruction->ends_wait)) {
+            next = instruction - instruction->index + instruction->loop_exit;
+            state = PATH_READY;
+        }
     }
     if (lanes != warp->running.lanes || state != PATH_READY)
         return warp_park(warp, (struct path){next, warp->running.frame, lanes, .state = state});

@@ -155,15 +155,19 @@ static uint64_t sector_count(const struct allocation *allocation) {
     return allocation->size_bytes / SECTOR_BYTES + 1;
 }
 
-static bool make_contents(struct allocation *allocation, const struct heap *heap) {
+static bool make_contents(struct allocation *allocation, struct heap *heap) {
     const bool is_partial = heap->memory == SIM_MEMORY_PARTIAL;
     allocation->is_unknown = is_partial && allocation->size_bytes > SIM_KEPT_BYTES;
-    const bool is_folded =
-        heap->memory == SIM_MEMORY_FOLDED || allocation->is_unknown || allocation->is_excess;
+    const bool takes_room = allocation->size_bytes > SIM_FOLD_BYTES &&
+                            allocation->size_bytes <= heap->unfolded_room_bytes;
+    if (takes_room)
+        heap->unfolded_room_bytes -= allocation->size_bytes;
+    const bool is_folded = (heap->memory == SIM_MEMORY_FOLDED && !takes_room) ||
+                           allocation->is_unknown || allocation->is_excess;
     const uint64_t sectors =
         MIN(sector_count(allocation), is_folded ? SIM_FOLD_BYTES / SECTOR_BYTES : UINT64_MAX);
     allocation->offset_mask = is_folded ? SIM_FOLD_BYTES - 1 : UINT64_MAX;
-    allocation->is_always_written = is_folded || heap->memory == SIM_MEMORY_ZEROED ||
+    allocation->is_always_written = is_folded || takes_room || heap->memory == SIM_MEMORY_ZEROED ||
                                     (allocation->owner == OWNER_HOST && !is_partial);
     allocation->bytes = allocation->owner == OWNER_HOST
                             ? heap->host.bytes + (allocation->address - heap->host.address)

@@ -82,7 +82,8 @@ struct heap {
     uint64_t allocation_count;
     guint released_count;
     enum sim_memory memory;
-    bool folds_excess; // device memory that does not fit is folded, and not refused
+    uint64_t unfolded_room_bytes; // see sim_leave_unfolded
+    bool folds_excess;            // device memory that does not fit is folded, and not refused
     struct {
         uint8_t *bytes;
         device_address address;

@@ -159,7 +159,7 @@ static void check_for_deadlock(struct schedule *schedule) {
 
 // Runs blocks on one host thread until none is left. When a block has to wait, another is started
 // if there is room. When a block ends, the waiting ones are run again, since it may have unblocked
-// them.
+// them. If they are many, that would use up the budget, so they wait until no more can start.
 static void run_blocks(struct host_thread *host_thread) {
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     const struct launch *launch = host_thread->launch;
@@ -168,12 +168,14 @@ static void run_blocks(struct host_thread *host_thread) {
     const uint64_t limit = resident_limit(launch);
     while (waiting->len || (!host_thread->is_stopped && has_next_cluster(&schedule))) {
         const guint waiting_before = waiting->len;
-        if (!host_thread->is_stopped && waiting->len < limit && has_next_cluster(&schedule))
+        const bool starts =
+            !host_thread->is_stopped && waiting->len < limit && has_next_cluster(&schedule);
+        if (starts)
             start_next_cluster(&schedule);
         const bool has_grown = waiting->len > waiting_before;
         if (schedule.is_staggering && (!has_grown || waiting->len == MIN(limit, MOST_STAGGERED)))
             end_staggering(&schedule);
-        else if (!has_grown)
+        else if (!has_grown && !(starts && waiting->len > MOST_STAGGERED))
             run_waiting_clusters(&schedule, 1);
         if (waiting->len == limit && launch->program->blocks_interact && !host_thread->is_stopped &&
             has_next_cluster(&schedule))

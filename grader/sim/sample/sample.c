@@ -4,7 +4,6 @@
 enum {
     MOST_PAUSES = 1 << 12, // of one cluster that waits for others
     WORK_LIMIT = 4,        // a block is stopped at this multiple of the sampler's block_work
-    ORDERED_TURNS = 8,     // see take_ordered_turn
 };
 
 struct saved_bytes {
@@ -43,7 +42,7 @@ void sample_see_instruction(struct warp *warp, const struct instruction *instruc
     if (sampled->listener && instruction->starts_segment)
         sample->sampler->entered(sampled->listener, segment_of(sample->sampler, instruction),
                                  lanes);
-    if (!sampled->listener && instruction->is_loop_test && sample->ordered_turns == 0)
+    if (!sampled->listener && instruction->is_loop_test)
         loops_see_test(warp, instruction, lanes);
 }
 
@@ -56,6 +55,10 @@ void sample_see_phase(struct warp *warp, struct sampled_phase phase, bool is_wai
 }
 
 void sample_save_bytes(struct warp *warp, const struct access *access, uint32_t lanes) {
+    // A warp that stores results has ended its wait, so a loop over tiles is never taken for a
+    // wait.
+    if (access->kind == ACCESS_STORE && lane_count(lanes) > 1)
+        warp->restlessness = 0;
     const uint8_t *previous = NULL;
     EACH_LANE (lane, lanes) {
         struct saved_bytes saved = {access->host[lane], .size_bytes = access->bytes};
@@ -73,20 +76,6 @@ static void restore_bytes(const GArray *old_bytes) {
     }
 }
 
-// Returns the item for a block's next turn, in a queue whose items wait for the ones before them,
-// as in a look-back. The block's real items would wait for blocks that are not in the sample. So it
-// reports on the first few items of the queue, and then runs its real ones only to count them.
-static uint64_t take_ordered_turn(struct sample *sample, const struct cluster *cluster,
-                                  uint64_t real_turn) {
-    const uint64_t turn = sample->ordered_turns++;
-    if (turn == ORDERED_TURNS) {
-        sample->warp_work = 0;
-        for (uint32_t i = 0; i < cluster->warp_count; i++)
-            sample->warps[i].turn_instructions = (double)cluster->warps[i].executed / ORDERED_TURNS;
-    }
-    return turn < ORDERED_TURNS ? turn : real_turn;
-}
-
 // A work queue is a counter that a loop keeps adding to, in a grid that is resident all at once. If
 // the sampled blocks had it to themselves, the first of them would do all the work. So the takers
 // get turns in order: each block if the kernel has a barrier, and otherwise each warp.
@@ -99,10 +88,8 @@ bool sample_ticket(struct warp *warp, const struct access *access) {
         lanes_at(access, access->address[0]) != access->lanes)
         return false;
     const uint64_t block_takers = launch->sample->has_barrier ? 1 : warp->block->warp_count;
-    uint64_t turn = sampled_warp_of(warp)->tickets++ * launch->block_count * block_takers +
-                    warp->block->index * block_takers + warp->index % block_takers;
-    if (launch->program->awaits_blocks && !launch->request->cooperative && block_takers == 1)
-        turn = take_ordered_turn(launch->sample, warp->cluster, turn);
+    const uint64_t turn = sampled_warp_of(warp)->tickets++ * launch->block_count * block_takers +
+                          warp->block->index * block_takers + warp->index % block_takers;
     const uint64_t step = operand_get(warp, instruction->in[1], first_lane(access->lanes));
     uint64_t ticket =
         load_small(access->host[0], access->bytes) + turn * lane_count(access->lanes) * step;
@@ -127,11 +114,8 @@ static bool end_warps(uint64_t *work, struct sample *sample, const struct cluste
         const struct sampled_warp *sampled = &sample->warps[i];
         const uint64_t executed = cluster->warps[i].executed;
         const uint64_t reported = sampled->listener ? executed : sampled->reported;
-        // The last turn of a queue only finds that no item is left.
-        const double whole = sample->ordered_turns > ORDERED_TURNS
-                                 ? sampled->turn_instructions * (double)(sample->ordered_turns - 1)
-                                 : (double)executed + sampled->skipped;
-        sample->sampler->ended(sampled->first_listener, reported, executed, whole);
+        sample->sampler->ended(sampled->first_listener, reported, executed,
+                               (double)executed + sampled->skipped);
         *work += executed + sampled->extra_work;
         any_stopped |= !sampled->listener;
         g_array_unref(sampled->loops);
@@ -167,11 +151,12 @@ static enum sample_end run_clusters(struct launch *launch, struct host_thread *h
         return SAMPLE_FAILED;
     launch->sample->warp_work = sampler->block_work / cluster->blocks->warp_count;
     // A work queue hands out its items by sample_ticket, whatever the order of the blocks.
-    const bool in_order = launch->program->blocks_interact &&
-                          launch->block_count > (uint64_t)sampler->resident_blocks;
+    const bool in_order = launch->program->awaits_blocks ||
+                          (launch->program->blocks_interact &&
+                           launch->block_count > (uint64_t)sampler->resident_blocks);
     enum sample_end end = SAMPLE_COMPLETE;
     for (uint64_t index, work = 0;
-         end == SAMPLE_COMPLETE && !host_thread->is_stopped && launch->sample->ordered_turns == 0 &&
+         end == SAMPLE_COMPLETE && !host_thread->is_stopped &&
          sampler->choose_cluster(sampler->context, &index, work, in_order);)
         end = run_cluster(&work, launch, cluster, index);
     cluster_free(cluster);

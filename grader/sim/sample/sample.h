@@ -9,18 +9,16 @@
 struct sampled_warp {
     void *listener; // NULL once the warp has stopped reporting
     void *first_listener;
-    uint64_t extra_work;      // for its requests' lines
-    uint64_t reported;        // instructions, once it has stopped reporting
-    double skipped;           // instructions in the loop iterations that it has skipped
-    uint64_t tickets;         // taken from a work queue
-    double turn_instructions; // of one item, if the items wait for each other
-    GArray *loops;            // see skip.c
+    uint64_t extra_work; // for its requests' lines
+    uint64_t reported;   // instructions, once it has stopped reporting
+    double skipped;      // instructions in the loop iterations that it has skipped
+    uint64_t tickets;    // taken from a work queue
+    GArray *loops;       // see skip.c
 };
 
 struct sample {
     const struct sampler *sampler;
     uint64_t warp_work;
-    uint64_t ordered_turns; // that the one sampled block has taken; see take_ordered_turn
     bool has_barrier;
     bool stops_waiting;     // the block waits for one that is not in the sample
     GArray *old_bytes;      // of saved_bytes: what to put back into global memory at the end
@@ -58,7 +56,8 @@ struct sampled_texels {
 
 void sample_see_texels(struct warp *warp, const struct sampled_texels *texels);
 
-// Marks the comparisons that decide whether a loop ends, and the instructions that are in a loop.
+// Marks the comparisons that decide whether a loop ends, the instructions that are in a loop, and
+// the loops that only wait.
 // The functions from here on are in skip.c.
 void loops_mark(const struct sim_program *program);
 // Watches a loop's comparison, and skips most of the remaining iterations once it knows how many.

@@ -48,6 +48,22 @@ static void mark_test(struct instruction *first, struct instruction *branch) {
     }
 }
 
+// Finds where a loop goes on when it ends, and whether it reads flags and writes no global memory.
+static void mark_exit(const struct instruction *first, struct instruction *last) {
+    bool polls = false, writes = false;
+    uint32_t exit = last->is_guarded ? last->index + 1 : UINT32_MAX;
+    for (const struct instruction *at = first; at <= last; at++) {
+        polls |= at->reads_flag;
+        writes |= (at->role == ROLE_STORE || at->role == ROLE_ATOMIC) &&
+                  at->space <= SPACE_GLOBAL && !at->reads_flag;
+        for (uint32_t i = 0; i < at->target_count; i++)
+            if (at->targets[i] > last->index)
+                exit = MIN(exit, at->targets[i]);
+    }
+    last->loop_exit = exit == UINT32_MAX ? last->index + 1 : exit;
+    last->ends_wait = polls && !writes;
+}
+
 // The layout keeps each loop in one piece, with its one jump back at its end.
 void loops_mark(const struct sim_program *program) {
     struct instruction *code = program->code;
@@ -62,6 +78,7 @@ void loops_mark(const struct sim_program *program) {
         }
         if (code[end].is_guarded)
             mark_test(&code[first], &code[end]);
+        mark_exit(&code[first], &code[end]);
     }
 }
 
