@@ -10,6 +10,10 @@
 #ifndef ITEMS
 #define ITEMS 12
 #endif
+// Fix 1 publishes a tile's total before it waits, and later tiles use it (decoupled look-back).
+#ifndef FIX
+#define FIX 0
+#endif
 
 constexpr int TILE = THREADS * ITEMS, WARPS = THREADS / 32;
 
@@ -22,6 +26,36 @@ __device__ int warp_scan(int value) {
     return value;
 }
 
+#if FIX == 1
+constexpr int EMPTY = 0, HAS_TOTAL = 1, HAS_CARRY = 2;
+
+// Publishes the tile's total and then its carry. Returns the sum of all earlier tiles.
+// The totals are stored after the carries.
+__device__ int pass_carry(volatile int *ready, volatile int *carries, int tile, int total) {
+    volatile int *totals = carries + gridDim.x;
+    totals[tile] = total;
+    __threadfence();
+    ready[tile] = HAS_TOTAL;
+
+    int carry = 0;
+    for (int other = tile - 1; other >= 0; other--) {
+        int status;
+        do {
+            status = ready[other];
+        } while (status == EMPTY);
+        __threadfence();
+        if (status == HAS_CARRY) {
+            carry += carries[other];
+            break;
+        }
+        carry += totals[other];
+    }
+    carries[tile] = carry + total;
+    __threadfence();
+    ready[tile] = HAS_CARRY;
+    return carry;
+}
+#else
 // Waits for the sum of all earlier tiles, publishes this tile's carry, and returns that sum.
 __device__ int pass_carry(volatile int *ready, volatile int *carries, int tile, int total) {
     int carry = 0;
@@ -36,6 +70,7 @@ __device__ int pass_carry(volatile int *ready, volatile int *carries, int tile, 
     ready[tile] = 1;
     return carry;
 }
+#endif
 
 __global__ void __launch_bounds__(THREADS)
     chained_scan(int *out, const int *in, int n, int *counter, int *ready, int *carries) {
@@ -81,8 +116,13 @@ __global__ void __launch_bounds__(THREADS)
 extern "C" void scan(int *out, const int *in, size_t n) {
     const int tiles = (n + TILE - 1) / TILE;
     int *scratch;
+#if FIX == 1
+    if (cudaMalloc(&scratch, (1 + 3 * tiles) * sizeof(int)) != cudaSuccess)
+        return;
+#else
     if (cudaMalloc(&scratch, (1 + 2 * tiles) * sizeof(int)) != cudaSuccess)
         return;
+#endif
     cudaMemsetAsync(scratch, 0, (1 + tiles) * sizeof(int));
     chained_scan<<<tiles, THREADS>>>(out, in, n, scratch, scratch + 1, scratch + 1 + tiles);
     cudaFree(scratch);

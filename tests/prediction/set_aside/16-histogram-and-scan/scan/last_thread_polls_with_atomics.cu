@@ -12,9 +12,49 @@
 #ifndef PER_THREAD
 #define PER_THREAD 4
 #endif
+// Fix 1 lets the last warp read 32 tiles at a time, and stores a status and its sum in one word.
+#ifndef FIX
+#define FIX 0
+#endif
 
 enum { EMPTY, HAS_TOTAL, HAS_PREFIX };
 
+#if FIX == 1
+// The status is in the high half, and the sum is in the low half.
+typedef unsigned long long TileInfo;
+
+__device__ TileInfo pack(int status, int sum) {
+    return (TileInfo)status << 32 | (unsigned)sum;
+}
+
+// Publishes the tile's total and then its prefix. Returns the sum of all earlier tiles.
+// A whole warp calls this.
+__device__ int walk_back(TileInfo *info, int tile, int total) {
+    const int lane = threadIdx.x % 32;
+    if (lane == 31)
+        atomicExch(&info[tile], pack(HAS_TOTAL, total));
+
+    int sum = 0;
+    unsigned prefixes = 0;
+    for (int other = tile - 1 - lane; prefixes == 0; other -= 32) {
+        TileInfo word = pack(HAS_PREFIX, 0);
+        if (other >= 0) {
+            do {
+                word = atomicAdd(&info[other], 0ull);
+            } while (word >> 32 == EMPTY);
+        }
+        prefixes = __ballot_sync(0xffffffff, word >> 32 == HAS_PREFIX);
+        if (prefixes == 0 || lane < __ffs(prefixes))
+            sum += (int)word;
+    }
+    for (int offset = 16; offset > 0; offset /= 2)
+        sum += __shfl_xor_sync(0xffffffff, sum, offset);
+
+    if (lane == 31)
+        atomicExch(&info[tile], pack(HAS_PREFIX, sum + total));
+    return sum;
+}
+#else
 struct TileInfo {
     int status, total, prefix;
 };
@@ -44,6 +84,7 @@ __device__ int walk_back(TileInfo *info, int tile, int total) {
     atomicExch(&info[tile].status, HAS_PREFIX);
     return sum;
 }
+#endif
 
 __global__ void scan_kernel(int *out, const int *in, size_t n, TileInfo *info, int *next_tile) {
     __shared__ int sums[2][BLOCK];
@@ -73,8 +114,16 @@ __global__ void scan_kernel(int *out, const int *in, size_t n, TileInfo *info, i
         __syncthreads(); // the next step reads what this step wrote
     }
 
+#if FIX == 1
+    if (t >= BLOCK - 32) {
+        const int earlier = walk_back(info, tile, sums[side][BLOCK - 1]);
+        if (t == BLOCK - 1)
+            before_tile = earlier;
+    }
+#else
     if (t == BLOCK - 1)
         before_tile = walk_back(info, tile, sums[side][t]);
+#endif
     __syncthreads(); // every thread reads the result of the look-back
 
     const int before = before_tile + sums[side][t] - sum;

@@ -15,10 +15,19 @@
 #ifndef BLOCKS
 #define BLOCKS 264
 #endif
+// Fix 1 puts the states 32 bytes apart, and lets a whole block own a tile.
+#ifndef FIX
+#define FIX 0
+#endif
 
 typedef unsigned long long u64;
 constexpr unsigned FULL = 0xffffffff;
+#if FIX == 1
+constexpr int WARPS = THREADS / 32, TILE = WARPS * ROWS * 128;
+constexpr int SPACING = 4; // words from one tile's state to the next
+#else
 constexpr int TILE = ROWS * 128;
+#endif
 constexpr u64 TOTAL = 1ull << 32, PREFIX = 2ull << 32;
 
 // Returns the sum of `value` over this lane and the lanes before it.
@@ -66,7 +75,11 @@ __device__ int sum_before(volatile u64 *states, int tile) {
         u64 state = PREFIX;
         if (other >= 0) {
             do {
+#if FIX == 1
+                state = states[other * SPACING];
+#else
                 state = states[other];
+#endif
             } while (state < TOTAL);
         }
         const unsigned prefixes = __ballot_sync(FULL, state >= PREFIX);
@@ -80,10 +93,22 @@ __device__ int sum_before(volatile u64 *states, int tile) {
 __global__ void scan_by_warps(int *out, const int *in, int n, volatile u64 *states, int *counter) {
     const int lane = threadIdx.x % 32;
     while (true) {
+#if FIX == 1
+        __shared__ int ticket, before_tile, warp_totals[WARPS];
+        const int warp = threadIdx.x / 32;
+        if (threadIdx.x == 0)
+            ticket = atomicAdd(counter, 1);
+        __syncthreads(); // every thread reads the ticket
+        const int tile = ticket;
+        if (tile * TILE >= n)
+            return;
+        const int first = tile * TILE + warp * ROWS * 128 + 4 * lane;
+#else
         const int tile = __shfl_sync(FULL, lane == 0 ? atomicAdd(counter, 1) : 0, 0);
         if (tile * TILE >= n)
             return;
         const int first = tile * TILE + 4 * lane;
+#endif
         int4 rows[ROWS];
         int total = 0;
 #pragma unroll
@@ -94,11 +119,29 @@ __global__ void scan_by_warps(int *out, const int *in, int n, volatile u64 *stat
             total += rows[r].x + rows[r].y + rows[r].z + rows[r].w;
         total = warp_sum(total);
 
+#if FIX == 1
+        if (lane == 0)
+            warp_totals[warp] = total;
+        __syncthreads(); // every warp reads the totals of the other warps
+        if (warp == 0) {
+            const int tile_total = warp_sum(lane < WARPS ? warp_totals[lane] : 0);
+            if (lane == 0)
+                states[tile * SPACING] = TOTAL | (unsigned)tile_total;
+            const int before = sum_before(states, tile);
+            if (lane == 0) {
+                states[tile * SPACING] = PREFIX | (unsigned)(before + tile_total);
+                before_tile = before;
+            }
+        }
+        __syncthreads(); // every thread reads the result of the look-back
+        int running = before_tile + warp_sum(lane < warp ? warp_totals[lane] : 0);
+#else
         if (lane == 0)
             states[tile] = TOTAL | (unsigned)total;
         int running = sum_before(states, tile);
         if (lane == 0)
             states[tile] = PREFIX | (unsigned)(running + total);
+#endif
 
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
@@ -112,6 +155,15 @@ __global__ void scan_by_warps(int *out, const int *in, int n, volatile u64 *stat
 }
 
 extern "C" void scan(int *out, const int *in, size_t n) {
+#if FIX == 1
+    const int tiles = (n + TILE - 1) / TILE, words = tiles * SPACING;
+    u64 *states;
+    if (cudaMalloc(&states, (words + 1) * sizeof(u64)) != cudaSuccess)
+        return;
+    cudaMemsetAsync(states, 0, (words + 1) * sizeof(u64));
+    const int blocks = tiles < BLOCKS ? tiles : BLOCKS;
+    scan_by_warps<<<blocks, THREADS>>>(out, in, n, states, (int *)(states + words));
+#else
     const int tiles = (n + TILE - 1) / TILE, needed = (tiles - 1) / (THREADS / 32) + 1;
     u64 *states;
     if (cudaMalloc(&states, (tiles + 1) * sizeof(u64)) != cudaSuccess)
@@ -119,5 +171,6 @@ extern "C" void scan(int *out, const int *in, size_t n) {
     cudaMemsetAsync(states, 0, (tiles + 1) * sizeof(u64));
     const int blocks = needed < BLOCKS ? needed : BLOCKS;
     scan_by_warps<<<blocks, THREADS>>>(out, in, n, states, (int *)(states + tiles));
+#endif
     cudaFree(states);
 }

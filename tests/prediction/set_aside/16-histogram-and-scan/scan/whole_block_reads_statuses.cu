@@ -17,14 +17,28 @@
 #ifndef STAY
 #define STAY 0
 #endif
+// Fix 1 lets one warp do the look-back, and stores a status and its sum in one word.
+#ifndef FIX
+#define FIX 0
+#endif
 
 constexpr int TILE = THREADS * ITEMS, WARPS = THREADS / 32;
 constexpr int EMPTY = 0, TOTAL = 1, PREFIX = 2;
+#if FIX == 1
+typedef unsigned long long u64;
+using Flag = cuda::atomic_ref<u64, cuda::thread_scope_device>;
+
+struct Board {
+    int *counter;
+    u64 *words; // the status is in the high half, and the sum is in the low half
+};
+#else
 using Flag = cuda::atomic_ref<int, cuda::thread_scope_device>;
 
 struct Board {
     int *counter, *statuses, *totals, *prefixes;
 };
+#endif
 
 // Returns the sum of `value` over the threads before this one, and sets `total` to the block's sum.
 __device__ int block_scan(int &total, int value) {
@@ -47,6 +61,32 @@ __device__ int block_scan(int &total, int value) {
     return inclusive - value;
 }
 
+#if FIX == 1
+__device__ void publish(Board board, int tile, int status, int sum) {
+    Flag(board.words[tile]).store((u64)status << 32 | (unsigned)sum, cuda::memory_order_relaxed);
+}
+
+// Returns the sum of all tiles before `tile`. Only warp 0 calls this.
+__device__ int warp_look_back(Board board, int tile) {
+    const int lane = threadIdx.x;
+    int sum = 0;
+    unsigned prefixes = 0;
+    for (int other = tile - 1 - lane; prefixes == 0; other -= 32) {
+        u64 word = (u64)PREFIX << 32;
+        if (other >= 0) {
+            do {
+                word = Flag(board.words[other]).load(cuda::memory_order_relaxed);
+            } while (word >> 32 == EMPTY);
+        }
+        prefixes = __ballot_sync(0xffffffff, word >> 32 == PREFIX);
+        if (prefixes == 0 || lane < __ffs(prefixes))
+            sum += (int)word;
+    }
+    for (int offset = 16; offset > 0; offset /= 2)
+        sum += __shfl_xor_sync(0xffffffff, sum, offset);
+    return sum;
+}
+#else
 // Returns the sum of all tiles before `tile`. `nearest` is in shared memory and starts at THREADS.
 __device__ int block_look_back(Board board, int tile, int *nearest) {
     const int t = threadIdx.x;
@@ -70,14 +110,21 @@ __device__ int block_look_back(Board board, int tile, int *nearest) {
             return sum;
     }
 }
+#endif
 
 __global__ void scan_tiles(int *out, const int *in, int n, Board board) {
+#if FIX == 1
+    __shared__ int data[TILE], ticket, before_tile;
+#else
     __shared__ int data[TILE], ticket, nearest;
+#endif
     const int t = threadIdx.x;
     do {
         if (t == 0) {
             ticket = atomicAdd(board.counter, 1);
+#if FIX == 0
             nearest = THREADS;
+#endif
         }
         __syncthreads(); // every thread reads the ticket
         const int tile = ticket, first = tile * TILE;
@@ -94,6 +141,19 @@ __global__ void scan_tiles(int *out, const int *in, int n, Board board) {
         for (int k = 0; k < ITEMS; k++)
             own += data[t * ITEMS + k];
         int running = block_scan(total, own);
+#if FIX == 1
+        if (t < 32) {
+            if (t == 0)
+                publish(board, tile, TOTAL, total);
+            const int earlier = warp_look_back(board, tile);
+            if (t == 0) {
+                publish(board, tile, PREFIX, earlier + total);
+                before_tile = earlier;
+            }
+        }
+        __syncthreads(); // every thread reads the result of the look-back
+        const int before = before_tile;
+#else
         if (t == 0) {
             board.totals[tile] = total;
             Flag(board.statuses[tile]).store(TOTAL, cuda::memory_order_release);
@@ -103,6 +163,7 @@ __global__ void scan_tiles(int *out, const int *in, int n, Board board) {
             board.prefixes[tile] = before + total;
             Flag(board.statuses[tile]).store(PREFIX, cuda::memory_order_release);
         }
+#endif
 
         for (int k = 0; k < ITEMS; k++) {
             running += data[t * ITEMS + k];
@@ -116,11 +177,19 @@ __global__ void scan_tiles(int *out, const int *in, int n, Board board) {
 
 extern "C" void scan(int *out, const int *in, size_t n) {
     const int tiles = (n + TILE - 1) / TILE;
+#if FIX == 1
+    u64 *memory;
+    if (cudaMalloc(&memory, (tiles + 1) * sizeof(u64)) != cudaSuccess)
+        return;
+    cudaMemsetAsync(memory, 0, (tiles + 1) * sizeof(u64));
+    const Board board = {(int *)(memory + tiles), memory};
+#else
     int *memory;
     if (cudaMalloc(&memory, (3 * tiles + 1) * sizeof(int)) != cudaSuccess)
         return;
     cudaMemsetAsync(memory, 0, (3 * tiles + 1) * sizeof(int));
     const Board board = {memory + 3 * tiles, memory, memory + tiles, memory + 2 * tiles};
+#endif
     scan_tiles<<<(STAY != 0 && STAY < tiles) ? STAY : tiles, THREADS>>>(out, in, n, board);
     cudaFree(memory);
 }
