@@ -300,14 +300,41 @@ TEST(a_look_back_with_fences_and_small_tiles_is_predicted_to_be_slow) {
         CHECK_CONTAINS(g_array_index(rows, struct corpus_row, i).advice_text, "look-back");
 }
 
-// The 528 blocks stay, and take tile after tile. They move the same bytes as the reference.
-TEST(a_look_back_in_a_work_queue_does_not_wait_for_blocks_outside_the_sample) {
+TEST(each_form_of_single_pass_scan_is_predicted_near_its_measured_time) {
+    static const struct {
+        const char *variant, *advice;
+    } cases[] = {
+        // Its counter lies 2 MiB after the first tile's state, which is one word in folded memory.
+        {"THREADS=128 ROWS=2 LOOKERS=32 STATE=0\"", "32 bytes or more"},
+        {"THREADS=512 ROWS=4 LOOKERS=0 STATE=3\"", "Let one warp do it"},
+        // These blocks or warps stay, and take tile after tile.
+        {"ROWS=2 LOOKERS=0 STATE=2 TURNS=1", "needs no fence"},
+        {"ROWS=8 LOOKERS=1 STATE=0 TURNS=1 SM_BLOCKS=8 OWNER=32", "a whole block own a tile"},
+        {"ROWS=8 LOOKERS=32 STATE=2 TURNS=2", "needs no fence"},
+        {"STATE=3 SERIAL=1 TURNS=1", "one after another"},
+    };
+    REQUIRE(the_toolchain() && new_folder());
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct card card;
+        g_autoptr(GArray) rows = corpus_read(&card, "tests/prediction/measured-h100.csv",
+                                             (const char *[]){cases[i].variant, NULL}, NULL);
+        REQUIRE(rows && rows->len == 1 && corpus_predict(rows, &card, NULL));
+        const struct corpus_row *row = (const void *)rows->data;
+        CHECK_NEAR(row->predicted_s / row->time_s, 1, 0.3);
+        CHECK(row->efficiency_share < 1);
+        CHECK_CONTAINS(row->advice_text, cases[i].advice);
+    }
+}
+
+// In the largest checked case, about a thousand blocks wait while the last ones start and end.
+TEST(a_card_full_of_waiting_blocks_does_not_use_up_a_right_answers_budget) {
     const char *source = format(
-        "#define THREADS 256\n#define ROWS 4\n#define BLOCKS 528\n%s",
-        read_file("tests/prediction/tuned_on/16-histogram-and-scan/scan/look_back_packed_rows.cu"));
+        "#define THREADS 128\n#define OWNER 32\n#define ROWS 8\n#define LOOKERS 1\n"
+        "#define TURNS 2\n#define SM_BLOCKS 8\n%s",
+        read_file("tests/prediction/tuned_on/16-histogram-and-scan/scan/look_back_forms.cu"));
     const struct run run = PEAKLAB("grade", "16", "--file", write_file(NULL, "scan.cu", source),
                                    "--backend", "sim", "--json", json_path());
-    CHECK_NEAR(number_at(prediction_in(run), "ratio"), 1, 0.3);
+    CHECK(json_is_true(at(run.json, "labs/0/correct")));
 }
 
 // `make bench-prediction` checks the steps of every lab.
