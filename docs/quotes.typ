@@ -112,6 +112,7 @@
     rows: rows.map(row => names.zip(row.map(typed)).to-dict()),
   )
 }
+#let attention-ratios = bench.rows.filter(row => row.peer == "cuDNN").map(row => row.ratio)
 #let lowest-share-of-peak = calc.min(..bench.rows.filter(row => row.peer == "peak").map(row => row.ratio))
 
 // The time model
@@ -131,7 +132,8 @@
 #let error-table = (
   "| against times measured on the " + short-card(set-aside) + " | kernels | mean error in time | within 30% |",
   "|---|--:|--:|--:|",
-  error-row("answers to labs", set-aside-answers),
+  error-row("answers to labs 04 to 14", set-aside-answers.filter(row => row.family < "15")),
+  error-row("answers to labs 15 to 20", set-aside-answers.filter(row => row.family > "15")),
   error-row("other kernels", set-aside.rows.filter(row => row.measured_ratio == 0)),
   error-row("all", set-aside.rows),
 ).join("\n")
@@ -147,7 +149,6 @@
 #let advised-gains = {
   let (before, after) = ("measured-h100.csv", "measured-fixes-h100.csv").map(recorded-ratios)
   let rows = csv(sys.inputs.recordings + "/tests/prediction/fixes.csv", row-type: dictionary)
-  let rows = rows.filter(row => row.file + " " + row.variant in before) // the others are not timed
   let ratio(row) = before.at(row.file + " " + row.variant)
   rows.filter(row => ratio(row) < 0.8).map(row => after.at(row.file + " " + row.fixed_variant, default: 0) / ratio(row))
 }
@@ -199,6 +200,7 @@
     ),
     quoted("On an {}, [those kernels]", short-card(bench)),
     quoted("reach {} of the FMA and tensor peaks", lowest-share-of-peak),
+    quoted("reaches {} to {} × cuDNN", calc.min(..attention-ratios), calc.max(..attention-ratios)),
     quoted(
       "they reach {} × cuBLAS in fp32, and {} × in bf16",
       pick(bench, name: "sgemm-4096").ratio, pick(bench, name: "gemm-wgmma-4096").ratio,

@@ -246,9 +246,9 @@
 #slide(from: (recorded, scan.from))[The steps of the scan][
   #step-table(
     step-ratios(lab, "scan"),
-    ([reduce-then-scan], [0.40]),
-    ([tiles of 8,192 elements], [0.74]),
-    ([decoupled look-back, with fences], [0.80]),
+    ([reduce-then-scan], [0.42]),
+    ([tiles of 8,192 elements], [0.76]),
+    ([decoupled look-back, with fences], [0.82]),
     ([the status and the sum in one word], [1.03]),
   )
   #point[
