@@ -156,8 +156,7 @@ static char *describe_look_back(const struct study *study,
                                 G_GNUC_UNUSED const struct counts *line) {
     const struct chain_wait *wait = &study->launch->predicted.chain;
     GString *text = g_string_new("Each tile waits while the values of the earlier tiles are read "
-                                 "(the look-back), and has no "
-                                 "loads in flight during that wait.");
+                                 "(the look-back), and has no loads in flight during that wait.");
     if (wait->pollers > wait->owners)
         g_string_append_printf(text,
                                " %u warps of a block each do the look-back. Let one warp do it, "

@@ -137,10 +137,11 @@ struct instruction {
     bool is_watched;       // a running sample wants to see it, as one of the next two
     bool starts_segment;   // see sample.h
     bool is_loop_test;     // compares the integers that decide whether a loop ends
-    bool is_in_loop;       // set only once a sample has run
-    bool ends_wait;        // as is_in_loop; jumps back in a loop that only waits for flags
-    uint32_t
-        loop_exit; // as is_in_loop; of a jump back: the first place after its loop that it reaches
+    // The next three are set only once a sample has run.
+    bool is_in_loop;
+    bool ends_wait;     // is the jump back of a loop that only waits for flags
+    uint32_t loop_exit; // of a jump back: the index at which the code goes on after its loop
+
     uint32_t text_line;    // in the PTX; 0 for the jumps that layout adds
     uint32_t index;        // position in the program's `code`
     uint32_t source_index; // position among its function's PTX instructions

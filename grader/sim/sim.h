@@ -48,7 +48,7 @@ enum sim_memory {
     SIM_MEMORY_CHECKED, // every byte, and whether it has been written
     SIM_MEMORY_ZEROED,  // every byte; all of it starts as 0 and counts as written
     // Only the first SIM_FOLD_BYTES of each allocation, which the rest repeats. This takes almost
-    // no memory at any size, but only samples can run.
+    // no memory at any size, but only samples can run. See also sim_leave_unfolded.
     SIM_MEMORY_FOLDED,
     // Checked up to SIM_KEPT_BYTES for each allocation. A larger one is folded if it is an input,
     // and otherwise unknown. Only the runs of partial.h can use it.

@@ -10,8 +10,7 @@ constexpr int TILE_M = 128;
 constexpr int NARROWEST = 64, WIDEST = 256; // of a tile
 constexpr int MOST_SLICES = 8;              // the most blocks in a cluster
 
-// Returns the next smaller width of a tile. The wide tiles are the fastest, so they have more
-// widths.
+// Returns the next smaller width. Wide tiles are the fastest, so their widths are closer together.
 constexpr int narrower(int width) {
     return width - (width > 192 ? 16 : 32);
 }
@@ -54,12 +53,14 @@ inline wgmma_plan plan_of(int width, cluster_shape cluster, int room, int m, int
 // constants are fitted to timings on an H100 and an H200, at other shapes than those of the sweep.
 inline double estimated_us(const wgmma_plan &plan, int row_bytes, int sms) {
     const cluster_shape &cluster = plan.cluster;
-    const double size = (double)plan.width / WIDEST, loaded = TILE_M + plan.width;
+    const double size = (double)plan.width / WIDEST;
+    // In one step, a block receives `loaded` rows, and itself reads `read` of them from L2.
+    const double loaded = TILE_M + plan.width;
     const double read = TILE_M / cluster.across + plan.width / cluster.down;
     const double busy_share = (double)plan.clusters * cluster.blocks() / sms;
     const double row_us = row_bytes % 128 == 0 ? 1.27e-3 : row_bytes % 32 == 0 ? 1.53e-3 : 2.5e-3;
-    const double tensor_us = 0.58 * size, sm_us = 1.06e-3 * loaded,
-                 l2_us = row_us * read * busy_share;
+    const double tensor_us = 0.58 * size, sm_us = 1.06e-3 * loaded;
+    const double l2_us = row_us * read * busy_share;
     // The limits overlap, but not completely, so a step takes a little longer than the largest.
     const double step_us = sqrt(hypot(tensor_us * tensor_us, hypot(sm_us * sm_us, l2_us * l2_us)));
     const int steps = pieces_of(pieces_of(row_bytes, 128), cluster.slices);

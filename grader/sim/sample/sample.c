@@ -55,8 +55,7 @@ void sample_see_phase(struct warp *warp, struct sampled_phase phase, bool is_wai
 }
 
 void sample_save_bytes(struct warp *warp, const struct access *access, uint32_t lanes) {
-    // A warp that stores results has ended its wait, so a loop over tiles is never taken for a
-    // wait.
+    // A warp that stores results has ended its wait, so its loop over tiles must not be left early.
     if (access->kind == ACCESS_STORE && lane_count(lanes) > 1)
         warp->restlessness = 0;
     const uint8_t *previous = NULL;

@@ -57,8 +57,7 @@ struct sampled_texels {
 void sample_see_texels(struct warp *warp, const struct sampled_texels *texels);
 
 // Marks the comparisons that decide whether a loop ends, the instructions that are in a loop, and
-// the loops that only wait.
-// The functions from here on are in skip.c.
+// the loops that only wait. The functions from here on are in skip.c.
 void loops_mark(const struct sim_program *program);
 // Watches a loop's comparison, and skips most of the remaining iterations once it knows how many.
 void loops_see_test(struct warp *warp, const struct instruction *test, uint32_t lanes);
