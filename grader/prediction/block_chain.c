@@ -98,7 +98,7 @@ bool chain_is_undecided(const struct block_chain *chain) {
 
 struct chain_wait chain_wait_of(const struct block_chain *chain) {
     if (!is_unbroken(chain) || chain_is_undecided(chain))
-        return (struct chain_wait){CHAIN_NONE};
+        return (struct chain_wait){.kind = CHAIN_NONE};
     struct chain_wait wait = chain->previous.wait;
     wait.kind = chain->serial_links == chain->links ? CHAIN_SERIAL : CHAIN_LOOK_BACK;
     wait.owners = MAX(wait.owners, 1);
