@@ -30,11 +30,19 @@ struct step_range {
     bool has_short;
 };
 
+// Describes a or b. TMA is slow to fill rows with zeros, so the last box has a map of its own,
+// which ends with the matrix. The stage's other rows then only feed sums that are never stored.
+struct operand {
+    CUtensorMap whole, last;
+};
+
 struct problem {
+    int m, n;
     int rows, cols, band; // of c, counted in the parts that one cluster owns
     cluster_shape cluster;
     step_range steps[MOST_SLICES]; // for each blockIdx.y
-    CUtensorMap c, a, b;
+    CUtensorMap c;
+    operand a, b;
 };
 
 template <int N> struct stage {
@@ -74,13 +82,23 @@ __device__ inline void await_set_up(const problem &p) {
         asm volatile("barrier.sync 0;" ::: "memory");
 }
 
+// One block's box of a or b in a tile.
+struct share {
+    const CUtensorMap *map; // NULL if the box lies outside the matrix
+    int row;
+};
+
+__device__ inline share share_of(const operand &matrix, int rows, int row, int box_rows) {
+    return {row >= rows ? NULL : row + box_rows > rows ? &matrix.last : &matrix.whole, row};
+}
+
 // Starts to load a box for this block alone, or for all the receivers if there are any.
-__device__ inline void load_share(void *to, const CUtensorMap *map, box_corner at, uint64_t *full,
+__device__ inline void load_share(void *to, share from, int depth, uint64_t *full,
                                   uint16_t receivers) {
-    if (receivers)
-        start_multicast(to, map, at, full, receivers);
-    else
-        start_load(to, map, at, full);
+    if (from.map && receivers)
+        start_multicast(to, from.map, {from.row, depth}, full, receivers);
+    else if (from.map)
+        start_load(to, from.map, {from.row, depth}, full);
 }
 
 // Blocks above one another each load half of their b for both, and blocks side by side half of
@@ -101,6 +119,9 @@ template <class T, int N> __device__ void produce(workspace<N> &shared, const pr
     // Every other turn runs backwards, and so starts with what is freshest in L2.
     bool is_backwards = false;
     for (int turn = blockIdx.x;; is_backwards = !is_backwards) {
+        const share a = share_of(p.a, p.m, at.row + a_row, shares_a ? TILE_M / 2 : TILE_M);
+        const share b = share_of(p.b, p.n, at.col + b_row, shares_b ? N / 2 : N);
+        const int rows = min(max(p.m - at.row, 0), TILE_M) + min(max(p.n - at.col, 0), N);
 #pragma unroll 1
         for (int step = 0; step < own.whole + own.has_short; step++, next.advance()) {
             const int box = is_backwards && step < own.whole ? own.whole - 1 - step : step;
@@ -108,9 +129,9 @@ template <class T, int N> __device__ void produce(workspace<N> &shared, const pr
             stage<N> &to = shared.stages[next.stage];
             uint64_t *full = &shared.full[next.stage];
             await_phase(&shared.empty[next.stage], next.parity ^ 1);
-            arrive_expecting(full, sizeof to);
-            load_share(to.a[a_row], &p.a, {at.row + a_row, depth}, full, a_receivers);
-            load_share(to.b[b_row], &p.b, {at.col + b_row, depth}, full, b_receivers);
+            arrive_expecting(full, rows * sizeof(box_row));
+            load_share(to.a[a_row], a, depth, full, a_receivers);
+            load_share(to.b[b_row], b, depth, full, b_receivers);
         }
         turn += gridDim.x;
         if (turn >= p.rows * p.cols)
@@ -269,8 +290,10 @@ __global__ void __launch_bounds__(THREADS, 1) gemm_wgmma_kernel(const __grid_con
     if (warp == 1 && is_elected())
         set_up(shared, p);
     if (warp == 2 && is_elected()) {
-        prefetch_map(&p.a);
-        prefetch_map(&p.b);
+        prefetch_map(&p.a.whole);
+        prefetch_map(&p.b.whole);
+        prefetch_map(&p.a.last);
+        prefetch_map(&p.b.last);
         prefetch_map(&p.c);
     }
 
@@ -317,6 +340,12 @@ template <class T> static std::array<int, MOST_SLICES + 1> count_rooms() {
     return rooms;
 }
 
+template <class T>
+static void map_operand(operand *out, const T *matrix, int rows, int k, int box_rows) {
+    map_matrix(&out->whole, matrix, rows, k, box_rows);
+    map_matrix(&out->last, matrix, rows, k, (rows - 1) % box_rows + 1);
+}
+
 // Launches the kernel that has the plan's width, which is N or less.
 template <int N, class T, class Result>
 static void launch(const wgmma_plan &plan, Result *c, const T *a, const T *b, int m, int n, int k) {
@@ -326,7 +355,8 @@ static void launch(const wgmma_plan &plan, Result *c, const T *a, const T *b, in
     const cluster_shape cluster = plan.cluster;
     // If all the tiles run at once, any order suits L2. Clusters were then faster with low bands.
     const bool is_low = cluster.sharers() > 1 && plan.waves == 1;
-    problem p = {plan.rows, plan.cols, is_low ? 2 : BAND_ROWS / TILE_M / cluster.down, cluster};
+    problem p = {m,      n, plan.rows, plan.cols, is_low ? 2 : BAND_ROWS / TILE_M / cluster.down,
+                 cluster};
 
     const int chunks = k / (16 / sizeof(T)), steps = pieces_of(chunks, CHUNKS);
     for (int y = 0; y < cluster.down * cluster.slices; y++) {
@@ -336,8 +366,8 @@ static void launch(const wgmma_plan &plan, Result *c, const T *a, const T *b, in
         p.steps[y] = {first, end - first - has_short, has_short};
     }
     map_matrix(&p.c, c, m, n, 16);
-    map_matrix(&p.a, a, m, k, TILE_M / cluster.across);
-    map_matrix(&p.b, b, n, k, N / cluster.down);
+    map_operand(&p.a, a, m, k, TILE_M / cluster.across);
+    map_operand(&p.b, b, n, k, N / cluster.down);
     cudaLaunchAttribute attribute;
     const cudaLaunchConfig_t config = configure<T, N>(attribute, cluster, plan.clusters);
     cudaLaunchKernelEx(&config, gemm_wgmma_kernel<T, N>, p);

@@ -162,13 +162,14 @@ static void add_touches(struct trace *trace, struct request *request,
 }
 
 // A copy makes requests to both global and shared memory. The global one says which kind it is, and
-// the passes are those of the shared one.
+// the passes are those of the shared one, and the global one's repeats.
 static void requested(void *warp, const struct sampled_request *sampled) {
     struct listener *listener = warp;
     const bool joins = listener->recorder->request->map->joins_requests[sampled->text_line];
     struct request *request = open_request(listener, sampled->text_line, sampled->execution, joins);
-    if (!joins || sampled->space != SPACE_GLOBAL)
-        request->passes = (uint16_t)MIN(request->passes + sampled->passes, UINT16_MAX);
+    const uint32_t passes =
+        joins && sampled->space == SPACE_GLOBAL ? sampled->repeats : sampled->passes;
+    request->passes = (uint16_t)MIN(request->passes + passes, UINT16_MAX);
     request->remote_sectors += sampled->remote_sectors;
     request->remote_lines += sampled->remote_lines;
     request->splits_sectors |= sampled->splits_sectors;

@@ -27,6 +27,7 @@ struct sampled_request {
     bool is_store;
     uint32_t flags;      // its distinct addresses, if it may poll them and then branch; or 0
     uint32_t passes;     // through the banks of shared memory or L1, or the constant cache
+    uint32_t repeats;    // of a cp.async through L1: the extra passes for lanes with one source
     uint32_t updates;    // of an atomic request: the most lanes on one address
     uint64_t address;    // of one lane
     uint32_t size_bytes; // of all the lanes together

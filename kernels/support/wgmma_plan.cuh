@@ -50,7 +50,7 @@ inline wgmma_plan plan_of(int width, cluster_shape cluster, int room, int m, int
 // Returns about how many microseconds a plan takes, apart from what all plans share. A step is
 // limited by the tensor cores, by the loads into one SM, or by the reads of L2 by all SMs. L2 is
 // slower if the rows of a and b do not start on a line of 128 bytes, or on a sector of 32. The
-// constants are fitted to timings on an H100 and an H200, at other shapes than those of the sweep.
+// constants are fitted to timings on an H200, at other shapes than those of the sweep.
 inline double estimated_us(const wgmma_plan &plan, int row_bytes, int sms) {
     const cluster_shape &cluster = plan.cluster;
     const double size = (double)plan.width / WIDEST;
@@ -58,16 +58,15 @@ inline double estimated_us(const wgmma_plan &plan, int row_bytes, int sms) {
     const double loaded = TILE_M + plan.width;
     const double read = TILE_M / cluster.across + plan.width / cluster.down;
     const double busy_share = (double)plan.clusters * cluster.blocks() / sms;
-    const double row_us = row_bytes % 128 == 0 ? 1.27e-3 : row_bytes % 32 == 0 ? 1.53e-3 : 2.5e-3;
-    const double tensor_us = 0.58 * size, sm_us = 1.06e-3 * loaded;
+    const double row_us = row_bytes % 128 == 0 ? 1.01e-3 : row_bytes % 32 == 0 ? 1.27e-3 : 2.18e-3;
+    const double tensor_us = 0.59 * size, sm_us = 1.01e-3 * loaded;
     const double l2_us = row_us * read * busy_share;
     // The limits overlap, but not completely, so a step takes a little longer than the largest.
     const double step_us = sqrt(hypot(tensor_us * tensor_us, hypot(sm_us * sm_us, l2_us * l2_us)));
     const int steps = pieces_of(pieces_of(row_bytes, 128), cluster.slices);
-    const double tile_us = steps * step_us + 0.55 * size, last_stores_us = 1.3 * size;
-    const double cluster_us = cluster.slices > 1
-                                  ? 2.9 * size + 0.3 * cluster.slices
-                                  : 0.36 * (cluster.down - 1) + 0.45 * (cluster.across - 1);
+    const double tile_us = steps * step_us + 0.6 * size, last_stores_us = 1.1 * size;
+    const double cluster_us = cluster.slices > 1 ? 2.1 * size + 0.54 * cluster.slices
+                                                 : 0.18 * (cluster.down + cluster.across - 2);
     return plan.waves * tile_us + last_stores_us + cluster_us;
 }
 

@@ -39,7 +39,7 @@
     quoted("slower: **{} GB/s**", skewed.rate),
     quoted("each step, on an {}.", short-card(times)),
     ..step-rows(lab, "histogram", "end. | 0.03", "H100. | 0.23", "`uint4`. | 0.77", "atomic. | 1.00"),
-    ..step-rows(lab, "scan", "thread. | 0.40", "below. | 0.74", "warp. | 0.80", "question 3. | 1.03"),
+    ..step-rows(lab, "scan", "thread. | 0.42", "below. | 0.76", "warp. | 0.82", "question 3. | 1.03"),
     quoted("measured on an {}, at the timed sizes", short-card(scan-rates.from)),
     rates-row("the starter", "starter"),
     rates-row("the reference", "reference"),

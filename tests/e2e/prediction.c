@@ -171,6 +171,24 @@ TEST(a_long_stretch_of_straight_code_is_not_left_out) {
     CHECK_NEAR(number_at(run.json, "launches/0/predicted/time_ms"), 6000 * 64 / 1980e3, 0.02);
 }
 
+// An H200 took 33 cycles for a warp's copy of one word, and 8.8 for a copy of four words.
+TEST(lanes_that_copy_the_same_word_are_served_in_turn) {
+    const char *path = write_file(
+        NULL, "copies.cu",
+        "#include <cuda_pipeline.h>\n"
+        "__global__ void copy(const int *in, int sharers) { __shared__ int tile[512];\n"
+        "  for (int i = 0; i < 512; i++) {\n"
+        "    __pipeline_memcpy_async(&tile[threadIdx.x], &in[threadIdx.x / sharers], 4);\n"
+        "    if (i % 8 == 7) { __pipeline_commit(); __pipeline_wait_prior(2); } }\n"
+        "  __pipeline_wait_prior(0); }\n"
+        "int main() { int *in; cudaMalloc(&in, 4096); cudaMemset(in, 0, 4096);\n"
+        "  copy<<<132, 512>>>(in, 32); copy<<<132, 512>>>(in, 8); }\n");
+    const struct run run = PEAKLAB("count", path, "--sample", "--json", json_path());
+    const double requests_per_ms = 1980e3 / (512 * 16);
+    CHECK_NEAR(number_at(run.json, "launches/0/predicted/time_ms") * requests_per_ms, 33, 3);
+    CHECK_NEAR(number_at(run.json, "launches/1/predicted/time_ms") * requests_per_ms, 8.8, 1.5);
+}
+
 TEST(the_sample_before_a_launch_leaves_memory_the_kernels_heap_and_the_output_as_they_were) {
     const char *path = write_file(
         NULL, "heap.cu",

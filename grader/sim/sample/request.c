@@ -31,6 +31,23 @@ static uint32_t count_addresses(const struct access *access) {
     return count;
 }
 
+// A load gives one word to many lanes at once, but a cp.async through L1 serves them in turn.
+static uint32_t count_repeats(const struct access *access) {
+    const uint32_t group = MIN(WARP_SIZE, CACHE_LINE_BYTES / access->bytes);
+    uint32_t repeats = 0;
+    for (uint32_t first = 0; first < WARP_SIZE; first += group) {
+        const uint32_t lanes = access->lanes & first_lanes(group) << first;
+        uint32_t most = 1;
+        for (uint32_t left = lanes; left;) {
+            const uint32_t same = lanes_at(access, access->address[first_lane(left)]) & lanes;
+            most = MAX(most, lane_count(same));
+            left &= ~same;
+        }
+        repeats += most - 1;
+    }
+    return repeats;
+}
+
 static bool is_irregular(const struct access *access) {
     uint64_t distances[MOST_REGULAR_DISTANCES], previous = access->address[0];
     int count = 0;
@@ -138,6 +155,9 @@ void sample_see_request(struct warp *warp, struct access *access) {
     } else {
         count_passes(&request, access, MAX(access->bytes, sampler->lines[text_line].request_bytes));
     }
+    if (access->space == SPACE_GLOBAL && access->instruction->order == ORDER_ASYNC &&
+        access->instruction->class == CLASS_GLOBAL && !access->instruction->skips_l1)
+        request.repeats = count_repeats(access);
     if (access->kind == ACCESS_UPDATE) {
         struct serial_traffic updates = {0};
         count_atomic(&updates, access);
