@@ -5,14 +5,15 @@
 //
 // Needs sm_90a.
 //
-// A block stays on its SM and owns one tile of c after another. One thread, the producer, has the
-// copy engine fill a ring of stages. Two further warpgroups are consumers, and each owns 64 rows of
-// the tile. The blocks of a cluster either share the loads for neighbouring tiles, or split one
-// tile's k. blockIdx.x numbers the cluster, and y and z give the block's place in it.
+// A block stays on its SM and owns one tile of c after another. Two threads, the producers of a and
+// of b, have the copy engine fill a ring of stages. Two further warpgroups are consumers, and each
+// owns 64 rows of the tile. The blocks of a cluster either share the loads for neighbouring tiles,
+// or split one tile's k. blockIdx.x numbers the cluster, and y and z give the block's place in it.
 // docs/gemm.md explains the design.
 #include <array>
 #include <cuda_fp8.h>
 
+#include "kernels/support/split_k.cuh"
 #include "kernels/support/tma.cuh"
 #include "kernels/support/wgmma.cuh"
 #include "kernels/support/wgmma_plan.cuh"
@@ -40,10 +41,22 @@ struct problem {
     int m, n;
     int rows, cols, band; // of c, counted in the parts that one cluster owns
     cluster_shape cluster;
-    step_range steps[MOST_SLICES]; // for each blockIdx.y
+    int chunks; // in a row of a or b
     CUtensorMap c;
     operand a, b;
 };
+
+// Returns this block's share of the steps. The hint to the compiler moves the code for slices out
+// of the usual path, because a short product waits for each line of its instructions.
+__device__ inline step_range steps_of(const problem &p) {
+    unsigned first = 0, end = pieces_of(p.chunks, CHUNKS);
+    if (__builtin_expect(p.cluster.slices > 1, false)) {
+        first = end * blockIdx.y / p.cluster.slices;
+        end = end * (blockIdx.y + 1) / p.cluster.slices;
+    }
+    const bool has_short = p.chunks <= (end - 1) * CHUNKS + SHORT_CHUNKS;
+    return {(int)first, (int)(end - first - has_short), has_short};
+}
 
 template <int N> struct stage {
     box_row a[TILE_M];
@@ -66,12 +79,9 @@ template <int N> struct workspace {
 // A turn is one cluster's work on its part of c. To fill a cluster, some tiles may lie outside c.
 template <int N> __device__ corner corner_of_turn(int turn, const problem &p) {
     const corner part = corner_of(turn, p.rows, p.cols, 1, 1, p.band);
-    return {(part.row * p.cluster.down + (int)blockIdx.y % 2 * (p.cluster.down - 1)) * TILE_M,
+    const int below = p.cluster.down > 1 ? blockIdx.y : 0; // otherwise blockIdx.y is a slice
+    return {(part.row * p.cluster.down + below) * TILE_M,
             (part.col * p.cluster.across + (int)blockIdx.z) * N};
-}
-
-__device__ inline void await_cluster() {
-    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
 }
 
 // Waits until the barriers are set up in every block that shares loads. Every warp calls it once.
@@ -82,35 +92,26 @@ __device__ inline void await_set_up(const problem &p) {
         asm volatile("barrier.sync 0;" ::: "memory");
 }
 
-// One block's box of a or b in a tile.
-struct share {
-    const CUtensorMap *map; // NULL if the box lies outside the matrix
-    int row;
-};
-
-__device__ inline share share_of(const operand &matrix, int rows, int row, int box_rows) {
-    return {row >= rows ? NULL : row + box_rows > rows ? &matrix.last : &matrix.whole, row};
-}
-
-// Starts to load a box for this block alone, or for all the receivers if there are any.
-__device__ inline void load_share(void *to, share from, int depth, uint64_t *full,
-                                  uint16_t receivers) {
-    if (from.map && receivers)
-        start_multicast(to, from.map, {from.row, depth}, full, receivers);
-    else if (from.map)
-        start_load(to, from.map, {from.row, depth}, full);
-}
-
-// Blocks above one another each load half of their b for both, and blocks side by side half of
-// their a. A whole warp calls this. It finds its first tile while another sets up the barriers.
-template <class T, int N> __device__ void produce(workspace<N> &shared, const problem &p) {
+// Loads the tiles of a, or of b. Blocks side by side have the same a, and blocks above one another
+// the same b. Each of the two then loads half of it for both. A whole warp calls this, and finds
+// its first tile while another warp sets up the barriers.
+template <class T, int N>
+__device__ void produce(workspace<N> &shared, const problem &p, bool is_b) {
     constexpr int STAGES = workspace<N>::STAGES;
-    const step_range own = p.steps[blockIdx.y];
-    const bool shares_a = p.cluster.across > 1, shares_b = p.cluster.down > 1;
-    const int a_row = blockIdx.z * (TILE_M / 2), b_row = shares_b ? blockIdx.y * (N / 2) : 0;
-    const uint16_t a_receivers = shares_a ? (1 | 1 << p.cluster.down) << blockIdx.y : 0;
-    const uint16_t b_receivers = shares_b ? 3 << 2 * blockIdx.z : 0;
-    corner at = corner_of_turn<N>(blockIdx.x, p);
+    const step_range own = steps_of(p);
+    const operand &matrix = is_b ? p.b : p.a;
+    const int rows = is_b ? p.n : p.m, tile_rows = is_b ? N : TILE_M;
+    const bool is_shared = (is_b ? p.cluster.down : p.cluster.across) > 1;
+    const uint16_t receivers = is_b ? 3 << 2 * blockIdx.z : (1 | 1 << p.cluster.down) << blockIdx.y;
+    const int box_rows = is_shared ? tile_rows / 2 : tile_rows;
+    const int own_row = is_shared ? (is_b ? blockIdx.y : blockIdx.z) * box_rows : 0;
+    const auto top_of = [&](int turn) {
+        const corner at = corner_of_turn<N>(turn, p);
+        return is_b ? at.col : at.row;
+    };
+    int top = top_of(blockIdx.x);
+    if (top + tile_rows > rows && is_elected())
+        prefetch_map(&matrix.last);
     await_set_up(p);
     if (!is_elected())
         return;
@@ -119,24 +120,26 @@ template <class T, int N> __device__ void produce(workspace<N> &shared, const pr
     // Every other turn runs backwards, and so starts with what is freshest in L2.
     bool is_backwards = false;
     for (int turn = blockIdx.x;; is_backwards = !is_backwards) {
-        const share a = share_of(p.a, p.m, at.row + a_row, shares_a ? TILE_M / 2 : TILE_M);
-        const share b = share_of(p.b, p.n, at.col + b_row, shares_b ? N / 2 : N);
-        const int rows = min(max(p.m - at.row, 0), TILE_M) + min(max(p.n - at.col, 0), N);
+        const int row = top + own_row, bytes = min(max(rows - top, 0), tile_rows) * sizeof(box_row);
+        const CUtensorMap *map = row + box_rows > rows ? &matrix.last : &matrix.whole;
 #pragma unroll 1
         for (int step = 0; step < own.whole + own.has_short; step++, next.advance()) {
             const int box = is_backwards && step < own.whole ? own.whole - 1 - step : step;
-            const int depth = (own.first + box) * BOX_COLS<T>;
-            stage<N> &to = shared.stages[next.stage];
+            const box_corner from = {row, (own.first + box) * BOX_COLS<T>};
+            stage<N> &spare = shared.stages[next.stage];
+            box_row *to = (is_b ? spare.b : spare.a) + own_row;
             uint64_t *full = &shared.full[next.stage];
             await_phase(&shared.empty[next.stage], next.parity ^ 1);
-            arrive_expecting(full, rows * sizeof(box_row));
-            load_share(to.a[a_row], a, depth, full, a_receivers);
-            load_share(to.b[b_row], b, depth, full, b_receivers);
+            arrive_expecting(full, bytes);
+            if (row < rows && is_shared)
+                start_multicast(to, map, from, full, receivers);
+            else if (row < rows)
+                start_load(to, map, from, full);
         }
         turn += gridDim.x;
         if (turn >= p.rows * p.cols)
             break;
-        at = corner_of_turn<N>(turn, p);
+        top = top_of(turn);
     }
     // The block must not end while another block's consumers have yet to arrive at its barriers.
     if (p.cluster.sharers() > 1) {
@@ -144,44 +147,6 @@ template <class T, int N> __device__ void produce(workspace<N> &shared, const pr
         for (int i = 0; i < STAGES; i++, next.advance())
             await_phase(&shared.empty[next.stage], next.parity ^ 1);
     }
-}
-
-// Adds up the slices' sums, always in the same order. The blocks take turns to own a warp's rows,
-// and the others send their sums into the owner's stages. Returns whether this block is the owner.
-template <int N>
-__device__ bool add_slices(float (&sums)[N / 2], workspace<N> &shared, int slices, int warp) {
-    using warp_sums = float4[N / 8][32];
-    static_assert(12 * sizeof(warp_sums) <= sizeof shared.stages, "7 slices need the most room");
-    warp_sums *inbox = (warp_sums *)shared.stages + warp / slices * (slices - 1);
-    const int owner = warp % slices, slice = blockIdx.y, lane = threadIdx.x % 32;
-    await_cluster(); // no warp of any block reads the stages any more
-    if (slice != owner) {
-        const unsigned to = address_in_block(&inbox[slice - (slice > owner)][0][lane], owner);
-        const unsigned received = address_in_block(&shared.received[warp], owner);
-#pragma unroll
-        for (int i = 0; i < N / 8; i++)
-            asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.f32"
-                         " [%0], {%2, %3, %4, %5}, [%1];" ::"r"(to + i * (int)sizeof inbox[0][0]),
-                         "r"(received), "f"(sums[4 * i]), "f"(sums[4 * i + 1]),
-                         "f"(sums[4 * i + 2]), "f"(sums[4 * i + 3])
-                         : "memory");
-        return false;
-    }
-    if (lane == 0)
-        arrive_expecting(&shared.received[warp], (slices - 1) * sizeof(warp_sums));
-    await_phase(&shared.received[warp], 0);
-#pragma unroll 1
-    for (int other = 0; other < slices - 1; other++) {
-#pragma unroll
-        for (int i = 0; i < N / 8; i++) {
-            const float4 four = inbox[other][i][lane];
-            sums[4 * i] += four.x;
-            sums[4 * i + 1] += four.y;
-            sums[4 * i + 2] += four.z;
-            sums[4 * i + 3] += four.w;
-        }
-    }
-    return true;
 }
 
 // Sends one box of a warp's results to c, through its outgoing boxes in turn. If the boxes do not
@@ -202,10 +167,9 @@ __device__ void consume(workspace<N> &shared, const problem &p, int warp) {
     corner finished;
     cursor<workspace<N>::STAGES> next;
     int previous;
-    const step_range own = p.steps[blockIdx.y];
+    const step_range own = steps_of(p);
 
-    // Tells each producer that fills the stage that this warp has read it. A lane tells one of
-    // them.
+    // Tells each block that fills the stage that this warp has read it. A lane tells one.
     const int lane = threadIdx.x % 32;
     const bool tells = lane < p.cluster.sharers();
     const int rank = p.cluster.slices > 1 ? blockIdx.y : min(lane, p.cluster.sharers() - 1);
@@ -256,7 +220,8 @@ __device__ void consume(workspace<N> &shared, const problem &p, int warp) {
             multiply(step, SHORT_CHUNKS);
         await_sums(sums);
         release(previous);
-        if (p.cluster.slices > 1 && !add_slices(sums, shared, p.cluster.slices, warp))
+        if (__builtin_expect(p.cluster.slices > 1, false) &&
+            !add_slices<N>(sums, shared.stages, &shared.received[warp], p.cluster.slices, warp))
             return;
 #pragma unroll
         for (int i = 0; i < N / 4; i++)
@@ -272,7 +237,7 @@ __device__ void consume(workspace<N> &shared, const problem &p, int warp) {
 template <int N> __device__ void set_up(workspace<N> &shared, const problem &p) {
 #pragma unroll
     for (int i = 0; i < workspace<N>::STAGES; i++) {
-        init_barrier(&shared.full[i], 1);
+        init_barrier(&shared.full[i], 2);
         init_barrier(&shared.empty[i], CONSUMER_WARPS * p.cluster.sharers());
     }
     if (p.cluster.slices > 1)
@@ -292,18 +257,16 @@ __global__ void __launch_bounds__(THREADS, 1) gemm_wgmma_kernel(const __grid_con
     if (warp == 2 && is_elected()) {
         prefetch_map(&p.a.whole);
         prefetch_map(&p.b.whole);
-        prefetch_map(&p.a.last);
-        prefetch_map(&p.b.last);
         prefetch_map(&p.c);
     }
 
-    // With the widest tiles, the producer's warpgroup hands most of its registers to the consumers:
+    // With the widest tiles, the producers' warpgroup hands most of its registers to the consumers:
     // 40 + 2 * 232 is 3 * 168.
     if (warp < 4) {
         if constexpr (N > 192)
             asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
-        if (warp == 0)
-            produce<T>(shared, p);
+        if (warp == 0 || warp == 3)
+            produce<T>(shared, p, warp == 3);
         else
             await_set_up(p);
     } else {
@@ -358,13 +321,7 @@ static void launch(const wgmma_plan &plan, Result *c, const T *a, const T *b, in
     problem p = {m,      n, plan.rows, plan.cols, is_low ? 2 : BAND_ROWS / TILE_M / cluster.down,
                  cluster};
 
-    const int chunks = k / (16 / sizeof(T)), steps = pieces_of(chunks, CHUNKS);
-    for (int y = 0; y < cluster.down * cluster.slices; y++) {
-        const int slice = y % cluster.slices, first = steps * slice / cluster.slices;
-        const int end = steps * (slice + 1) / cluster.slices;
-        const bool has_short = chunks <= (end - 1) * CHUNKS + SHORT_CHUNKS;
-        p.steps[y] = {first, end - first - has_short, has_short};
-    }
+    p.chunks = k / (16 / sizeof(T));
     map_matrix(&p.c, c, m, n, 16);
     map_operand(&p.a, a, m, k, TILE_M / cluster.across);
     map_operand(&p.b, b, n, k, N / cluster.down);

@@ -58,15 +58,17 @@ inline double estimated_us(const wgmma_plan &plan, int row_bytes, int sms) {
     const double loaded = TILE_M + plan.width;
     const double read = TILE_M / cluster.across + plan.width / cluster.down;
     const double busy_share = (double)plan.clusters * cluster.blocks() / sms;
-    const double row_us = row_bytes % 128 == 0 ? 1.01e-3 : row_bytes % 32 == 0 ? 1.27e-3 : 2.18e-3;
-    const double tensor_us = 0.59 * size, sm_us = 1.01e-3 * loaded;
-    const double l2_us = row_us * read * busy_share;
+    const double row_us = row_bytes % 128 == 0 ? 0.9e-3 : row_bytes % 32 == 0 ? 1.2e-3 : 2.14e-3;
+    // The tensor cores draw so much power that the clock falls as more SMs are busy.
+    const double tensor_us = 0.61 * size * (0.7 + 0.3 * busy_share);
+    const double sm_us = 1.02e-3 * loaded, l2_us = row_us * read * busy_share;
     // The limits overlap, but not completely, so a step takes a little longer than the largest.
     const double step_us = sqrt(hypot(tensor_us * tensor_us, hypot(sm_us * sm_us, l2_us * l2_us)));
     const int steps = pieces_of(pieces_of(row_bytes, 128), cluster.slices);
-    const double tile_us = steps * step_us + 0.6 * size, last_stores_us = 1.1 * size;
-    const double cluster_us = cluster.slices > 1 ? 2.1 * size + 0.54 * cluster.slices
-                                                 : 0.18 * (cluster.down + cluster.across - 2);
+    const double tile_us = steps * step_us + 0.9 * size, last_stores_us = 1.15 * size;
+    const double cluster_us = cluster.slices > 1
+                                  ? 2 * size + 0.5 * cluster.slices
+                                  : 0.3 * (cluster.down - 1) + 0.45 * (cluster.across - 1);
     return plan.waves * tile_us + last_stores_us + cluster_us;
 }
 
