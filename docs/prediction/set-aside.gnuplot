@@ -5,8 +5,8 @@ set datafile separator ','
 set datafile columnheaders
 set logscale xy
 set size square
-set xrange [0.01:20]
-set yrange [0.01:20]
+set xrange [0.01:100]
+set yrange [0.01:100]
 set xlabel 'measured on an H100, ms'
 set ylabel 'predicted, ms'
 set key top left Left reverse
