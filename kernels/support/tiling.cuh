@@ -80,15 +80,14 @@ template <class Tile> double busiest_share(int m, int n) {
 
 // One way to compute a product. Its cost is the busiest SM's share, times how much longer an
 // element takes than with the fastest tile.
-template <class T, class Result = T> struct plan {
-    void (*launch)(Result *c, const T *a, const T *b, int m, int n, int k);
+template <class T> struct plan {
+    void (*launch)(T *c, const T *a, const T *b, int m, int n, int k);
     double cost;
 };
 
-template <class T, class Result = T>
-plan<T, Result> cheapest(std::initializer_list<plan<T, Result>> plans) {
-    plan<T, Result> best = *plans.begin();
-    for (const plan<T, Result> &other : plans)
+template <class T> plan<T> cheapest(std::initializer_list<plan<T>> plans) {
+    plan<T> best = *plans.begin();
+    for (const plan<T> &other : plans)
         if (other.cost < best.cost)
             best = other;
     return best;
