@@ -344,6 +344,16 @@ TEST(each_form_of_single_pass_scan_is_predicted_near_its_measured_time) {
     }
 }
 
+// The 528 blocks stay, and take tile after tile. They move the same bytes as the reference.
+TEST(a_look_back_in_a_work_queue_does_not_wait_for_blocks_outside_the_sample) {
+    const char *source = format(
+        "#define THREADS 256\n#define ROWS 4\n#define BLOCKS 528\n%s",
+        read_file("tests/prediction/tuned_on/16-histogram-and-scan/scan/look_back_packed_rows.cu"));
+    const struct run run = PEAKLAB("grade", "16", "--file", write_file(NULL, "scan.cu", source),
+                                   "--backend", "sim", "--json", json_path());
+    CHECK_NEAR(number_at(prediction_in(run), "ratio"), 1, 0.3);
+}
+
 // In the largest checked case, about a thousand blocks wait while the last ones start and end.
 TEST(a_card_full_of_waiting_blocks_does_not_use_up_a_right_answers_budget) {
     const char *source = format(
